@@ -1,0 +1,35 @@
+package depth
+
+import "context"
+
+// Reading is one thing that a source delivers: exactly one of its fields is set.
+type Reading struct {
+	Frame  *Frame
+	Report *Report
+}
+
+// Source delivers frames, and robot reports where its transport carries them.
+type Source interface {
+	// Next waits for the next reading, which is valid until the following call. A recording ends
+	// with [io.EOF]. A live source reconnects by itself, and fails only when it never could work.
+	// Next is for one goroutine at a time.
+	Next(ctx context.Context) (Reading, error)
+	// Close stops the source and waits for its goroutines.
+	Close() error
+}
+
+// LiveSource is a source that runs at its own pace and keeps only its newest frame.
+type LiveSource interface {
+	Source
+	// Health may be called from any goroutine.
+	Health() Health
+}
+
+// Health counts a live source's frames since it was opened.
+type Health struct {
+	Received uint64 `json:"received"` // whole frames, the dropped ones included
+	Dropped  uint64 `json:"dropped"`  // replaced by a newer one before they were taken
+	Refused  uint64 `json:"refused"`  // damaged, too large, not depth, or without intrinsics
+	// Problem says why frames are not arriving, and is empty once one has.
+	Problem string `json:"problem,omitempty"`
+}
