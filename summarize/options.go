@@ -1,0 +1,115 @@
+package summarize
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Options describes the robot and its camera. Start from [DefaultOptions].
+type Options struct {
+	// Width is the robot's width in metres.
+	Width float64 `yaml:"width"`
+	// Height is the robot's height in metres. What is higher does not block it.
+	Height float64 `yaml:"height"`
+	// Range is how far ahead to look, in metres.
+	Range float64 `yaml:"range"`
+	// StopDistance is the free distance, in metres, below which the advice is to turn or stop.
+	StopDistance float64 `yaml:"stop_distance"`
+	// SlowDistance is the free distance, in metres, below which the advice is to slow down.
+	SlowDistance float64 `yaml:"slow_distance"`
+	// Mount is the camera's pose above the floor. The zero value leaves the floor to be found.
+	Mount Mount `yaml:"mount"`
+	// Offset places the camera on the robot. The zero value is the middle of its front edge.
+	Offset Offset `yaml:"offset"`
+	// Mask lists the parts of the image that show the robot's own body. They count as out of view.
+	Mask []Region `yaml:"mask"`
+	// Portable forces the plain Go kernel where a vector one is available.
+	Portable bool `yaml:"portable"`
+
+	// OnStage, if set, is called as each stage of a frame ends, so that a benchmark can time them.
+	OnStage func(Stage) `yaml:"-"`
+}
+
+// Mount is the camera's pose above the floor. It may be 2° and a few centimetres wrong.
+type Mount struct {
+	// Height is the lens's height in metres; zero when the mount is not known.
+	Height float64 `yaml:"height"`
+	// Pitch is in degrees, positive down.
+	Pitch float64 `yaml:"pitch"`
+	// Roll is in degrees, positive with the right side down.
+	Roll float64 `yaml:"roll"`
+}
+
+// Offset places the camera against the middle of the robot's front edge.
+// Whatever is seen behind that edge and within the robot's width is the robot itself.
+type Offset struct {
+	// Forward is in metres, negative for a camera behind the front edge.
+	Forward float64 `yaml:"forward"`
+	// Left is in metres, negative to the right.
+	Left float64 `yaml:"left"`
+	// Yaw is in degrees, positive for a camera turned to the left.
+	Yaw float64 `yaml:"yaw"`
+}
+
+// Region is a rectangle of the image, in fractions of its width and height from the top left corner.
+type Region struct {
+	// Left is the left edge, from 0 to 1.
+	Left float64 `yaml:"left"`
+	// Top is the top edge, from 0 to 1.
+	Top float64 `yaml:"top"`
+	// Right is the right edge, from 0 to 1.
+	Right float64 `yaml:"right"`
+	// Bottom is the bottom edge, from 0 to 1.
+	Bottom float64 `yaml:"bottom"`
+}
+
+// Stage is a step of the work on one frame.
+type Stage string
+
+// The stages, in their order.
+const (
+	StageFloor     Stage = "floor"
+	StageKernel    Stage = "kernel"
+	StageObstacles Stage = "obstacles"
+	StageTracking  Stage = "tracking"
+	StageAdvice    Stage = "advice"
+)
+
+// DefaultOptions returns the settings for a robot 0.6 m wide and 1.5 m tall.
+func DefaultOptions() Options {
+	return Options{Width: 0.6, Height: 1.5, Range: 6, StopDistance: 0.5, SlowDistance: 1.5}
+}
+
+// Validate reports the first setting that is impossible.
+func (o Options) Validate() error {
+	for _, rule := range []struct {
+		key             string
+		value, from, to float64
+		unit            string
+	}{
+		{"width", o.Width, 0.05, 5, "metres"},
+		{"height", o.Height, 0.1, 5, "metres"},
+		{"range", o.Range, 0.5, 20, "metres"},
+		{"stop_distance", o.StopDistance, 0, o.Range, "metres, the range"},
+		{"slow_distance", o.SlowDistance, o.StopDistance, o.Range, "metres: from stop_distance to the range"},
+		{"mount.height", o.Mount.Height, 0, 5, "metres"},
+		{"mount.pitch", o.Mount.Pitch, -90, 90, "degrees"},
+		{"mount.roll", o.Mount.Roll, -180, 180, "degrees"},
+		{"offset.forward", o.Offset.Forward, -5, 1, "metres"},
+		{"offset.left", o.Offset.Left, -2.5, 2.5, "metres"},
+		{"offset.yaw", o.Offset.Yaw, -180, 180, "degrees"},
+	} {
+		if !(rule.value >= rule.from && rule.value <= rule.to) {
+			return fmt.Errorf("%s is %g: give %g to %g %s", rule.key, rule.value, rule.from, rule.to, rule.unit)
+		}
+	}
+	if o.Mount.Height == 0 && o.Mount != (Mount{}) {
+		return errors.New("mount.height is missing: give the lens's height in metres with its pitch and roll")
+	}
+	for i, r := range o.Mask {
+		if !(0 <= r.Left && r.Left < r.Right && r.Right <= 1 && 0 <= r.Top && r.Top < r.Bottom && r.Bottom <= 1) {
+			return fmt.Errorf("mask %d is not a part of the image: give left < right and top < bottom, from 0 to 1", i+1)
+		}
+	}
+	return nil
+}
