@@ -1,0 +1,178 @@
+package natsio
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/depthwatch/depthwatch/depth"
+)
+
+// The last parts of an entity's subjects.
+const (
+	framesSubject  = "frames"
+	cameraSubject  = "camera"
+	robotSubject   = "robot"
+	summarySubject = "summary"
+)
+
+// The headers of a frame, matched in any letter case. docs/sources.md describes them.
+const (
+	widthHeader      = "Width"
+	heightHeader     = "Height"
+	stepHeader       = "Step"
+	encodingHeader   = "Encoding"
+	unitHeader       = "Unit"
+	intrinsicsHeader = "Intrinsics"
+	sizeHeader       = "Calibrated-Size"
+	lensHeader       = "Lens"
+	distortionHeader = "Distortion"
+	originHeader     = "Origin"
+)
+
+// lensNames is indexed by [depth.Lens].
+var lensNames = [...]string{"pinhole", "brown_conrady", "inverse_brown_conrady", "equidistant"}
+
+func frameHeader(f *depth.Frame) nats.Header {
+	in := f.Intrinsics
+	h := nats.Header{
+		widthHeader:      {strconv.Itoa(f.Width)},
+		heightHeader:     {strconv.Itoa(f.Height)},
+		unitHeader:       {formatNumbers(f.Unit)},
+		intrinsicsHeader: {formatNumbers(in.Fx, in.Fy, in.Cx, in.Cy)},
+		originHeader:     {string(cmp.Or(f.Origin, depth.Camera))},
+	}
+	if f.Stride != f.Width {
+		h.Set(stepHeader, strconv.Itoa(2*f.Stride))
+	}
+	if in.Width != 0 {
+		h.Set(sizeHeader, fmt.Sprintf("%d,%d", in.Width, in.Height))
+	}
+	if in.Distortion != (depth.Distortion{}) {
+		h.Set(lensHeader, lensNames[in.Distortion.Lens])
+		h.Set(distortionHeader, formatNumbers(in.Distortion.Coefficients[:]...))
+	}
+	return h
+}
+
+// formatNumbers writes the fewest digits that read back as the same values.
+func formatNumbers(values ...float64) string {
+	var text []byte
+	for _, value := range values {
+		text = append(strconv.AppendFloat(text, value, 'g', -1, 64), ',')
+	}
+	return string(text[:len(text)-1])
+}
+
+// headerReader reads a frame's headers and keeps the first fault. An absent header reads as zero.
+type headerReader struct {
+	header nats.Header
+	err    error
+}
+
+func (r *headerReader) text(name string) string {
+	for key, values := range r.header {
+		if strings.EqualFold(key, name) && len(values) > 0 {
+			return strings.TrimSpace(values[0])
+		}
+	}
+	return ""
+}
+
+func (r *headerReader) refuse(name, rule string) {
+	if r.err == nil {
+		r.err = fmt.Errorf("the frame's %s header is %.60q: give %s", name, r.text(name), rule)
+	}
+}
+
+// numbers reads a list with commas between, of at least the given length, into values.
+func (r *headerReader) numbers(name, rule string, least int, values []float64) {
+	text := r.text(name)
+	if text == "" {
+		return
+	}
+	count := 0
+	for field := range strings.SplitSeq(text, ",") {
+		value, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
+		if err != nil || math.IsNaN(value) || math.Abs(value) > math.MaxInt32 || count == len(values) {
+			r.refuse(name, rule)
+			return
+		}
+		values[count] = value
+		count++
+	}
+	if count < least {
+		r.refuse(name, rule)
+	}
+}
+
+func (r *headerReader) count(name string) int {
+	text := r.text(name)
+	value, err := strconv.ParseUint(text, 10, 31)
+	if text != "" && err != nil {
+		r.refuse(name, "a whole number")
+	}
+	return int(value)
+}
+
+func (r *headerReader) origin() depth.Origin {
+	origin := depth.Origin(strings.ToLower(r.text(originHeader)))
+	if !slices.Contains([]depth.Origin{"", depth.Camera, depth.Recording, depth.Simulator}, origin) {
+		r.refuse(originHeader, "camera, recording or simulator")
+	}
+	return cmp.Or(origin, depth.Camera)
+}
+
+func (r *headerReader) unit() float64 {
+	var unit [1]float64
+	r.numbers(unitHeader, "metres, such as 0.001", 1, unit[:])
+	return unit[0]
+}
+
+func (r *headerReader) intrinsics() depth.Intrinsics {
+	var k [4]float64
+	var size [2]float64
+	var distortion depth.Distortion
+	r.numbers(intrinsicsHeader, "fx,fy,cx,cy", len(k), k[:])
+	r.numbers(sizeHeader, "width,height", len(size), size[:])
+	r.numbers(distortionHeader, "4 to 8 coefficients with commas between", 4, distortion.Coefficients[:])
+	if name := r.text(lensHeader); name != "" {
+		lens := slices.Index(lensNames[:], strings.ToLower(name))
+		if lens < 0 {
+			r.refuse(lensHeader, "one of "+strings.Join(lensNames[:], ", "))
+		}
+		distortion.Lens = depth.Lens(lens)
+	} else if distortion != (depth.Distortion{}) {
+		distortion.Lens = depth.BrownConrady
+	}
+	if k == [4]float64{} {
+		return depth.Intrinsics{}
+	}
+	return depth.Intrinsics{Width: int(size[0]), Height: int(size[1]), Fx: k[0], Fy: k[1], Cx: k[2], Cy: k[3], Distortion: distortion}
+}
+
+// pixels describes a payload of raw pixels, and refuses one whose length belies its headers:
+// floats or colour read as 16-bit depth would give plausible nonsense.
+func (r *headerReader) pixels(data []byte) (depth.Raw, error) {
+	raw := depth.Raw{Data: data, Width: r.count(widthHeader), Height: r.count(heightHeader), Step: r.count(stepHeader)}
+	rowBytes := 2 * raw.Width
+	switch strings.ToLower(r.text(encodingHeader)) {
+	case "", "16uc1", "mono16":
+	case "32fc1":
+		raw.Encoding, rowBytes = depth.Float32, 2*rowBytes
+	default:
+		r.refuse(encodingHeader, "16UC1 or 32FC1, as nothing else is depth")
+	}
+	if err := cmp.Or(r.err, depth.CheckSize(raw.Width, raw.Height)); err != nil {
+		return raw, err
+	}
+	if want := cmp.Or(raw.Step, rowBytes) * raw.Height; len(data) > want {
+		return raw, fmt.Errorf("a frame of %dx%d has %d bytes where %d are expected: check its Width, Height, Encoding and Step headers", raw.Width, raw.Height, len(data), want)
+	}
+	return raw, nil
+}

@@ -1,0 +1,109 @@
+package natsio
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/depthwatch/depthwatch/depth"
+)
+
+// source is the receiving end of some of an entity's subjects.
+type source struct {
+	*depth.Mailbox
+	conn          *Conn
+	calibration   depth.Calibration
+	subscriptions []*nats.Subscription
+
+	camera  atomic.Pointer[depth.Intrinsics] // from the camera subject
+	skipped atomic.Uint64                    // frames that were overtaken before they were decoded
+}
+
+// Open returns the frames and robot reports that are published for the entity.
+// Closing the source leaves the connection open.
+func (c *Conn) Open(calibration depth.Calibration) (depth.LiveSource, error) {
+	s := &source{Mailbox: depth.NewMailbox(), conn: c, calibration: calibration}
+	s.camera.Store(new(depth.Intrinsics))
+	s.SetProblem(fmt.Errorf("no frame has been published to %s yet", c.prefix+framesSubject))
+	return s.subscribe(map[string]nats.MsgHandler{framesSubject: s.onFrame, robotSubject: s.onReport})
+}
+
+// OpenReports returns the entity's robot reports alone, for a sidecar whose frames come another way.
+func (c *Conn) OpenReports() (depth.LiveSource, error) {
+	s := &source{Mailbox: depth.NewMailbox(), conn: c}
+	return s.subscribe(map[string]nats.MsgHandler{robotSubject: s.onReport})
+}
+
+func (s *source) subscribe(handlers map[string]nats.MsgHandler) (depth.LiveSource, error) {
+	for subject, handler := range handlers {
+		subscription, err := s.conn.client.Subscribe(s.conn.prefix+subject, handler)
+		if err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
+		s.subscriptions = append(s.subscriptions, subscription)
+	}
+	// So that nothing published from now on is missed. A server that is away is told when it is back.
+	_ = s.conn.Flush()
+	return s, nil
+}
+
+func (s *source) onFrame(message *nats.Msg) {
+	// NATS keeps the old and drops the new when its reader lags. The count includes this message.
+	if pending, _, _ := message.Sub.Pending(); pending > 1 {
+		s.skipped.Add(1)
+		return
+	}
+	s.PutFrame(func(f *depth.Frame) error { return s.decode(f, message) })
+}
+
+func (s *source) decode(f *depth.Frame, message *nats.Msg) error {
+	headers := headerReader{header: message.Header}
+	raw, err := headers.pixels(message.Data)
+	if err != nil {
+		return err
+	}
+	raw.Unit = cmp.Or(headers.unit(), raw.Unit)
+	raw.Intrinsics = cmp.Or(headers.intrinsics(), *s.camera.Load())
+	f.Origin = headers.origin()
+	if headers.err != nil {
+		return headers.err
+	}
+	return s.calibration.Decode(f, raw)
+}
+
+// onReport also answers a sender that asks, since a refusal is otherwise seen only in the log.
+func (s *source) onReport(message *nats.Msg) {
+	answer := "ok"
+	if report, err := depth.ParseReport(message.Data); err != nil {
+		answer = err.Error()
+		s.conn.log.Warn("a robot report was refused", "subject", message.Subject, "error", err)
+	} else {
+		s.PutReport(report)
+	}
+	if message.Reply != "" {
+		_ = message.Respond([]byte(answer)) // the sender's request times out
+	}
+}
+
+// Health implements [depth.LiveSource].
+func (s *source) Health() depth.Health {
+	health := s.Mailbox.Health()
+	skipped := s.skipped.Load()
+	health.Received += skipped
+	health.Dropped += skipped
+	if err := s.conn.Problem(); err != nil {
+		health.Problem = err.Error()
+	}
+	return health
+}
+
+// Close implements [depth.Source].
+func (s *source) Close() error {
+	for _, subscription := range s.subscriptions {
+		_ = subscription.Unsubscribe() // fails only when it has ended already
+	}
+	return nil
+}
