@@ -1,0 +1,202 @@
+package floor
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+const (
+	maxSurfaces = 32
+	// minRegion is the fewest connected cells that count as a piece of a surface.
+	minRegion = 12
+	// growthBudget bounds the cells that one search visits while growing, whatever the frame holds.
+	growthBudget = 3 * cells
+)
+
+// surface is a plane that could be level, and the cells on it.
+type surface struct {
+	slope Vector
+	size  int   // cells
+	label uint8 // of its cells
+}
+
+// search finds the surfaces of a frame that could be the floor.
+type search struct {
+	grid
+	mount    *Plane
+	labels   [cells]uint8 // zero for a cell on no surface
+	tried    [cells]bool  // as part of a region, so it is no use as a seed
+	queue    [cells]uint16
+	store    [maxSurfaces]surface
+	surfaces []surface // largest first
+}
+
+// run finds the surfaces in a frame of the grid's layout.
+func (s *search) run(pix []uint16) {
+	s.read(pix)
+	clear(s.labels[:])
+	clear(s.tried[:])
+	s.surfaces = s.store[:0]
+	s.growRegions()
+	s.mergeRegions()
+}
+
+// growRegions grows a region from every promising seed, from the foot of the image upwards.
+func (s *search) growRegions() {
+	budget := growthBudget
+	for row := rows - 2; row > 0; row -= 2 {
+		for column := 1; column < columns-1; column += 2 {
+			i := row*columns + column
+			if s.tried[i] {
+				continue
+			}
+			slope, ok := s.seed(i)
+			if !ok {
+				continue
+			}
+			region := s.grow(i, slope, uint8(len(s.surfaces)+1))
+			if region.size >= minRegion && s.plausible(region.slope, 2) {
+				s.surfaces = append(s.surfaces, region)
+			} else {
+				for _, member := range s.queue[:region.size] {
+					s.labels[member] = 0
+				}
+			}
+			if budget -= region.size; budget < 0 || len(s.surfaces) == maxSurfaces {
+				return
+			}
+		}
+	}
+}
+
+// seed returns the plane of the nine cells around cell i, if they could be floor.
+func (s *search) seed(i int) (slope Vector, ok bool) {
+	c := &s.cells[i]
+	slope.X = (s.cells[i-columns].dx + c.dx + s.cells[i+columns].dx) / 3
+	slope.Y = (s.cells[i-1].dy + c.dy + s.cells[i+1].dy) / 3
+	slope.Z = c.w - slope.X*c.x - slope.Y*c.y
+	return slope, s.plausible(slope, 3)
+}
+
+// plausible reports whether a plane could be the floor. A slack of 1 is for a finished fit, and
+// more allows for a rougher one. It is false for a slope that is not a number.
+func (s *search) plausible(slope Vector, slack float64) bool {
+	height := 1 / slope.length()
+	down := slope.times(height)
+	spare := slack - 1
+	if s.mount != nil {
+		// A mount may be 2° and a few centimetres out, and the robot rocks. A step is higher than this.
+		tilt := (6 + 12*spare) * degree
+		return down.minus(s.mount.Down).length() < tilt &&
+			math.Abs(height-s.mount.Height) < 0.08+0.02*s.mount.Height+0.3*spare*s.mount.Height
+	}
+	// These go a little beyond the poses that are promised, and stop short of where a wall, seen
+	// from any of those, could pass for a floor.
+	const (
+		lowest, highest = 0.05, 2.1 // metres
+		sinPitchUp      = 0.375     // 22°
+		sinPitchDown    = 0.883     // 62°
+		tanRoll         = 0.625     // 32°
+	)
+	return height > lowest/slack && height < highest+0.5*spare &&
+		down.Z > -sinPitchUp-0.1*spare && down.Z < sinPitchDown+0.04*spare &&
+		math.Abs(down.X) < (tanRoll+0.25*spare)*down.Y
+}
+
+// gate tells the cells of a plane from those of other things that only pass through it.
+type gate struct {
+	band
+	maxTwist float64 // the largest squared difference of gradients
+}
+
+func (s *search) gateOf(slope Vector) gate {
+	// An upright surface differs from the floor by most of the floor's whole slope.
+	twist := 0.5*slope.length() + 1.5*s.gradientNoise
+	return gate{bandAround(slope, s.noise), twist * twist}
+}
+
+// alongside reports whether the surface at a cell lies the way the plane does. It is false for a
+// cell with no reading.
+func (g *gate) alongside(c *cell) bool {
+	dx, dy := c.dx-g.slope.X, c.dy-g.slope.Y
+	return dx*dx+dy*dy < g.maxTwist
+}
+
+func (g *gate) admits(c *cell) bool { return g.alongside(c) && g.holds(&c.sample) }
+
+// grow labels the cells that join the seed in one plane, which it refits as they come. Growing
+// stops at a step's edge, where a fit to all cells at once could tilt to take in both levels.
+func (s *search) grow(seed int, slope Vector, label uint8) surface {
+	gate := s.gateOf(slope)
+	fit := believing(slope, 1, 1)
+	s.queue[0], s.labels[seed] = uint16(seed), label
+	size, refitAt := 1, 8
+	for done := 0; done < size; done++ {
+		i := int(s.queue[done])
+		s.tried[i] = true
+		fit.add(&s.cells[i].sample, gate.weight(&s.cells[i].sample))
+		if done == refitAt {
+			gate = s.gateOf(fit.solve())
+			refitAt += refitAt / 2
+		}
+		row, column := i/columns, i%columns
+		for _, next := range [...]int{
+			i - min(column, 1), i + min(columns-1-column, 1),
+			i - min(row, 1)*columns, i + min(rows-1-row, 1)*columns,
+		} {
+			if s.labels[next] == 0 && gate.admits(&s.cells[next]) {
+				s.queue[size], s.labels[next] = uint16(next), label
+				size++
+			}
+		}
+	}
+	return surface{slope: fit.solve(), size: size, label: label}
+}
+
+// mergeRegions lets each region, largest first, take in the others and the loose cells on its plane.
+func (s *search) mergeRegions() {
+	const maxMerged = 8
+	largestFirst := func(a, b surface) int { return cmp.Compare(b.size, a.size) }
+	slices.SortStableFunc(s.surfaces, largestFirst)
+	merged := 0
+	for i := 0; i < len(s.surfaces) && merged < maxMerged; i++ {
+		if s.surfaces[i].size > 0 {
+			s.absorb(&s.surfaces[i], s.surfaces[i+1:])
+			s.surfaces[merged] = s.surfaces[i]
+			merged++
+		}
+	}
+	s.surfaces = s.surfaces[:merged]
+	slices.SortStableFunc(s.surfaces, largestFirst)
+}
+
+// absorb gives a surface the loose cells on its plane and the smaller regions that are mostly on
+// it, whose size becomes zero, and fits it again.
+func (s *search) absorb(into *surface, smaller []surface) {
+	gate := s.gateOf(into.slope)
+	gate.band = gate.widened(1.5)
+	var shared [maxSurfaces + 1]int
+	for i, label := range &s.labels {
+		if label != 0 && label != into.label && gate.holds(&s.cells[i].sample) {
+			shared[label]++
+		}
+	}
+	var taken [maxSurfaces + 1]bool
+	taken[into.label] = true
+	for i := range smaller {
+		if region := &smaller[i]; 3*shared[region.label] > 2*region.size {
+			taken[region.label], region.size = true, 0
+		}
+	}
+	fit := believing(into.slope, 1, 1)
+	into.size = 0
+	for i, label := range &s.labels {
+		if c := &s.cells[i]; taken[label] || label == 0 && gate.admits(c) {
+			s.labels[i] = into.label
+			into.size++
+			fit.addRobustly(&c.sample, &gate.band)
+		}
+	}
+	into.slope = fit.solve()
+}
