@@ -1,0 +1,104 @@
+package sim
+
+import (
+	"math"
+
+	"github.com/depthwatch/depthwatch/depth"
+)
+
+// Camera is a stereo depth camera on a robot.
+type Camera struct {
+	Intrinsics depth.Intrinsics // with the image's size; lens distortion is rendered
+	Mount      Mount
+	Unit       float64 // metres
+	Baseline   float64 // metres between the two imagers
+	// MinRange and MaxRange are the depths between which it measures.
+	MinRange, MaxRange float64
+	Noise              Noise
+}
+
+// Mount is where a camera sits on its robot.
+type Mount struct {
+	Height float64 // metres above the floor
+	Pitch  float64 // degrees, positive down
+	Roll   float64 // degrees, positive with the right side down
+	Yaw    float64 // degrees, positive to the left
+	X, Y   float64 // metres forward and left of the middle of the robot's front edge
+}
+
+// Noise is what a camera gets wrong. The zero value is a perfect camera.
+type Noise struct {
+	// Disparity and Ripple are standard deviations in pixels of disparity, so that their effect on
+	// depth grows with its square. The first is new in each pixel; the second comes in blotches.
+	Disparity, Ripple float64
+	Holes             float64 // share of the image lost in round holes, each up to 1/60 of its width across
+	Speckle           float64 // share of the image that reads a random depth
+	SpeckleSize       int     // pixels along the side of the largest speck; zero counts as one
+	Flicker           float64 // share of what is inside the minimum range that reads 1 to 10 m instead of nothing
+	Shadows           bool    // nothing returns from where the right imager's view is blocked
+	LeftBand          bool    // nothing returns from the left edge, which the right imager does not see
+	Border            int     // empty pixels on every side
+}
+
+// StereoNoise returns the faults of a typical active stereo camera indoors.
+func StereoNoise() Noise {
+	return Noise{
+		Disparity: 0.08, Ripple: 0.04, Holes: 0.01, Speckle: 0.001, Flicker: 0.03,
+		Shadows: true, LeftBand: true,
+	}
+}
+
+// NewCamera returns a camera like a RealSense D435, 87° wide, with [StereoNoise].
+func NewCamera(width, height int, mount Mount) Camera {
+	const fieldOfView = 87 * degree
+	focal := float64(width) / 2 / math.Tan(fieldOfView/2)
+	return Camera{
+		Intrinsics: depth.Intrinsics{
+			Width: width, Height: height,
+			Fx: focal, Fy: focal, Cx: float64(width-1) / 2, Cy: float64(height-1) / 2,
+		},
+		Mount: mount, Unit: depth.Millimetre, Baseline: 0.05, MinRange: 0.2, MaxRange: 12,
+		Noise: StereoNoise(),
+	}
+}
+
+// view is a camera's place and axes on the map.
+type view struct {
+	eye, right, down, forward vector
+}
+
+func (m Mount) at(pose depth.Pose) view {
+	sinTheta, cosTheta := math.Sincos(pose.Theta)
+	sinYaw, cosYaw := math.Sincos(pose.Theta + m.Yaw*degree)
+	sinPitch, cosPitch := math.Sincos(m.Pitch * degree)
+	sinRoll, cosRoll := math.Sincos(m.Roll * degree)
+	right := vector{sinYaw, -cosYaw, 0}
+	down := vector{-sinPitch * cosYaw, -sinPitch * sinYaw, -cosPitch}
+	return view{
+		eye:     vector{pose.X + m.X*cosTheta - m.Y*sinTheta, pose.Y + m.X*sinTheta + m.Y*cosTheta, m.Height},
+		right:   right.times(cosRoll).plus(down.times(sinRoll)),
+		down:    down.times(cosRoll).minus(right.times(sinRoll)),
+		forward: vector{cosPitch * cosYaw, cosPitch * sinYaw, -sinPitch},
+	}
+}
+
+// along returns how far a ray moves in a direction for each metre of depth.
+func (v view) along(direction vector) linear {
+	return linear{float32(direction.dot(v.right)), float32(direction.dot(v.down)), float32(direction.dot(v.forward))}
+}
+
+type vector struct{ x, y, z float64 }
+
+func (a vector) plus(b vector) vector   { return vector{a.x + b.x, a.y + b.y, a.z + b.z} }
+func (a vector) minus(b vector) vector  { return vector{a.x - b.x, a.y - b.y, a.z - b.z} }
+func (a vector) times(k float64) vector { return vector{a.x * k, a.y * k, a.z * k} }
+func (a vector) dot(b vector) float64   { return a.x*b.x + a.y*b.y + a.z*b.z }
+
+// ray is a pixel's direction at a depth of 1, with x to the right and y down.
+type ray struct{ x, y float32 }
+
+// linear is a linear function of a ray. The inverse depth of any plane is one.
+type linear struct{ x, y, c float32 }
+
+func (f linear) at(r ray) float32      { return f.x*r.x + f.y*r.y + f.c }
+func (f linear) minus(g linear) linear { return linear{f.x - g.x, f.y - g.y, f.c - g.c} }

@@ -1,0 +1,122 @@
+// Package sim renders depth frames of made-up rooms, with a stereo camera's faults and exact ground truth.
+//
+// A [Room] holds things, a [Renderer] shows it through a [Camera] from a pose, and a [Tour] is a
+// [depth.Source] that drives a robot through a small museum. The same seed gives the same frames.
+//
+// Lengths are in metres on a map with z up. A pose is the middle of the robot's front edge, so from
+// the zero pose x is forward and y is left.
+package sim
+
+import (
+	"math"
+
+	"github.com/depthwatch/depthwatch/depth"
+)
+
+// Room is an endless floor at z = 0 and what stands on it, hangs over it or is cut into it.
+type Room struct {
+	Things []Thing
+	// Wave is how far the floor rises and sinks, in swells about a metre long.
+	Wave float64
+}
+
+// Shape is a thing's form.
+type Shape uint8
+
+// The shapes.
+const (
+	Cuboid   Shape = iota
+	Cylinder       // upright, with Width as its diameter
+	Pit            // a cuboid cut out of the floor; list the steps of a stair from the top down
+)
+
+// Thing is an upright shape between two heights.
+type Thing struct {
+	Shape         Shape
+	X, Y          float64 // its centre
+	Yaw           float64 // degrees counter-clockwise about its centre
+	Length, Width float64 // along its own x and y
+	Bottom, Top   float64
+	// Dark makes it black or glass: it hides what is behind it, and returns nothing.
+	Dark bool
+}
+
+// Box returns a box on the floor whose near face is at x, centred on y.
+func Box(x, y, length, width, height float64) Thing {
+	return Thing{X: x + length/2, Y: y, Length: length, Width: width, Top: height}
+}
+
+// Column returns a round column or post whose near side is at x, centred on y.
+func Column(x, y, diameter, height float64) Thing {
+	return Thing{Shape: Cylinder, X: x + diameter/2, Y: y, Length: diameter, Width: diameter, Top: height}
+}
+
+// Wall returns a wall 2.6 m high and 10 cm thick, whose middle runs between two points.
+func Wall(x0, y0, x1, y1 float64) Thing {
+	return Thing{
+		X: (x0 + x1) / 2, Y: (y0 + y1) / 2, Yaw: math.Atan2(y1-y0, x1-x0) / degree,
+		Length: math.Hypot(x1-x0, y1-y0), Width: 0.1, Top: 2.6,
+	}
+}
+
+// Walls returns the four walls around a rectangle with the given corners.
+func Walls(x0, y0, x1, y1 float64) []Thing {
+	return []Thing{Wall(x0, y0, x1, y0), Wall(x1, y0, x1, y1), Wall(x1, y1, x0, y1), Wall(x0, y1, x0, y0)}
+}
+
+// StepDown returns a floor that is lower by drop from x onwards, as far as any camera sees.
+func StepDown(x, drop float64) Thing {
+	const extent = 60
+	return Thing{Shape: Pit, X: x + extent/2, Length: extent, Width: extent, Bottom: -drop}
+}
+
+// Table returns a top 4 cm thick whose near edge is at x, centred on y, followed by its four legs.
+func Table(x, y, length, width, height float64) []Thing {
+	const thickness, leg = 0.04, 0.05
+	things := []Thing{Box(x, y, length, width, height).Above(height - thickness)}
+	for _, legX := range []float64{x, x + length - leg} {
+		for _, side := range []float64{-1, 1} {
+			things = append(things, Box(legX, y+side*(width-leg)/2, leg, leg, height-thickness))
+		}
+	}
+	return things
+}
+
+// Doorway returns the left side, right side and lintel of a wall at x with an opening centred on y.
+// The wall reaches span to either side of the opening.
+func Doorway(x, y, width, height, span float64) []Thing {
+	const thickness, top = 0.12, 2.6
+	return []Thing{
+		Box(x, y+(width+span)/2, thickness, span, top),
+		Box(x, y-(width+span)/2, thickness, span, top),
+		Box(x, y, thickness, width, top).Above(height),
+	}
+}
+
+// Above returns the part of t above a height: a shelf, a lintel or a hanging sign.
+func (t Thing) Above(height float64) Thing {
+	t.Bottom = height
+	return t
+}
+
+// Turned returns t turned counter-clockwise about its centre.
+func (t Thing) Turned(degrees float64) Thing {
+	t.Yaw += degrees
+	return t
+}
+
+// Darkened returns t in black or glass.
+func (t Thing) Darkened() Thing {
+	t.Dark = true
+	return t
+}
+
+// SeenFrom returns t on the axes of a robot at pose: x forward and y left.
+func (t Thing) SeenFrom(pose depth.Pose) Thing {
+	sin, cos := math.Sincos(pose.Theta)
+	dx, dy := t.X-pose.X, t.Y-pose.Y
+	t.X, t.Y, t.Yaw = dx*cos+dy*sin, dy*cos-dx*sin, t.Yaw-pose.Theta/degree
+	return t
+}
+
+const degree = math.Pi / 180
