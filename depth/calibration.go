@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
+	"strconv"
 	"unsafe"
 )
 
@@ -27,7 +29,26 @@ type Encoding uint8
 const (
 	Uint16 Encoding = iota
 	Float32
+	Float64
 )
+
+// Size returns the bytes of one pixel.
+func (e Encoding) Size() int { return 2 << e }
+
+// CalibrationError says that a frame's pixels are whole, but its intrinsics or unit are missing or
+// cannot be right. The next frame will fare no better until the user gives a flag.
+type CalibrationError struct{ Err error }
+
+func (e *CalibrationError) Error() string { return e.Err.Error() }
+func (e *CalibrationError) Unwrap() error { return e.Err }
+
+// Decimal widens a float32 to the shortest decimal that it stands for, so that a camera's unit of
+// float32(0.001) is [Millimetre] and not 0.0010000000475.
+func Decimal(value float32) float64 {
+	var digits [24]byte
+	wide, _ := strconv.ParseFloat(string(strconv.AppendFloat(digits[:0], float64(value), 'g', -1, 32)), 64)
+	return wide
+}
 
 // Raw is an image as it lies in a message or a file, with whatever its source states about it.
 type Raw struct {
@@ -46,10 +67,7 @@ func (c Calibration) Decode(f *Frame, raw Raw) error {
 	if err := CheckSize(raw.Width, raw.Height); err != nil {
 		return err
 	}
-	rowBytes := 2 * raw.Width
-	if raw.Encoding == Float32 {
-		rowBytes *= 2
-	}
+	rowBytes := raw.Encoding.Size() * raw.Width
 	step := cmp.Or(raw.Step, rowBytes)
 	if step < rowBytes || step > len(raw.Data) || len(raw.Data) < (raw.Height-1)*step+rowBytes {
 		return fmt.Errorf("%d bytes in rows of %d do not fill a frame of %dx%d", len(raw.Data), step, raw.Width, raw.Height)
@@ -57,22 +75,24 @@ func (c Calibration) Decode(f *Frame, raw Raw) error {
 	if err := f.Resize(raw.Width, raw.Height); err != nil {
 		return err
 	}
-	var order binary.ByteOrder = binary.LittleEndian
-	if raw.BigEndian {
-		order = binary.BigEndian
-	}
 	f.Unit, f.Intrinsics = raw.Unit, raw.Intrinsics
-	for v := range raw.Height {
-		row := raw.Data[v*step:][:rowBytes]
-		if raw.Encoding == Float32 {
-			decodeFloats(f.Row(v), row, order, cmp.Or(c.Unit, raw.Unit, 1)/Millimetre)
-		} else {
-			decodeIntegers(f.Row(v), row, raw.BigEndian)
+	if raw.Encoding == Uint16 {
+		for v := range raw.Height {
+			decodeIntegers(f.Row(v), raw.Data[v*step:][:rowBytes], raw.BigEndian)
 		}
+		return c.Complete(f)
 	}
-	if raw.Encoding == Float32 {
-		c.Unit = Millimetre
+	unit := cmp.Or(c.Unit, raw.Unit, 1)
+	var kept, far int
+	for v := range raw.Height {
+		k, n := decodeFloats(f.Row(v), raw.Data[v*step:][:rowBytes], raw.Encoding, raw.BigEndian, unit/Millimetre)
+		kept, far = kept+k, far+n
 	}
+	// Floats in millimetres, taken for metres, would otherwise pass as a frame without readings.
+	if far > 100*kept {
+		return &CalibrationError{fmt.Errorf("at a depth unit of %g m the whole scene is over 65 m away: give --depth-unit in metres, such as 0.001 for floats in millimetres", unit)}
+	}
+	c.Unit = Millimetre
 	return c.Complete(f)
 }
 
@@ -84,7 +104,7 @@ func (c Calibration) Complete(f *Frame) error {
 	if f.Intrinsics.IsZero() && c.Nominal != nil {
 		var err error
 		if f.Intrinsics, err = c.Nominal(f.Width, f.Height); err != nil {
-			return err
+			return &CalibrationError{err}
 		}
 	}
 	return f.Validate()
@@ -96,23 +116,62 @@ func Bytes(pix []uint16) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(pix))), 2*len(pix))
 }
 
-func decodeIntegers(dst []uint16, src []byte, bigEndian bool) {
-	if !bigEndian {
-		copy(Bytes(dst), src)
-		return
+// FromBigEndian fills pix from big-endian bytes, four pixels at a time.
+func FromBigEndian(pix []uint16, src []byte) {
+	const lowBytes = 0x00ff00ff00ff00ff
+	dst := Bytes(pix)
+	src = src[:len(dst)]
+	i := 0
+	for ; i+8 <= len(dst); i += 8 {
+		word := binary.LittleEndian.Uint64(src[i : i+8])
+		binary.LittleEndian.PutUint64(dst[i:i+8], word&lowBytes<<8|word>>8&lowBytes)
 	}
-	for u := range dst {
-		dst[u] = binary.BigEndian.Uint16(src[2*u:])
+	for ; i < len(dst); i += 2 {
+		dst[i], dst[i+1] = src[i+1], src[i]
 	}
 }
 
-// decodeFloats scales to integers. NaN, infinities and what does not fit become "no reading".
-func decodeFloats(dst []uint16, src []byte, order binary.ByteOrder, scale float64) {
-	for u := range dst {
-		value := float64(math.Float32frombits(order.Uint32(src[4*u:])))*scale + 0.5
-		if !(value >= 1 && value < math.MaxUint16) {
-			value = 0
-		}
-		dst[u] = uint16(value)
+func decodeIntegers(dst []uint16, src []byte, bigEndian bool) {
+	if bigEndian {
+		FromBigEndian(dst, src)
+	} else {
+		copy(Bytes(dst), src)
 	}
+}
+
+// decodeFloats scales to integers. NaN, infinities and what does not fit become "no reading". It
+// counts the readings kept, and those too far to keep. A run of one far value, which is how
+// simulators draw the sky, is not counted.
+func decodeFloats(dst []uint16, src []byte, encoding Encoding, bigEndian bool, scale float64) (kept, far int) {
+	var previous float64
+	for u := range dst {
+		value := floatAt(src, u, encoding, bigEndian)*scale + 0.5
+		dst[u] = 0
+		switch {
+		case value >= 1 && value < math.MaxUint16:
+			dst[u] = uint16(value)
+			kept++
+		case value >= math.MaxUint16 && value < math.MaxInt32:
+			if previous != 0 && value != previous {
+				far++
+			}
+			previous = value
+		}
+	}
+	return kept, far
+}
+
+func floatAt(src []byte, u int, encoding Encoding, bigEndian bool) float64 {
+	if encoding == Float32 {
+		word := binary.LittleEndian.Uint32(src[4*u:])
+		if bigEndian {
+			word = bits.ReverseBytes32(word)
+		}
+		return float64(math.Float32frombits(word))
+	}
+	word := binary.LittleEndian.Uint64(src[8*u:])
+	if bigEndian {
+		word = bits.ReverseBytes64(word)
+	}
+	return math.Float64frombits(word)
 }

@@ -1,6 +1,7 @@
 package depth
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -11,6 +12,9 @@ const (
 	MaxSide   = 4096
 	MaxPixels = 4 << 20
 )
+
+// ErrNotDepth marks an image that holds something else, such as colour, 8-bit grey or infrared.
+var ErrNotDepth = errors.New("not depth")
 
 // Origin tells a real camera from a stand-in, so that a replay is never taken for the present.
 type Origin string
@@ -85,7 +89,10 @@ func (f *Frame) Validate() error {
 		return fmt.Errorf("%d pixels at a stride of %d do not fill a frame of %dx%d", len(f.Pix), f.Stride, f.Width, f.Height)
 	}
 	if !(f.Unit >= 1e-6 && f.Unit <= 1) {
-		return fmt.Errorf("a depth unit of %g m is impossible: give --depth-unit in metres, such as 0.001", f.Unit)
+		return &CalibrationError{fmt.Errorf("a depth unit of %g m is impossible: give --depth-unit in metres, such as 0.001", f.Unit)}
 	}
-	return f.Intrinsics.check(f.Width, f.Height)
+	if err := f.Intrinsics.check(f.Width, f.Height); err != nil {
+		return &CalibrationError{err}
+	}
+	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 )
 
 // ErrNoIntrinsics is returned for a frame whose calibration nobody gave.
@@ -31,6 +33,30 @@ const (
 type Distortion struct {
 	Lens         Lens
 	Coefficients [8]float64
+}
+
+// NewDistortion takes a lens model as ROS, OpenCV or the RealSense SDK names it. Coefficients that are
+// all zero give the zero Distortion, whatever the name.
+func NewDistortion(model string, coefficients []float64) (Distortion, error) {
+	var d Distortion
+	rest := coefficients[copy(d.Coefficients[:], coefficients):]
+	if d == (Distortion{}) {
+		return Distortion{}, nil
+	}
+	switch strings.ToLower(strings.ReplaceAll(model, " ", "_")) {
+	case "none":
+		return Distortion{}, nil
+	// Whatever their names say, the SDK undoes its three variants by iteration and realsense-ros
+	// publishes them as plumb_bob. They differ only in terms of the second order.
+	case "", "plumb_bob", "rational_polynomial", "radtan", "brown_conrady", "modified_brown_conrady", "inverse_brown_conrady":
+		d.Lens = BrownConrady
+	case "equidistant", "fisheye", "kannala_brandt4":
+		d.Lens = Equidistant
+	}
+	if d.Lens == Pinhole || slices.ContainsFunc(rest, func(k float64) bool { return k != 0 }) {
+		return Distortion{}, fmt.Errorf("the lens model %.40q with %d coefficients is not supported: rectify the images, or give --intrinsics fx,fy,cx,cy", model, len(coefficients))
+	}
+	return d, nil
 }
 
 // IsZero reports whether no calibration is held.

@@ -1,0 +1,100 @@
+package ros
+
+import (
+	"encoding/binary"
+	"errors"
+	"path"
+	"strings"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"github.com/depthwatch/depthwatch/depth"
+)
+
+// CameraInfo is sensor_msgs/CameraInfo. ROS 1 spells D, K and P in capitals, which the JSON and CBOR
+// decoders match too.
+type CameraInfo struct {
+	Header          Header           `json:"header"`
+	Height          uint32           `json:"height"`
+	Width           uint32           `json:"width"`
+	DistortionModel string           `json:"distortion_model"`
+	D               Floats           `json:"d"`
+	K               Floats           `json:"k"` // 3x3, of the image as the sensor saw it
+	P               Floats           `json:"p"` // 3x4, of the rectified image
+	BinningX        uint32           `json:"binning_x"`
+	BinningY        uint32           `json:"binning_y"`
+	ROI             RegionOfInterest `json:"roi"`
+}
+
+// RegionOfInterest is sensor_msgs/RegionOfInterest: the part of the calibrated image that is sent.
+type RegionOfInterest struct {
+	XOffset uint32 `json:"x_offset"`
+	YOffset uint32 `json:"y_offset"`
+	Height  uint32 `json:"height"`
+	Width   uint32 `json:"width"`
+}
+
+// Floats is an array of float64.
+type Floats []float64
+
+// UnmarshalCBOR accepts a plain array, and the typed array of RFC 8746 that rosbridge sends.
+func (f *Floats) UnmarshalCBOR(data []byte) error {
+	const littleEndianFloat64 = 86
+	var tag cbor.RawTag
+	if cbor.Unmarshal(data, &tag) != nil || tag.Number != littleEndianFloat64 {
+		return cbor.Unmarshal(data, (*[]float64)(f))
+	}
+	var packed []byte
+	if err := cbor.Unmarshal(tag.Content, &packed); err != nil {
+		return err
+	}
+	*f = make(Floats, len(packed)/8)
+	_, err := binary.Decode(packed, binary.LittleEndian, []float64(*f))
+	return err
+}
+
+func (m *CameraInfo) read(w wire) wire {
+	w.header(&m.Header)
+	m.Height, m.Width = w.uint32(), w.uint32()
+	w.string(&m.DistortionModel)
+	m.D = w.floats(m.D, int(w.uint32()))
+	m.K = w.floats(m.K, 9)
+	w.take(9 * 8) // R
+	m.P = w.floats(m.P, 12)
+	m.BinningX, m.BinningY = w.uint32(), w.uint32()
+	m.ROI = RegionOfInterest{XOffset: w.uint32(), YOffset: w.uint32(), Height: w.uint32(), Width: w.uint32()}
+	return w
+}
+
+// Intrinsics returns the calibration of the images on a topic, after any binning and cropping. By
+// ROS's convention a topic such as image_rect is already rectified, so P holds for it and no
+// distortion. Give "" where the topic is unknown.
+func (m *CameraInfo) Intrinsics(imageTopic string) (depth.Intrinsics, error) {
+	in := depth.Intrinsics{Width: int(m.Width), Height: int(m.Height)}
+	name := path.Base(BaseTopic(imageTopic))
+	switch rectified := strings.Contains(name, "_rect") || strings.HasPrefix(name, "rect"); {
+	case rectified && len(m.P) == 12 && m.P[0] > 0:
+		in.Fx, in.Fy, in.Cx, in.Cy = m.P[0], m.P[5], m.P[2], m.P[6]
+	case len(m.K) == 9 && m.K[0] > 0:
+		in.Fx, in.Fy, in.Cx, in.Cy = m.K[0], m.K[4], m.K[2], m.K[5]
+		var err error
+		if in.Distortion, err = depth.NewDistortion(m.DistortionModel, m.D); err != nil {
+			return depth.Intrinsics{}, err
+		}
+	default:
+		return depth.Intrinsics{}, errors.New("the CameraInfo is that of an uncalibrated camera: give --intrinsics or --camera")
+	}
+	if m.ROI.Width != 0 && m.ROI.Height != 0 {
+		in.Width, in.Height = int(m.ROI.Width), int(m.ROI.Height)
+		in.Cx, in.Cy = in.Cx-float64(m.ROI.XOffset), in.Cy-float64(m.ROI.YOffset)
+	}
+	x, y := max(m.BinningX, 1), max(m.BinningY, 1)
+	in.Width, in.Fx, in.Cx = in.Width/int(x), in.Fx/float64(x), in.Cx/float64(x)
+	in.Height, in.Fy, in.Cy = in.Height/int(y), in.Fy/float64(y), in.Cy/float64(y)
+	return in, nil
+}
+
+// BaseTopic returns an image topic without the suffix of a compressing transport.
+func BaseTopic(topic string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(topic, "/compressedDepth"), "/compressed")
+}
