@@ -38,6 +38,8 @@ type Noise struct {
 	Shadows           bool    // nothing returns from where the right imager's view is blocked
 	LeftBand          bool    // nothing returns from the left edge, which the right imager does not see
 	Border            int     // empty pixels on every side
+	FarFloor          float64 // share by which the floor reads too deep, for each metre beyond 3 m
+	Blank             uint16  // what an empty pixel holds
 }
 
 // StereoNoise returns the faults of a typical active stereo camera indoors.
@@ -60,6 +62,29 @@ func NewCamera(width, height int, mount Mount) Camera {
 		Mount: mount, Unit: depth.Millimetre, Baseline: 0.05, MinRange: 0.2, MaxRange: 12,
 		Noise: StereoNoise(),
 	}
+}
+
+// Sees reports whether a point on the robot's axes falls within the camera's range and its image,
+// at least margin pixels from the edge. Nothing is taken to be in between.
+func (c Camera) Sees(x, y, z, margin float64) bool {
+	in, v := c.Intrinsics, c.Mount.at(depth.Pose{})
+	offset := vector{x, y, z}.minus(v.eye)
+	distance := offset.dot(v.forward)
+	if distance < c.MinRange || distance > c.MaxRange {
+		return false
+	}
+	rayX, rayY := offset.dot(v.right)/distance, offset.dot(v.down)/distance
+	column, row := in.Cx+in.Fx*rayX, in.Cy+in.Fy*rayY
+	within := func(inset float64) bool {
+		return column >= inset && row >= inset && column < float64(in.Width)-inset && row < float64(in.Height)-inset
+	}
+	// Home in on the pixel whose ray this is; far outside the image a lens model means nothing.
+	for step := 0; step < 4 && within(-float64(in.Height)/4); step++ {
+		seenX, seenY := in.Ray(column, row)
+		column, row = column+in.Fx*(rayX-seenX), row+in.Fy*(rayY-seenY)
+	}
+	margin += float64(c.Noise.Border)
+	return within(margin) && (!c.Noise.LeftBand || column-in.Fx*c.Baseline/distance >= margin)
 }
 
 // view is a camera's place and axes on the map.

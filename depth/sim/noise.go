@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"sync"
@@ -52,6 +53,11 @@ func (r *Renderer) measure(room Room) {
 	r.addSpeckle()
 	r.addHoles()
 	r.clearBorder()
+	if blank := r.camera.Noise.Blank; blank != 0 {
+		for i, value := range r.frame.Pix {
+			r.frame.Pix[i] = cmp.Or(value, blank)
+		}
+	}
 }
 
 func (r *Renderer) measureRow(v int, dark []bool, ripple *[rippleSide]float32, rippleU uint8) {
@@ -62,6 +68,8 @@ func (r *Renderer) measureRow(v int, dark []bool, ripple *[rippleSide]float32, r
 	whiteScale, rippleScale := float32(noise.Disparity)/disparity, float32(noise.Ripple)/disparity
 	nearest, perMetre := float32(1/camera.MinRange), float32(1/camera.Unit)
 	farthest := max(float32(1/camera.MaxRange), perMetre/(math.MaxUint16-1))
+	const trueFloor = 3 // metres
+	farFloor := float32(noise.FarFloor)
 
 	// Going leftwards, a point is hidden from the right imager once a nearer one has taken its place there.
 	taken := float32(len(row))
@@ -71,6 +79,9 @@ func (r *Renderer) measureRow(v int, dark []bool, ripple *[rippleSide]float32, r
 		shadowed := place > taken
 		if !shadowed {
 			taken = place
+		}
+		if farFloor != 0 && shows[u] == Floor && exact < 1.0/trueFloor {
+			exact /= 1 + farFloor*(1/exact-trueFloor)
 		}
 		w := exact + white[u]*whiteScale + ripple[uint8(u)+rippleU]*rippleScale
 		switch {

@@ -36,7 +36,7 @@ func NewRenderer(camera Camera, seed uint64) *Renderer {
 	return r
 }
 
-// Reset makes r what [NewRenderer] would return, reusing its memory.
+// Reset makes r, which may be the zero Renderer, what [NewRenderer] would return, reusing its memory.
 func (r *Renderer) Reset(camera Camera, seed uint64) {
 	in := camera.Intrinsics
 	if err := r.frame.Resize(in.Width, in.Height); err != nil {

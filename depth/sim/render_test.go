@@ -156,3 +156,17 @@ func BenchmarkRender(b *testing.B) {
 		})
 	}
 }
+
+func TestSeesWhatIsRendered(t *testing.T) {
+	camera := perfect(106, 60, Mount{Height: 0.7, Pitch: 45, Roll: 12, Yaw: 20})
+	camera.Intrinsics.Distortion = depth.Distortion{Lens: depth.BrownConrady, Coefficients: [8]float64{-0.06}}
+	renderer := NewRenderer(camera, 0)
+	renderer.Render(Room{}, depth.Pose{})
+	for i, shows := range renderer.Shows() {
+		x, y, z := renderer.Point(i)
+		want := min(i%106, i/106) >= 5 && i%106 <= 101 && i/106 <= 55
+		if shows == Floor && x < 8 && camera.Sees(x, y, z, 4.5) != want {
+			t.Fatalf("pixel %d,%d: got %t", i%106, i/106, !want)
+		}
+	}
+}

@@ -114,7 +114,7 @@ func (t *Tour) moveTo(seconds float64) *depth.Report {
 	}
 }
 
-var tourBody = Body{Length: 0.5, Width: 0.6, Height: 1.5}
+var tourBody = Body{Width: 0.6, Height: 1.5}
 
 // Close implements [depth.Source].
 func (t *Tour) Close() error { return nil }

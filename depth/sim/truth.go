@@ -6,9 +6,9 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 )
 
-// Body is the room that a robot takes up: a box behind its pose.
+// Body is the size of a robot from the front.
 type Body struct {
-	Length, Width, Height float64
+	Width, Height float64
 }
 
 // Free returns exactly how far body can go straight on from pose, and the index of the thing that
@@ -17,45 +17,63 @@ func (r Room) Free(pose depth.Pose, body Body) (distance float64, thing int) {
 	distance, thing = math.Inf(1), -1
 	for i, t := range r.Things {
 		near, far := t.SeenFrom(pose).across(body)
-		if near = max(near, 0); far > 0 && near < distance {
-			distance, thing = near, i
+		if gap := max(near.x, 0); far > 0 && gap < distance {
+			distance, thing = gap, i
 		}
 	}
 	return distance, thing
 }
 
-// Touches reports whether body at pose overlaps t, or overhangs it if it is a pit.
+// Touches reports whether a round robot with its front at pose overlaps t, or overhangs it if it is a pit.
 func (t Thing) Touches(pose depth.Pose, body Body) bool {
-	near, far := t.SeenFrom(pose).across(body)
-	return near < 0 && far > -body.Length
+	radius := body.Width / 2
+	t = t.SeenFrom(pose)
+	offset := vector{x: t.X + radius, y: t.Y}
+	gap := math.Hypot(offset.x, offset.y) - t.Width/2
+	if t.Shape != Cylinder {
+		along, side := t.axes()
+		gap = math.Hypot(max(math.Abs(offset.dot(along))-t.Length/2, 0), max(math.Abs(offset.dot(side))-t.Width/2, 0))
+	}
+	return gap < radius && t.Bottom < body.Height
 }
 
-// across returns the stretch of x over which t lies in the lane that body sweeps along the x axis.
-// For a thing outside the lane, near is +Inf and far is -Inf.
-func (t Thing) across(body Body) (near, far float64) {
-	near, far = math.Inf(1), math.Inf(-1)
+// Nearest returns the point of t that a body going straight on from the zero pose would meet first.
+// For a thing outside its lane, x is infinite.
+func (t Thing) Nearest(body Body) (x, y float64) {
+	near, _ := t.across(body)
+	return near.x, near.y
+}
+
+// across returns the first point and the last x at which t lies in the lane that body sweeps along
+// the x axis. For a thing outside the lane, they are at +Inf and -Inf.
+func (t Thing) across(body Body) (near vector, far float64) {
+	near.x, far = math.Inf(1), math.Inf(-1)
+	meet := func(x, y float64) {
+		if x < near.x {
+			near = vector{x: x, y: y}
+		}
+		far = max(far, x)
+	}
 	half := body.Width / 2
-	if t.Bottom >= body.Height {
-		return near, far
-	}
-	if t.Shape == Cylinder {
-		outside, radius := max(math.Abs(t.Y)-half, 0), t.Width/2
-		if outside >= radius {
-			return near, far
+	switch {
+	case t.Bottom >= body.Height:
+	case t.Shape == Cylinder:
+		y := max(-half, min(t.Y, half))
+		if squared := t.Width*t.Width/4 - (t.Y-y)*(t.Y-y); squared > 0 {
+			meet(t.X-math.Sqrt(squared), y)
+			meet(t.X+math.Sqrt(squared), y)
 		}
-		reach := math.Sqrt(radius*radius - outside*outside)
-		return t.X - reach, t.X + reach
-	}
-	corners := t.corners()
-	for i, a := range corners {
-		if math.Abs(a.y) <= half {
-			near, far = min(near, a.x), max(far, a.x)
-		}
-		b := corners[(i+1)%len(corners)]
-		for _, edge := range [...]float64{-half, half} {
-			if (a.y < edge) != (b.y < edge) {
-				x := a.x + (b.x-a.x)*(edge-a.y)/(b.y-a.y)
-				near, far = min(near, x), max(far, x)
+	default:
+		corners := t.corners()
+		for i, a := range corners {
+			if math.Abs(a.y) <= half {
+				meet(a.x, a.y)
+			}
+			b := corners[(i+1)%len(corners)]
+			for _, edge := range [...]float64{-half, half} {
+				if (a.y < edge) != (b.y < edge) {
+					meet(a.x+(b.x-a.x)*(edge-a.y)/(b.y-a.y), edge)
+				}
 			}
 		}
 	}

@@ -36,7 +36,7 @@ func TestFree(t *testing.T) {
 
 func TestTouches(t *testing.T) {
 	post := Column(1, 0, 0.1, 1)
-	for x, want := range map[float64]bool{0.99: false, 1.01: true, 1.59: true, 1.61: false} {
+	for x, want := range map[float64]bool{0.99: false, 1.01: true, 1.69: true, 1.71: false} {
 		if got := post.Touches(depth.Pose{X: x}, tourBody); got != want {
 			t.Errorf("with the front at %g m: got %t, want %t", x, got, want)
 		}
