@@ -1,0 +1,79 @@
+// Package kernel is the only code that touches every pixel. It tests them against the floor, and
+// reduces a band of image rows to a row of cells.
+//
+// Each block of 2x2 pixels counts at the depth of its second nearest. Two pixels must thus agree,
+// which removes lone speckle, closes small holes, and keeps a line one pixel thick in either
+// direction. A last odd row or column is doubled to fill its blocks.
+//
+// A block's distance below the camera is its depth times the downward part of its ray, whatever
+// the pitch, roll and lens. With rays tabulated in fixed point, that is one 16-bit multiplication.
+// [Portable] defines the arithmetic; the vector twins give the same bits for any input.
+package kernel
+
+const (
+	// CellWidth is the number of columns in a cell.
+	CellWidth = 8
+	// StepRows is the number of rows that are taken at a time: an upper and a lower row of blocks.
+	StepRows = 4
+)
+
+// Cell is the depth of the nearest obstacle in [CellWidth] columns of a band, less Limits.Least.
+type Cell uint16
+
+// Empty is a cell without an obstacle. A block without a reading can leave any value
+// from Empty - Limits.Least upwards, which means the same.
+const Empty Cell = 0xffff
+
+// Limits place the floor and the robot's top. The assembly relies on their layout.
+//
+// A ray's downward part is k = x⊗DownX + y⊗DownY + DownZ, where a⊗b is (a·b + 2¹⁴) >> 15.
+// A block of depth z lies (z/2)⊗k below the camera. All sums wrap at 16 bits.
+type Limits struct {
+	DownX, DownY, DownZ int16
+	Top, Floor          int16  // an obstacle lies from Top to Floor below the camera
+	Least               uint16 // depths below it are no reading
+}
+
+// Rays holds the directions of one step's blocks at a depth of 1. For an even u, element u is the
+// upper block of columns u and u + 1, and element u + 1 is the lower.
+type Rays struct{ X, Y []int16 }
+
+// Band is a strip of an image.
+type Band struct {
+	Pix         []uint16 // from the band's first pixel
+	Stride      int
+	Width, Rows int // at least 1 each; Rows is at most StepRows << Shift
+	// Upper holds the rays of the first step, and Lower those 1 << Shift steps further down.
+	// The steps between are interpolated. Shift is at most 3.
+	Upper, Lower Rays
+	Shift        uint
+}
+
+// Func reduces a band to its first (Width + CellWidth - 1) / CellWidth cells.
+type Func func(cells []Cell, band *Band, limits *Limits)
+
+// Select returns the fastest kernel that this processor runs, or the portable one, with its name.
+func Select(portable bool) (name string, reduce Func) {
+	if portable || !hasVector() {
+		return "portable", Portable
+	}
+	return vectorName, vector
+}
+
+// tileWidth is the number of columns that the assembly takes at a time.
+const tileWidth = 2 * CellWidth
+
+// vector gives whole tiles to the assembly, and what is left to the portable kernel.
+func vector(cells []Cell, band *Band, limits *Limits) {
+	tiles := band.Width / tileWidth
+	if band.Rows%StepRows != 0 {
+		tiles = 0
+	}
+	if width := tiles * tileWidth; width > 0 {
+		// Indexing the last elements checks the bounds that the assembly takes on trust.
+		_, _ = cells[width/CellWidth-1], band.Pix[(band.Rows-1)*band.Stride+width-1]
+		_, _, _, _ = band.Upper.X[width-1], band.Upper.Y[width-1], band.Lower.X[width-1], band.Lower.Y[width-1]
+		reduceTiles(&cells[0], band, limits, tiles)
+	}
+	reduceColumns(cells, band, limits, tiles*tileWidth)
+}
