@@ -1,0 +1,84 @@
+package container
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// File is an open file and its length in bytes.
+type File struct {
+	Content interface {
+		io.ReaderAt
+		io.Closer
+	}
+	Size int64
+}
+
+// Close closes the file.
+func (f File) Close() error { return f.Content.Close() }
+
+// Read returns a stretch of the file in old's memory. It checks the size before it allocates.
+func (f File) Read(old []byte, offset, size int64) ([]byte, error) {
+	switch {
+	case offset < 0 || size < 0 || size > f.Size-offset:
+		return old[:0], io.ErrUnexpectedEOF
+	case size > MaxChunk:
+		return old[:0], errTooLong
+	}
+	data := slices.Grow(old[:0], int(size))[:size]
+	if n, err := f.Content.ReadAt(data, offset); n < len(data) {
+		return data[:0], fmt.Errorf("reading: %v", err) //nolint:errorlint // an io.EOF must not pass for a recording's end
+	}
+	return data, nil
+}
+
+// Window reads the headers of a file's records with few system calls.
+type Window struct {
+	File   File
+	data   []byte
+	offset int64
+}
+
+// MaxHeader is the most that a [Window] shows at once, in bytes.
+const MaxHeader = 4 << 10
+
+// At returns the fields from an offset on: MaxHeader/2 bytes at least, unless the file ends sooner.
+func (w *Window) At(offset int64) Fields {
+	if offset < w.offset || offset+MaxHeader/2 > w.offset+int64(len(w.data)) {
+		var err error
+		w.offset = offset
+		if w.data, err = w.File.Read(w.data, offset, min(MaxHeader, w.File.Size-offset)); err != nil {
+			return Fields{Short: true}
+		}
+	}
+	return Fields{Rest: w.data[offset-w.offset:]}
+}
+
+// Fields reads little-endian fields in turn. Past the end it gives zeros and sets Short.
+type Fields struct {
+	Rest  []byte
+	Short bool
+}
+
+// Take returns the next size bytes.
+func (f *Fields) Take(size uint64) []byte {
+	if f.Short || size > uint64(len(f.Rest)) {
+		f.Short = true
+		return nil
+	}
+	taken := f.Rest[:size]
+	f.Rest = f.Rest[size:]
+	return taken
+}
+
+// Uint reads an unsigned integer of up to eight bytes.
+func (f *Fields) Uint(size uint64) uint64 {
+	var word [8]byte
+	copy(word[:], f.Take(size))
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+// Bytes reads a 32-bit length and as many bytes.
+func (f *Fields) Bytes() []byte { return f.Take(f.Uint(4)) }

@@ -1,0 +1,145 @@
+// Package db3 reads rosbag2's SQLite files, which is also what the RealSense SDK writes as .db3.
+package db3
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	_ "modernc.org/sqlite" // the driver
+
+	"github.com/depthwatch/depthwatch/depth/recording/internal/container"
+	"github.com/depthwatch/depthwatch/depth/ros"
+)
+
+// Magic begins every SQLite database.
+const Magic = "SQLite format 3\x00"
+
+type bag struct {
+	db     *sql.DB
+	topics map[int64]container.Topic
+	cutOff error // set if the file is shorter than its header says
+	// tornPage is set if the file ends within a page, whose rest SQLite reads as zeros.
+	tornPage bool
+}
+
+// Open reads a database's topics. It writes nothing to the file, and closes it in favour of its own.
+func Open(ctx context.Context, file container.File, path string) (container.Bag, error) {
+	header, err := file.Read(nil, 0, 100)
+	if err != nil {
+		return nil, container.CutOff(file.Size)
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return nil, err
+	}
+	// A cut-off file opens only with a writable schema; being read-only, it stays as it is.
+	query := "mode=ro&_pragma=writable_schema(on)&_pragma=cache_size(16)"
+	b := &bag{topics: map[int64]container.Topic{}}
+	// A recorder that never finished leaves its last messages in the write-ahead log. With no log,
+	// "immutable" keeps SQLite from making one beside the file.
+	if log, err := os.Stat(path + "-wal"); err != nil || log.Size() == 0 {
+		query += "&immutable=1"
+		pageSize := int64(header[16])<<8 | int64(header[17])<<16 // 1 stands for 65536
+		if pageSize*int64(binary.BigEndian.Uint32(header[28:])) > file.Size {
+			b.cutOff, b.tornPage = container.CutOff(file.Size), file.Size%pageSize != 0
+		}
+	}
+	if b.db, err = sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: query}).String()); err != nil {
+		return nil, err
+	}
+	if err := b.readTopics(ctx); err != nil {
+		return nil, errors.Join(cmp.Or(b.cutOff, fmt.Errorf("the database is no ROS 2 bag, or is damaged (%w): check the path", err)), b.db.Close())
+	}
+	return b, file.Close()
+}
+
+func (b *bag) readTopics(ctx context.Context) error {
+	// A view could stand for a query without end.
+	var tables int
+	err := b.db.QueryRowContext(ctx, `SELECT count(*) FROM sqlite_schema WHERE name IN ('topics', 'messages') AND sql LIKE 'CREATE TABLE%'`).Scan(&tables)
+	if err != nil || tables != 2 {
+		return cmp.Or(err, errors.New("it lacks the tables topics and messages"))
+	}
+	rows, err := b.db.QueryContext(ctx, `SELECT id, name, type FROM topics WHERE serialization_format = 'cdr'`)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var (
+			id             int64
+			name, typeName string
+		)
+		if err := rows.Scan(&id, &name, &typeName); err != nil {
+			return err
+		}
+		b.topics[id] = container.Topic{Name: name, Type: ros.TypeName(typeName), Serialization: ros.CDR}
+	}
+	return rows.Err()
+}
+
+// Close implements [container.Bag].
+func (b *bag) Close() error { return b.db.Close() }
+
+// Firsts implements [container.Bag].
+func (b *bag) Firsts(ctx context.Context, want func(container.Topic) bool) (firsts []container.Message, damage error) {
+	for _, topic := range b.topics {
+		if !want(topic) {
+			continue
+		}
+		err := b.Read(ctx, func(other container.Topic) bool { return other == topic }, func(m container.Message) bool {
+			m.Data = bytes.Clone(m.Data)
+			firsts = append(firsts, m)
+			return false
+		})
+		damage = cmp.Or(damage, err)
+	}
+	return firsts, damage
+}
+
+// Read implements [container.Bag].
+func (b *bag) Read(ctx context.Context, want func(container.Topic) bool, yield func(container.Message) bool) error {
+	var ids []string
+	for id, topic := range b.topics {
+		if want(topic) {
+			ids = append(ids, strconv.FormatInt(id, 10))
+		}
+	}
+	err := b.scan(ctx, strings.Join(ids, ","), yield)
+	if err != nil {
+		err = &container.Damage{What: fmt.Sprintf("it is damaged (%v)", err)}
+	}
+	return cmp.Or(ctx.Err(), b.cutOff, err)
+}
+
+func (b *bag) scan(ctx context.Context, topicIDs string, yield func(container.Message) bool) error {
+	rows, err := b.db.QueryContext(ctx, `SELECT topic_id, timestamp, iif(length(data) <= ?, data, x'')
+		FROM messages NOT INDEXED WHERE topic_id IN (`+topicIDs+`) ORDER BY rowid`, container.MaxChunk)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var (
+			id, nanoseconds int64
+			data            sql.RawBytes
+		)
+		if err := rows.Scan(&id, &nanoseconds, &data); err != nil {
+			return err
+		}
+		if !yield(container.Message{Topic: b.topics[id], Time: time.Unix(0, nanoseconds).UTC(), Data: data}) {
+			return nil
+		}
+	}
+	return rows.Err()
+}
