@@ -21,6 +21,8 @@ type Options struct {
 	Seed uint64 `yaml:"-"`
 	// Loop drives lap after lap, with time running on. Without it the tour ends after one.
 	Loop bool `yaml:"-"`
+	// Skip is how much of the first lap is passed over.
+	Skip time.Duration `yaml:"-"`
 	// Start is the time of the first frame. Zero means the moment of opening.
 	Start time.Time `yaml:"-"`
 }
@@ -89,10 +91,11 @@ func (t *Tour) Next(ctx context.Context) (depth.Reading, error) {
 		return depth.Reading{Frame: frame}, nil
 	}
 	seconds, lap := float64(t.frames)/t.options.Rate, t.robot[len(t.robot)-1].at
-	if seconds >= lap && !t.options.Loop {
+	driven := seconds + max(t.options.Skip, 0).Seconds()
+	if driven >= lap && !t.options.Loop {
 		return depth.Reading{}, io.EOF
 	}
-	t.report = t.moveTo(math.Mod(seconds, lap))
+	t.report = t.moveTo(math.Mod(driven, lap))
 	t.report.Time = t.options.Start.Add(time.Duration(seconds * float64(time.Second)))
 	report := *t.report
 	return depth.Reading{Report: &report}, nil

@@ -1,0 +1,98 @@
+// Package speed times the summary on frames held in memory, and compares one run with another.
+package speed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/sim"
+)
+
+// maxClipBytes bounds the pixels held in memory: about 650 frames of 848x480.
+const maxClipBytes = 512 << 20
+
+// Clip is the start of a recording, held in memory.
+type Clip struct {
+	Name   string
+	Frames []*depth.Frame
+	// Cut is set when the recording goes on after the last frame.
+	Cut bool
+
+	reports [][]depth.Report // those that come before each frame
+	bytes   int
+	loading time.Duration
+}
+
+// Load reads frames and reports from source, up to limit frames (zero for no limit) or 512 MiB.
+func Load(ctx context.Context, name string, source depth.Source, limit int, progress func(frames int)) (*Clip, error) {
+	clip := &Clip{Name: name}
+	var reports []depth.Report
+	for !clip.Cut {
+		start := time.Now()
+		reading, err := source.Next(ctx)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		switch {
+		case reading.Report != nil:
+			report := *reading.Report
+			if report.Pose != nil {
+				report.Pose = new(*report.Pose)
+			}
+			reports = append(reports, report)
+		case limit > 0 && len(clip.Frames) == limit, clip.bytes >= maxClipBytes:
+			clip.Cut = true
+			continue
+		default:
+			clip.Frames, clip.reports, reports = append(clip.Frames, reading.Frame.Clone()), append(clip.reports, reports), nil
+			clip.bytes += 2 * reading.Frame.Width * reading.Frame.Height
+			progress(len(clip.Frames))
+		}
+		clip.loading += time.Since(start)
+	}
+	if len(clip.Frames) == 0 {
+		return nil, fmt.Errorf("%s holds no depth frame", name)
+	}
+	return clip, nil
+}
+
+// Render returns consecutive frames, at 30 a second, of the simulated tour under way between its exhibits.
+func Render(ctx context.Context, width, height, frames int, progress func(frames int)) (*Clip, error) {
+	tour, err := sim.NewTour(sim.Options{Width: width, Height: height, Rate: 30, Skip: 2 * time.Second, Loop: true})
+	if err != nil {
+		return nil, err
+	}
+	clip, err := Load(ctx, fmt.Sprintf("rendered %dx%d", width, height), tour, max(frames, 1), progress)
+	if err != nil {
+		return nil, err
+	}
+	clip.Cut, clip.loading = len(clip.Frames) < frames, 0
+	return clip, nil
+}
+
+// advance moves the times on by the length of the clip, so that the next pass follows the last.
+func (c *Clip) advance() {
+	length := c.Frames[len(c.Frames)-1].Time.Sub(c.Frames[0].Time).Abs() + time.Second/30
+	later := func(t *time.Time) {
+		if !t.IsZero() {
+			*t = t.Add(length)
+		}
+	}
+	for i, frame := range c.Frames {
+		later(&frame.Time)
+		for j := range c.reports[i] {
+			later(&c.reports[i][j].Time)
+		}
+	}
+}
+
+// Passes returns how many passes over the clip take in about a thousand million pixels, within reason.
+func (c *Clip) Passes() int {
+	return min(max(2_000_000_000/c.bytes, 5), 1000)
+}
