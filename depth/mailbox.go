@@ -63,6 +63,14 @@ func (m *Mailbox) PutReport(report Report) {
 	})
 }
 
+// Skip counts a frame that a newer one overtook before it was even decoded.
+func (m *Mailbox) Skip() {
+	m.update(func() {
+		m.health.Received++
+		m.health.Dropped++
+	})
+}
+
 // Refuse counts a frame that could not be used, and records why.
 func (m *Mailbox) Refuse(reason error) {
 	m.update(func() {

@@ -59,6 +59,9 @@ func ParseReport(data []byte) (Report, error) {
 	if err := decoder.Decode(&report); err != nil {
 		return Report{}, fmt.Errorf("not a robot report: %w", err)
 	}
+	if len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
+		return Report{}, errors.New("not a robot report: more follows the first object; send one at a time")
+	}
 	return report, report.Validate()
 }
 

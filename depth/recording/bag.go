@@ -65,7 +65,7 @@ func (p *player) playBag(ctx context.Context, path string) error {
 			return true
 		}
 		addPoses(func(at time.Time) bool { return !at.After(m.Time) })
-		return p.add(task{stated: camera.stated, path: path, topic: m.Topic, time: m.Time}, m.Data)
+		return p.add(task{stated: camera.stated, path: path, topic: m.Topic, time: m.Time, progress: m.Progress}, m.Data)
 	})
 	addPoses(func(time.Time) bool { return true })
 	return cmp.Or(err, damage)

@@ -27,7 +27,7 @@ func (p *player) addImage(path string) {
 	if folder := filepath.Dir(path); p.folder == nil || p.folder.path != folder {
 		p.folder = &imageFolder{path: folder, calibrations: intrinsics.NewFinder(folder), tum: readTUM(folder)}
 	}
-	t := task{path: path, isImage: true, time: timeInName(path), stated: p.folder.stated(path, p.options.Calibration)}
+	t := task{path: path, isImage: true, progress: 1, time: timeInName(path), stated: p.folder.stated(path, p.options.Calibration)}
 	if tum := p.folder.tum; tum != nil {
 		t.time = cmp.Or(tum.times[filepath.Base(path)], t.time)
 		if pose, ok := tum.poseAt(t.time); ok && p.options.PoseTopic != noPoses {

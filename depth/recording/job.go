@@ -30,16 +30,19 @@ type task struct {
 	topic   container.Topic // of the message, if there is one
 	time    time.Time
 	err     error
+	// progress is how much of its file lies before it, from 0 to 1.
+	progress float64
 }
 
 // job is a task with the memory to carry it out.
 type job struct {
 	task
-	poses    []timedPose
-	data     []byte // the file or the message
-	expanded []byte
-	expander container.Expander
-	frame    depth.Frame
+	filesDone int
+	poses     []timedPose
+	data      []byte // the file or the message
+	expanded  []byte
+	expander  container.Expander
+	frame     depth.Frame
 }
 
 func (j *job) hasFrame() bool { return j.isImage || j.topic.Type != "" }
@@ -82,26 +85,28 @@ func (j *job) decodeMessage(c depth.Calibration) error {
 
 // player turns files into jobs, one after the other.
 type player struct {
-	options Options
-	queue   parallel.Add[job]
-	poses   []timedPose // waiting for the next job
+	options   Options
+	queue     parallel.Add[job]
+	poses     []timedPose // waiting for the next job
+	filesDone int
 
 	folder *imageFolder      // of the last image
 	camera map[string]stated // by depth topic: a split bag may hold its calibration only in the first part
 }
 
 func (p *player) play(ctx context.Context, files []string) error {
-	for _, path := range files {
+	for i, path := range files {
 		if ctx.Err() != nil {
 			return nil
 		}
+		p.filesDone = i
 		if !isBag(path, len(files) == 1) {
 			p.addImage(path)
 			continue
 		}
 		err := p.playBag(ctx, path)
 		if _, damaged := errors.AsType[*container.Damage](err); damaged || err == nil {
-			p.add(task{path: path, err: err}, nil)
+			p.add(task{path: path, err: err, progress: 1}, nil)
 		} else {
 			return fmt.Errorf("%s: %w", path, err)
 		}
@@ -112,7 +117,7 @@ func (p *player) play(ctx context.Context, files []string) error {
 // add queues a task behind the waiting poses, and reports whether more are wanted.
 func (p *player) add(t task, message []byte) bool {
 	return p.queue(func(j *job) {
-		j.task, j.data = t, append(j.data[:0], message...)
+		j.task, j.filesDone, j.data = t, p.filesDone, append(j.data[:0], message...)
 		j.poses, p.poses = p.poses, j.poses[:0]
 	})
 }

@@ -29,7 +29,8 @@ type Options struct {
 }
 
 // Open opens a file, a folder or a glob pattern. It reads up to the first frame, so a wrong file or a
-// missing calibration fails here.
+// missing calibration fails here. The source also has a method Progress() (done, total int64), for
+// the goroutine that calls Next.
 func Open(path string, options Options) (depth.Source, error) {
 	return OpenAll([]string{path}, options)
 }

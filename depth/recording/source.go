@@ -23,6 +23,8 @@ type source struct {
 	frame *depth.Frame // likewise
 	end   error
 
+	files    int
+	done     float64 // files, and the fraction of one
 	noted    map[string]bool
 	frames   int
 	faults   int
@@ -36,7 +38,7 @@ func newSource(name string, files []string, options Options) *source {
 		return p.play(ctx, files)
 	}
 	work := func(j *job) { j.decode(options.Calibration) }
-	return &source{name: name, note: options.Note, noted: map[string]bool{}, queue: parallel.Start(context.Background(), produce, work)}
+	return &source{name: name, files: len(files), note: options.Note, noted: map[string]bool{}, queue: parallel.Start(context.Background(), produce, work)}
 }
 
 // Next implements [depth.Source].
@@ -52,6 +54,12 @@ func (s *source) Next(ctx context.Context) (depth.Reading, error) {
 	frame := s.frame
 	s.frame = nil
 	return depth.Reading{Frame: frame}, nil
+}
+
+// Progress tells how much has been delivered, in units without a meaning of their own.
+func (s *source) Progress() (done, total int64) {
+	const perFile = 1000
+	return int64(s.done * perFile), int64(s.files * perFile)
 }
 
 // Close implements [depth.Source].
@@ -85,7 +93,7 @@ func (s *source) advance(ctx context.Context) error {
 // accept takes a job's readings. A wrong calibration ends a recording that has given no frame yet;
 // any other failure costs only its own frame.
 func (s *source) accept(j *job) error {
-	s.poses = j.poses
+	s.poses, s.done = j.poses, max(s.done, float64(j.filesDone)+j.progress)
 	err := j.err
 	if err == nil && j.hasFrame() {
 		err = s.scene.Check(&j.frame)

@@ -117,9 +117,10 @@ func (c *Chunked) Read(ctx context.Context, want func(Topic) bool, yield func(Me
 		if err != nil {
 			return cmp.Or(ctx.Err(), damage, err)
 		}
+		progress := float64(job.chunk.Offset) / float64(c.File.Size)
 		err = c.Format.Records(job.expanded, catalogue, func(r Record) bool {
 			if topic, defined := catalogue.Channels[r.Channel]; defined && want(topic) {
-				more = yield(Message{Topic: topic, Time: r.Time, Data: r.Data})
+				more = yield(Message{Topic: topic, Time: r.Time, Data: r.Data, Progress: progress})
 			}
 			return more
 		})

@@ -26,6 +26,8 @@ type Message struct {
 	Topic Topic
 	Time  time.Time // when it was recorded
 	Data  []byte
+	// Progress is roughly how much of the file lies up to here, from 0 to 1.
+	Progress float64
 }
 
 // Bag is an open file of messages. Several reads may run at once.

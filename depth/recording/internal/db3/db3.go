@@ -11,12 +11,12 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
 	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite/vfs"
 
 	"github.com/depthwatch/depthwatch/depth/recording/internal/container"
 	"github.com/depthwatch/depthwatch/depth/ros"
@@ -26,41 +26,44 @@ import (
 const Magic = "SQLite format 3\x00"
 
 type bag struct {
+	file   container.File
+	pages  *vfs.FS
 	db     *sql.DB
 	topics map[int64]container.Topic
+	rows   int64 // the last message's id, or zero if it cannot be reached
 	cutOff error // set if the file is shorter than its header says
-	// tornPage is set if the file ends within a page, whose rest SQLite reads as zeros.
-	tornPage bool
 }
 
-// Open reads a database's topics. It writes nothing to the file, and closes it in favour of its own.
+// Open reads the topics of the database in a file, whose path it needs only to find a log beside it.
 func Open(ctx context.Context, file container.File, path string) (container.Bag, error) {
 	header, err := file.Read(nil, 0, 100)
 	if err != nil {
 		return nil, container.CutOff(file.Size)
 	}
-	if path, err = filepath.Abs(path); err != nil {
+	pageSize := max(int64(header[16])<<8|int64(header[17])<<16, 1) // 1 stands for 65536
+	b := &bag{file: file, topics: map[int64]container.Topic{}}
+	var vfsName string
+	if vfsName, b.pages, err = vfs.New(pages{file.Content, file.Size / pageSize * pageSize}); err != nil {
 		return nil, err
 	}
 	// A cut-off file opens only with a writable schema; being read-only, it stays as it is.
-	query := "mode=ro&_pragma=writable_schema(on)&_pragma=cache_size(16)"
-	b := &bag{topics: map[int64]container.Topic{}}
-	// A recorder that never finished leaves its last messages in the write-ahead log. With no log,
-	// "immutable" keeps SQLite from making one beside the file.
-	if log, err := os.Stat(path + "-wal"); err != nil || log.Size() == 0 {
-		query += "&immutable=1"
-		pageSize := int64(header[16])<<8 | int64(header[17])<<16 // 1 stands for 65536
-		if pageSize*int64(binary.BigEndian.Uint32(header[28:])) > file.Size {
-			b.cutOff, b.tornPage = container.CutOff(file.Size), file.Size%pageSize != 0
-		}
+	const settings = "mode=ro&_pragma=writable_schema(on)&_pragma=cache_size(16)"
+	name := "file:" + pagesName + "?immutable=1&vfs=" + vfsName + "&" + settings
+	if log, err := os.Stat(path + "-wal"); err == nil && log.Size() > 0 {
+		// A recorder that never finished has left its last messages in the write-ahead log.
+		name = "file:" + url.PathEscape(path) + "?" + settings
+	} else if pageSize*int64(binary.BigEndian.Uint32(header[28:])) > file.Size {
+		b.cutOff = container.CutOff(file.Size)
 	}
-	if b.db, err = sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: query}).String()); err != nil {
-		return nil, err
+	if b.db, err = sql.Open("sqlite", name); err != nil {
+		return nil, errors.Join(err, b.pages.Close())
 	}
 	if err := b.readTopics(ctx); err != nil {
-		return nil, errors.Join(cmp.Or(b.cutOff, fmt.Errorf("the database is no ROS 2 bag, or is damaged (%w): check the path", err)), b.db.Close())
+		err = cmp.Or(b.cutOff, fmt.Errorf("the database is no ROS 2 bag, or is damaged (%w): check the path", err))
+		return nil, errors.Join(err, b.db.Close(), b.pages.Close())
 	}
-	return b, file.Close()
+	_ = b.db.QueryRowContext(ctx, `SELECT max(rowid) FROM messages`).Scan(&b.rows) // it only measures progress
+	return b, nil
 }
 
 func (b *bag) readTopics(ctx context.Context) error {
@@ -89,7 +92,7 @@ func (b *bag) readTopics(ctx context.Context) error {
 }
 
 // Close implements [container.Bag].
-func (b *bag) Close() error { return b.db.Close() }
+func (b *bag) Close() error { return errors.Join(b.db.Close(), b.pages.Close(), b.file.Close()) }
 
 // Firsts implements [container.Bag].
 func (b *bag) Firsts(ctx context.Context, want func(container.Topic) bool) (firsts []container.Message, damage error) {
@@ -123,7 +126,7 @@ func (b *bag) Read(ctx context.Context, want func(container.Topic) bool, yield f
 }
 
 func (b *bag) scan(ctx context.Context, topicIDs string, yield func(container.Message) bool) error {
-	rows, err := b.db.QueryContext(ctx, `SELECT topic_id, timestamp, iif(length(data) <= ?, data, x'')
+	rows, err := b.db.QueryContext(ctx, `SELECT rowid, topic_id, timestamp, iif(length(data) <= ?, data, x'')
 		FROM messages NOT INDEXED WHERE topic_id IN (`+topicIDs+`) ORDER BY rowid`, container.MaxChunk)
 	if err != nil {
 		return err
@@ -131,13 +134,17 @@ func (b *bag) scan(ctx context.Context, topicIDs string, yield func(container.Me
 	defer rows.Close()
 	for rows.Next() {
 		var (
-			id, nanoseconds int64
-			data            sql.RawBytes
+			row, id, nanoseconds int64
+			data                 sql.RawBytes
 		)
-		if err := rows.Scan(&id, &nanoseconds, &data); err != nil {
+		if err := rows.Scan(&row, &id, &nanoseconds, &data); err != nil {
 			return err
 		}
-		if !yield(container.Message{Topic: b.topics[id], Time: time.Unix(0, nanoseconds).UTC(), Data: data}) {
+		m := container.Message{Topic: b.topics[id], Time: time.Unix(0, nanoseconds).UTC(), Data: data}
+		if b.rows > 0 {
+			m.Progress = float64(row) / float64(b.rows)
+		}
+		if !yield(m) {
 			return nil
 		}
 	}
