@@ -1,0 +1,75 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+)
+
+// maxActivity is how many compactions the activity log keeps.
+const maxActivity = 100
+
+// Activity is one real compaction, in the activity log.
+type Activity struct {
+	Key
+	Number       int    `json:"number"` // 1 for the conversation's first
+	Stamp        Stamp  `json:"stamp"`  // filled in by the store if zero
+	Trigger      string `json:"trigger,omitzero"`
+	Duration     Age    `json:"duration,omitzero"`
+	TokensBefore int    `json:"tokens_before,omitzero"`
+	TokensAfter  int    `json:"tokens_after,omitzero"`
+	Doing        string `json:"doing,omitzero"`    // what the conversation was at
+	Snapshot     string `json:"snapshot,omitzero"` // the id of the snapshot saved for it
+	Age          Age    `json:"age,omitzero"`      // as of the reading
+}
+
+type activityLog struct {
+	Version     int        `json:"version"`
+	Compactions []Activity `json:"compactions"` // newest first
+}
+
+// LogCompaction adds a compaction to the activity log and counts it. If its Key and Number are
+// there already, it only fills in the fields that it has: a host tells the tokens later.
+func (s *Store) LogCompaction(ctx context.Context, entry Activity) error {
+	var added bool
+	err := update(ctx, s, s.path(activityFile), func(log *activityLog) (*activityLog, error) {
+		log = cmp.Or(log, &activityLog{Version: FormatVersion})
+		i := slices.IndexFunc(log.Compactions, func(a Activity) bool { return a.Key == entry.Key && a.Number == entry.Number })
+		if added = i < 0; added {
+			fresh := Activity{Key: entry.Key, Number: entry.Number, Stamp: s.Now()}
+			log.Compactions, i = slices.Insert(log.Compactions[:min(len(log.Compactions), maxActivity-1)], 0, fresh), 0
+		}
+		log.Compactions[i].fillFrom(entry)
+		return log, nil
+	})
+	if err == nil && added {
+		s.Count(ctx, Counters{Compactions: 1})
+	}
+	return err
+}
+
+func (a *Activity) fillFrom(other Activity) {
+	a.Stamp = cmp.Or(other.Stamp, a.Stamp)
+	a.Trigger = cmp.Or(other.Trigger, a.Trigger)
+	a.Duration = cmp.Or(other.Duration, a.Duration)
+	a.TokensBefore = cmp.Or(other.TokensBefore, a.TokensBefore)
+	a.TokensAfter = cmp.Or(other.TokensAfter, a.TokensAfter)
+	a.Doing = cmp.Or(Inert(other.Doing, 120), a.Doing)
+	a.Snapshot = cmp.Or(other.Snapshot, a.Snapshot)
+}
+
+// Activity returns the last compactions that this machine's hooks saw, newest first.
+func (s *Store) Activity() ([]Activity, error) {
+	var log activityLog
+	if _, err := s.load(s.path(activityFile), &log); errors.Is(err, ErrNotFound) {
+		return []Activity{}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	now := s.Now()
+	for i := range log.Compactions {
+		log.Compactions[i].Age = ageAt(now, log.Compactions[i].Stamp)
+	}
+	return log.Compactions, nil
+}

@@ -1,0 +1,180 @@
+package snapshot
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// maxItemText is the longest outside text in an item, in characters.
+const maxItemText = 160
+
+// Verdict is what became of a saved value.
+type Verdict string
+
+// The verdicts.
+const (
+	Confirmed Verdict = "confirmed" // by fresh data
+	Changed   Verdict = "changed"
+	Unchecked Verdict = "unchecked"
+)
+
+// Mark returns the verdict's box: "[x]", "[!]" or "[ ]".
+func (v Verdict) Mark() string {
+	switch v {
+	case Confirmed:
+		return "[x]"
+	case Changed:
+		return "[!]"
+	}
+	return "[ ]"
+}
+
+// Item is one line of the double check. Its texts are inert.
+type Item struct {
+	Label   string   `json:"label"`
+	Verdict Verdict  `json:"verdict"`
+	Was     *Reading `json:"was,omitzero"` // nil if it was not known
+	Now     *Reading `json:"now,omitzero"` // nil if it is not known
+	Why     string   `json:"why,omitzero"` // what keeps it from being checked
+}
+
+// Reading is a value in words, with its age as of the comparison.
+type Reading struct {
+	Text string `json:"text"`
+	Provenance
+}
+
+// Check is a snapshot against the live state.
+type Check struct {
+	Waypoint  Item `json:"waypoint"`
+	Obstacles Item `json:"obstacles"`
+	Progress  Item `json:"progress"`
+	Decision  Item `json:"decision"`
+}
+
+// Items returns the four items in the block's order.
+func (c Check) Items() []Item { return []Item{c.Waypoint, c.Obstacles, c.Progress, c.Decision} }
+
+// Compare checks a snapshot against the live state. With a nil snapshot, it only tells which parts
+// of the live state are fresh.
+func Compare(saved *Snapshot, live Live) Check {
+	c := comparison{now: &live, was: new(Live), saved: saved != nil}
+	if c.saved {
+		c.was, c.passed = &saved.Live, saved.Age
+	}
+	was, now := c.was.Robot, live.Robot
+	check := Check{
+		Waypoint:  compareFacts(c, "Current waypoint", was.Waypoint, now.Waypoint, Stop.String, sameStop),
+		Obstacles: c.obstacles(),
+		Progress:  compareFacts(c, "Tour progress", was.Progress, now.Progress, percent, sameProgress),
+		Decision:  compareFacts(c, "Last decision", was.Decision, now.Decision, strings.TrimSpace, strings.EqualFold),
+	}
+	if was.Decision == nil && now.Decision == nil {
+		check.Decision = c.advice(check.Decision.Label)
+	}
+	return check
+}
+
+type comparison struct {
+	was, now *Live
+	saved    bool
+	passed   Age // since the saving
+}
+
+func compareFacts[T any](c comparison, label string, was, now *Fact[T], words func(T) string, same func(a, b T) bool) Item {
+	reading := func(fact *Fact[T]) *Reading {
+		if fact == nil {
+			return nil
+		}
+		return &Reading{Text: Inert(words(fact.Value), maxItemText), Provenance: fact.Provenance}
+	}
+	item := c.judge(label, reading(was), reading(now), was != nil && now != nil && same(was.Value, now.Value))
+	if item.Verdict == Unchecked && !c.now.Condition.SidecarUp() {
+		item.Why = string(cmp.Or(c.now.Condition, SidecarDown))
+	}
+	return item
+}
+
+// judge gives the verdict. Only fresh data confirms, but a difference that the robot reported since
+// the saving is a change however long ago that was.
+func (c comparison) judge(label string, was, now *Reading, same bool) Item {
+	item := Item{Label: label, Verdict: Unchecked, Was: was, Now: now}
+	if was != nil {
+		was.Age, was.Confirms = was.Age+c.passed, false
+	}
+	if same && standIn(was.Origin) != standIn(now.Origin) {
+		same = false // a replay does not confirm what a camera saw
+	}
+	switch {
+	case now == nil || now.ByAgent:
+	case now.Confirms && (same || !c.saved):
+		item.Verdict = Confirmed
+	case !same && c.saved && (now.Confirms || was != nil && now.Age < was.Age):
+		item.Verdict = Changed
+	}
+	return item
+}
+
+func sameStop(a, b Stop) bool {
+	// The agent's claim is as it was typed, so it may be the name of a stop.
+	return strings.EqualFold(cmp.Or(a.ID, a.Name), cmp.Or(b.ID, b.Name)) ||
+		a.Name != "" && strings.EqualFold(a.Name, b.ID) || b.Name != "" && strings.EqualFold(a.ID, b.Name)
+}
+
+func percent(fraction float64) string { return fmt.Sprintf("%.0f%%", math.Round(100*fraction)) }
+
+func sameProgress(a, b float64) bool { return math.Round(100*a) == math.Round(100*b) }
+
+// String returns the item as a line of the block, without its bullet:
+//
+//	[!] Obstacle status: was obstacle 2.0 m left (38 s ago); now obstacle 0.8 m ahead (0.1 s ago)
+func (i Item) String() string { return i.Verdict.Mark() + " " + i.Label + ": " + i.Text() }
+
+// Text returns what follows the item's label.
+func (i Item) Text() string {
+	var text string
+	switch {
+	case i.Verdict == Confirmed && i.Was != nil:
+		text = i.Now.Text + ", same now" + i.Now.source()
+	case i.Verdict == Changed && i.Was == nil:
+		text = "was not known; now " + i.Now.String()
+	case i.Verdict == Changed && i.Now.Confirms:
+		text = "was " + i.Was.String() + "; now " + i.Now.String()
+	case i.Was != nil && i.Now != nil && i.Was.Text != i.Now.Text:
+		text = "was " + i.Was.String() + "; last reported " + i.Now.String()
+	case i.Now != nil:
+		text = i.Now.String()
+	case i.Was != nil:
+		text = "was " + i.Was.String()
+	case i.Why == "":
+		return "not reported"
+	default:
+		text = "unknown"
+	}
+	if i.Why != "" {
+		text += "; cannot be checked: " + i.Why
+	}
+	return text
+}
+
+// String returns the text with its age and source.
+func (r *Reading) String() string { return r.Text + r.source() }
+
+func (p Provenance) source() string {
+	var claim string
+	if p.ByAgent {
+		claim = "the agent's own word"
+	}
+	return brackets(p.Age.String()+" ago", claim, standIn(p.Origin))
+}
+
+// brackets returns " (a, b)" of the remarks that are not empty, or nothing.
+func brackets(remarks ...string) string {
+	if remarks = slices.DeleteFunc(remarks, func(s string) bool { return s == "" }); len(remarks) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(remarks, ", ") + ")"
+}

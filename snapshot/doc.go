@@ -1,0 +1,11 @@
+// Package snapshot is what depthwatch remembers: snapshots, pins, notes and conversations, the
+// robot's live state, and the comparison of saved with live.
+//
+// A [Store] is a private folder, and Redis as well when one is named. Its records are immutable and
+// ordered by a logical counter, so two machines merge by union and never compare their clocks. A
+// write is on disk before it is acknowledged, and reaches Redis then or later. Trouble with Redis
+// fails no call that the disk can answer: it is told by [Store.Warnings].
+//
+// The live state is never read from disk. The sidecar holds it in a [Tracker], and other processes
+// get it with [Store.Live].
+package snapshot

@@ -1,0 +1,191 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+)
+
+// Kind is what a record is, and for a snapshot why it was saved.
+type Kind string
+
+// The kinds of snapshot. The window holds the first two.
+const (
+	Compaction Kind = "compaction" // before a context was compacted
+	Requested  Kind = "requested"  // by a person or a program: snapshot save, POST /context/snapshot
+	Checkpoint Kind = "checkpoint" // at the end of a conversation
+	Routine    Kind = "routine"    // in passing
+)
+
+const (
+	kindPin   Kind = "pin"
+	kindUnpin Kind = "unpin"
+	kindNote  Kind = "note"
+)
+
+func (k Kind) inWindow() bool   { return k == Compaction || k == Requested }
+func (k Kind) isSnapshot() bool { return k.inWindow() || k == Checkpoint || k == Routine }
+
+// Record is what snapshots, pins and notes have in common. The store fills in all but a snapshot's Kind.
+type Record struct {
+	Version int       `json:"version"`
+	ID      string    `json:"id"`
+	Counter uint64    `json:"counter"` // above that of every record its writer knew
+	Kind    Kind      `json:"kind"`
+	Time    time.Time `json:"timestamp"` // on its writer's clock: for showing, never for ordering
+	// Age is as of the reading. It is right when the writer's clock is wrong, and is not stored.
+	Age Age `json:"age,omitzero"`
+}
+
+// AgeOf returns the age of a time inside the record, which is on its writer's clock.
+func (r *Record) AgeOf(t time.Time) Age { return r.Age + Age(max(r.Time.Sub(t), 0)) }
+
+func (r *Record) record() *Record { return r }
+
+// recorded is a type that embeds [Record].
+type recorded interface{ record() *Record }
+
+// stampField is the one field that a record has on disk and not in Redis: when it was saved, on the
+// clock of the machine whose disk it is.
+const stampField = "stamp"
+
+// A ref says all that is needed to order, find, merge and prune a record without reading it. Its
+// text is the record's file name and its entry in Redis's index, so a folder's listing is the index
+// of the disk and can never disagree with it.
+type ref struct {
+	counter uint64
+	kind    Kind
+	id      string
+	subject string // a snapshot's conversation, as a digest, or the id that an unpin removes
+}
+
+func (r ref) String() string {
+	return strconv.FormatUint(r.counter, 10) + "." + string(r.kind) + "." + r.id + "." + r.subject
+}
+
+// parseRef fails for what this version did not write, which is then neither read nor removed.
+func parseRef(text string) (r ref, ok bool) {
+	counter, rest, _ := strings.Cut(text, ".")
+	kind, rest, _ := strings.Cut(rest, ".")
+	r.kind = Kind(kind)
+	r.id, r.subject, _ = strings.Cut(rest, ".")
+	r.counter, _ = strconv.ParseUint(counter, 10, 53) // exact in Lua and as a Redis score
+	known := r.kind.isSnapshot() || r.kind == kindPin || r.kind == kindUnpin || r.kind == kindNote
+	return r, known && isName(r.id) && isName(r.subject) && strconv.FormatUint(r.counter, 10) == counter
+}
+
+// noSubject is the subject of a record that has none.
+const noSubject = "-"
+
+func newestFirst(a, b ref) int {
+	return cmp.Or(cmp.Compare(b.counter, a.counter), strings.Compare(b.id, a.id))
+}
+
+func (s *Store) recordPath(r ref) string { return s.path(recordsDir, r.String()+".json") }
+
+// localRefs lists the records on disk, newest first.
+func (s *Store) localRefs() ([]ref, error) {
+	entries, err := readDir(s.path(recordsDir))
+	refs := make([]ref, 0, len(entries))
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
+			if r, ok := parseRef(name); ok {
+				refs = append(refs, r)
+			}
+		}
+	}
+	slices.SortFunc(refs, newestFirst)
+	return refs, err
+}
+
+// refs lists the records, newest first, after fetching those that only Redis had.
+func (s *Store) refs(context.Context) ([]ref, error) { return s.localRefs() }
+
+// add makes value a new record, and leaves in it what was stored.
+func (s *Store) add(ctx context.Context, value recorded, id, subject string) error {
+	refs, err := s.localRefs()
+	if err != nil {
+		return err
+	}
+	now, header := s.Now(), value.record()
+	r := ref{counter: 1, kind: header.Kind, id: id, subject: subject}
+	if len(refs) > 0 {
+		r.counter += refs[0].counter
+	}
+	*header = Record{Version: FormatVersion, ID: id, Counter: r.counter, Kind: r.kind, Time: now.Time.Truncate(time.Millisecond)}
+	data, err := encode(value)
+	if err != nil {
+		return err
+	}
+	if err := s.writeRecord(r, data, now); err != nil {
+		s.Count(ctx, Counters{StoreErrors: 1})
+		return fmt.Errorf("the %s was not saved: %w", r.kind, err)
+	}
+	return json.Unmarshal(data, value)
+}
+
+func (s *Store) writeRecord(r ref, data []byte, saved Stamp) error {
+	data, err := sjson.SetBytes(data, stampField, saved)
+	if err != nil {
+		return err
+	}
+	return writeFile(s.recordPath(r), data, flushed)
+}
+
+// readRecord reads the record r into value, with its age.
+func (s *Store) readRecord(r ref, value recorded) error {
+	data, err := s.load(s.recordPath(r), value)
+	if err == nil {
+		value.record().Age = ageAt(s.Now(), stampOf(data, value.record()))
+	}
+	return err
+}
+
+// records reads those of refs that are wanted, one at a time. One that cannot be read is skipped
+// with a warning, so that it does not hide the others.
+func records[T any, P interface {
+	*T
+	recorded
+}](s *Store, refs []ref, wanted func(ref) bool) iter.Seq[P] {
+	return func(yield func(P) bool) {
+		for _, r := range refs {
+			if !wanted(r) {
+				continue
+			}
+			value := P(new(T))
+			if err := s.readRecord(r, value); err == nil && !yield(value) {
+				return
+			} else if err != nil && !errors.Is(err, ErrNotFound) {
+				s.warn(err)
+			}
+		}
+	}
+}
+
+// first collects at most n values.
+func first[T any](values iter.Seq[T], n int) []T {
+	list := []T{}
+	for value := range values {
+		if list = append(list, value); len(list) >= n {
+			break
+		}
+	}
+	return list
+}
+
+// stampOf returns when a record on disk was saved.
+func stampOf(data []byte, header *Record) Stamp {
+	stamp := Stamp{Time: header.Time}
+	_ = json.Unmarshal([]byte(gjson.GetBytes(data, stampField).Raw), &stamp) // the writer's time will do
+	return stamp
+}

@@ -1,0 +1,120 @@
+package snapshot
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/depthwatch/depthwatch/summarize"
+)
+
+// Two distances are the same within a stereo camera's noise: this many metres plus this share.
+const (
+	sameWithin      = 0.15
+	sameWithinShare = 0.08
+)
+
+// toldObstacles is how many of the nearest obstacles an item tells, besides the one in the way.
+const toldObstacles = 2
+
+func (c comparison) obstacles() Item {
+	return c.camera("Obstacle status", describeScene, SameScene)
+}
+
+// advice stands in for the last decision where the robot never reported one.
+func (c comparison) advice(label string) Item {
+	return c.camera(label,
+		func(s *summarize.Summary) string { return "advice to " + string(s.Decision) },
+		func(a, b *summarize.Summary) bool { return a.Decision == b.Decision })
+}
+
+// camera compares what the camera said with what it says. A stale word is no reading of the present.
+func (c comparison) camera(label string, words func(*summarize.Summary) string, same func(a, b *summarize.Summary) bool) Item {
+	reading := func(live *Live) *Reading {
+		return &Reading{Text: Inert(words(live.Seen()), maxItemText), Provenance: Provenance{Age: live.Age, Origin: live.Origin, Confirms: true}}
+	}
+	var was, now *Reading
+	if c.was.Seen() != nil {
+		was = reading(c.was)
+	}
+	if c.now.Condition == Fresh {
+		now = reading(c.now)
+	}
+	item := c.judge(label, was, now, was != nil && now != nil && same(c.was.Seen(), c.now.Seen()))
+	item.Why = c.now.Trouble()
+	return item
+}
+
+// SameScene reports whether two summaries agree, within noise, on the way ahead and on the nearest obstacles.
+func SameScene(a, b *summarize.Summary) bool {
+	return a.Ahead.Until == b.Ahead.Until && sameDistance(a.Ahead.Free, b.Ahead.Free) &&
+		(a.Decision == summarize.Stop) == (b.Decision == summarize.Stop) &&
+		(a.Floor.Source == summarize.FloorNone) == (b.Floor.Source == summarize.FloorNone) &&
+		foundIn(told(a), b.Obstacles) && foundIn(told(b), a.Obstacles)
+}
+
+func sameDistance(a, b float64) bool { return math.Abs(a-b) <= sameWithin+sameWithinShare*min(a, b) }
+
+func foundIn(wanted, others []summarize.Obstacle) bool {
+	return !slices.ContainsFunc(wanted, func(a summarize.Obstacle) bool {
+		return !slices.ContainsFunc(others, func(b summarize.Obstacle) bool {
+			return a.Direction == b.Direction && sameDistance(a.Distance, b.Distance) &&
+				(a.Type == summarize.Drop) == (b.Type == summarize.Drop)
+		})
+	})
+}
+
+// told returns the nearest obstacles, and the nearest in the way if it is not among them.
+func told(s *summarize.Summary) []summarize.Obstacle {
+	nearest := slices.Clone(s.Obstacles[:min(len(s.Obstacles), toldObstacles)])
+	if i := slices.IndexFunc(s.Obstacles, inTheWay); i >= toldObstacles {
+		nearest = append(nearest, s.Obstacles[i])
+	}
+	return nearest
+}
+
+func inTheWay(o summarize.Obstacle) bool { return o.Direction == summarize.InTheWay }
+
+// describeScene never says "clear": its words are also shown when they are history.
+func describeScene(s *summarize.Summary) string {
+	var parts []string
+	ended := false
+	for _, obstacle := range told(s) {
+		parts = append(parts, describeObstacle(obstacle))
+		ended = ended || inTheWay(obstacle) && sameDistance(obstacle.Distance, s.Ahead.Free)
+	}
+	switch {
+	case ended:
+	case s.Ahead.Until == summarize.UntilRange:
+		parts = append(parts, fmt.Sprintf("nothing within %.1f m ahead", s.Ahead.Free))
+	case s.Ahead.Until == summarize.UntilUnknown:
+		parts = append(parts, fmt.Sprintf("unknown from %.1f m ahead", s.Ahead.Free))
+	default:
+		parts = append(parts, fmt.Sprintf("%s %.1f m ahead", s.Ahead.Until, s.Ahead.Free))
+	}
+	if s.Floor.Source == summarize.FloorNone {
+		parts = append(parts, "floor unchecked")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func describeObstacle(o summarize.Obstacle) string {
+	noun := string(o.Type)
+	switch o.Type {
+	case summarize.Object:
+		noun = "obstacle"
+	case summarize.Low:
+		noun = "low obstacle"
+	case summarize.Unknown:
+		noun = "unknown area"
+	}
+	text := fmt.Sprintf("%s %.1f m %s", noun, o.Distance, o.Direction)
+	if o.Motion != "" {
+		text += " and " + string(o.Motion)
+	}
+	if o.Remembered {
+		text = "remembered " + text
+	}
+	return text
+}

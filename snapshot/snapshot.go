@@ -1,0 +1,125 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+)
+
+// idTime is the layout of the time that begins a snapshot's id.
+const idTime = "20060102T150405Z"
+
+// Snapshot is what was known at one moment: the robot's state and one conversation's memory.
+type Snapshot struct {
+	Record
+	Key                // whose it is; zero if it belongs to no conversation
+	Trigger    string  `json:"trigger,omitzero"` // in the host's word, such as auto, manual or clear
+	Project    string  `json:"project,omitzero"` // the conversation's working folder
+	Importance float64 `json:"importance,omitzero"`
+	Note       string  `json:"note,omitzero"` // from whoever requested it
+	Live       Live    `json:"live"`          // with ages as of the saving
+	Memory     Memory  `json:"memory,omitzero"`
+}
+
+// Save stores a new snapshot, and returns it as stored: with its [Record] filled in and its secrets
+// redacted. Without a Kind it is [Requested]. Once Save has returned, the snapshot is on the medium.
+// The end of ctx only stops the wait for Redis.
+func (s *Store) Save(ctx context.Context, snapshot Snapshot) (*Snapshot, error) {
+	snapshot.Kind = cmp.Or(snapshot.Kind, Requested)
+	if !snapshot.Kind.isSnapshot() {
+		return nil, fmt.Errorf("%w: a snapshot's kind is compaction, requested, checkpoint or routine", ErrInvalid)
+	}
+	if err := checkImportance(snapshot.Importance); err != nil {
+		return nil, err
+	}
+	id := s.Now().Time.UTC().Format(idTime) + "-" + randomHex(4)
+	if err := s.add(ctx, &snapshot, id, snapshot.digest()); err != nil {
+		return nil, err
+	}
+	s.Count(ctx, Counters{Saved: 1})
+	return &snapshot, nil
+}
+
+func checkImportance(importance float64) error {
+	if importance >= 0 && importance <= 1 {
+		return nil
+	}
+	return fmt.Errorf("%w: importance is from 0 to 1", ErrInvalid)
+}
+
+// Snapshots yields the snapshots of the given kinds, or of every kind, newest first. Each is read
+// only when it is reached.
+func (s *Store) Snapshots(ctx context.Context, kinds ...Kind) (iter.Seq[*Snapshot], error) {
+	refs, err := s.refs(ctx)
+	return records[Snapshot](s, refs, func(r ref) bool { return r.isSnapshotOf(kinds) }), err
+}
+
+func (r ref) isSnapshotOf(kinds []Kind) bool {
+	return r.kind.isSnapshot() && (len(kinds) == 0 || slices.Contains(kinds, r.kind))
+}
+
+// Window returns the last compaction and requested snapshots, newest first.
+func (s *Store) Window(ctx context.Context) ([]*Snapshot, error) {
+	snapshots, err := s.Snapshots(ctx, Compaction, Requested)
+	return first(snapshots, s.opts.Window), err
+}
+
+// Latest returns the newest snapshot of any kind and conversation, or [ErrNotFound].
+func (s *Store) Latest(ctx context.Context) (*Snapshot, error) { return s.Back(ctx, 0) }
+
+// Back returns the snapshot n before the latest, or [ErrNotFound].
+func (s *Store) Back(ctx context.Context, n int) (*Snapshot, error) {
+	snapshots, err := s.Snapshots(ctx)
+	if err != nil {
+		return nil, err
+	}
+	kept := 0
+	for snapshot := range snapshots {
+		if kept == n {
+			return snapshot, nil
+		}
+		kept++
+	}
+	if kept == 0 {
+		return nil, fmt.Errorf("snapshot %w: none has been saved for %s", ErrNotFound, s.opts.Entity)
+	}
+	return nil, fmt.Errorf("snapshot %w: with %d kept, go back 0 to %d", ErrNotFound, kept, kept-1)
+}
+
+// LatestOf returns a conversation's or sub-agent's own newest snapshot of the given kinds, or of any
+// kind, however many others were saved since. It fails with [ErrNotFound] if there is none.
+func (s *Store) LatestOf(ctx context.Context, key Key, kinds ...Kind) (*Snapshot, error) {
+	refs, err := s.refs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.latestAmong(refs, key, kinds)
+}
+
+func (s *Store) latestAmong(refs []ref, key Key, kinds []Kind) (*Snapshot, error) {
+	digest := key.digest()
+	for snapshot := range records[Snapshot](s, refs, func(r ref) bool { return r.subject == digest && r.isSnapshotOf(kinds) }) {
+		return snapshot, nil
+	}
+	return nil, fmt.Errorf("snapshot %w for this conversation", ErrNotFound)
+}
+
+// Get returns the snapshot with an id. It fails with [ErrNotFound] or [ErrNewerFormat].
+func (s *Store) Get(ctx context.Context, id string) (*Snapshot, error) {
+	refs, err := s.refs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(refs, func(r ref) bool { return r.id == id && r.kind.isSnapshot() }); i >= 0 {
+		snapshot := new(Snapshot)
+		if err := s.readRecord(refs[i], snapshot); err == nil {
+			return snapshot, nil
+		} else if !errors.Is(err, ErrNotFound) {
+			return nil, err
+		}
+	}
+	return nil, fmt.Errorf("snapshot %.64q %w: `depthwatch snapshot list` shows those that are kept", id, ErrNotFound)
+}
