@@ -1,0 +1,223 @@
+package configs
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// A key is one setting or one section of them, found through the yaml tags of [Settings].
+type key struct {
+	name  string // in full, such as "robot.width"
+	value reflect.Value
+}
+
+func (s *Settings) root() key { return key{value: reflect.ValueOf(s).Elem()} }
+
+// children returns the keys of a section, and nothing for a single setting.
+// Those of an absent optional section, such as the mount, are detached from the settings.
+func (k key) children() []key {
+	section := reflect.Indirect(k.value)
+	if !section.IsValid() {
+		section = reflect.New(k.value.Type().Elem()).Elem()
+	}
+	if section.Kind() != reflect.Struct {
+		return nil
+	}
+	var children []key
+	for field, value := range section.Fields() {
+		switch name, options, _ := strings.Cut(field.Tag.Get("yaml"), ","); {
+		case options == "inline":
+			children = append(children, key{k.name, value}.children()...)
+		case name != "" && name != "-":
+			children = append(children, key{strings.TrimPrefix(k.name+"."+name, "."), value})
+		}
+	}
+	return children
+}
+
+// all returns every key below k, each section before its contents.
+func (k key) all() []key {
+	var keys []key
+	for _, child := range k.children() {
+		keys = append(append(keys, child), child.all()...)
+	}
+	return keys
+}
+
+// find returns the key at a dotted path below k, in any letter case and with - or a space for _.
+// It creates the optional sections on the way.
+func (k key) find(path string) (key, error) {
+	for part := range strings.SplitSeq(path, ".") {
+		if k.value.Kind() == reflect.Pointer && k.value.IsNil() {
+			k.value.Set(reflect.New(k.value.Type().Elem()))
+		}
+		children := k.children()
+		name := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(part)))
+		i := slices.IndexFunc(children, func(child key) bool { return child.lastName() == name })
+		if i < 0 {
+			known := make([]string, len(children))
+			for i, child := range children {
+				known[i] = child.lastName()
+			}
+			return key{}, fmt.Errorf("unknown key %q: the keys here are %s", strings.TrimPrefix(k.name+"."+part, "."), strings.Join(known, ", "))
+		}
+		k = children[i]
+	}
+	return k, nil
+}
+
+func (k key) lastName() string { return k.name[strings.LastIndexByte(k.name, '.')+1:] }
+
+// variable is the name of the environment variable that sets k.
+func (k key) variable() string {
+	return "DEPTHWATCH_" + strings.ToUpper(strings.ReplaceAll(k.name, ".", "_"))
+}
+
+// setText sets k from a flag or a variable. Text is taken as it is; all else is read as YAML.
+func (k key) setText(text, dir string) error {
+	node := &yaml.Node{Kind: yaml.ScalarNode, Value: text, Style: yaml.DoubleQuotedStyle}
+	if k.value.Kind() != reflect.String && k.children() == nil {
+		if k.value.Kind() == reflect.Slice && !strings.HasPrefix(text, "[") {
+			text = "[" + text + "]"
+		}
+		if yaml.Unmarshal([]byte(text), node) != nil || len(node.Content) == 0 {
+			return k.wrongValue()
+		}
+		node = node.Content[0]
+	}
+	return k.set(node, dir)
+}
+
+// set gives k the value of a YAML node. Relative paths are taken from dir.
+func (k key) set(node *yaml.Node, dir string) error {
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	var err error
+	switch {
+	case node.ShortTag() == "!!null":
+	case k.children() == nil:
+		err = k.setValue(node, dir)
+	case node.Kind == yaml.MappingNode:
+		return k.setEach(node, dir)
+	default:
+		err = k.setInOrder(node, dir)
+	}
+	return atLine(node, err)
+}
+
+// setEach sets the keys that a mapping names.
+func (k key) setEach(mapping *yaml.Node, dir string) error {
+	var seen []string
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		child, err := k.find(pair[0].Value)
+		if err == nil && slices.Contains(seen, child.name) {
+			err = fmt.Errorf("%s is given twice", child.name)
+		}
+		if err != nil {
+			return atLine(pair[0], err)
+		}
+		seen = append(seen, child.name)
+		if err := child.set(pair[1], dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// setInOrder takes a section's short form: `nats: URL` sets its first key, and a list of numbers,
+// as in `mount: 0.6,20`, sets its keys in order.
+func (k key) setInOrder(node *yaml.Node, dir string) error {
+	children := k.children()
+	if k.name == "" {
+		return errors.New("expected settings as `key: value` lines")
+	}
+	values := []string{node.Value}
+	if node.Kind == yaml.SequenceNode {
+		if node.Decode(&values) != nil {
+			return k.wrongValue()
+		}
+	} else if children[0].value.CanFloat() {
+		values = strings.FieldsFunc(node.Value, func(r rune) bool { return r == ',' || r == ' ' })
+	}
+	if len(values) > len(children) || children[0].value.CanFloat() && len(values) < 2 {
+		return k.wrongValue()
+	}
+	for i, text := range values {
+		child, err := k.find(children[i].lastName())
+		if err == nil {
+			err = child.setText(text, dir)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (k key) setValue(node *yaml.Node, dir string) error {
+	// A node decodes leniently; only a decoder refuses unknown keys inside a list's items.
+	text, err := yaml.Marshal(node)
+	if err != nil {
+		return k.wrongValue()
+	}
+	decoder := yaml.NewDecoder(strings.NewReader(string(text)))
+	decoder.KnownFields(true)
+	fresh := reflect.New(k.value.Type())
+	if decoder.Decode(fresh.Interface()) != nil {
+		return k.wrongValue()
+	}
+	k.value.Set(fresh.Elem())
+	if k.holdsPath() && !filepath.IsAbs(k.value.String()) {
+		k.value.SetString(resolve(k.value.String(), dir))
+	}
+	return nil
+}
+
+// wrongValue says what k takes. It leaves the value out, which may be a password in the wrong place.
+func (k key) wrongValue() error {
+	want := "a list such as [a, b], with the items that docs/settings.md shows"
+	switch children := k.children(); {
+	case children != nil:
+		names := make([]string, len(children))
+		for i, child := range children {
+			names[i] = child.lastName()
+		}
+		want = "values for " + strings.Join(names, ",")
+	case k.value.Type() == reflect.TypeFor[time.Duration]():
+		want = "a time with its unit, such as 500ms or 10s"
+	case k.value.CanFloat():
+		want = "a number such as 0.5, with a decimal point and no unit"
+	case k.value.CanInt(), k.value.CanUint():
+		want = "a whole number"
+	case k.value.Kind() == reflect.Bool:
+		want = "true or false"
+	case k.value.Kind() == reflect.String:
+		want = "one line of text"
+	case k.value.Kind() == reflect.Map:
+		want = "`key: value` pairs"
+	}
+	return fmt.Errorf("%s takes %s", k.name, want)
+}
+
+// A lineError is a complaint about one line of a settings file.
+type lineError struct {
+	line int
+	err  error
+}
+
+func (e *lineError) Error() string { return e.err.Error() }
+
+func atLine(node *yaml.Node, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &lineError{node.Line, err}
+}

@@ -1,0 +1,111 @@
+package configs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/intrinsics"
+	"github.com/depthwatch/depthwatch/depth/natsio"
+	"github.com/depthwatch/depthwatch/depth/sim"
+	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/summarize"
+)
+
+// Settings is everything that a user can set. docs/settings.md describes each key.
+type Settings struct {
+	// Source is what `run` and `publish` read when their command line names nothing.
+	Source string `yaml:"source"`
+	// Route is the route file.
+	Route string `yaml:"route"`
+
+	Store   snapshot.Options  `yaml:",inline"`
+	Summary summarize.Options `yaml:",inline"`
+	Camera  Camera            `yaml:"camera"`
+	HTTP    HTTP              `yaml:"http"`
+	NATS    natsio.Options    `yaml:"nats"`
+	Sim     sim.Options       `yaml:"sim"`
+
+	// Files are the settings files that were read, in order.
+	Files []string `yaml:"-"`
+
+	overrides []Override
+}
+
+// Camera is what the user says about the frames, where their source does not.
+type Camera struct {
+	// Model names a camera whose nominal intrinsics serve where there are no others.
+	Model string `yaml:"model"`
+	// Intrinsics is "fx,fy,cx,cy" in pixels, or a calibration file. It replaces the source's.
+	Intrinsics string `yaml:"intrinsics"`
+	// DepthUnit is the metres in one count of depth. It replaces the source's.
+	DepthUnit float64 `yaml:"depth_unit"`
+	// Topic is the depth topic of a recording that has several.
+	Topic string `yaml:"topic"`
+	// PoseTopic is the pose topic of a recording that has several, or "none".
+	PoseTopic string `yaml:"pose_topic"`
+}
+
+// HTTP is where the API and the live view are served.
+type HTTP struct {
+	// Listen is HOST:PORT. Port 0 takes any free port.
+	Listen string `yaml:"listen"`
+	// Hosts are the names that requests may use, besides localhost and IP addresses.
+	Hosts []string `yaml:"hosts"`
+}
+
+// Defaults returns the settings of a user who has given none.
+func Defaults() *Settings {
+	return &Settings{
+		Store:   snapshot.DefaultOptions(),
+		Summary: summarize.DefaultOptions(),
+		HTTP:    HTTP{Listen: "127.0.0.1:8640"},
+		NATS:    natsio.DefaultOptions(),
+		Sim:     sim.DefaultOptions(),
+	}
+}
+
+// Validate reports the first setting that cannot work. It opens no file.
+func (s *Settings) Validate() error {
+	return cmp.Or(
+		s.Store.Validate(),
+		s.Summary.Validate(),
+		s.Camera.validate(),
+		s.HTTP.validate(),
+		s.NATS.Validate(),
+		s.Sim.Validate(),
+	)
+}
+
+func (c Camera) validate() error {
+	if !(c.DepthUnit >= 0 && c.DepthUnit <= 1) {
+		return fmt.Errorf("--depth-unit is %g: give the metres in one count, such as 0.001 for millimetres or 0.0002 for 5000 a metre", c.DepthUnit)
+	}
+	return nil
+}
+
+// Calibration reads the intrinsics that the settings name.
+func (c Camera) Calibration() (calibration depth.Calibration, err error) {
+	calibration.Unit = c.DepthUnit
+	if c.Model != "" {
+		if calibration.Nominal, err = intrinsics.Preset(c.Model); err != nil {
+			return calibration, err
+		}
+	}
+	calibration.Intrinsics, err = intrinsics.Parse(c.Intrinsics)
+	return calibration, err
+}
+
+func (h HTTP) validate() error {
+	if _, _, err := net.SplitHostPort(h.Listen); err != nil {
+		return errors.New("http.listen (--http) must be HOST:PORT, such as 127.0.0.1:8640")
+	}
+	return nil
+}
+
+// SummaryOptions returns the options of the summary, with the stops of the route file.
+func (s *Settings) SummaryOptions() (summarize.Options, error) {
+	return s.Summary, nil
+}
