@@ -21,7 +21,7 @@ const (
 	summarySubject = "summary"
 )
 
-// The headers of a frame, matched in any letter case. docs/sources.md describes them.
+// The headers, matched in any letter case. docs/sources.md describes them.
 const (
 	widthHeader      = "Width"
 	heightHeader     = "Height"
@@ -33,10 +33,8 @@ const (
 	lensHeader       = "Lens"
 	distortionHeader = "Distortion"
 	originHeader     = "Origin"
+	topicHeader      = "Topic" // of a CameraInfo: the images' ROS topic, whose name tells whether they are rectified
 )
-
-// lensNames is indexed by [depth.Lens].
-var lensNames = [...]string{"pinhole", "brown_conrady", "inverse_brown_conrady", "equidistant"}
 
 func frameHeader(f *depth.Frame) nats.Header {
 	in := f.Intrinsics
@@ -54,8 +52,10 @@ func frameHeader(f *depth.Frame) nats.Header {
 		h.Set(sizeHeader, fmt.Sprintf("%d,%d", in.Width, in.Height))
 	}
 	if in.Distortion != (depth.Distortion{}) {
-		h.Set(lensHeader, lensNames[in.Distortion.Lens])
 		h.Set(distortionHeader, formatNumbers(in.Distortion.Coefficients[:]...))
+	}
+	if in.Distortion.Lens == depth.Equidistant {
+		h.Set(lensHeader, "equidistant")
 	}
 	return h
 }
@@ -137,18 +137,13 @@ func (r *headerReader) unit() float64 {
 func (r *headerReader) intrinsics() depth.Intrinsics {
 	var k [4]float64
 	var size [2]float64
-	var distortion depth.Distortion
+	var coefficients [8]float64
 	r.numbers(intrinsicsHeader, "fx,fy,cx,cy", len(k), k[:])
 	r.numbers(sizeHeader, "width,height", len(size), size[:])
-	r.numbers(distortionHeader, "4 to 8 coefficients with commas between", 4, distortion.Coefficients[:])
-	if name := r.text(lensHeader); name != "" {
-		lens := slices.Index(lensNames[:], strings.ToLower(name))
-		if lens < 0 {
-			r.refuse(lensHeader, "one of "+strings.Join(lensNames[:], ", "))
-		}
-		distortion.Lens = depth.Lens(lens)
-	} else if distortion != (depth.Distortion{}) {
-		distortion.Lens = depth.BrownConrady
+	r.numbers(distortionHeader, "4 to 8 coefficients with commas between", 4, coefficients[:])
+	distortion, err := depth.NewDistortion(r.text(lensHeader), coefficients[:])
+	if err != nil {
+		r.refuse(lensHeader, "plumb_bob, rational_polynomial or equidistant")
 	}
 	if k == [4]float64{} {
 		return depth.Intrinsics{}
@@ -160,18 +155,17 @@ func (r *headerReader) intrinsics() depth.Intrinsics {
 // floats or colour read as 16-bit depth would give plausible nonsense.
 func (r *headerReader) pixels(data []byte) (depth.Raw, error) {
 	raw := depth.Raw{Data: data, Width: r.count(widthHeader), Height: r.count(heightHeader), Step: r.count(stepHeader)}
-	rowBytes := 2 * raw.Width
 	switch strings.ToLower(r.text(encodingHeader)) {
 	case "", "16uc1", "mono16":
 	case "32fc1":
-		raw.Encoding, rowBytes = depth.Float32, 2*rowBytes
+		raw.Encoding = depth.Float32
 	default:
 		r.refuse(encodingHeader, "16UC1 or 32FC1, as nothing else is depth")
 	}
 	if err := cmp.Or(r.err, depth.CheckSize(raw.Width, raw.Height)); err != nil {
 		return raw, err
 	}
-	if want := cmp.Or(raw.Step, rowBytes) * raw.Height; len(data) > want {
+	if want := cmp.Or(raw.Step, raw.Encoding.Size()*raw.Width) * raw.Height; len(data) > want {
 		return raw, fmt.Errorf("a frame of %dx%d has %d bytes where %d are expected: check its Width, Height, Encoding and Step headers", raw.Width, raw.Height, len(data), want)
 	}
 	return raw, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/ros"
 )
 
 // source is the receiving end of some of an entity's subjects.
@@ -17,18 +18,23 @@ type source struct {
 	conn          *Conn
 	calibration   depth.Calibration
 	subscriptions []*nats.Subscription
+	scene         depth.SceneCheck
+	camera        atomic.Pointer[camera]
+}
 
-	camera  atomic.Pointer[depth.Intrinsics] // from the camera subject
-	skipped atomic.Uint64                    // frames that were overtaken before they were decoded
+// camera is what the last message on the camera subject gave.
+type camera struct {
+	intrinsics depth.Intrinsics
+	err        error
 }
 
 // Open returns the frames and robot reports that are published for the entity.
 // Closing the source leaves the connection open.
 func (c *Conn) Open(calibration depth.Calibration) (depth.LiveSource, error) {
 	s := &source{Mailbox: depth.NewMailbox(), conn: c, calibration: calibration}
-	s.camera.Store(new(depth.Intrinsics))
+	s.camera.Store(new(camera))
 	s.SetProblem(fmt.Errorf("no frame has been published to %s yet", c.prefix+framesSubject))
-	return s.subscribe(map[string]nats.MsgHandler{framesSubject: s.onFrame, robotSubject: s.onReport})
+	return s.subscribe(map[string]nats.MsgHandler{framesSubject: s.onFrame, cameraSubject: s.onCamera, robotSubject: s.onReport})
 }
 
 // OpenReports returns the entity's robot reports alone, for a sidecar whose frames come another way.
@@ -53,25 +59,30 @@ func (s *source) subscribe(handlers map[string]nats.MsgHandler) (depth.LiveSourc
 func (s *source) onFrame(message *nats.Msg) {
 	// NATS keeps the old and drops the new when its reader lags. The count includes this message.
 	if pending, _, _ := message.Sub.Pending(); pending > 1 {
-		s.skipped.Add(1)
+		s.Skip()
 		return
 	}
-	s.PutFrame(func(f *depth.Frame) error { return s.decode(f, message) })
+	s.PutFrame(func(f *depth.Frame) error {
+		camera := s.camera.Load()
+		err := decodeFrame(f, message, camera.intrinsics, s.calibration)
+		switch {
+		case errors.Is(err, depth.ErrNoIntrinsics):
+			return cmp.Or(camera.err, fmt.Errorf("%w; or send an Intrinsics header, or a CameraInfo to %s", err, s.conn.prefix+cameraSubject))
+		case err != nil:
+			return err
+		}
+		return s.scene.Check(f)
+	})
 }
 
-func (s *source) decode(f *depth.Frame, message *nats.Msg) error {
-	headers := headerReader{header: message.Header}
-	raw, err := headers.pixels(message.Data)
-	if err != nil {
-		return err
+func (s *source) onCamera(message *nats.Msg) {
+	var info ros.CameraInfo
+	var c camera
+	if c.err = ros.Unmarshal(ros.CDR, message.Data, &info); c.err == nil {
+		headers := headerReader{header: message.Header}
+		c.intrinsics, c.err = info.Intrinsics(headers.text(topicHeader))
 	}
-	raw.Unit = cmp.Or(headers.unit(), raw.Unit)
-	raw.Intrinsics = cmp.Or(headers.intrinsics(), *s.camera.Load())
-	f.Origin = headers.origin()
-	if headers.err != nil {
-		return headers.err
-	}
-	return s.calibration.Decode(f, raw)
+	s.camera.Store(&c)
 }
 
 // onReport also answers a sender that asks, since a refusal is otherwise seen only in the log.
@@ -91,9 +102,6 @@ func (s *source) onReport(message *nats.Msg) {
 // Health implements [depth.LiveSource].
 func (s *source) Health() depth.Health {
 	health := s.Mailbox.Health()
-	skipped := s.skipped.Load()
-	health.Received += skipped
-	health.Dropped += skipped
 	if err := s.conn.Problem(); err != nil {
 		health.Problem = err.Error()
 	}
