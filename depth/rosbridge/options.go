@@ -1,0 +1,90 @@
+package rosbridge
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/ros"
+)
+
+// Options names the topics to subscribe to.
+type Options struct {
+	// Image is the depth topic: an Image, or a CompressedImage such as compressedDepth.
+	Image string `yaml:"image"`
+	// CameraInfo is the calibration's topic. When it is empty, it is camera_info beside Image.
+	CameraInfo string `yaml:"camera_info"`
+	// Pose is a topic of Pose2D, Pose, PoseStamped, PoseWithCovarianceStamped or Odometry; empty for none.
+	Pose string `yaml:"pose"`
+	// Status maps a topic of any type to robot reports.
+	Status Status `yaml:"status"`
+	// Throttle is the least time between frames, which the server keeps to. Zero takes every frame.
+	Throttle time.Duration `yaml:"throttle"`
+	// Encoding is how frames travel: cbor, or json, which is a third larger and slower for both ends.
+	Encoding string `yaml:"encoding"`
+	// MaxLag is how far frames may fall behind on a slow link before it is made anew, which empties
+	// the server's backlog.
+	MaxLag time.Duration `yaml:"max_lag"`
+
+	// Logger hears of pose and status messages that cannot be used. Nil discards them.
+	Logger *slog.Logger `yaml:"-"`
+}
+
+// Status says which fields of a message make a robot report. A field is a dotted path, such as
+// goal.name or status_list.0.text; an empty one is not reported.
+type Status struct {
+	// Topic is the status topic; empty for none.
+	Topic string `yaml:"topic"`
+	// Waypoint is the field with the stop's id or name.
+	Waypoint string `yaml:"waypoint"`
+	// Status is the field with the robot's state, as text or a code.
+	Status string `yaml:"status"`
+	// Progress is the field with the tour's progress, from 0 to 1.
+	Progress string `yaml:"progress"`
+	// Decision is the field with the robot's last decision.
+	Decision string `yaml:"decision"`
+	// Names gives words for the codes in the Status field.
+	Names map[string]string `yaml:"names"`
+	// Arrived is for a Waypoint field that holds the robot's goal, not its place: it lists the states,
+	// as codes or words, in which the robot is there. In the others the goal is only told with the status.
+	Arrived []string `yaml:"arrived"`
+}
+
+// DefaultOptions takes ten frames a second from realsense-ros on ROS 2.
+func DefaultOptions() Options {
+	return Options{Image: "/camera/camera/depth/image_rect_raw", Throttle: 100 * time.Millisecond, Encoding: "cbor", MaxLag: time.Second}
+}
+
+// Validate reports the first setting that cannot work.
+func (o Options) Validate() error {
+	fields := cmp.Or(o.Status.Waypoint, o.Status.Status, o.Status.Progress, o.Status.Decision)
+	switch content := depth.ContentOf(o.Image); {
+	case o.Image == "":
+		return errors.New("rosbridge.image must name the depth topic")
+	case content == depth.NamedInfrared || content == depth.NamedByproduct:
+		return fmt.Errorf("rosbridge.image is %s, which by its name is not depth: name the depth topic", o.Image)
+	case slices.Contains([]string{o.CameraInfo, o.Pose, o.Status.Topic}, o.Image):
+		return errors.New("rosbridge.image must not be the topic of camera_info, pose or status as well")
+	case o.Encoding != "cbor" && o.Encoding != "json":
+		return errors.New("rosbridge.encoding must be cbor or json")
+	case o.Throttle < 0 || o.Throttle > 2*time.Second:
+		return errors.New("rosbridge.throttle must be from 0s to 2s, as older depth is stale")
+	case o.MaxLag < pingInterval*2:
+		return fmt.Errorf("rosbridge.max_lag must be at least %s", pingInterval*2)
+	case (o.Status.Topic == "") != (fields == ""):
+		return errors.New("rosbridge.status needs a topic, and a field for at least one of waypoint, status, progress and decision")
+	case len(o.Status.Arrived) > 0 && (o.Status.Status == "" || o.Status.Waypoint == ""):
+		return errors.New("rosbridge.status.arrived needs the fields waypoint and status")
+	}
+	return nil
+}
+
+// cameraInfoTopic follows image_transport's convention.
+func (o Options) cameraInfoTopic() string {
+	return cmp.Or(o.CameraInfo, path.Join(path.Dir(ros.BaseTopic(o.Image)), "camera_info"))
+}

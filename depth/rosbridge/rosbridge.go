@@ -1,0 +1,33 @@
+// Package rosbridge takes depth, poses and the robot's status from a rosbridge server, on ROS 1 or 2.
+//
+// The one operation that it ever sends is subscribe: it publishes nothing and calls no service.
+// It leaves each topic's type to the server, and tells the messages apart by their fields.
+package rosbridge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/internal/redial"
+)
+
+// Open subscribes at a ws:// or wss:// URL, and connects again whenever the link is lost or lags.
+func Open(address string, options Options, calibration depth.Calibration) (depth.LiveSource, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	// The parser's own error quotes the password. A bare / in one makes the part before it the host.
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "ws" && u.Scheme != "wss" || u.Hostname() == "" || u.User == nil && strings.Contains(address, "@") {
+		return nil, errors.New("the rosbridge source must be like ws://HOST:9090")
+	}
+	b := newBridge(options, calibration)
+	name := "rosbridge at " + u.Scheme + "://" + u.Host // a path or query may hold a token
+	return redial.Start("connecting to "+name, func(ctx context.Context, mailbox *depth.Mailbox) error {
+		return fmt.Errorf("%s: %w", name, b.session(ctx, address, mailbox))
+	}), nil
+}
