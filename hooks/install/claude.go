@@ -1,0 +1,153 @@
+package install
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/depthwatch/depthwatch/hooks/install/internal/jsonedit"
+)
+
+// claude registers with Claude Code, in the files of its project scope or its user scope.
+type claude struct {
+	target         Target
+	hooks, servers settingsFile
+}
+
+func newClaude(target Target) (claude, error) {
+	if project := target.Project; project != "" {
+		return claude{
+			target:  target,
+			hooks:   settingsFile{path: filepath.Join(project, ".claude", "settings.json"), mode: 0o644, folders: 1},
+			servers: settingsFile{path: filepath.Join(project, ".mcp.json"), mode: 0o644},
+		}, nil
+	}
+	home, err := os.UserHomeDir()
+	moved := os.Getenv("CLAUDE_CONFIG_DIR")
+	return claude{
+		target:  target,
+		hooks:   settingsFile{path: filepath.Join(cmp.Or(moved, filepath.Join(home, ".claude")), "settings.json"), mode: 0o600, folders: 1},
+		servers: settingsFile{path: filepath.Join(cmp.Or(moved, home), ".claude.json"), mode: 0o600},
+	}, err
+}
+
+type claudeGroup struct {
+	Matcher string       `json:"matcher,omitempty"`
+	Hooks   []claudeHook `json:"hooks"`
+}
+
+type claudeHook struct {
+	Type    string   `json:"type"`
+	Command string   `json:"command"`
+	Args    []string `json:"args"`    // with these there is no shell, so nothing needs quoting
+	Timeout int      `json:"timeout"` // seconds
+	// Status is shown while the hook runs. It also marks the hook as ours whatever the binary is called.
+	Status string `json:"statusMessage"`
+}
+
+var (
+	claudeHooks  = jsonedit.Path{"hooks"}
+	claudeServer = jsonedit.Path{"mcpServers", name}
+)
+
+func (c claude) add(p *plan, setup Setup) error {
+	hook := claudeHook{"command", setup.Command.Binary, setup.Command.args("hook"), setup.timeoutSeconds(), name}
+	err := p.edit(c.hooks, func(s *settings) {
+		wanted := slices.Clone(setup.Events)
+		for _, path := range slices.Backward(ourHooks(s)) {
+			group := path.Parent().Parent()
+			if i := slices.Index(wanted, Event{Name: path[1], Matcher: s.Text(group.To("matcher"))}); i >= 0 {
+				wanted = slices.Delete(wanted, i, i+1)
+				s.set(path, hook)
+			} else {
+				dropHook(s, path)
+			}
+		}
+		for _, event := range wanted {
+			s.push(claudeHooks.To(event.Name), claudeGroup{event.Matcher, []claudeHook{hook}})
+		}
+		if obstacle := claudeObstacle(s); obstacle != "" {
+			p.note("The hooks will not run yet: %s.", obstacle)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	c.noteSecondInstallation(p)
+	return p.edit(c.servers, func(s *settings) {
+		if s.setServer(claudeServer, setup.Command) {
+			s.set(claudeServer.To("alwaysLoad"), true) // or the agent must search for the tools first
+		}
+	})
+}
+
+func (c claude) noteSecondInstallation(p *plan) {
+	user, err := newClaude(Target{Host: Claude})
+	if err != nil || user.hooks.path == c.hooks.path {
+		return
+	}
+	if other, _ := user.find(new(plan)); other != nil {
+		p.note("%s has depthwatch's hooks too, and both sets may run here: keep one, or run `depthwatch uninstall %s`.", other.File, other.Target)
+	}
+}
+
+func (c claude) remove(p *plan) error {
+	return cmp.Or(
+		p.edit(c.hooks, func(s *settings) {
+			for _, path := range slices.Backward(ourHooks(s)) {
+				dropHook(s, path)
+			}
+		}),
+		p.edit(c.servers, func(s *settings) { s.dropServer(claudeServer) }),
+	)
+}
+
+func (c claude) find(p *plan) (*Installation, error) {
+	s, err := p.read(c.hooks)
+	if err != nil {
+		return nil, err
+	}
+	hooks := ourHooks(s)
+	if len(hooks) == 0 {
+		return nil, nil
+	}
+	command, _ := s.command(hooks[0], "hook")
+	return &Installation{Target: c.target, File: c.hooks.path, Command: command, Obstacle: claudeObstacle(s)}, nil
+}
+
+// ourHooks returns the paths, all of the form hooks.EVENT.N.hooks.N, of the hooks that run depthwatch.
+func ourHooks(s *settings) []jsonedit.Path {
+	var ours []jsonedit.Path
+	for _, event := range s.Children(claudeHooks) {
+		for _, group := range s.Children(event) {
+			for _, hook := range s.Children(group.To("hooks")) {
+				command, ok := s.command(hook, "hook")
+				if ok && (filepath.Base(command.Binary) == name || s.Text(hook.To("statusMessage")) == name) {
+					ours = append(ours, hook)
+				}
+			}
+		}
+	}
+	return ours
+}
+
+// dropHook removes a hook, and its group unless a person has put another hook in it.
+func dropHook(s *settings, hook jsonedit.Path) {
+	if len(s.Children(hook.Parent())) == 1 {
+		hook = hook.Parent().Parent()
+	}
+	s.drop(hook)
+}
+
+func claudeObstacle(s *settings) string {
+	if s.Raw(jsonedit.Path{"disableAllHooks"}) == "true" {
+		return s.file.path + " sets disableAllHooks"
+	}
+	for _, event := range []string{"PreCompact", "SessionStart"} {
+		if !slices.ContainsFunc(ourHooks(s), func(hook jsonedit.Path) bool { return hook[1] == event }) {
+			return s.file.path + " has lost the " + event + " hook"
+		}
+	}
+	return ""
+}

@@ -1,0 +1,83 @@
+package install
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// ignoreLines keep a plan's copy, under either of its names, out of git. Each host has its own,
+// so that removing one host leaves the other's.
+func ignoreLines(host Host) []string {
+	return []string{"# Added by `depthwatch install " + string(host) + "`", "scratch_pad.md", "scratch_pad.*.md"}
+}
+
+// findIgnoreLines returns where the lines are, without their last line end, or nil.
+func findIgnoreLines(text []byte, host Host) []int {
+	lines := regexp.QuoteMeta(strings.Join(ignoreLines(host), "\n"))
+	return regexp.MustCompile(strings.ReplaceAll(lines, "\n", `\r?\n`)).FindIndex(text)
+}
+
+// openIgnoreFile opens the project's .gitignore, or the one that git applies to all of the user's repositories.
+func openIgnoreFile(p *plan, target Target) (*file, error) {
+	if target.Project != "" {
+		return p.open(filepath.Join(target.Project, ".gitignore"), 0o644, 0)
+	}
+	// This fails when the key is not set.
+	if chosen, err := exec.Command("git", "config", "--global", "--includes", "--path", "core.excludesFile").Output(); err == nil {
+		return p.open(strings.TrimSpace(string(chosen)), 0o644, 0)
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil, err
+	}
+	return p.open(filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "ignore"), 0o644, 2)
+}
+
+func ignoreScratchPads(p *plan, target Target) error {
+	f, err := openIgnoreFile(p, target)
+	if err != nil || findIgnoreLines(f.before, target.Host) != nil {
+		return err
+	}
+	newline := "\n"
+	if bytes.Contains(f.before, []byte("\r\n")) {
+		newline = "\r\n"
+	}
+	lines := strings.Join(ignoreLines(target.Host), newline)
+	switch {
+	case len(f.before) == 0:
+		p.record(f.path, "", f.before != nil)
+		lines += newline
+	case bytes.HasSuffix(f.before, []byte("\n")):
+		lines += newline
+	default:
+		lines = newline + lines // the file still has no last line end, so removal can tell
+	}
+	f.after = slices.Concat(f.before, []byte(lines))
+	return nil
+}
+
+func unignoreScratchPads(p *plan, target Target) error {
+	f, err := openIgnoreFile(p, target)
+	if err != nil {
+		return err
+	}
+	at := findIgnoreLines(f.before, target.Host)
+	if at == nil {
+		return nil
+	}
+	head, tail := f.before[:at[0]], f.before[at[1]:]
+	if len(tail) == 0 {
+		head = bytes.TrimSuffix(bytes.TrimSuffix(head, []byte("\n")), []byte("\r"))
+	}
+	tail = bytes.TrimPrefix(bytes.TrimPrefix(tail, []byte("\r")), []byte("\n"))
+	if f.after = append(slices.Clone(head), tail...); len(f.after) == 0 {
+		p.vacate(f)
+	}
+	return nil
+}
