@@ -7,8 +7,12 @@ import (
 	"net"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/gocv"
 	"github.com/depthwatch/depthwatch/depth/intrinsics"
 	"github.com/depthwatch/depthwatch/depth/natsio"
+	"github.com/depthwatch/depthwatch/depth/realsense"
+	"github.com/depthwatch/depthwatch/depth/rosbridge"
+	"github.com/depthwatch/depthwatch/depth/rtsp"
 	"github.com/depthwatch/depthwatch/depth/sim"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/summarize"
@@ -28,6 +32,11 @@ type Settings struct {
 	NATS    natsio.Options    `yaml:"nats"`
 	Sim     sim.Options       `yaml:"sim"`
 
+	Rosbridge rosbridge.Options `yaml:"rosbridge"`
+	RealSense realsense.Options `yaml:"realsense"`
+	GoCV      gocv.Options      `yaml:"gocv"`
+	RTSP      rtsp.Options      `yaml:"rtsp"`
+
 	// Files are the settings files that were read, in order.
 	Files []string `yaml:"-"`
 
@@ -46,6 +55,8 @@ type Camera struct {
 	Topic string `yaml:"topic"`
 	// PoseTopic is the pose topic of a recording that has several, or "none".
 	PoseTopic string `yaml:"pose_topic"`
+	// NeedsMount refuses to summarise until the mount is given, for a camera that sees no floor.
+	NeedsMount bool `yaml:"needs_mount"`
 }
 
 // HTTP is where the API and the live view are served.
@@ -64,6 +75,11 @@ func Defaults() *Settings {
 		HTTP:    HTTP{Listen: "127.0.0.1:8640"},
 		NATS:    natsio.DefaultOptions(),
 		Sim:     sim.DefaultOptions(),
+
+		Rosbridge: rosbridge.DefaultOptions(),
+		RealSense: realsense.DefaultOptions(),
+		GoCV:      gocv.DefaultOptions(),
+		RTSP:      rtsp.DefaultOptions(),
 	}
 }
 
@@ -76,6 +92,10 @@ func (s *Settings) Validate() error {
 		s.HTTP.validate(),
 		s.NATS.Validate(),
 		s.Sim.Validate(),
+		s.Rosbridge.Validate(),
+		s.RealSense.Validate(),
+		s.GoCV.Validate(),
+		s.RTSP.Validate(),
 	)
 }
 
@@ -107,5 +127,9 @@ func (h HTTP) validate() error {
 
 // SummaryOptions returns the options of the summary, with the stops of the route file.
 func (s *Settings) SummaryOptions() (summarize.Options, error) {
+	if s.Camera.NeedsMount && s.Summary.Mount.Height == 0 {
+		return s.Summary, errors.New("this camera sees no floor, so measure its mount: give --mount HEIGHT,PITCH[,ROLL] " +
+			"or mount: in the settings, in metres and degrees (a pitch of -90 faces straight up)")
+	}
 	return s.Summary, nil
 }

@@ -1,0 +1,41 @@
+# android-bot, a tour robot whose base speaks rosbridge.
+#
+#   depthwatch run --config android-bot.yaml --mount HEIGHT,PITCH[,ROLL]
+
+entity: android_bot
+
+# The base on its own Wi-Fi. From another network, give its address after `run`.
+source: ws://10.42.0.1:9090
+
+# PLEASE MEASURE. The depth camera faces up, so it sees no floor from which to find its mount, and
+# depthwatch will not start without one. Uncomment these lines and fill them in.
+#
+# mount:
+#   height:   # of the lens above the floor, in metres
+#   pitch:    # degrees, positive down: -90 faces straight up
+#   roll:     # degrees, positive with the right side down
+camera:
+  needs_mount: true
+
+stop_distance: 0.2 # metres
+slow_distance: 0.8 # metres
+
+rosbridge:
+  image: /upcamera/depth/image_raw
+  camera_info: /upcamera/depth/camera_info
+  throttle: 500ms
+  encoding: json # what the robot's own app uses
+  pose: /robot_pose # geometry_msgs/Pose2D
+  status:
+    topic: /robot_status
+    waypoint: current_goal_name
+    status: nav_status
+    names:
+      600: idle
+      601: moving
+      602: cancelled
+      603: arrived
+      604: failed
+      605: standby
+    # current_goal_name is where the robot is going. It is the waypoint only once it is there.
+    arrived: [arrived]
