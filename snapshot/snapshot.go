@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -22,6 +23,8 @@ type Snapshot struct {
 	Note       string  `json:"note,omitzero"` // from whoever requested it
 	Live       Live    `json:"live"`          // with ages as of the saving
 	Memory     Memory  `json:"memory,omitzero"`
+	// Data is whatever a program asked to have kept. It is given back, and never put into a block.
+	Data json.RawMessage `json:"data,omitzero"`
 }
 
 // Save stores a new snapshot, and returns it as stored: with its [Record] filled in and its secrets

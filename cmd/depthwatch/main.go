@@ -54,9 +54,11 @@ func rootCommand() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	flags := addSettingsFlags(root)
-	_ = flags
 
 	addGroup(root, "Seeing",
+		runCommand(flags),
+		summarizeCommand(flags),
+		publishCommand(flags),
 	)
 	addGroup(root, "State and memory",
 	)

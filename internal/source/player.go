@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/recording"
 )
 
 const (
@@ -15,6 +16,11 @@ const (
 	// longestPause shortens a recording's gaps, which may be hours where its clock was set.
 	longestPause = 3 * time.Second
 )
+
+// Ended reports whether err is the end of a recording, whole or cut off.
+func Ended(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, recording.ErrIncomplete)
+}
 
 // A player makes a live source of a recording: it plays at the recorded pace, whether or not the
 // reader keeps up.
@@ -26,7 +32,7 @@ type player struct {
 
 // play starts playing what open returns. With loop, it opens it again each time that it ends.
 func play(open func() (depth.Source, error), loop bool) (depth.LiveSource, error) {
-	recording, err := open()
+	source, err := open()
 	if err != nil {
 		return nil, err
 	}
@@ -34,30 +40,30 @@ func play(open func() (depth.Source, error), loop bool) (depth.LiveSource, error
 	p := &player{Mailbox: depth.NewMailbox(), stop: stop, done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
-		p.Fail(p.run(ctx, recording, open, loop))
+		p.Fail(p.run(ctx, source, open, loop))
 	}()
 	return p, nil
 }
 
-func (p *player) run(ctx context.Context, recording depth.Source, open func() (depth.Source, error), loop bool) error {
+func (p *player) run(ctx context.Context, source depth.Source, open func() (depth.Source, error), loop bool) error {
 	for {
 		before := p.Health().Received
-		err := p.playOnce(ctx, recording)
-		_ = recording.Close() // it was only read
-		if !loop || !errors.Is(err, io.EOF) || p.Health().Received == before {
+		err := p.playOnce(ctx, source)
+		_ = source.Close() // it was only read
+		if !loop || !Ended(err) || p.Health().Received == before {
 			return err
 		}
-		if recording, err = open(); err != nil {
+		if source, err = open(); err != nil {
 			return err
 		}
 	}
 }
 
-func (p *player) playOnce(ctx context.Context, recording depth.Source) error {
+func (p *player) playOnce(ctx context.Context, source depth.Source) error {
 	var pace pace
 	due := time.Now()
 	for {
-		reading, err := recording.Next(ctx)
+		reading, err := source.Next(ctx)
 		if err != nil {
 			return err
 		}

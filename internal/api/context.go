@@ -1,0 +1,86 @@
+package api
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/depthwatch/depthwatch/snapshot"
+)
+
+const maxSnapshotBody = 1 << 20
+
+// snapshotRequest has no rules or decisions: those are the user's words, which no program can supply.
+type snapshotRequest struct {
+	Note       string          `json:"note"`
+	Trigger    string          `json:"trigger"`
+	Importance float64         `json:"importance"`
+	Data       json.RawMessage `json:"data"`
+}
+
+type savedReply struct {
+	ID string `json:"id"`
+	// Warnings tell of a Redis that does not have the snapshot yet. The disk always has.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+func parseSnapshotRequest(body []byte) (request snapshotRequest, err error) {
+	if body = bytes.TrimSpace(body); len(body) == 0 {
+		return request, nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	switch err := decoder.Decode(&request); {
+	case err != nil:
+		return request, fmt.Errorf("expected an object with note, trigger, importance and, for all else, data: %w", err)
+	case decoder.InputOffset() != int64(len(body)):
+		return request, errors.New("there is more after the JSON object: send one snapshot a request")
+	}
+	return request, nil
+}
+
+func (s *Server) saveSnapshot(w http.ResponseWriter, r *http.Request) error {
+	body, err := readBody(w, r, maxSnapshotBody)
+	if err != nil {
+		return err
+	}
+	request, err := parseSnapshotRequest(body)
+	if err != nil {
+		return refusal{http.StatusBadRequest, err}
+	}
+	saved, err := s.Store.Save(r.Context(), snapshot.Snapshot{
+		Note: request.Note, Trigger: request.Trigger, Importance: request.Importance, Data: request.Data,
+		Live: s.Tracker.Live(),
+	})
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Location", "/context/snapshot/"+saved.ID)
+	return writeJSON(w, http.StatusCreated, savedReply{saved.ID, s.Store.Warnings()})
+}
+
+func (s *Server) latestSnapshot(w http.ResponseWriter, r *http.Request) error {
+	latest, err := s.Store.Latest(r.Context())
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, latest)
+}
+
+func (s *Server) oneSnapshot(w http.ResponseWriter, r *http.Request) error {
+	found, err := s.Store.Get(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, found)
+}
+
+func (s *Server) window(w http.ResponseWriter, r *http.Request) error {
+	window, err := s.Store.Window(r.Context())
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, append([]*snapshot.Snapshot{}, window...))
+}

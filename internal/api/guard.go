@@ -1,0 +1,48 @@
+package api
+
+import (
+	"crypto/subtle"
+	"errors"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// requireToken admits a request that bears the token.
+func (s *Server) requireToken(next handler) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+		if !strings.EqualFold(scheme, "Bearer") || !s.isToken(token) {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			return refusal{http.StatusUnauthorized, errors.New("send `Authorization: Bearer TOKEN`, with the state folder's file `token`")}
+		}
+		return next(w, r)
+	}
+}
+
+func (s *Server) isToken(offered string) bool {
+	return subtle.ConstantTimeCompare([]byte(strings.TrimSpace(offered)), []byte(s.Token)) == 1
+}
+
+// requireOwnHost refuses a request made to a borrowed name. A web page can point a name of its own
+// at this machine and so pass for the same origin, but it cannot do that with an IP address.
+func (s *Server) requireOwnHost(next http.Handler) handler {
+	names := append([]string{"localhost", hostOf(s.Settings.HTTP.Listen)}, s.Settings.HTTP.Hosts...)
+	return func(w http.ResponseWriter, r *http.Request) error {
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		host := hostOf(r.Host)
+		_, notAnAddress := netip.ParseAddr(host)
+		if notAnAddress != nil && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, host) }) {
+			return refusal{http.StatusForbidden, errors.New("this host name is not the sidecar's: use its IP address, or add the name to the setting http.hosts")}
+		}
+		next.ServeHTTP(w, r)
+		return nil
+	}
+}
+
+func hostOf(hostPort string) string {
+	return (&url.URL{Host: hostPort}).Hostname()
+}

@@ -1,0 +1,70 @@
+package api
+
+import (
+	"math"
+	"net/http"
+	"time"
+
+	"github.com/VictoriaMetrics/metrics"
+
+	"github.com/depthwatch/depthwatch/snapshot"
+)
+
+// sidecarMetrics holds what has to be counted as it happens. All else is read when it is asked for.
+type sidecarMetrics struct {
+	label   string // an entity's name needs no escaping
+	set     *metrics.Set
+	latency *metrics.PrometheusHistogram
+}
+
+func newMetrics(entity string) *sidecarMetrics {
+	metrics.ExposeMetadata(true)
+	m := &sidecarMetrics{label: `{entity="` + entity + `"}`, set: metrics.NewSet()}
+	m.latency = m.set.NewPrometheusHistogramExt(m.name("frame_latency_seconds"),
+		[]float64{0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 1})
+	return m
+}
+
+func (m *sidecarMetrics) name(suffix string) string { return "depthwatch_" + suffix + m.label }
+
+// ObserveLatency records one frame's time from its arrival until its summary was out.
+func (s *Server) ObserveLatency(latency time.Duration) { s.metrics.latency.Update(latency.Seconds()) }
+
+func (s *Server) writeMetrics(w http.ResponseWriter, _ *http.Request) error {
+	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+	live, stored := s.Tracker.Live(), s.Store.Counters()
+	counter := func(name string, value uint64) { metrics.WriteCounterUint64(w, s.metrics.name(name), value) }
+	gauge := func(name string, value float64) { metrics.WriteGaugeFloat64(w, s.metrics.name(name), value) }
+
+	counter("frames_received_total", live.Health.Received)
+	counter("frames_dropped_total", live.Health.Dropped)
+	counter("frames_refused_total", live.Health.Refused)
+	counter("compactions_total", stored.Compactions)
+	counter("snapshots_saved_total", stored.Saved)
+	counter("snapshots_recovered_total", stored.Recovered)
+	counter("store_errors_total", stored.StoreErrors)
+
+	fresh, depthAge := 0.0, math.Inf(1)
+	if !live.Stale {
+		fresh = 1
+	}
+	if live.Seen() != nil {
+		depthAge = time.Duration(live.Age).Seconds()
+	}
+	gauge("depth_fresh", fresh)
+	gauge("depth_age_seconds", depthAge)
+	gauge("pose_age_seconds", ageOf(live.Robot.Pose))
+	gauge("waypoint_age_seconds", ageOf(live.Robot.Waypoint))
+
+	s.metrics.set.WritePrometheus(w)
+	metrics.WriteProcessMetrics(w)
+	return nil
+}
+
+// ageOf is infinite for what was never reported, so that an alert on age fires.
+func ageOf[T any](fact *snapshot.Fact[T]) float64 {
+	if fact == nil {
+		return math.Inf(1)
+	}
+	return time.Duration(fact.Age).Seconds()
+}

@@ -1,0 +1,111 @@
+// Package replay summarises recordings as fast as they can be read.
+package replay
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/depthwatch/depthwatch/configs"
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/recording"
+	"github.com/depthwatch/depthwatch/internal/source"
+	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/summarize"
+)
+
+// Options say what to write.
+type Options struct {
+	JSON bool // JSON Lines in place of text
+	// Progress is told after each frame how far the recording has been read.
+	Progress func(done, total int64)
+}
+
+// line is one frame's summary in JSON.
+type line struct {
+	*summarize.Summary
+	Origin depth.Origin `json:"origin"`
+	Frame  int          `json:"frame"` // counted from 0 in each recording
+	File   string       `json:"file,omitzero"`
+}
+
+// Summarize writes a line for each frame of each recording among spec's paths. Nothing is
+// remembered from one recording to the next, and one that fails does not keep the others from being read.
+func Summarize(ctx context.Context, out io.Writer, spec source.Spec, options Options) error {
+	r := replayer{Options: options, out: bufio.NewWriter(out), started: time.Now()}
+	var failures []error
+	for _, spec.Args = range recording.Group(spec.Args) {
+		failures = append(failures, r.replay(ctx, spec))
+	}
+	return errors.Join(append(failures, r.out.Flush())...)
+}
+
+type replayer struct {
+	Options
+	out     *bufio.Writer
+	started time.Time
+}
+
+func (r *replayer) replay(ctx context.Context, spec source.Spec) error {
+	if !configs.IsRecording(spec.Name()) {
+		return fmt.Errorf("%s is a live source: use `depthwatch run`, or write ./ before a path of that name", spec.Kind())
+	}
+	options, err := spec.SummaryOptions()
+	if err != nil {
+		return err
+	}
+	summarizer, err := summarize.New(options)
+	if err != nil {
+		return err
+	}
+	frames, err := spec.Recording()
+	if err != nil {
+		return err
+	}
+	defer frames.Close()
+
+	for number := 0; ; {
+		reading, err := frames.Next(ctx)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if reading.Report != nil {
+			summarizer.Report(*reading.Report)
+			continue
+		}
+		frame := reading.Frame
+		if frame.Time.IsZero() && number == 0 {
+			frame.Time = r.started // the summarizer counts on from it
+		}
+		summary, err := summarizer.Frame(frame)
+		if err != nil {
+			return err
+		}
+		if err := r.write(line{summary, frame.Origin, number, frame.Name}); err != nil {
+			return err
+		}
+		if measured, ok := frames.(interface{ Progress() (done, total int64) }); ok {
+			r.Progress(measured.Progress())
+		}
+		number++
+	}
+}
+
+func (r *replayer) write(l line) error {
+	if r.JSON {
+		return json.NewEncoder(r.out).Encode(l)
+	}
+	const longestPath = 4096
+	label := fmt.Sprintf("%4d", l.Frame)
+	if l.File != "" {
+		label = snapshot.Inert(l.File, longestPath)
+	}
+	_, err := fmt.Fprintf(r.out, "%s  %-15s  %s\n", label, l.Decision, l.Sentence)
+	return err
+}

@@ -1,0 +1,106 @@
+package sidecar
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+	"time"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/summarize"
+	"github.com/depthwatch/depthwatch/summarize/route"
+)
+
+// A pipeline is the hot loop: it takes readings to summaries and to the live state.
+// Nothing in it waits for a disk, a network or a client.
+type pipeline struct {
+	tracker *snapshot.Tracker
+	out     *json.Encoder       // takes every summary
+	observe func(time.Duration) // takes each frame's time from arrival to summary out
+	looks   chan chan<- *Sight
+
+	mu         sync.Mutex // reports come from several goroutines
+	summarizer *summarize.Summarizer
+}
+
+// published is a summary as it goes out, naming a recording or the simulator as such.
+type published struct {
+	*summarize.Summary
+	Origin depth.Origin `json:"origin"`
+}
+
+// Sight is one frame with what was made of it. It shares no memory with the hot loop.
+type Sight struct {
+	Frame   *depth.Frame
+	View    *summarize.View
+	Summary *summarize.Summary
+}
+
+// drain takes the source's readings until it fails or ctx ends.
+func (p *pipeline) drain(ctx context.Context, source depth.Source) error {
+	for {
+		reading, err := source.Next(ctx)
+		if err != nil {
+			return err
+		}
+		if reading.Report != nil {
+			p.report(*reading.Report)
+		} else if err := p.frame(reading.Frame); err != nil {
+			return err
+		}
+	}
+}
+
+func (p *pipeline) frame(f *depth.Frame) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	summary, err := p.summarizer.Frame(f)
+	if err != nil {
+		return err
+	}
+	frozen := p.summarizer.Frozen()
+	p.tracker.Frame(summary, f.Origin, frozen, p.summarizer.Events())
+	if frozen {
+		live := p.tracker.Live()
+		summary = &live.Summary // it says that the way is unknown
+	}
+	if err := p.out.Encode(published{summary, f.Origin}); err != nil {
+		return err
+	}
+	p.observe(time.Since(f.Time))
+
+	select {
+	case reply := <-p.looks:
+		reply <- &Sight{Frame: f.Clone(), View: p.summarizer.View(f), Summary: summary.Clone()}
+	default:
+	}
+	return nil
+}
+
+func (p *pipeline) report(report depth.Report) {
+	if report.Time.IsZero() {
+		report.Time = time.Now()
+	}
+	if report.ByAgent {
+		// Kept from the summarizer, or the robot's next pose would seem to confirm the claim.
+		p.tracker.Report(report, route.Position{}, nil)
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.summarizer.Report(report)
+	p.tracker.Report(report, p.summarizer.Position(), p.summarizer.Events())
+}
+
+// look waits for the next frame, and returns it with what was made of it. Only then does the hot
+// loop pay for a copy.
+func (p *pipeline) look(ctx context.Context) (*Sight, error) {
+	reply := make(chan *Sight, 1)
+	select {
+	case p.looks <- reply:
+		return <-reply, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}

@@ -1,0 +1,198 @@
+// Package sidecar wires a source, the hot loop, the store and the servers into one process.
+package sidecar
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/natsio"
+	"github.com/depthwatch/depthwatch/internal/api"
+	"github.com/depthwatch/depthwatch/internal/source"
+	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/summarize"
+)
+
+// Sidecar is a sidecar that holds its lock, its ports and its source, and is ready to run.
+type Sidecar struct {
+	// Addresses is where it can be reached.
+	Addresses snapshot.Addresses
+
+	log      *slog.Logger
+	frames   depth.LiveSource
+	reports  depth.Source // NATS's, unless the frames come that way too
+	pipeline *pipeline
+	api      *api.Server
+	socket   net.Listener
+	http     net.Listener
+	held     []io.Closer
+}
+
+// Open claims all that the sidecar needs, so that whatever can be refused is refused here.
+func Open(spec source.Spec) (*Sidecar, error) {
+	return OpenWith(spec, spec.Live)
+}
+
+// OpenWith is [Open] with a source of the caller's making.
+func OpenWith(spec source.Spec, openFrames func(*natsio.Conn) (depth.LiveSource, error)) (*Sidecar, error) {
+	s := &Sidecar{log: spec.Log}
+	if err := s.open(spec, openFrames); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Sidecar) open(spec source.Spec, openFrames func(*natsio.Conn) (depth.LiveSource, error)) error {
+	settings := spec.Settings
+	options, err := spec.SummaryOptions()
+	if err != nil {
+		return err
+	}
+	summarizer, err := summarize.New(options)
+	if err != nil {
+		return err
+	}
+	store, err := snapshot.Open(settings.Store)
+	if err := s.hold(store, err); err != nil {
+		return err
+	}
+	if err := s.hold(claim(store)); err != nil {
+		return err
+	}
+	token, err := store.Token()
+	if err != nil {
+		return err
+	}
+	if s.http, err = listenHTTP(settings.HTTP.Listen); s.hold(s.http, err) != nil {
+		return err
+	}
+	natsOptions := settings.NATS
+	natsOptions.Logger = s.log
+	conn, err := natsio.Host(natsOptions, store.Entity(), token)
+	if s.hold(conn, err) != nil {
+		return err
+	}
+	if s.frames, err = openFrames(conn); s.hold(s.frames, err) != nil {
+		return err
+	}
+	if spec.Name() != source.NATS {
+		if s.reports, err = conn.OpenReports(); s.hold(s.reports, err) != nil {
+			return err
+		}
+	}
+	if s.socket, err = listenSocket(store); s.hold(s.socket, err) != nil {
+		return err
+	}
+
+	s.Addresses = snapshot.Addresses{Source: spec.Kind(), LiveView: "http://" + reachable(s.http) + "/?token=" + token, NATS: conn.URL()}
+	if natsOptions.URL == "" {
+		s.Addresses.NATSToken = token
+	}
+	s.pipeline = &pipeline{
+		summarizer: summarizer,
+		tracker:    snapshot.NewTracker(store, s.frames.Health),
+		out:        json.NewEncoder(summarySubject{conn}),
+		looks:      make(chan chan<- *Sight),
+	}
+	s.api = api.New(api.Options{
+		Settings: settings, Token: token, Addresses: s.Addresses, Log: s.log,
+		Store: store, Tracker: s.pipeline.tracker, Report: s.pipeline.report,
+	})
+	s.pipeline.observe = s.api.ObserveLatency
+	s.log.Info("sidecar ready", "entity", store.Entity(), "source", spec.Kind(), "kernel", summarizer.Kernel(),
+		"http", s.http.Addr().String(), "nats", conn.URL())
+	return nil
+}
+
+// hold keeps what was just opened for Close, and passes on the error of opening it.
+func (s *Sidecar) hold(opened io.Closer, err error) error {
+	if err == nil {
+		s.held = append(s.held, opened)
+	}
+	return err
+}
+
+// Close releases what Open claimed.
+func (s *Sidecar) Close() error {
+	var failures []error
+	for _, held := range slices.Backward(s.held) {
+		if err := held.Close(); !errors.Is(err, net.ErrClosed) {
+			failures = append(failures, err)
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// Run works until ctx ends, and then returns nil. It fails only with a source that never can work.
+func (s *Sidecar) Run(ctx context.Context) error {
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error { return s.watchFrames(running) })
+	if s.reports != nil {
+		group.Go(func() error { return s.pipeline.drain(running, s.reports) })
+	}
+	group.Go(func() error { return s.api.ServeSocket(running, s.socket) })
+	group.Go(func() error { return s.api.ServeNetwork(running, s.http) })
+	group.Go(func() error {
+		s.pipeline.tracker.Run(running, s.log, s.pipeline.report)
+		return nil
+	})
+	group.Go(func() error {
+		s.logCondition(running)
+		return nil
+	})
+	if err := group.Wait(); ctx.Err() == nil {
+		return err
+	}
+	s.log.Info("sidecar stopped")
+	return nil
+}
+
+// watchFrames outlives a recording, so that its last state can still be asked for, as stale.
+func (s *Sidecar) watchFrames(ctx context.Context) error {
+	err := s.pipeline.drain(ctx, s.frames)
+	if !source.Ended(err) {
+		return err
+	}
+	if !errors.Is(err, io.EOF) {
+		s.log.Warn(err.Error())
+	}
+	s.log.Info("the recording has ended, so depth is stale from now on; --loop would repeat it")
+	return nil
+}
+
+// logCondition logs each change of the camera's condition or of its cause.
+func (s *Sidecar) logCondition(ctx context.Context) {
+	condition, detail := snapshot.NoFrameYet, ""
+	for tick := time.Tick(time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		live := s.pipeline.tracker.Live()
+		if live.Condition == condition && live.Detail == detail {
+			continue
+		}
+		if condition, detail = live.Condition, live.Detail; detail != "" {
+			s.log.Warn("depth", "condition", condition, "cause", detail)
+		} else {
+			s.log.Info("depth", "condition", condition)
+		}
+	}
+}
+
+// summarySubject publishes each write as one message.
+type summarySubject struct{ conn *natsio.Conn }
+
+func (s summarySubject) Write(line []byte) (int, error) {
+	s.conn.PublishSummary(line[:len(line)-1]) // without the encoder's line break
+	return len(line), nil
+}
