@@ -21,7 +21,11 @@ func summarizeCommand(flags *settingsFlags) *cobra.Command {
   depthwatch summarize frame.png --intrinsics 525,525,319.5,239.5 --png pictures`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: flags.run(func(command *cobra.Command, settings *configs.Settings, paths []string) error {
-			options.Progress = func(int64, int64) {}
+			if !terminal.Is(command.OutOrStdout()) { // on a terminal, the lines themselves show progress
+				progress := terminal.NewProgress(command.ErrOrStderr(), "summarising")
+				defer progress.Clear()
+				options.Progress = progress.Set
+			}
 			spec := source.Spec{Settings: settings, Args: paths, Log: terminal.Notes(command.ErrOrStderr())}
 			return replay.Summarize(command.Context(), command.OutOrStdout(), spec, options)
 		}),

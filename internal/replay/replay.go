@@ -21,7 +21,7 @@ import (
 // Options say what to write.
 type Options struct {
 	JSON bool // JSON Lines in place of text
-	// Progress is told after each frame how far the recording has been read.
+	// Progress, if set, is told after each frame how far the recording has been read.
 	Progress func(done, total int64)
 }
 
@@ -90,7 +90,7 @@ func (r *replayer) replay(ctx context.Context, spec source.Spec) error {
 		if err := r.write(line{summary, frame.Origin, number, frame.Name}); err != nil {
 			return err
 		}
-		if measured, ok := frames.(interface{ Progress() (done, total int64) }); ok {
+		if measured, ok := frames.(interface{ Progress() (done, total int64) }); ok && r.Progress != nil {
 			r.Progress(measured.Progress())
 		}
 		number++
