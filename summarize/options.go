@@ -3,14 +3,16 @@ package summarize
 import (
 	"errors"
 	"fmt"
+	"slices"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/camera"
+	"github.com/depthwatch/depthwatch/summarize/internal/floor"
 )
 
 // Options describes the robot and its camera. Start from [DefaultOptions].
 type Options struct {
-	// Width is the robot's width in metres.
-	Width float64 `yaml:"width"`
-	// Height is the robot's height in metres. What is higher does not block it.
-	Height float64 `yaml:"height"`
+	// Robot is the room that the robot takes up.
+	Robot `yaml:"robot"`
 	// Range is how far ahead to look, in metres.
 	Range float64 `yaml:"range"`
 	// StopDistance is the free distance, in metres, below which the advice is to turn or stop.
@@ -28,6 +30,14 @@ type Options struct {
 
 	// OnStage, if set, is called as each stage of a frame ends, so that a benchmark can time them.
 	OnStage func(Stage) `yaml:"-"`
+}
+
+// Robot is the robot's size.
+type Robot struct {
+	// Width is in metres.
+	Width float64 `yaml:"width"`
+	// Height is in metres. What is higher does not block the robot.
+	Height float64 `yaml:"height"`
 }
 
 // Mount is the camera's pose above the floor. It may be 2° and a few centimetres wrong.
@@ -77,7 +87,7 @@ const (
 
 // DefaultOptions returns the settings for a robot 0.6 m wide and 1.5 m tall.
 func DefaultOptions() Options {
-	return Options{Width: 0.6, Height: 1.5, Range: 6, StopDistance: 0.5, SlowDistance: 1.5}
+	return Options{Robot: Robot{Width: 0.6, Height: 1.5}, Range: 6, StopDistance: 0.5, SlowDistance: 1.5}
 }
 
 // Validate reports the first setting that is impossible.
@@ -87,8 +97,8 @@ func (o Options) Validate() error {
 		value, from, to float64
 		unit            string
 	}{
-		{"width", o.Width, 0.05, 5, "metres"},
-		{"height", o.Height, 0.1, 5, "metres"},
+		{"robot.width", o.Width, 0.05, 5, "metres"},
+		{"robot.height", o.Height, 0.1, 5, "metres"},
 		{"range", o.Range, 0.5, 20, "metres"},
 		{"stop_distance", o.StopDistance, 0, o.Range, "metres, the range"},
 		{"slow_distance", o.SlowDistance, o.StopDistance, o.Range, "metres: from stop_distance to the range"},
@@ -112,4 +122,28 @@ func (o Options) Validate() error {
 		}
 	}
 	return nil
+}
+
+// plane returns the floor under the mount, or nil if that is not known.
+func (m Mount) plane() *floor.Plane {
+	if m.Height == 0 {
+		return nil
+	}
+	return new(floor.FromPose(m.Height, m.Pitch, m.Roll))
+}
+
+func (o Options) rig() camera.Rig {
+	return camera.Rig{X: o.Offset.Forward, Y: o.Offset.Left, Yaw: o.Offset.Yaw, Masked: o.masked()}
+}
+
+// masked returns the test for a pixel in the mask, or nil if there is no mask.
+func (o Options) masked() func(u, v, width, height int) bool {
+	if len(o.Mask) == 0 {
+		return nil
+	}
+	mask := slices.Clone(o.Mask)
+	return func(u, v, width, height int) bool {
+		x, y := (float64(u)+0.5)/float64(width), (float64(v)+0.5)/float64(height)
+		return slices.ContainsFunc(mask, func(r Region) bool { return r.Left <= x && x < r.Right && r.Top <= y && y < r.Bottom })
+	}
 }

@@ -1,19 +1,39 @@
-// Package summarize condenses depth frames and robot reports into a small [Summary].
+// Package summarize condenses depth frames and robot reports into a small [Summary]: how far the way
+// is free, what stands around it, where to steer, and one sentence that says so.
+//
+// It does no I/O and has no clock of its own. Axes follow REP 103: x forward, y left, z up.
 package summarize
 
 import (
-	"fmt"
-	"math"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/summarize/internal/floor"
+	"github.com/depthwatch/depthwatch/summarize/internal/kernel"
+	"github.com/depthwatch/depthwatch/summarize/internal/scene"
+	"github.com/depthwatch/depthwatch/summarize/internal/track"
 	"github.com/depthwatch/depthwatch/summarize/route"
 )
 
-// Summarizer turns one camera's frames into summaries. It is for one goroutine at a time.
+// frameInterval is what a frame without a time is taken to follow the last by.
+const frameInterval = time.Second / 30
+
+// Summarizer turns one camera's frames into summaries. Once it has seen a frame, others of the same
+// size and calibration allocate nothing. It is for one goroutine at a time.
 type Summarizer struct {
 	options Options
-	summary Summary
+	kernel  string
+
+	floor    *floor.Tracker
+	scene    *scene.Scene
+	tracker  *track.Tracker
+	adviser  adviser
+	narrator narrator
+	freeze   freeze
+
+	lastFloor floor.Estimate
+	summary   Summary
+	events    []Event
 }
 
 // New returns a Summarizer that has seen nothing.
@@ -21,7 +41,24 @@ func New(options Options) (*Summarizer, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	return &Summarizer{options: options}, nil
+	name, reduce := kernel.Select(options.Portable)
+	s := &Summarizer{
+		options: options,
+		kernel:  name,
+		floor:   floor.NewTracker(floor.Options{Mount: options.Mount.plane(), Ignore: options.masked()}),
+		scene: scene.New(scene.Options{
+			Width: options.Width, Height: options.Height, Range: options.Range, Rig: options.rig(), Kernel: reduce,
+		}),
+		adviser: newAdviser(options),
+		summary: Summary{
+			Sentence:  make(Sentence, 0, 4*MaxSentence),
+			Obstacles: make([]Obstacle, 0, MaxObstacles),
+			Gaps:      make([]Gap, 0, maxGaps),
+		},
+		events: make([]Event, 0, 8*scene.MaxThings),
+	}
+	s.tracker = track.New(s.scene)
+	return s, nil
 }
 
 // Frame summarises f. The summary is valid until the next call.
@@ -30,32 +67,83 @@ func (s *Summarizer) Frame(f *depth.Frame) (*Summary, error) {
 	if err := f.Validate(); err != nil {
 		return nil, err
 	}
-	now := f.Time
-	if now.IsZero() {
-		now = s.summary.Timestamp.Add(time.Second / 30)
+	elapsed := s.tick(f.Time)
+	s.events = s.events[:0]
+
+	estimate := s.floor.Update(f)
+	s.endStage(StageFloor)
+	newCamera := s.scene.Reduce(f, estimate)
+	s.freeze.watch(f, elapsed)
+	s.endStage(StageKernel)
+	s.scene.Interpret()
+	s.endStage(StageObstacles)
+	s.tracker.Update(elapsed, newCamera || hasJumped(s.lastFloor, estimate))
+	s.lastFloor = estimate
+	s.noteEvents()
+	s.endStage(StageTracking)
+	s.describe(estimate)
+	if s.freeze.frozen && !f.Time.IsZero() {
+		s.withhold()
 	}
-	s.summary = Summary{
-		Timestamp: now, Decision: Stop, Ahead: Ahead{Until: UntilUnknown},
-		Obstacles: []Obstacle{}, Gaps: []Gap{}, Floor: Floor{Source: FloorNone},
-	}
-	if z := f.Row(f.Height / 2)[f.Width/2]; z != 0 && z != math.MaxUint16 {
-		s.summary.Decision, s.summary.Ahead = SlowDown, Ahead{Free: math.Round(float64(z)*f.Unit*100) / 100, Until: UntilObstacle}
-	}
-	s.summary.Sentence = fmt.Appendf(nil, "Floor unchecked. Nothing seen for %.1f m ahead.", s.summary.Ahead.Free)
+	s.endStage(StageAdvice)
 	return &s.summary, nil
 }
 
-// Report takes in what the robot says about itself.
-func (s *Summarizer) Report(depth.Report) {}
+// tick moves the summary's time on to a frame's, and returns by how much. A time that runs
+// backwards, as when a recording starts again, counts as one interval.
+func (s *Summarizer) tick(stamp time.Time) (elapsed time.Duration) {
+	last := s.summary.Timestamp
+	if s.summary.Timestamp = stamp; stamp.IsZero() {
+		s.summary.Timestamp = last.Add(frameInterval)
+	}
+	if elapsed = s.summary.Timestamp.Sub(last); elapsed <= 0 || last.IsZero() {
+		return frameInterval
+	}
+	return min(elapsed, 24*time.Hour)
+}
+
+func (s *Summarizer) endStage(stage Stage) {
+	if s.options.OnStage != nil {
+		s.options.OnStage(stage)
+	}
+}
+
+// hasJumped reports whether the camera has tilted too far for two frames to be of one drive.
+func hasJumped(last, next floor.Estimate) bool {
+	const tilt = 0.1 // radians
+	return last.Guessed != next.Guessed ||
+		last.Source == floor.Fitted && next.Source == floor.Fitted && last.Down.Dot(next.Down) < 1-tilt*tilt/2
+}
+
+// Report takes in what the robot says about itself. It shows in the next frame's summary.
+// A pose counts for the frames that follow it, and the agent's own word never moves an obstacle.
+func (s *Summarizer) Report(report depth.Report) {
+	s.events = s.events[:0]
+	when := report.Time
+	if when.IsZero() {
+		when = s.summary.Timestamp
+	}
+	if report.ByAgent {
+		return
+	}
+	if pose := report.Pose; pose != nil && report.Validate() == nil {
+		s.tracker.Pose(*pose)
+	}
+	if report.ClearBlind {
+		s.tracker.Forget()
+		s.noteCleared(when)
+	}
+}
 
 // Position returns where the robot is on its route.
 func (s *Summarizer) Position() route.Position { return route.Position{} }
 
 // Events returns the changes that the last call of Frame or Report found, valid until the next.
-func (s *Summarizer) Events() []Event { return nil }
+func (s *Summarizer) Events() []Event { return s.events }
 
-// Frozen reports whether the camera has been repeating one frame.
-func (s *Summarizer) Frozen() bool { return false }
+// Frozen reports whether the camera has been repeating one frame for a second or more. The summary
+// then shows nothing as free, unless the frames have no times and so cannot be a camera's.
+func (s *Summarizer) Frozen() bool { return s.freeze.frozen }
 
 // Kernel names the per-pixel kernel in use: "avx2", "neon" or "portable".
-func (s *Summarizer) Kernel() string { return "portable" }
+func (s *Summarizer) Kernel() string { return s.kernel }

@@ -1,6 +1,7 @@
 package summarize
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -150,6 +151,15 @@ type Floor struct {
 	Height float64     `json:"height"`
 	Pitch  float64     `json:"pitch"`
 	Roll   float64     `json:"roll"`
+}
+
+// MarshalJSON leaves out the pose of a floor that is not known.
+func (f Floor) MarshalJSON() ([]byte, error) {
+	if f.Source == FloorNone {
+		return []byte(`{"source":"none"}`), nil
+	}
+	type plain Floor
+	return json.Marshal(plain(f))
 }
 
 // FloorSource is where a floor pose came from.

@@ -1,0 +1,168 @@
+package scene
+
+import "math"
+
+// ground is what the camera shows at a place where the floor should be.
+type ground uint8
+
+const (
+	unseen ground = iota // out of view, or without a reading where none is expected
+	level
+	void   // no reading
+	sunken // the reading lies below the floor
+	raised // something is in front
+)
+
+const (
+	// minRange is the greatest depth, in metres, inside which common cameras return nothing.
+	minRange = 0.5
+	// dropReach is how far a drop is believed, in metres. Further off, stereo floors read too deep.
+	dropReach = 2.8
+)
+
+// footing is a look at the floor.
+type footing struct {
+	ground ground
+	at     Point   // where the reading lies
+	depth  float64 // that the floor would have
+}
+
+// groundAt looks at the floor at p. The commonest answer takes one pixel; any other is put to the
+// vote of its neighbours, so that speckle and small holes change nothing.
+func (s *Scene) groundAt(p Point) footing {
+	cam := &s.Camera
+	u, v, expected, inView := cam.Project(p)
+	if !inView {
+		return footing{}
+	}
+	own := s.judge(u, v, expected)
+	if own.ground == level {
+		return own
+	}
+	var votes [raised + 1]int
+	votes[own.ground]++
+	for _, du := range [...]int{-2, 2, -1, 1} {
+		other := s.judge(u+du, v, expected)
+		votes[other.ground]++
+		if other.ground == level && votes[level] == 2 || other.ground != void && votes[other.ground] == 3 {
+			return other
+		}
+	}
+	if cam.InMargin(u, v, expected) {
+		return footing{}
+	}
+	return footing{ground: void, depth: expected}
+}
+
+// judge classes one pixel, where the floor would have the expected depth.
+func (s *Scene) judge(u, v int, expected float64) footing {
+	z := s.Camera.Depth(u, v)
+	if z == 0 {
+		return footing{ground: void}
+	}
+	f := footing{ground: level, at: s.Camera.Origin.Plus(s.Camera.Direction(u, v), z), depth: expected}
+	switch {
+	case f.at.Z > s.tolerance.at(z):
+		f.ground = raised
+	case s.isSunken(f.at.Z, z, expected):
+		f.ground = sunken
+	}
+	if f.ground == raised && s.isBody(f.at) {
+		f.ground = unseen
+	}
+	return f
+}
+
+// isSunken reports whether a reading at that height and depth lies below the floor. A low camera
+// looks over an edge so flatly that what it sees is hardly lower, but is much too far away.
+func (s *Scene) isSunken(height, depth, expected float64) bool {
+	slope := 0.012
+	if !s.fitted() {
+		slope = s.tolerance.slope
+	}
+	return -height > 0.06+slope*depth ||
+		s.fitted() && depth > 1.3*expected && expected > 1 && -height > 0.02+0.004*depth
+}
+
+// isDrop reports whether the floor just beyond p, going along heading, is mostly sunken or void.
+func (s *Scene) isDrop(p, heading Point) bool {
+	const spacing = 0.05 // metres
+	across := Point{X: -heading.Y, Y: heading.X}
+	against, sunk := 0, 0
+	for along := range 3 {
+		for _, aside := range [...]float64{0, -spacing, spacing} {
+			switch s.groundAt(p.Plus(heading, spacing*float64(along)).Plus(across, aside)).ground {
+			case sunken:
+				sunk++
+			case level:
+				if against++; against > 1 {
+					return false
+				}
+			}
+		}
+	}
+	return sunk > 4
+}
+
+// isDark reports whether a void at p is large enough to be a thing that returns nothing: at least a
+// hand's width and height, or a tall thin post. Anything smaller is a hole in the image.
+func (s *Scene) isDark(p, heading Point) bool {
+	const leastAngle = 0.055 // radians
+	height := greater(0.15, leastAngle*p.Plus(s.Camera.Origin, -1).Range())
+	return s.isVoid(p, Point{X: -heading.Y, Y: heading.X}, 0.025, height) || s.isVoid(p, Point{}, 0, 4*height)
+}
+
+// isVoid reports whether nothing returns from an upright rectangle that stands at p.
+func (s *Scene) isVoid(p, across Point, halfWidth, height float64) bool {
+	const levels = 6
+	returns, voids := 0, 0
+	for level := levels; level > 0; level-- {
+		for _, side := range [...]float64{-halfWidth, halfWidth} {
+			q := p.Plus(across, side)
+			q.Z = height * float64(level) / levels
+			u, v, _, inView := s.Camera.Project(q)
+			if inView && s.Camera.Surface(u, v) == 0 {
+				voids++
+			} else if inView {
+				if returns++; returns > 1 {
+					return false
+				}
+			}
+		}
+	}
+	return voids >= levels
+}
+
+// stride is one lane's walk over the floor.
+type stride struct {
+	entered float64 // where the lane came into view; zero until it has
+	seen    float64 // how far along it floor was last seen
+}
+
+// step takes in the footing at p, which is distance along the lane. It returns the ground there,
+// and AtDrop or AtVoid if that ends the lane.
+func (s *Scene) step(lane *stride, p, heading Point, distance float64) (footing, Limit) {
+	f := s.groundAt(p)
+	if f.ground == void && lane.seen == 0 && f.depth < minRange {
+		f.ground = unseen
+	}
+	if f.ground != unseen && lane.entered == 0 {
+		lane.entered = distance
+	}
+	switch {
+	case f.ground == level:
+		// A low camera's pixel covers a long stretch of floor, so its own place counts.
+		lane.seen = clamp(f.at.Plus(p, -1).Dot(heading)+distance, lane.seen, distance)
+	case f.ground == sunken && s.isDrop(p, heading):
+		return f, AtDrop
+	case f.ground == void && s.isDark(p, heading):
+		return f, AtVoid
+	}
+	return f, AtRange
+}
+
+// headingOf returns the unit vector at a bearing in degrees.
+func headingOf(bearing float64) Point {
+	sin, cos := math.Sincos(bearing * math.Pi / 180)
+	return Point{X: cos, Y: sin}
+}

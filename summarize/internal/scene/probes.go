@@ -1,0 +1,135 @@
+package scene
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/camera"
+)
+
+// The size of the grid of probes, which gives a rough look at the whole image.
+const (
+	ProbeColumns = 20
+	ProbeRows    = 14
+)
+
+// leastSide is the least width and height, in pixels, of an image that has room for probes.
+const leastSide = 4 * camera.Rim
+
+// ProbePixel returns where in the image a probe is.
+func (s *Scene) ProbePixel(column, row int) (u, v int) {
+	return camera.Rim + (2*column+1)*(s.Camera.Width-2*camera.Rim)/(2*ProbeColumns),
+		camera.Rim + (2*row+1)*(s.Camera.Height-2*camera.Rim)/(2*ProbeRows)
+}
+
+// probe reads the probes, and from their neighbours the camera's noise.
+func (s *Scene) probe() {
+	cam := &s.Camera
+	if min(cam.Width, cam.Height) < leastSide {
+		clear(s.Probes[:])
+		return
+	}
+	// No stereo camera does better than a twentieth of a pixel of disparity over 5 cm.
+	least := 1 / cam.Fx
+	sum, count := 0.0, 1.0
+	for row := range ProbeRows {
+		for column := range ProbeColumns {
+			u, v := s.ProbePixel(column, row)
+			z := cam.Surface(u, v)
+			s.Probes[row][column] = float32(z)
+			if (row+column)%4 != 0 || z < 1 {
+				continue
+			}
+			// On any plane the second difference is noise alone. Larger ones are edges and holes.
+			if bend := math.Abs(cam.Depth(u-2, v)+cam.Depth(u+2, v)-2*cam.Depth(u, v)) / (z * z); bend < 30*least {
+				sum, count = sum+bend, count+1
+			}
+		}
+	}
+	const deviationPerBend = 0.51 // √(π/2) / √6
+	noise := greater(least, deviationPerBend*sum/count)
+	if s.noise == 0 {
+		s.noise = noise
+	}
+	s.noise += (noise - s.noise) / 8
+}
+
+// checkReturns ends the way at the robot's front when the rays ahead do not return, and the floor
+// cannot say how far away the cause is.
+func (s *Scene) checkReturns() {
+	if s.Way.Blind == 0 && (s.Way.Until == AtRange || s.Way.Until == AtObstacle) {
+		if sight := s.sightAlong(Point{X: 1}); sight < s.Way.Free && s.Way.Until == AtRange {
+			s.Way.Free, s.Way.Until = sight, AtSight
+		}
+	}
+	patches, voidShare := s.voidPatches()
+	// Among open space that returns nothing, the patches beside an obstacle are no sign of anything.
+	unexplained := s.Way.Blind == 0 && (s.Way.Until != AtObstacle || voidShare < 0.5)
+	count, flickering := 0, 0
+	for row, columns := range patches {
+		for ; columns != 0; columns &= columns - 1 {
+			u, v := s.ProbePixel(bits.TrailingZeros32(columns), row)
+			direction := s.Camera.Direction(u, v)
+			if s.Camera.Masked(u, v) || s.FloorKnown() && s.Camera.Origin.Z+minRange*direction.Z < 0 {
+				continue
+			}
+			if unexplained && s.looksAhead(direction) {
+				s.Way.Free, s.Way.Until = 0, AtVoid
+				return
+			}
+			if count++; s.flickers(u, v) {
+				flickering++
+			}
+		}
+	}
+	if flickering >= max(3, count/8) {
+		s.Way.Free, s.Way.Until = 0, AtVoid
+	}
+}
+
+// voidPatches returns a bit for each probe that is void with its four neighbours, and the share of
+// all probes that are void.
+func (s *Scene) voidPatches() (patches [ProbeRows]uint32, share float64) {
+	var voids [ProbeRows]uint32
+	for row := range ProbeRows {
+		for column, z := range &s.Probes[row] {
+			if z == 0 {
+				voids[row] |= 1 << column
+			}
+		}
+		share += float64(bits.OnesCount32(voids[row])) / (ProbeRows * ProbeColumns)
+	}
+	for row := 1; row < ProbeRows-1; row++ {
+		patches[row] = voids[row] & (voids[row] << 1) & (voids[row] >> 1) & voids[row-1] & voids[row+1]
+	}
+	return patches, share
+}
+
+// looksAhead reports whether a direction stays within the robot's way for as long as that is free,
+// up to 2 m.
+func (s *Scene) looksAhead(direction Point) bool {
+	if direction.X <= 0 {
+		return false
+	}
+	p := s.Camera.Origin.Plus(direction, (clamp(s.Way.Free, 0.5, 2)-s.Camera.Origin.X)/direction.X)
+	return math.Abs(p.Y) < s.Width/2 && p.Z > s.tolerance.base && p.Z < s.tolerance.top
+}
+
+// flickers reports whether lone far readings are strewn along the row through pixel (u, v), as a
+// stereo camera gives for something inside its minimum range.
+func (s *Scene) flickers(u, v int) bool {
+	const reach, far = 32, 0.9 // pixels, metres
+	cam := &s.Camera
+	if min(cam.Width, cam.Height) < leastSide {
+		return false
+	}
+	row := cam.Frame.Row(v)[max(u-reach, 0):min(u+reach, cam.Width)]
+	least := uint16(min(far/cam.Frame.Unit, math.MaxUint16-1))
+	lone := 0
+	for i := 1; i < len(row)-1; i++ {
+		if row[i]-least < math.MaxUint16-least && row[i-1] == 0 && row[i+1] == 0 {
+			lone++
+		}
+	}
+	return lone >= 2
+}

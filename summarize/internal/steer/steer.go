@@ -1,0 +1,192 @@
+// Package steer finds the openings that the robot fits through, and picks a heading among them.
+package steer
+
+import (
+	"math"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/scene"
+)
+
+// Bearings are whole degrees, from -widest on the right to widest on the left.
+const (
+	widest   = 88
+	bearings = 2*widest + 1
+)
+
+// MaxGaps is the most gaps that are reported.
+const MaxGaps = 4
+
+// Gap is a run of headings along which the whole robot could go well on. Bearings are in degrees.
+type Gap struct {
+	Right, Left     int
+	Width, Distance float64 // metres
+}
+
+// Middle returns the gap's middle bearing.
+func (g Gap) Middle() int { return (g.Right + g.Left) / 2 }
+
+// Compass holds how far the robot could go on each heading. Fill it with [Compass.Reset] and
+// [Compass.Block], then call [Compass.Sweep] before asking anything.
+type Compass struct {
+	halfWidth float32
+	nearest   [bearings]float32 // what is met along each bearing
+	reach     [bearings]float32 // by the whole robot; zero for a bearing that is out of view
+	sin, cos  [bearings]float32 // of 0°, 1°, ...
+}
+
+// New returns a compass for a robot of that width in metres.
+func New(width float64) *Compass {
+	const clearance = 0.03 // metres on each side
+	c := &Compass{halfWidth: float32(width/2 + clearance)}
+	for i := range c.sin {
+		sin, cos := math.Sincos(float64(i) * math.Pi / 180)
+		c.sin[i], c.cos[i] = float32(sin), float32(cos)
+	}
+	return c
+}
+
+const nothing = math.MaxFloat32
+
+// Reset starts from what the floor allows.
+func (c *Compass) Reset(fan *[scene.FanLanes]scene.Lane) {
+	for i := range bearings {
+		lane := &fan[(i+scene.FanStep/2)/scene.FanStep]
+		c.reach[i], c.nearest[i] = float32(lane.Reach), nothing
+		if lane.Until == scene.AtDrop || lane.Until == scene.AtVoid {
+			c.nearest[i] = c.reach[i]
+		}
+	}
+}
+
+// Block adds a site that the robot must keep clear of.
+func (c *Compass) Block(site *scene.Site) {
+	if site.X < -0.3 {
+		return
+	}
+	x, distance := max(site.X, 0.01), float32(site.Nearest().Range())
+	for i, last := index(site.Right, x), index(site.Left, x); i <= last; i++ {
+		if distance < c.nearest[i] {
+			c.nearest[i] = distance
+		}
+	}
+}
+
+// index returns the element for the bearing of a point with a positive x. Its arctangent is a
+// ratio of polynomials, good to a fifth of a degree.
+func index(y, x float64) int {
+	const b = 0.596227
+	side := math.Abs(y)
+	rising := b*x*side + side*side
+	bearing := math.Copysign(90*rising/(rising+x*x+b*x*side), y)
+	return min(max(int(bearing+widest+0.5), 0), bearings-1)
+}
+
+// Sweep widens what was blocked by the robot's own width. free is the exact figure for straight on.
+func (c *Compass) Sweep(free float64) {
+	for i, distance := range &c.nearest {
+		if distance == nothing {
+			continue
+		}
+		for apart := 0; apart < 90 && distance*c.sin[apart] < c.halfWidth; apart++ {
+			along := distance * c.cos[apart]
+			if j := i - apart; j >= 0 && along < c.reach[j] {
+				c.reach[j] = along
+			}
+			if j := i + apart; j < bearings && along < c.reach[j] {
+				c.reach[j] = along
+			}
+		}
+	}
+	c.reach[widest] = float32(free)
+}
+
+// Reach returns how far the robot could go on a bearing.
+func (c *Compass) Reach(bearing int) float64 { return float64(c.reach[bearing+widest]) }
+
+// Gaps appends the widest gaps to gaps, from right to left. A heading is in one if it is free for
+// at least the given distance, and nearly as far as the best heading is or well beyond what is near.
+func (c *Compass) Gaps(gaps []Gap, least float64) []Gap {
+	const ample = 2.5 // metres
+	var best float32
+	for _, reach := range &c.reach {
+		if reach > best {
+			best = reach
+		}
+	}
+	bar := float32(max(least, min(0.75*float64(best), ample)))
+	for i := 0; i < bearings; i++ {
+		first := i
+		for i < bearings && c.reach[i] >= bar {
+			i++
+		}
+		if i > first {
+			gaps = keepWidest(gaps, c.gap(first, i-1, bar))
+		}
+	}
+	return gaps
+}
+
+// gap measures the opening at the nearer of the things that bound it.
+func (c *Compass) gap(first, last int, bar float32) Gap {
+	at := bar
+	for _, beside := range [...]int{first - 2, last + 2} {
+		if beside >= 0 && beside < bearings && c.reach[beside] > 0 {
+			at = min(at, c.reach[beside])
+		}
+	}
+	g := Gap{Right: first - widest, Left: last - widest}
+	g.Width, g.Distance = float64(2*c.halfWidth+2*at*c.sin[(last-first+1)/2]), c.Reach(g.Middle())
+	return g
+}
+
+func keepWidest(gaps []Gap, gap Gap) []Gap {
+	if len(gaps) < MaxGaps {
+		return append(gaps, gap)
+	}
+	narrowest := 0
+	for i := range gaps {
+		if gaps[i].Width < gaps[narrowest].Width {
+			narrowest = i
+		}
+	}
+	if gap.Width <= gaps[narrowest].Width {
+		return gaps
+	}
+	return append(append(gaps[:narrowest], gaps[narrowest+1:]...), gap)
+}
+
+// Choose returns the bearing in one of the gaps that leads most nearly towards goal. It keeps off
+// a gap's edges, and leans to the last choice so as not to dither between two ways round.
+func Choose(gaps []Gap, goal, last int) (bearing int) {
+	const berth = 7 // degrees
+	least := math.MaxInt
+	for _, gap := range gaps {
+		inset := min(berth, (gap.Left-gap.Right)/2)
+		choice := min(max(goal, gap.Right+inset), gap.Left-inset)
+		cramped := berth - inset
+		if cost := 3*abs(choice-goal) + 2*abs(choice-last) + 3*cramped; cost < least {
+			bearing, least = choice, cost
+		}
+	}
+	return bearing
+}
+
+// OpenSide returns 1 if there is more room to the left and -1 if to the right, and how far the most
+// open bearing is seen to be empty, whether or not the robot would fit.
+func (c *Compass) OpenSide(fan *[scene.FanLanes]scene.Lane) (side int, furthest float64) {
+	balance := 0.0
+	for i := range fan {
+		bearing, room := scene.LaneBearing(i), fan[i].Reach
+		for j := max(bearing+widest-2, 0); j <= min(bearing+widest+2, bearings-1); j++ {
+			room = min(room, float64(c.nearest[j]))
+		}
+		balance += math.Copysign(min(room, 3), float64(bearing))
+		furthest = max(furthest, room*float64(c.cos[abs(bearing)]))
+	}
+	if balance < 0 {
+		return -1, furthest
+	}
+	return 1, furthest
+}
+
+func abs(n int) int { return max(n, -n) }

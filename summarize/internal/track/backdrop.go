@@ -1,0 +1,50 @@
+package track
+
+import (
+	"math"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/scene"
+)
+
+// backdrop is a rough picture of the surroundings from when a thing went out of sight. Without
+// poses, it is what shows that the robot has since turned or backed away.
+type backdrop struct {
+	probes [scene.ProbeRows][scene.ProbeColumns]float32
+}
+
+func (b *backdrop) remember(s *scene.Scene) { b.probes = s.Probes }
+
+// hasMoved reports whether much of the backdrop is now further away, and little is as it was.
+// Driving on brings it nearer, and a visitor changes only a part, so neither counts.
+func (b *backdrop) hasMoved(s *scene.Scene, held []trace) bool {
+	const (
+		leastProbes = 10
+		floorBand   = 0.15 // metres: the floor looks the same from everywhere
+	)
+	bottom, top := math.Inf(1), math.Inf(-1)
+	for i := range held {
+		bottom, top = min(bottom, held[i].Bottom-floorBand), max(top, held[i].Top+floorBand)
+	}
+	compared, same, further := 0, 0, 0
+	for row := range scene.ProbeRows {
+		for column := row & 1; column < scene.ProbeColumns; column += 2 {
+			then, now := float64(b.probes[row][column]), float64(s.Probes[row][column])
+			if then == 0 || now == 0 {
+				continue
+			}
+			// What slid out of view uncovers what was behind it, and is no backdrop either.
+			u, v := s.ProbePixel(column, row)
+			p := s.Camera.Origin.Plus(s.Camera.Direction(u, v), then)
+			if p.Z < floorBand || p.Z > bottom && p.Z < top && p.X < traceReach && math.Abs(p.Y) < 2*s.Width {
+				continue
+			}
+			compared++
+			if math.Abs(now-then) < 0.03+0.02*then {
+				same++
+			} else if now > 1.05*then+0.12 {
+				further++
+			}
+		}
+	}
+	return compared >= leastProbes && 3*further > compared && 4*same < compared
+}

@@ -1,0 +1,218 @@
+package track
+
+import (
+	"math"
+	"time"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/camera"
+	"github.com/depthwatch/depthwatch/summarize/internal/scene"
+)
+
+// trace is a site of an earlier frame. Each frame either accounts for it, or holds on to it.
+type trace struct {
+	scene.Site
+	track int // its id
+	seen  time.Duration
+	held  bool // it has outlived a frame
+	blind bool // because it is out of view
+}
+
+const (
+	maxTraces = 768
+	// traceReach is how far away, in metres, a thing's whole outline is remembered. Of one that is
+	// further off, a single site is enough to tell whether it has gone or is hidden.
+	traceReach = 2.5
+	// Stale is the age at which what is remembered becomes unknown.
+	Stale = 10 * time.Second
+)
+
+// leaveTraces records the sites of the things in sight.
+func (t *Tracker) leaveTraces() {
+	for i := range t.Tracks {
+		track := &t.Tracks[i]
+		if track.Missed > 0 {
+			continue
+		}
+		for n, index := range track.Sites {
+			site := &t.scene.Sites[index]
+			p := site.Nearest()
+			if (p.Dot(p) < traceReach*traceReach || n == len(track.Sites)/2) && len(t.traces) < maxTraces {
+				t.traces = append(t.traces, trace{Site: *site, track: track.ID, seen: t.now})
+			}
+		}
+	}
+}
+
+// reviewTraces keeps the traces that this frame says nothing against.
+func (t *Tracker) reviewTraces() {
+	for i := range t.Tracks {
+		t.Tracks[i].emptiedAt = math.Inf(-1)
+	}
+	var track *Track
+	var taken places
+	kept := t.traces[:0]
+	for i := range t.traces {
+		trace := &t.traces[i]
+		if t.scene.Covers(&trace.Site) {
+			continue
+		}
+		if track == nil || track.ID != trace.track {
+			track = t.byID(trace.track)
+		}
+		// Older traces come first, and are the nearer edge of a thing that slides out of view.
+		if track != nil && t.holds(trace, track) && (taken.claim(trace) || trace.held) {
+			trace.held = true
+			kept = append(kept, *trace)
+		}
+	}
+	t.traces = kept
+
+	if len(kept) == 0 || t.odometer.live {
+		t.backdrop.remember(t.scene)
+	} else if t.backdrop.hasMoved(t.scene, kept) {
+		t.traces = kept[:0]
+	}
+}
+
+// holds reports whether a trace may still be there, though the frame does not show it.
+func (t *Tracker) holds(trace *trace, track *Track) bool {
+	const (
+		behind   = 0.8 // metres behind the robot's front at which it has passed a thing
+		patience = 5 * time.Second
+		close    = 1.5 // metres
+	)
+	s, place := t.scene, trace.Middle()
+	inWay, distance := trace.Within(s.Width/2+0.05), place.Range()
+	if place.X < -behind || place.X < -behind/4 && trace.Within(s.Width/4) ||
+		track.movement.leaving && track.Missed == 0 && track.Height > trace.Top-0.25 {
+		return false
+	}
+	place.Z = s.HeightInView(place, trace.Bottom, trace.Top)
+	if t.mayHaveSlippedOut(trace, track, place) {
+		trace.blind = true
+		return (trace.held || track.Frames > 1) && distance < traceReach+1 && (inWay || t.odometer.live)
+	}
+	trace.blind = false
+	sight := s.Camera.Look(place)
+	if sight == camera.NoReturn {
+		// Open space returns nothing either, but the floor behind a thing's foot does.
+		place.Z = trace.Bottom
+		if s.Camera.Look(place) == camera.Empty {
+			sight = camera.Empty
+		}
+	}
+	switch sight {
+	case camera.Empty:
+		track.emptiedAt = max(track.emptiedAt, trace.Top)
+	case camera.NoReturn, camera.Hidden:
+		if inWay && distance < close {
+			return track.Missed > 0
+		}
+		return track.Missed > 0 && track.Frames > 2 && t.now-trace.seen < patience
+	}
+	return false
+}
+
+// mayHaveSlippedOut reports whether a trace could be out of view by now. Poses lag or are missing,
+// so a thing that has been closing in may be a step nearer than its trace.
+func (t *Tracker) mayHaveSlippedOut(trace *trace, track *Track, place scene.Point) bool {
+	s, step := t.scene, 0.0
+	switch {
+	case t.odometer.live && t.now < t.odometer.moving:
+		step = 0.12
+	case !t.odometer.live && t.now < track.movement.closing:
+		step = max(0.15, 1.5*track.movement.step)
+	case !trace.held:
+		return false
+	case trace.blind && !t.odometer.live:
+		return true // and nothing can bring it back into view
+	}
+	origin := s.Camera.Origin
+	distance := place.To(origin)
+	nearer := place.Plus(place.Plus(origin, -1), -min(step, distance/2)/max(distance, 0.01))
+	nearer.Z = s.HeightInView(nearer, trace.Bottom, trace.Top)
+	return !s.Camera.InView(nearer) || !s.Camera.InView(place)
+}
+
+// recall adds the traces that are held to their tracks and to the way.
+func (t *Tracker) recall() {
+	const (
+		margin = 0.08 // metres by which a trace must be nearer than what is seen, to stand for it
+		higher = 0.25 // a thing whose place is empty that far above a trace has gone as a whole
+	)
+	s := t.scene
+	t.Way, t.Remembered = s.Way, false
+	for i := range t.Tracks {
+		track := &t.Tracks[i]
+		track.held, track.Remembered, track.Age = false, false, 0
+		if track.Missed > 0 {
+			track.InTheWay, track.EndsWay, track.Motion = false, false, Still
+		}
+	}
+	var track, blocker *Track
+	kept := t.traces[:0]
+	for i := range t.traces {
+		trace := &t.traces[i]
+		if track == nil || track.ID != trace.track {
+			track = t.byID(trace.track)
+		}
+		if track.Missed == 1 && track.emptiedAt > trace.Top+higher {
+			continue
+		}
+		kept = append(kept, *trace)
+		p, age := trace.Nearest(), t.now-trace.seen
+		p.X = max(p.X, 0)
+		bar := track.Nearest.Range()
+		if !track.Remembered {
+			bar -= margin
+		}
+		if track.Missed > 0 && !track.held || p.Range() < bar {
+			track.Nearest, track.Remembered, track.Age = p, true, age
+		}
+		track.held = true
+		if !trace.Within(s.Width/2) || trace.X < -margin {
+			continue
+		}
+		track.InTheWay = true
+		if p.X < s.Way.Free-margin && p.X < t.Way.Free {
+			t.Way.Free, t.Way.Until, blocker = p.X, limitOf(track.Shape, age), track
+		}
+	}
+	t.traces = kept
+	if t.Remembered = blocker != nil; t.Remembered {
+		for i := range t.Tracks {
+			t.Tracks[i].EndsWay = &t.Tracks[i] == blocker
+		}
+	}
+}
+
+func limitOf(shape scene.Shape, age time.Duration) scene.Limit {
+	switch {
+	case age >= Stale || shape == scene.Unknown:
+		return scene.AtVoid
+	case shape == scene.Drop:
+		return scene.AtDrop
+	}
+	return scene.AtObstacle
+}
+
+// Held calls visit with each site that is remembered but out of sight.
+func (t *Tracker) Held(visit func(*scene.Site)) {
+	for i := 0; i < len(t.traces) && t.traces[i].held; i++ {
+		visit(&t.traces[i].Site)
+	}
+}
+
+// places is a set of squares of the floor, which keeps a thing that slides out of view from leaving
+// a trace in every frame. It wraps round, so far squares may collide.
+type places [64]uint64
+
+// claim adds a trace's square, and reports whether it was free.
+func (p *places) claim(trace *trace) bool {
+	const perMetre = 12
+	middle := trace.Middle()
+	row, bit := &p[int(middle.X*perMetre+1024)&63], uint64(1)<<(int(middle.Y*perMetre+1024.5)&63)
+	free := *row&bit == 0
+	*row |= bit
+	return free
+}

@@ -1,0 +1,161 @@
+// Package track follows things from frame to frame, and remembers those that the camera can no
+// longer see.
+package track
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/summarize/internal/scene"
+)
+
+// Track is one thing over time.
+type Track struct {
+	ID int
+	// Thing is as last seen, carried along by the robot's pose. Where a remembered part is nearer,
+	// Nearest is that part. Sites is valid only while the track is in sight.
+	scene.Thing
+	Motion Motion
+	// Frames counts the frames that have shown it, and Missed those since the last that did.
+	Frames, Missed int
+	// Remembered is set when its nearest part is out of sight, and was last seen Age ago.
+	Remembered bool
+	Age        time.Duration
+	// Announced is for the caller, to mark a track whose appearance it has told.
+	Announced bool
+
+	seen      time.Duration // when it was last in sight
+	misnamed  int           // frames in a row that gave it another shape
+	movement  movement
+	emptiedAt float64 // the greatest height at which this frame saw its place empty
+	held      bool    // some of it is remembered
+}
+
+// Present reports whether the thing is in sight or remembered. One that is neither is kept for a
+// few frames, so that it has the same id should it have only flickered.
+func (t *Track) Present() bool { return t.Missed == 0 || t.held }
+
+// maxTracks leaves room for as many remembered things as there are in a frame.
+const maxTracks = 2 * scene.MaxThings
+
+// Tracker holds the tracks of one camera. It allocates nothing after [New].
+type Tracker struct {
+	Tracks []Track
+	// Ended holds the tracks that the last call let go.
+	Ended []Track
+	// Way is the scene's way, shortened by what is remembered. Remembered is set if it is.
+	Way        scene.Way
+	Remembered bool
+
+	scene    *scene.Scene
+	now      time.Duration
+	lastID   int
+	odometer odometer
+	backdrop backdrop
+	traces   []trace
+}
+
+// New returns a tracker of the things in s, which the caller renews before each [Tracker.Update].
+func New(s *scene.Scene) *Tracker {
+	return &Tracker{
+		scene:  s,
+		Tracks: make([]Track, 0, maxTracks+scene.MaxThings),
+		Ended:  make([]Track, 0, 2*(maxTracks+scene.MaxThings)),
+		traces: make([]trace, 0, maxTraces),
+	}
+}
+
+// Pose takes in the robot's place, which counts from the next frame.
+func (t *Tracker) Pose(pose depth.Pose) { t.odometer.report(pose) }
+
+// Forget lets go of all that is out of sight.
+func (t *Tracker) Forget() {
+	t.Ended, t.traces = t.Ended[:0], t.traces[:0]
+	t.end(func(track *Track) bool { return track.Missed > 0 })
+}
+
+// Update takes in the scene's new frame, which follows the last by elapsed. If it is unrelated to
+// the last, every track ends.
+func (t *Tracker) Update(elapsed time.Duration, unrelated bool) {
+	t.now += elapsed
+	t.Ended = t.Ended[:0]
+	if shift, moved := t.odometer.advance(t.now); moved {
+		t.carry(shift)
+	}
+	if unrelated {
+		t.traces = t.traces[:0]
+		t.end(func(*Track) bool { return true })
+	}
+	t.match()
+	t.reviewTraces()
+	t.recall()
+	t.leaveTraces()
+
+	const patience, frames = 250 * time.Millisecond, 4
+	t.end(func(track *Track) bool {
+		return !track.Present() && (track.Missed >= frames || t.now-track.seen >= patience)
+	})
+	for len(t.Tracks) > maxTracks {
+		id := t.leastUrgent()
+		t.end(func(track *Track) bool { return track.ID == id })
+	}
+}
+
+// end moves the tracks that are over to Ended.
+func (t *Tracker) end(over func(*Track) bool) {
+	for i := len(t.Tracks) - 1; i >= 0; i-- {
+		if over(&t.Tracks[i]) {
+			t.Ended = append(t.Ended, t.Tracks[i])
+			t.Tracks = slices.Delete(t.Tracks, i, i+1)
+		}
+	}
+}
+
+// leastUrgent returns the id of the track to give up when there are too many.
+func (t *Tracker) leastUrgent() (id int) {
+	worst := math.Inf(-1)
+	for i := range t.Tracks {
+		track := &t.Tracks[i]
+		score := track.Nearest.Range()
+		if !track.Present() {
+			score += 100
+		}
+		if track.InTheWay {
+			score -= 50
+		}
+		if track.Missed > 0 && score > worst {
+			id, worst = track.ID, score
+		}
+	}
+	return id
+}
+
+func (t *Tracker) byID(id int) *Track {
+	// Tracks are in the order of their ids, and few.
+	for i := range t.Tracks {
+		if t.Tracks[i].ID == id {
+			return &t.Tracks[i]
+		}
+	}
+	return nil
+}
+
+// carry moves all that is remembered by the robot's own motion.
+func (t *Tracker) carry(shift shift) {
+	for i := range t.Tracks {
+		track := &t.Tracks[i]
+		for _, p := range [...]*scene.Point{
+			&track.Nearest, &track.Right, &track.Left,
+			&track.movement.nearest, &track.movement.right, &track.movement.left,
+		} {
+			*p = shift.apply(*p)
+		}
+	}
+	for i := range t.traces {
+		site := &t.traces[i].Site
+		middle, half := shift.apply(site.Middle()), (site.Left-site.Right)/2
+		site.X, site.Right, site.Left = middle.X, middle.Y-half, middle.Y+half
+	}
+}
