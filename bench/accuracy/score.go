@@ -124,7 +124,7 @@ func (s *Scores) Check() error {
 	return fmt.Errorf("of %d scenes of seed %d: %s", s.Total.Scored, s.Seed, strings.Join(missed, ", "))
 }
 
-// WriteText writes a table with a row for each kind, and the shares that the targets speak of.
+// WriteText writes a table with a row for each kind, the shares that the targets speak of, and the failures.
 func (s *Scores) WriteText(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\t\tLEFT OUT:\tLEFT OUT:\t\tOVER-\tUNDER-\tWRONG")
@@ -138,5 +138,11 @@ func (s *Scores) WriteText(w io.Writer) error {
 	fmt.Fprintf(table, "Overstated by more than 8 cm + 4%%:\t%d\t(target: none)\n", s.Total.Overstated)
 	fmt.Fprintf(table, "Understated by more than 18 cm + 4%%, up to 3 m:\t%.1f%%\t(target: at most 1%%)\n", percent(s.Total.Understated))
 	fmt.Fprintf(table, "Until right:\t%.1f%%\t(target: at least 99%%)\n", 100-percent(s.Total.WrongUntil))
+	if len(s.Failures) > 0 {
+		fmt.Fprintln(table)
+	}
+	for _, failure := range s.Failures {
+		fmt.Fprintln(table, failure)
+	}
 	return table.Flush()
 }

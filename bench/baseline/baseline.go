@@ -79,7 +79,7 @@ type Race struct {
 
 // Race has the two sides take turns over a clip, each making loops passes a turn on one thread.
 // The baseline is given the floor that the summary finds in the first frame.
-func (p *Program) Race(ctx context.Context, clip *speed.Clip, options summarize.Options, loops int, progress func(share float64)) (Race, error) {
+func (p *Program) Race(ctx context.Context, clip *speed.Clip, options summarize.Options, loops int, progress func(done, total int64)) (Race, error) {
 	const turns = 10
 	arguments, err := p.prepare(clip, options)
 	if err != nil {
@@ -97,13 +97,13 @@ func (p *Program) Race(ctx context.Context, clip *speed.Clip, options summarize.
 		if err := json.Unmarshal(out, &theirs); err != nil {
 			return Race{}, fmt.Errorf("the baseline's answer: %w", err)
 		}
-		ours, err := speed.Measure(ctx, clip, speed.Plan{Summary: options, Loops: loops, OnlySummary: true}, func(float64) {})
+		ours, err := speed.Measure(ctx, clip, speed.Plan{Summary: options, Loops: loops, OnlySummary: true}, func(_, _ int64) {})
 		if err != nil {
 			return Race{}, err
 		}
 		race.OpenCV, race.Read = min(race.OpenCV, theirs.OpenCV), min(race.Read, theirs.Read)
 		race.Depthwatch, race.Kernel = min(race.Depthwatch, ours.Summarize.Min), ours.Kernel
-		progress(float64(turn+1) / turns)
+		progress(int64(turn+1), turns)
 	}
 	race.Ratio = math.Floor(100*race.OpenCV/race.Depthwatch) / 100
 	return race, nil

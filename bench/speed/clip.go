@@ -28,7 +28,7 @@ type Clip struct {
 }
 
 // Load reads frames and reports from source, up to limit frames (zero for no limit) or 512 MiB.
-func Load(ctx context.Context, name string, source depth.Source, limit int, progress func(frames int)) (*Clip, error) {
+func Load(ctx context.Context, name string, source depth.Source, limit int) (*Clip, error) {
 	clip := &Clip{Name: name}
 	var reports []depth.Report
 	for !clip.Cut {
@@ -52,7 +52,6 @@ func Load(ctx context.Context, name string, source depth.Source, limit int, prog
 		default:
 			clip.Frames, clip.reports, reports = append(clip.Frames, reading.Frame.Clone()), append(clip.reports, reports), nil
 			clip.bytes += 2 * reading.Frame.Width * reading.Frame.Height
-			progress(len(clip.Frames))
 		}
 		clip.loading += time.Since(start)
 	}
@@ -63,12 +62,12 @@ func Load(ctx context.Context, name string, source depth.Source, limit int, prog
 }
 
 // Render returns consecutive frames, at 30 a second, of the simulated tour under way between its exhibits.
-func Render(ctx context.Context, width, height, frames int, progress func(frames int)) (*Clip, error) {
+func Render(ctx context.Context, width, height, frames int) (*Clip, error) {
 	tour, err := sim.NewTour(sim.Options{Width: width, Height: height, Rate: 30, Skip: 2 * time.Second, Loop: true})
 	if err != nil {
 		return nil, err
 	}
-	clip, err := Load(ctx, fmt.Sprintf("rendered %dx%d", width, height), tour, max(frames, 1), progress)
+	clip, err := Load(ctx, fmt.Sprintf("rendered %dx%d", width, height), tour, max(frames, 1))
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +91,7 @@ func (c *Clip) advance() {
 	}
 }
 
-// Passes returns how many passes over the clip take in about a thousand million pixels, within reason.
-func (c *Clip) Passes() int {
+// usualPasses returns how many passes over the clip take in about a thousand million pixels, within reason.
+func (c *Clip) usualPasses() int {
 	return min(max(2_000_000_000/c.bytes, 5), 1000)
 }

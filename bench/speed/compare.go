@@ -7,8 +7,8 @@ import (
 	"github.com/depthwatch/depthwatch/depth/textfile"
 )
 
-// ReadResult reads a result that was saved as JSON.
-func ReadResult(path string) (*Result, error) {
+// ReadResult reads a result that was saved as JSON, and refuses one that cannot be of the clip.
+func ReadResult(path string, clip *Clip) (*Result, error) {
 	data, err := textfile.Read(path)
 	if err != nil {
 		return nil, err
@@ -17,16 +17,11 @@ func ReadResult(path string) (*Result, error) {
 	if err := json.Unmarshal(data, saved); err != nil || saved.Frames <= 0 || saved.Summarize.Min <= 0 {
 		return nil, fmt.Errorf("%s is not a saved run: make one with `depthwatch bench PATH --json > FILE`", path)
 	}
-	return saved, nil
-}
-
-// Fits reports whether r was measured on as many frames as the clip has, and of its size.
-func (r *Result) Fits(clip *Clip) error {
-	if first := clip.Frames[0]; r.Frames != len(clip.Frames) || r.Width != first.Width || r.Height != first.Height {
-		return fmt.Errorf("the saved run is of %d frames of %dx%d, and this one of %d of %dx%d: compare runs on the same frames",
-			r.Frames, r.Width, r.Height, len(clip.Frames), first.Width, first.Height)
+	if first := clip.Frames[0]; saved.Frames != len(clip.Frames) || saved.Width != first.Width || saved.Height != first.Height {
+		return nil, fmt.Errorf("%s is a run on %d frames of %dx%d, and this one is on %d of %dx%d: compare runs on the same frames",
+			path, saved.Frames, saved.Width, saved.Height, len(clip.Frames), first.Width, first.Height)
 	}
-	return nil
+	return saved, nil
 }
 
 // Compare describes r against a saved run. It has regressed if its fastest pass is slower by more

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"math"
 	"runtime"
 	"slices"
@@ -15,13 +14,10 @@ import (
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
-// MaxLoops is the most passes that one run makes.
-const MaxLoops = 1_000_000
-
 // Plan says what to measure.
 type Plan struct {
 	Summary summarize.Options
-	// Loops is the number of passes over the clip. Zero means [Clip.Passes].
+	// Loops is the number of passes over the clip. Zero means a few seconds' worth.
 	Loops int
 	// OnlySummary leaves out everything but the passes of the whole summary.
 	OnlySummary bool
@@ -62,12 +58,9 @@ type Stage struct {
 }
 
 // Measure times the summary of a clip on one thread. The things compared take turns, so that a
-// busy moment of the machine falls on all alike. It calls progress with the share that is done.
-func Measure(ctx context.Context, clip *Clip, plan Plan, progress func(share float64)) (*Result, error) {
-	if plan.Loops < 0 || plan.Loops > MaxLoops {
-		return nil, fmt.Errorf("%d loops are refused: give 1 to %d", plan.Loops, MaxLoops)
-	}
-	loops := cmp.Or(plan.Loops, clip.Passes())
+// busy moment of the machine falls on all alike.
+func Measure(ctx context.Context, clip *Clip, plan Plan, progress func(done, total int64)) (*Result, error) {
+	loops := cmp.Or(max(plan.Loops, 0), clip.usualPasses())
 	summarizer, err := summarize.New(plan.Summary)
 	if err != nil {
 		return nil, err
@@ -90,7 +83,7 @@ func Measure(ctx context.Context, clip *Clip, plan Plan, progress func(share flo
 				return nil, err
 			}
 		}
-		progress(float64(round) / rounds)
+		progress(int64(round), rounds)
 	}
 
 	*result = Result{

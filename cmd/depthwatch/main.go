@@ -59,6 +59,7 @@ func rootCommand() *cobra.Command {
 		runCommand(flags),
 		summarizeCommand(flags),
 		publishCommand(flags),
+		benchCommand(flags),
 	)
 	addGroup(root, "State and memory",
 	)

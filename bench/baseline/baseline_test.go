@@ -1,0 +1,45 @@
+package baseline
+
+import (
+	"math"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/depthwatch/depthwatch/bench/speed"
+	"github.com/depthwatch/depthwatch/internal/testenv"
+	"github.com/depthwatch/depthwatch/summarize"
+)
+
+func TestRaceTimesBothSides(t *testing.T) {
+	testenv.Program(t, "c++")
+	if err := exec.Command(testenv.Program(t, "pkg-config"), "--exists", "opencv4").Run(); err != nil {
+		t.Skip("OpenCV is not installed")
+	}
+	program, err := Build(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	clip, err := speed.Render(t.Context(), 424, 240, 3)
+	if err != nil {
+		t.Fatal(err)
+	}
+	race, err := program.Race(t.Context(), clip, summarize.DefaultOptions(), 2, func(_, _ int64) {})
+	if err != nil || race.Frames != 3 || race.Depthwatch <= 0 || race.OpenCV <= 0 || math.Abs(race.Ratio-race.OpenCV/race.Depthwatch) > 0.011 {
+		t.Errorf("got %+v, %v", race, err)
+	}
+	if err := program.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(program.dir); err == nil {
+		t.Error("the temporary folder is still there")
+	}
+}
+
+func TestBuildSaysWhatToInstall(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	if _, err := Build(t.Context()); err == nil || !strings.Contains(err.Error(), "libopencv-dev") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,60 @@
+package measure
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/depthwatch/depthwatch/bench/accuracy"
+	"github.com/depthwatch/depthwatch/internal/terminal"
+)
+
+// Trials chooses the scenes or rooms.
+type Trials struct {
+	Seed  uint64
+	Count int
+}
+
+// Scenes scores single frames. It fails with [ErrMissed] if a target is missed.
+func Scenes(ctx context.Context, out Output, trials Trials) error {
+	progress, done := counting(out, "scoring", trials.Count)
+	defer progress.Clear()
+	scores, err := accuracy.Score(ctx, trials.Seed, trials.Count, func(*accuracy.Trial) error {
+		done()
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	progress.Clear()
+	return out.judge(scores)
+}
+
+// counting returns a progress line, and a function that any goroutine calls when one more is done.
+func counting(out Output, what string, total int) (*terminal.Progress, func()) {
+	progress := terminal.NewProgress(out.Stderr, what)
+	var mu sync.Mutex
+	var done int64
+	return progress, func() {
+		mu.Lock()
+		defer mu.Unlock()
+		done++
+		progress.Set(done, int64(total))
+	}
+}
+
+type checkable interface {
+	writable
+	Check() error
+}
+
+// judge writes a result that has targets, and then holds it to them.
+func (o Output) judge(result checkable) error {
+	if err := o.write(result); err != nil {
+		return err
+	}
+	if err := result.Check(); err != nil {
+		return fmt.Errorf("%w: %w", ErrMissed, err)
+	}
+	return nil
+}
