@@ -63,9 +63,13 @@ func NewDistortion(model string, coefficients []float64) (Distortion, error) {
 func (in Intrinsics) IsZero() bool { return in == Intrinsics{} }
 
 // Ray returns the direction of pixel (u, v) at a depth of 1, with x to the right and y down.
-// It undoes lens distortion by iteration, so callers tabulate it.
+// It undoes lens distortion by iteration, so callers tabulate it. In the corners of a very wide image,
+// where a lens model no longer holds and the camera measures nothing, it still points outwards.
 func (in Intrinsics) Ray(u, v float64) (x, y float64) {
-	const iterations = 30
+	const (
+		iterations = 30
+		maxAngle   = 1.5 // radians from the axis
+	)
 	seenX, seenY := (u-in.Cx)/in.Fx, (v-in.Cy)/in.Fy
 	k := &in.Distortion.Coefficients
 	x, y = seenX, seenY
@@ -87,7 +91,7 @@ func (in Intrinsics) Ray(u, v float64) (x, y float64) {
 		angle := seen
 		for range iterations {
 			a2 := angle * angle
-			angle = seen / (1 + a2*(k[0]+a2*(k[1]+a2*(k[2]+a2*k[3]))))
+			angle = min(seen/bounded(1+a2*(k[0]+a2*(k[1]+a2*(k[2]+a2*k[3])))), maxAngle)
 		}
 		scale := math.Tan(angle) / seen
 		x, y = x*scale, y*scale
@@ -99,8 +103,11 @@ func (in Intrinsics) Ray(u, v float64) (x, y float64) {
 func brownConrady(k *[8]float64, x, y float64) (radial, dx, dy float64) {
 	r2 := x*x + y*y
 	radial = (1 + r2*(k[0]+r2*(k[1]+r2*k[4]))) / (1 + r2*(k[5]+r2*(k[6]+r2*k[7])))
-	return radial, 2*k[2]*x*y + k[3]*(r2+2*x*x), k[2]*(r2+2*y*y) + 2*k[3]*x*y
+	return bounded(radial), 2*k[2]*x*y + k[3]*(r2+2*x*x), k[2]*(r2+2*y*y) + 2*k[3]*x*y
 }
+
+// bounded keeps a radial factor within what lenses do.
+func bounded(radial float64) float64 { return min(max(radial, 0.4), 2.5) }
 
 // check reports whether the calibration can belong to an image of this size.
 func (in Intrinsics) check(width, height int) error {
@@ -112,6 +119,8 @@ func (in Intrinsics) check(width, height int) error {
 		return ErrNoIntrinsics
 	case !(in.Fx >= w/10 && in.Fx <= w*100 && in.Fy >= h/10 && in.Fy <= h*100):
 		return fmt.Errorf("focal lengths of %g and %g pixels are impossible at %dx%d: check --intrinsics", in.Fx, in.Fy, width, height)
+	case slices.ContainsFunc(in.Distortion.Coefficients[:], func(k float64) bool { return !(math.Abs(k) < 1e6) }):
+		return errors.New("the lens distortion is impossible: give --intrinsics fx,fy,cx,cy")
 	case in.Width != 0 && (in.Width != width || in.Height != height):
 		return fmt.Errorf("the intrinsics are for %dx%d but the frame is %dx%d: give --intrinsics for this size", in.Width, in.Height, width, height)
 	case !(in.Cx >= 0 && in.Cx <= w && in.Cy >= 0 && in.Cy <= h),

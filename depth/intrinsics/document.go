@@ -22,7 +22,7 @@ func parseDocument(text string) (File, error) {
 	text = strings.NewReplacer("%YAML:", "#", "%YAML ", "#", "\t", "  ", "\u00a0", " ").Replace(text)
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
-		return File{}, fmt.Errorf("not valid YAML or JSON: %w", err)
+		return File{}, fmt.Errorf("%w: %w", errSyntax, err)
 	}
 	if len(root.Content) == 0 {
 		return File{}, errAbsent

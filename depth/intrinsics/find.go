@@ -92,8 +92,7 @@ func choose(paths []string) (File, error) {
 	unnamed := func(file File) bool { return depth.ContentOf(stem(file.Path)) != depth.NamedDepth }
 	if named := slices.DeleteFunc(slices.Clone(found), unnamed); len(named) > 0 {
 		found = named
-	}
-	if len(found) == 0 {
+	} else if len(found) == 0 || fault != nil { // the file with the fault may be the right one
 		return File{}, cmp.Or(fault, hint, depth.ErrNoIntrinsics)
 	}
 	for _, other := range found {

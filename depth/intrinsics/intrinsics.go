@@ -16,6 +16,8 @@ import (
 // maxFileSize is far above any calibration file's length, in bytes.
 const maxFileSize = 256 << 10
 
+var errSyntax = errors.New("not valid YAML or JSON")
+
 // errAbsent marks a file that is about something else, as against a calibration with a fault.
 var errAbsent = errors.New("no camera matrix found: give ROS or OpenCV YAML, Open3D JSON, a 3x3 matrix or the Viewer's CSV")
 
@@ -78,7 +80,7 @@ func parseText(text string) (File, error) {
 	if in, matrixErr := parseMatrix(text); matrixErr == nil {
 		return File{Intrinsics: in}, nil
 	}
-	if lower := strings.ToLower(text); !strings.Contains(lower, "matrix") && !strings.Contains(lower, "fx") {
+	if lower := strings.ToLower(text); errors.Is(err, errSyntax) && !strings.Contains(lower, "matrix") && !strings.Contains(lower, "fx") {
 		return File{}, errAbsent
 	}
 	return File{}, err

@@ -27,10 +27,11 @@ func (p *player) playBag(ctx context.Context, path string) error {
 	defer bag.Close()
 	firsts, damage := bag.Firsts(ctx, surveyed)
 	chosen, err := choose(firsts, p.options)
-	if errors.Is(err, errNoDepth) && (damage != nil || len(p.camera) > 0) {
-		return damage // the last part of a split bag may well have no frame
-	}
-	if err != nil {
+	switch {
+	case errors.Is(err, errNoPoseTopic) && (damage != nil || len(p.camera) > 0): // it is in another part, or was lost
+	case errors.Is(err, errNoDepth):
+		return cmp.Or(damage, err)
+	case err != nil:
 		return err
 	}
 

@@ -105,7 +105,7 @@ func (p *player) play(ctx context.Context, files []string) error {
 			continue
 		}
 		err := p.playBag(ctx, path)
-		if _, damaged := errors.AsType[*container.Damage](err); damaged || err == nil {
+		if _, damaged := errors.AsType[*container.Damage](err); damaged || err == nil || errors.Is(err, errNoDepth) {
 			p.add(task{path: path, err: err, progress: 1}, nil)
 		} else {
 			return fmt.Errorf("%s: %w", path, err)

@@ -69,7 +69,7 @@ func listPath(path string) ([]string, error) {
 		if len(matches) == 0 || matches[0] == path {
 			return nil, fmt.Errorf("%s: %w: check the path", path, fs.ErrNotExist)
 		}
-		return list(matches)
+		return list(prefer(matches, func(match string) bool { return hasImageName(match) || hasBagName(match) }))
 	case err != nil:
 		return nil, err
 	case info.IsDir():

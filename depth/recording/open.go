@@ -64,9 +64,9 @@ func openPlain(ctx context.Context, file *os.File) (bag container.Bag, err error
 	content := container.File{Content: file, Size: info.Size()}
 	switch magicOf(file) {
 	case rosbag.Magic:
-		return rosbag.Open(content)
+		return rosbag.Open(content.WithoutZeroTail())
 	case mcap.Magic:
-		return mcap.Open(content)
+		return mcap.Open(content.WithoutZeroTail())
 	case db3.Magic:
 		return db3.Open(ctx, content, file.Name())
 	}

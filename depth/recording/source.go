@@ -108,7 +108,7 @@ func (s *source) accept(j *job) error {
 	case miscalibrated && s.frames == 0:
 		s.poses = nil
 		return fmt.Errorf("%s: %w", j.path, err)
-	case errors.Is(err, depth.ErrNotDepth) && j.isImage:
+	case errors.Is(err, depth.ErrNotDepth) && j.isImage, errors.Is(err, errNoDepth): // a part of a split bag may have no frame
 		s.notDepth = cmp.Or(s.notDepth, fmt.Errorf("%s: %w", j.path, err))
 	default:
 		s.faults++

@@ -21,7 +21,10 @@ const (
 	noPoses = "none" // as [Options.PoseTopic]
 )
 
-var errNoDepth = errors.New("it has no depth topic")
+var (
+	errNoDepth     = errors.New("it has no depth topic")
+	errNoPoseTopic = errors.New("it has no pose topic")
+)
 
 // choice is what to read of a bag.
 type choice struct {
@@ -61,7 +64,8 @@ func choose(firsts []container.Message, options Options) (choice, error) {
 	if chosen.vague && options.Topic == "" {
 		c.notes = append(c.notes, fmt.Sprintf("depth from %q, the only topic of 16-bit images", chosen.Name))
 	}
-	return c, c.choosePose(firsts, options.PoseTopic)
+	err = c.choosePose(firsts, options.PoseTopic)
+	return c, err
 }
 
 func newStream(first container.Message, picture ros.Picture) stream {
@@ -176,7 +180,7 @@ func (c *choice) choosePose(firsts []container.Message, asked string) error {
 	if asked != "" {
 		at := slices.IndexFunc(topics, func(t container.Topic) bool { return sameTopic(t.Name, asked) })
 		if at < 0 {
-			return fmt.Errorf("it has no pose topic %q: give --pose-topic one of %s", asked, some(append(names(topics), noPoses)))
+			return fmt.Errorf("%w %q: give --pose-topic one of %s", errNoPoseTopic, asked, some(append(names(topics), noPoses)))
 		}
 		c.pose = topics[at]
 		return nil

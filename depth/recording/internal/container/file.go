@@ -1,6 +1,7 @@
 package container
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -32,6 +33,28 @@ func (f File) Read(old []byte, offset, size int64) ([]byte, error) {
 		return data[:0], fmt.Errorf("reading: %v", err) //nolint:errorlint // an io.EOF must not pass for a recording's end
 	}
 	return data, nil
+}
+
+// WithoutZeroTail returns the file without the blocks of zeros that a power loss can leave in place of
+// its last data. Read as pixels, they would make a torn frame look whole.
+func (f File) WithoutZeroTail() File {
+	const sector, step = 512, 64 << 10
+	var data []byte
+	end := f.Size
+	for end > 0 {
+		var err error
+		start := max(end-step, 0)
+		if data, err = f.Read(data, start, end-start); err != nil {
+			return f
+		}
+		if end = start + int64(len(bytes.TrimRight(data, "\x00"))); end > start {
+			break
+		}
+	}
+	if f.Size-end >= sector {
+		f.Size = end
+	}
+	return f
 }
 
 // Window reads the headers of a file's records with few system calls.

@@ -47,7 +47,7 @@ func Open(ctx context.Context, file container.File, path string) (container.Bag,
 		return nil, err
 	}
 	// A cut-off file opens only with a writable schema; being read-only, it stays as it is.
-	const settings = "mode=ro&_pragma=writable_schema(on)&_pragma=cache_size(16)"
+	const settings = "mode=ro&_pragma=writable_schema(on)"
 	name := "file:" + pagesName + "?immutable=1&vfs=" + vfsName + "&" + settings
 	if log, err := os.Stat(path + "-wal"); err == nil && log.Size() > 0 {
 		// A recorder that never finished has left its last messages in the write-ahead log.
