@@ -129,19 +129,21 @@ func (s *Scene) judge(ahead summarize.Ahead, seen cover) Verdict {
 		v.LeftOut = LittleFloor
 	default:
 		owed := min(truth.Least, counted)
-		v.Overstated = ahead.Free > truth.Most+overMargin+marginShare*truth.Most
+		v.Overstated = truth.overstatedBy(ahead.Free)
 		v.Understated = ahead.Free < owed-underMargin-marginShare*owed
 		v.WrongUntil = !s.allows(ahead)
 	}
 	return v
 }
 
+func (t Truth) overstatedBy(free float64) bool { return free > t.Most+overMargin+marginShare*t.Most }
+
 // allows reports whether ahead names the right limit. Two cases have a second right answer.
 func (s *Scene) allows(ahead summarize.Ahead) bool {
 	switch truth := s.Truth; {
 	case truth.thing < 0:
 		// Nothing is in the way: the range ends it, or the floor is no longer seen well enough.
-		return ahead.Until == summarize.UntilUnknown || ahead.Until == summarize.UntilRange && truth.Most >= s.Options.Range
+		return ahead.Until == summarize.UntilUnknown || ahead.Until == summarize.UntilRange && !truth.overstatedBy(s.Options.Range)
 	case truth.Least < s.Camera.MinRange && ahead.Until == summarize.UntilObstacle:
 		// A tilted camera can measure a part of what is too near.
 		return s.seesStartOf(s.Room.Things[truth.thing])
