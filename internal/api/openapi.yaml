@@ -1,1 +1,288 @@
 openapi: 3.0.3
+info:
+  title: depthwatch
+  version: "1"
+  description: >
+    One robot's sidecar. Lengths are in metres, bearings in degrees (positive to the left) and ages
+    in seconds. Objects may gain fields. A request to a host name other than localhost, an IP
+    address or one in the setting http.hosts is refused with 403.
+  license: {name: MIT}
+servers:
+  - url: http://127.0.0.1:8640
+security:
+  - token: []
+
+paths:
+  /context/snapshot:
+    post:
+      summary: Store a snapshot. The live state is added. It is on disk when the answer comes.
+      requestBody:
+        description: At most 1 MiB. It may be empty.
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/SnapshotRequest"}
+      responses:
+        "201":
+          description: Stored.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Saved"}
+        default: {$ref: "#/components/responses/Error"}
+    get:
+      summary: The latest snapshot, or 404.
+      responses:
+        "200": {$ref: "#/components/responses/Snapshot"}
+        default: {$ref: "#/components/responses/Error"}
+  /context/snapshot/{id}:
+    get:
+      summary: One snapshot, or 404. One in a newer format is 409.
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Snapshot"}
+        default: {$ref: "#/components/responses/Error"}
+  /context/window:
+    get:
+      summary: The window of snapshots, newest first.
+      responses:
+        "200":
+          description: The snapshots.
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: "#/components/schemas/Snapshot"}}
+        default: {$ref: "#/components/responses/Error"}
+  /state:
+    get:
+      summary: The live state.
+      responses:
+        "200":
+          description: The state, with ages as of now.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/State"}
+        default: {$ref: "#/components/responses/Error"}
+  /events:
+    get:
+      summary: Changes from now on, as server-sent events. At most 256 streams are served.
+      parameters:
+        - {name: Last-Event-ID, in: header, description: Also send the events after this one., schema: {type: integer}}
+      responses:
+        "200":
+          description: Each message's data is an Event, and its id that event's number. A slow reader misses events.
+          content:
+            text/event-stream:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /events/recent:
+    get:
+      summary: Past changes, oldest first.
+      parameters:
+        - {name: since, in: query, description: "How far back, such as 90s or 1h. By default, all that are kept.", schema: {type: string}}
+      responses:
+        "200":
+          description: The events.
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        default: {$ref: "#/components/responses/Error"}
+  /robot:
+    post:
+      summary: Report what the robot says about itself.
+      requestBody:
+        description: At most 32 KiB.
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Report"}
+      responses:
+        "204": {description: The live state shows it.}
+        default: {$ref: "#/components/responses/Error"}
+  /healthz:
+    get:
+      summary: Whether the sidecar is up. It succeeds whatever the camera's condition.
+      security: []
+      responses:
+        "200":
+          description: It is up.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Health"}
+  /metrics:
+    get:
+      summary: Prometheus metrics.
+      security: []
+      responses:
+        "200":
+          description: The text format.
+          content:
+            text/plain:
+              schema: {type: string}
+  /openapi.yaml:
+    get:
+      summary: This file.
+      responses:
+        "200":
+          description: The description.
+          content:
+            application/yaml:
+              schema: {type: object}
+        default: {$ref: "#/components/responses/Error"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: The content of the state folder's file `token`.}
+
+  responses:
+    Snapshot:
+      description: The snapshot.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Snapshot"}
+    Error:
+      description: "400 bad request, 401 no token, 403 borrowed host name, 404, 405, 409, 413 too large, 429 too many streams, or 500."
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+
+  schemas:
+    Error:
+      type: object
+      properties:
+        error: {type: string, description: The cause and the mend.}
+    Health:
+      type: object
+      properties:
+        sidecar: {type: string, enum: [up]}
+        depth: {$ref: "#/components/schemas/Condition"}
+    Condition:
+      type: string
+      enum: [fresh, camera stale, camera frozen, no frame yet, sidecar down, redis unreachable, no such entity]
+    Origin:
+      type: string
+      enum: [camera, recording, simulator]
+    Pose:
+      type: object
+      properties:
+        x: {type: number}
+        "y": {type: number}
+        theta: {type: number, description: Radians counter-clockwise from the map's x axis.}
+    Report:
+      type: object
+      description: Every field is optional, and one left out is unchanged.
+      additionalProperties: false
+      properties:
+        pose: {$ref: "#/components/schemas/Pose"}
+        waypoint:
+          description: A stop's id or name.
+          oneOf: [{type: string, maxLength: 1000}, {type: number}]
+        status: {type: string, maxLength: 1000}
+        progress: {type: number, minimum: 0, maximum: 1}
+        decision: {type: string, maxLength: 1000}
+        clear_blind: {type: boolean, description: A person's word that nothing remains in the blind stretch.}
+        by_agent: {type: boolean, description: "The agent's own claim, which confirms nothing."}
+        origin: {$ref: "#/components/schemas/Origin"}
+    SnapshotRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        note: {type: string}
+        trigger: {type: string}
+        importance: {type: number, minimum: 0, maximum: 1}
+        data: {description: "Any JSON of your own. It is given back with secrets redacted, and never put into a block."}
+    Saved:
+      type: object
+      properties:
+        id: {type: string}
+        warnings: {type: array, items: {type: string}, description: Why Redis does not have it yet.}
+    Snapshot:
+      type: object
+      properties:
+        version: {type: integer, description: The record's format.}
+        id: {type: string}
+        counter: {type: integer, description: The logical clock that orders records.}
+        kind: {type: string, enum: [compaction, requested, checkpoint, routine]}
+        timestamp: {type: string, format: date-time, description: On its writer's clock.}
+        age: {type: number}
+        conversation: {type: string}
+        agent: {type: string, description: The sub-agent's id.}
+        trigger: {type: string}
+        project: {type: string}
+        importance: {type: number}
+        note: {type: string}
+        live: {$ref: "#/components/schemas/State"}
+        memory: {type: object, description: "The conversation's rules, decisions, tasks and plan: see docs/hooks.md."}
+        data: {}
+    State:
+      type: object
+      description: >
+        The summary of docs/summary.md and what the robot reported. Unless the condition is fresh,
+        the summary's fields say that the way is unknown, and the camera's last word is in last_seen.
+      properties:
+        timestamp: {type: string, format: date-time}
+        summary: {type: string, maxLength: 200}
+        decision: {type: string, enum: [proceed forward, slow down, turn left, turn right, stop]}
+        ahead: {$ref: "#/components/schemas/Ahead"}
+        obstacles: {type: array, maxItems: 8, items: {$ref: "#/components/schemas/Obstacle"}}
+        gaps: {type: array, items: {type: object, properties: {bearing: {type: number}, width: {type: number}, distance: {type: number}}}}
+        steer: {type: object, properties: {bearing: {type: number}, distance: {type: number}}}
+        floor:
+          type: object
+          properties: {source: {type: string, enum: [fitted, mount, none]}, height: {type: number}, pitch: {type: number}, roll: {type: number}}
+        route:
+          type: object
+          properties: {waypoint: {type: string}, name: {type: string}, next: {type: string}, distance: {type: number}, bearing: {type: number}, progress: {type: number}}
+        entity: {type: string}
+        condition: {$ref: "#/components/schemas/Condition"}
+        stale: {type: boolean}
+        detail: {type: string, description: "The cause and the mend, where they are known."}
+        entities: {type: array, items: {type: string}}
+        age: {type: number, description: Of the camera's last word.}
+        stale_after: {type: number}
+        last_seen: {type: object, description: A summary.}
+        origin: {$ref: "#/components/schemas/Origin"}
+        source:
+          type: object
+          properties: {received: {type: integer}, dropped: {type: integer}, refused: {type: integer}, problem: {type: string}}
+        robot:
+          type: object
+          description: The reported waypoint, progress, status, decision and pose.
+          additionalProperties: {$ref: "#/components/schemas/Fact"}
+        via: {type: string, enum: [socket, service, redis]}
+    Ahead:
+      type: object
+      properties:
+        free: {type: number}
+        until: {type: string, enum: [obstacle, drop, unknown, range]}
+        blind: {type: number}
+    Obstacle:
+      type: object
+      properties:
+        id: {type: integer}
+        direction: {type: string, enum: [ahead, left, right]}
+        distance: {type: number}
+        bearing: {type: number}
+        width: {type: number}
+        height: {type: number}
+        type: {type: string, enum: [object, wall, low, overhang, drop, unknown]}
+        motion: {type: string, enum: [approaching, moving]}
+        remembered: {type: boolean}
+        age: {type: number}
+    Fact:
+      type: object
+      properties:
+        value: {}
+        age: {type: number}
+        by_agent: {type: boolean}
+        origin: {$ref: "#/components/schemas/Origin"}
+        confirms: {type: boolean, description: It is the robot's own recent word.}
+    Event:
+      type: object
+      properties:
+        number: {type: integer}
+        time: {type: string, format: date-time}
+        age: {type: number}
+        kind: {type: string, enum: [appeared, cleared, waypoint reached, camera stale, camera frozen, camera back]}
+        obstacle: {$ref: "#/components/schemas/Obstacle"}
+        waypoint: {type: string}
+        name: {type: string}
+        origin: {$ref: "#/components/schemas/Origin"}

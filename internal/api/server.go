@@ -56,14 +56,14 @@ const (
 	socketOnly
 )
 
-type route struct {
+type endpoint struct {
 	pattern string
 	access  access
 	handle  handler
 }
 
-func (s *Server) routes() []route {
-	return []route{
+func (s *Server) routes() []endpoint {
+	return []endpoint{
 		{"POST /context/snapshot", withToken, s.saveSnapshot},
 		{"GET /context/snapshot", withToken, s.latestSnapshot},
 		{"GET /context/snapshot/{id}", withToken, s.oneSnapshot},
