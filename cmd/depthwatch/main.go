@@ -66,6 +66,7 @@ func rootCommand() *cobra.Command {
 	addGroup(root, "Agent hosts",
 	)
 	addGroup(root, "Set-up",
+		doctorCommand(flags),
 		versionCommand(),
 	)
 	return root
