@@ -43,8 +43,15 @@ func (s Stamp) Add(d time.Duration) Stamp {
 // Age is how long ago something happened. In JSON it is a number of seconds.
 type Age time.Duration
 
-// ageAt returns the age of then at now, which a clock that was set back does not make negative.
-func ageAt(now, then Stamp) Age { return Age(max(now.Sub(then), 0)) }
+// ageAt returns the age at now of an earlier stamp of this machine's. However wrong the wall clock
+// is after a restart, what happened before it is at least as old as the boot.
+func ageAt(now, then Stamp) Age {
+	var least time.Duration
+	if then.Boot != "" && then.Boot != now.Boot {
+		least = now.Uptime
+	}
+	return Age(max(now.Sub(then), least))
+}
 
 // String gives the age as a person would: "0.1 s", "38 s", "52 min", "1 h 12 min", "3 days".
 func (a Age) String() string {

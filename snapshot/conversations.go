@@ -43,9 +43,12 @@ func (s *Store) conversationPath(key Key) string {
 func (s *Store) UpdateConversation(ctx context.Context, key Key, change func(*Conversation) error) error {
 	return update(ctx, s, s.conversationPath(key), func(conversation *Conversation) (*Conversation, error) {
 		if conversation == nil {
+			if err := s.pruneConversations(); err != nil {
+				s.warn(fmt.Errorf("old conversations were not removed: %w", err))
+			}
 			conversation = new(Conversation)
 			refs, _ := s.localRefs() // with none, it starts empty
-			if last, err := s.latestAmong(refs, key, nil); err == nil {
+			if last, err := s.latestAmong(ctx, refs, key, nil); err == nil {
 				conversation.Memory = last.Memory
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+
+	"github.com/redis/go-redis/v9"
 )
 
 // Counters are an entity's running totals. They are kept in the store because hooks, which cause
@@ -41,9 +43,36 @@ func (s *Store) Count(ctx context.Context, more Counters) {
 	}
 }
 
-// Counters returns the totals. It does not wait for Redis.
+// Counters returns the totals, without waiting for Redis. Those of other machines are as of this
+// store's last use of it.
 func (s *Store) Counters() Counters {
 	var own tally
 	_, _ = s.load(s.path(countersFile), &own) // nothing was counted yet, then
-	return own.Counters
+	total := own.Counters
+	total.StoreErrors += s.failures.Load()
+	if s.redis != nil {
+		for folder, counters := range s.redis.tallies.Range {
+			if folder != own.Folder {
+				total.add(counters.(Counters))
+			}
+		}
+	}
+	return total
+}
+
+// shareTally puts this folder's counters in Redis, for a sidecar on another machine to serve.
+func (s *Store) shareTally(ctx context.Context, pipe redis.Pipeliner) {
+	var own tally
+	if data, err := s.load(s.path(countersFile), &own); err == nil {
+		pipe.HSet(ctx, s.keys().counters(), own.Folder, data)
+	}
+}
+
+func (s *Store) noteTallies(tallies map[string]string) {
+	for _, data := range tallies {
+		var t tally
+		if decode([]byte(data), &t) == nil {
+			s.redis.tallies.Store(t.Folder, t.Counters)
+		}
+	}
 }

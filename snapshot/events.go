@@ -60,7 +60,6 @@ func recent(logged []loggedEvent, now Stamp, since time.Duration) []Event {
 type eventRing struct {
 	events [maxEvents]loggedEvent
 	count  int // ever pushed
-	logged int // of those, how many need not be written to disk again
 }
 
 func (r *eventRing) push(event loggedEvent) {

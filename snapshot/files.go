@@ -17,9 +17,6 @@ const (
 	privateDir  = 0o700
 )
 
-// tempPrefix marks a file that is still being written, or whose writer was killed.
-const tempPrefix = ".tmp-"
-
 // durability is what a finished write survives. Every write survives the death of its process.
 type durability bool
 
@@ -29,13 +26,17 @@ const (
 )
 
 // writeFile replaces the file at path in one step, making its folder if need be.
-func writeFile(path string, data []byte, how durability) error {
-	temp, err := writeTemp(filepath.Dir(path), data, how)
+func (s *Store) writeFile(path string, data []byte, how durability) error {
+	if err := makeDir(filepath.Dir(path)); err != nil {
+		return err
+	}
+	temp, err := writeTemp(s.path(tempDir), data, how)
 	if err != nil {
 		return err
 	}
 	if err := os.Rename(temp, path); err != nil {
-		return errors.Join(err, os.Remove(temp))
+		_ = os.Remove(temp) // pruning gets it otherwise
+		return err
 	}
 	if how == flushed {
 		return syncDir(filepath.Dir(path))
@@ -48,7 +49,7 @@ func writeTemp(dir string, data []byte, how durability) (string, error) {
 	if err := makeDir(dir); err != nil {
 		return "", err
 	}
-	file, err := os.CreateTemp(dir, tempPrefix)
+	file, err := os.CreateTemp(dir, ".part-")
 	if err != nil {
 		return "", err
 	}

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -111,24 +112,30 @@ func (l *Live) Seen() *summarize.Summary {
 	return l.LastSeen
 }
 
-// settle lets time pass, and applies the rules of staleness. Every Live that leaves the package
-// has been through it.
-func (l *Live) settle(passed Age, confirmWithin time.Duration) {
-	if l.Condition == Fresh || l.LastSeen != nil {
-		l.Age += passed
+// provenances returns those of the facts that are known.
+func (r Robot) provenances() []*Provenance {
+	return slices.DeleteFunc([]*Provenance{
+		r.Waypoint.provenance(), r.Progress.provenance(), r.Status.provenance(), r.Decision.provenance(), r.Pose.provenance(),
+	}, func(p *Provenance) bool { return p == nil })
+}
+
+// pass adds to every age. The state is to be settled afterwards.
+func (l *Live) pass(time Age) {
+	if l.Seen() != nil {
+		l.Age += time
 	}
+	for _, p := range l.Robot.provenances() {
+		p.Age += time
+	}
+}
+
+// settle applies the rules of staleness. Every Live that leaves the package has been through it.
+func (l *Live) settle(confirmWithin time.Duration) {
 	if l.Condition == Fresh && l.Age > l.StaleAfter {
 		l.degrade(CameraStale)
 	}
-	robot := l.Robot
-	for _, p := range []*Provenance{
-		robot.Waypoint.provenance(), robot.Progress.provenance(), robot.Status.provenance(),
-		robot.Decision.provenance(), robot.Pose.provenance(),
-	} {
-		if p != nil {
-			p.Age += passed
-			p.Confirms = !p.ByAgent && p.Age < Age(confirmWithin) && l.Condition.SidecarUp()
-		}
+	for _, p := range l.Robot.provenances() {
+		p.Confirms = !p.ByAgent && p.Age < Age(confirmWithin) && l.Condition.SidecarUp()
 	}
 	if l.Stale = l.Condition != Fresh; l.Stale {
 		l.Summary = summarize.Summary{

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/depthwatch/depthwatch/snapshot/internal/link"
 )
 
 const (
@@ -24,6 +26,10 @@ type Options struct {
 	Redis string `yaml:"redis"`
 	// RedisCAFile is a PEM file of the authorities to trust for TLS, in place of the system's.
 	RedisCAFile string `yaml:"redis_ca_file"`
+	// RedisCertFile is a PEM file of this client's certificate, for a Redis that asks for one.
+	RedisCertFile string `yaml:"redis_cert_file"`
+	// RedisKeyFile is a PEM file of that certificate's key.
+	RedisKeyFile string `yaml:"redis_key_file"`
 	// RedisTimeout limits one exchange with Redis, connecting included.
 	RedisTimeout time.Duration `yaml:"redis_timeout"`
 	// Window is how many snapshots the window holds.
@@ -89,6 +95,12 @@ func (o Options) Validate() error {
 		return errors.New("confirm_within must be above zero, such as 10s")
 	case o.SocketDir != "" && len(filepath.Join(o.SocketDir, o.Entity+".sock")) > maxSocketPath:
 		return fmt.Errorf("socket_dir is too long: a socket's path is limited to %d bytes", maxSocketPath)
+	case (o.RedisCertFile == "") != (o.RedisKeyFile == ""):
+		return errors.New("redis_cert_file and redis_key_file go together: give both")
+	case o.Redis != "":
+		if _, err := link.Parse(o.Redis); err != nil {
+			return fmt.Errorf("redis: %w", err)
+		}
 	}
 	return nil
 }

@@ -73,7 +73,7 @@ func cleanText(text string) (string, error) {
 // Pins returns the pins in force, oldest first.
 func (s *Store) Pins(ctx context.Context) ([]*Pin, error) {
 	refs, err := s.refs(ctx)
-	pins := first(records[Pin](s, refs, inForce(refs, kindPin)), len(refs))
+	pins := first(records[Pin](ctx, s, refs, inForce(refs, kindPin)), len(refs))
 	slices.Reverse(pins)
 	return pins, err
 }
@@ -131,5 +131,5 @@ const MaxNotes = 200
 // Notes returns the agent's last n notes, newest first.
 func (s *Store) Notes(ctx context.Context, n int) ([]*Note, error) {
 	refs, err := s.refs(ctx)
-	return first(records[Note](s, refs, inForce(refs, kindNote)), n), err
+	return first(records[Note](ctx, s, refs, inForce(refs, kindNote)), n), err
 }

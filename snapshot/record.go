@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,7 +80,7 @@ func parseRef(text string) (r ref, ok bool) {
 	kind, rest, _ := strings.Cut(rest, ".")
 	r.kind = Kind(kind)
 	r.id, r.subject, _ = strings.Cut(rest, ".")
-	r.counter, _ = strconv.ParseUint(counter, 10, 53) // exact in Lua and as a Redis score
+	r.counter, _ = strconv.ParseUint(counter, 10, 64)
 	known := r.kind.isSnapshot() || r.kind == kindPin || r.kind == kindUnpin || r.kind == kindNote
 	return r, known && isName(r.id) && isName(r.subject) && strconv.FormatUint(r.counter, 10) == counter
 }
@@ -109,42 +110,83 @@ func (s *Store) localRefs() ([]ref, error) {
 }
 
 // refs lists the records, newest first, after fetching those that only Redis had.
-func (s *Store) refs(context.Context) ([]ref, error) { return s.localRefs() }
+func (s *Store) refs(ctx context.Context) ([]ref, error) {
+	if err := s.Sync(ctx); err != nil {
+		s.fellBack(ctx, err)
+	}
+	return s.localRefs()
+}
 
 // add makes value a new record, and leaves in it what was stored.
 func (s *Store) add(ctx context.Context, value recorded, id, subject string) error {
+	if s.redis == nil {
+		return s.addToDisk(ctx, value, ref{id: id, subject: subject})
+	}
+	// Redis is asked first, for the counter, but not for so long that the write might not be made.
+	soon, cancel := sooner(ctx, writeTime)
+	defer cancel()
+	var written bool
+	var onDisk error
+	inRedis := s.withView(soon, func(v *view) error {
+		if written, onDisk = true, s.addToDisk(ctx, value, ref{id: id, subject: subject, counter: v.counter()}); onDisk != nil {
+			return nil
+		}
+		return s.merge(ctx, v)
+	})
+	if !written {
+		onDisk = s.addToDisk(ctx, value, ref{id: id, subject: subject})
+	}
+	if inRedis != nil {
+		s.fellBack(ctx, inRedis)
+	}
+	return onDisk
+}
+
+// addToDisk writes value with a counter above that of r and of every record on disk. Writers that
+// race may take the same one, and their ids then order them.
+func (s *Store) addToDisk(ctx context.Context, value recorded, r ref) error {
 	refs, err := s.localRefs()
 	if err != nil {
 		return err
 	}
-	now, header := s.Now(), value.record()
-	r := ref{counter: 1, kind: header.Kind, id: id, subject: subject}
 	if len(refs) > 0 {
-		r.counter += refs[0].counter
+		r.counter = max(r.counter, refs[0].counter)
 	}
-	*header = Record{Version: FormatVersion, ID: id, Counter: r.counter, Kind: r.kind, Time: now.Time.Truncate(time.Millisecond)}
+	now, header := s.Now(), value.record()
+	r.kind = header.Kind
+	r.counter++
+	*header = Record{Version: FormatVersion, ID: r.id, Counter: r.counter, Kind: r.kind, Time: now.Time.Truncate(time.Millisecond)}
 	data, err := encode(value)
 	if err != nil {
 		return err
 	}
-	if err := s.writeRecord(r, data, now); err != nil {
-		s.Count(ctx, Counters{StoreErrors: 1})
-		return fmt.Errorf("the %s was not saved: %w", r.kind, err)
+	if err := s.writeRecord(r, data, now, flushed); err != nil {
+		s.failures.Add(1)
+		return fmt.Errorf("the record was not saved: %w", err)
 	}
+	if r.kind.isSnapshot() {
+		s.Count(ctx, Counters{Saved: 1})
+	}
+	s.tidy()
+	// What value refers to is the caller's, and must not be written over.
+	reflect.ValueOf(value).Elem().SetZero()
 	return json.Unmarshal(data, value)
 }
 
-func (s *Store) writeRecord(r ref, data []byte, saved Stamp) error {
+func (s *Store) writeRecord(r ref, data []byte, saved Stamp, how durability) error {
 	data, err := sjson.SetBytes(data, stampField, saved)
 	if err != nil {
 		return err
 	}
-	return writeFile(s.recordPath(r), data, flushed)
+	return s.writeFile(s.recordPath(r), data, how)
 }
 
-// readRecord reads the record r into value, with its age.
-func (s *Store) readRecord(r ref, value recorded) error {
+// readRecord reads the record r into value, with its age. If it is damaged, Redis may have it whole.
+func (s *Store) readRecord(ctx context.Context, r ref, value recorded) error {
 	data, err := s.load(s.recordPath(r), value)
+	if errors.Is(err, errDamaged) && s.redis != nil && s.Sync(ctx) == nil {
+		data, err = s.load(s.recordPath(r), value)
+	}
 	if err == nil {
 		value.record().Age = ageAt(s.Now(), stampOf(data, value.record()))
 	}
@@ -156,14 +198,14 @@ func (s *Store) readRecord(r ref, value recorded) error {
 func records[T any, P interface {
 	*T
 	recorded
-}](s *Store, refs []ref, wanted func(ref) bool) iter.Seq[P] {
+}](ctx context.Context, s *Store, refs []ref, wanted func(ref) bool) iter.Seq[P] {
 	return func(yield func(P) bool) {
 		for _, r := range refs {
 			if !wanted(r) {
 				continue
 			}
 			value := P(new(T))
-			if err := s.readRecord(r, value); err == nil && !yield(value) {
+			if err := s.readRecord(ctx, r, value); err == nil && !yield(value) {
 				return
 			} else if err != nil && !errors.Is(err, ErrNotFound) {
 				s.warn(err)

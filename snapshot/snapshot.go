@@ -42,7 +42,6 @@ func (s *Store) Save(ctx context.Context, snapshot Snapshot) (*Snapshot, error) 
 	if err := s.add(ctx, &snapshot, id, snapshot.digest()); err != nil {
 		return nil, err
 	}
-	s.Count(ctx, Counters{Saved: 1})
 	return &snapshot, nil
 }
 
@@ -57,7 +56,7 @@ func checkImportance(importance float64) error {
 // only when it is reached.
 func (s *Store) Snapshots(ctx context.Context, kinds ...Kind) (iter.Seq[*Snapshot], error) {
 	refs, err := s.refs(ctx)
-	return records[Snapshot](s, refs, func(r ref) bool { return r.isSnapshotOf(kinds) }), err
+	return records[Snapshot](ctx, s, refs, func(r ref) bool { return r.isSnapshotOf(kinds) }), err
 }
 
 func (r ref) isSnapshotOf(kinds []Kind) bool {
@@ -99,12 +98,12 @@ func (s *Store) LatestOf(ctx context.Context, key Key, kinds ...Kind) (*Snapshot
 	if err != nil {
 		return nil, err
 	}
-	return s.latestAmong(refs, key, kinds)
+	return s.latestAmong(ctx, refs, key, kinds)
 }
 
-func (s *Store) latestAmong(refs []ref, key Key, kinds []Kind) (*Snapshot, error) {
+func (s *Store) latestAmong(ctx context.Context, refs []ref, key Key, kinds []Kind) (*Snapshot, error) {
 	digest := key.digest()
-	for snapshot := range records[Snapshot](s, refs, func(r ref) bool { return r.subject == digest && r.isSnapshotOf(kinds) }) {
+	for snapshot := range records[Snapshot](ctx, s, refs, func(r ref) bool { return r.subject == digest && r.isSnapshotOf(kinds) }) {
 		return snapshot, nil
 	}
 	return nil, fmt.Errorf("snapshot %w for this conversation", ErrNotFound)
@@ -118,7 +117,7 @@ func (s *Store) Get(ctx context.Context, id string) (*Snapshot, error) {
 	}
 	if i := slices.IndexFunc(refs, func(r ref) bool { return r.id == id && r.kind.isSnapshot() }); i >= 0 {
 		snapshot := new(Snapshot)
-		if err := s.readRecord(refs[i], snapshot); err == nil {
+		if err := s.readRecord(ctx, refs[i], snapshot); err == nil {
 			return snapshot, nil
 		} else if !errors.Is(err, ErrNotFound) {
 			return nil, err

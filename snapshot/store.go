@@ -13,12 +13,20 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/depthwatch/depthwatch/snapshot/internal/link"
 )
+
+const entitiesDir = "entities"
 
 // What the state folder holds for each entity, under entities/ENTITY.
 const (
 	recordsDir       = "records"
 	conversationsDir = "conversations"
+	tempDir          = "tmp" // files that are still being written, or whose writers were killed
+	silenceFile      = "redis-silence.json"
 	damagedDir       = "damaged"
 	activityFile     = "activity.json"
 	countersFile     = "counters.json"
@@ -30,8 +38,11 @@ const maxWarnings = 8
 
 // Store is one entity's memory. It is safe for concurrent use, by goroutines and by processes.
 type Store struct {
-	opts Options
-	dir  string
+	opts  Options
+	dir   string
+	redis *remote // nil without
+	// failures are counted in memory where a process lives long, so that it does not write for each.
+	failures *atomic.Uint64
 
 	mu       sync.Mutex
 	warnings []string
@@ -49,11 +60,22 @@ func Open(opts Options) (*Store, error) {
 	if opts.Clock == nil {
 		opts.Clock = Now
 	}
-	return &Store{opts: opts, dir: filepath.Join(opts.StateDir, "entities", opts.Entity)}, nil
+	s := &Store{opts: opts, dir: filepath.Join(opts.StateDir, entitiesDir, opts.Entity), failures: new(atomic.Uint64)}
+	if opts.Redis != "" {
+		address, _ := link.Parse(opts.Redis) // validated
+		certificates := link.Certificates{CAFile: opts.RedisCAFile, CertFile: opts.RedisCertFile, KeyFile: opts.RedisKeyFile}
+		s.redis = &remote{Link: link.New(address, certificates)}
+	}
+	return s, nil
 }
 
 // Close releases the store's connections.
-func (s *Store) Close() error { return nil }
+func (s *Store) Close() error {
+	if s.redis == nil {
+		return nil
+	}
+	return s.redis.Close()
+}
 
 // Entity returns the name of the robot whose store this is.
 func (s *Store) Entity() string { return s.opts.Entity }
@@ -78,16 +100,17 @@ func (s *Store) Warnings() []string {
 	return warnings
 }
 
-func (s *Store) warn(err error) {
+// warn keeps err for [Store.Warnings], and reports whether it is news.
+func (s *Store) warn(err error) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if line := Inert(err.Error(), 400); len(s.warnings) < maxWarnings && !slices.Contains(s.warnings, line) {
-		s.warnings = append(s.warnings, line)
+	line := Inert(err.Error(), 400)
+	if len(s.warnings) == maxWarnings || slices.Contains(s.warnings, line) {
+		return false
 	}
+	s.warnings = append(s.warnings, line)
+	return true
 }
-
-// Sync merges the disk with Redis now, and says why if it could not. Other methods do so by themselves.
-func (s *Store) Sync(context.Context) error { return nil }
 
 // Token returns the secret that guards HTTP and the embedded NATS server: the content of the state
 // folder's file "token", which the first caller makes.
@@ -143,7 +166,8 @@ func (s *Store) load(path string, value any) ([]byte, error) {
 		_ = makeDir(filepath.Dir(aside)) // failing this, the file is skipped where it is
 		_ = os.Rename(path, aside)
 		s.warn(fmt.Errorf("a damaged record was set aside as %s", aside))
-		return nil, ErrNotFound
+		_ = s.pruneFiles(damagedDir, func(rank int, _ time.Duration) bool { return rank < maxDamaged })
+		return nil, fmt.Errorf("%w: %w", ErrNotFound, err)
 	case err != nil:
 		return nil, fmt.Errorf("%s was %w", path, err)
 	}
@@ -172,5 +196,5 @@ func update[T any](ctx context.Context, s *Store, path string, change func(*T) (
 	if err != nil || bytes.Equal(after, before) {
 		return err
 	}
-	return writeFile(path, after, cached)
+	return s.writeFile(path, after, cached)
 }

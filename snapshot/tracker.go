@@ -18,6 +18,7 @@ const subscriberQueue = 64
 type Tracker struct {
 	store  *Store
 	health func() depth.Health
+	logged int // how many of the events are on disk; Run's alone
 
 	mu        sync.Mutex
 	condition Condition
@@ -39,7 +40,7 @@ func NewTracker(store *Store, health func() depth.Health) *Tracker {
 	for _, event := range store.readEventLog() {
 		t.events.push(event)
 	}
-	t.events.logged = t.events.count
+	t.logged = t.events.count
 	return t
 }
 
@@ -149,16 +150,22 @@ func (t *Tracker) Live() Live {
 		live.degrade(condition)
 	}
 	live.Robot = reports.at(now, t.store.opts.ConfirmWithin)
-	live.settle(0, t.store.opts.ConfirmWithin)
+	live.settle(t.store.opts.ConfirmWithin)
 	return live
 }
 
 // Events returns the events of the last while, oldest first.
 func (t *Tracker) Events(since time.Duration) []Event {
-	t.mu.Lock()
-	events := t.events.after(0)
-	t.mu.Unlock()
+	events, _ := t.eventsAfter(0)
 	return recent(events, t.store.Now(), since)
+}
+
+// eventsAfter returns a copy of the events after the first n, and how many there have been.
+func (t *Tracker) eventsAfter(n int) (events []loggedEvent, count int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.watch(t.store.Now())
+	return t.events.after(n), t.events.count
 }
 
 // Subscribe returns a channel of events from now on, which cancel closes. A subscriber that falls
