@@ -25,7 +25,11 @@ func (s *Scene) walkAhead() (edge Point) {
 
 	end := Way{Free: math.Inf(1)}
 	entered, covered, sawFloor := 0.0, 0.0, false // where the view of the floor begins, and where it was last good
-	for x := 0.05; x < s.Way.Free+0.01; x += stationStep(x) {
+	mostInView := 0
+	for x, last := 0.0, false; !last && end.Until == AtRange; {
+		if x += stationStep(x); x >= s.Way.Free {
+			x, last = s.Way.Free, true
+		}
 		inView, levels, reached := 0, 0, 0.0
 		for i := range lanes {
 			p := Point{X: x, Y: inset - s.Width/2 + spacing*float64(i)}
@@ -43,14 +47,13 @@ func (s *Scene) walkAhead() (edge Point) {
 		if entered == 0 && 4*inView > len(lanes) {
 			entered = x
 		}
-		if 2*levels > inView && 4*levels > len(lanes) {
+		mostInView = max(mostInView, inView)
+		switch {
+		case 2*levels > mostInView && 4*levels > len(lanes):
 			covered, sawFloor = reached/float64(levels), true
-		}
-		if end.Until == AtRange && entered > 0 && x-max(covered, entered) > 0.25+0.08*x {
+		case end.Until != AtRange || entered == 0:
+		case x-max(covered, entered) > 0.25+0.08*x, last && s.Way.Until == AtRange:
 			end = Way{Free: covered, Until: AtSight}
-		}
-		if end.Until != AtRange {
-			break
 		}
 	}
 	if sawFloor || s.fitted() {
@@ -65,7 +68,8 @@ func stationStep(x float64) float64 { return 0.04 + 0.025*x }
 // endWay shortens the way to where the walk ended, if it did.
 func (s *Scene) endWay(end Way, entered float64) {
 	if end.Until == AtDrop && max(end.Free, entered) > dropReach {
-		end.Until = AtSight
+		// The edge lies between two stations, and nothing so far off calls for the nearer one.
+		end = Way{Free: min(end.Free+stationStep(end.Free)/2, s.Way.Free), Until: AtSight}
 	}
 	// Cameras lose the pixels along an obstacle's foot.
 	atFoot := s.Way.Until == AtObstacle && end.Until != AtDrop && end.Free > 0.97*s.Way.Free-0.1

@@ -7,12 +7,11 @@ import (
 )
 
 // chart is the map from above. It is drawn in perspective, as from a point chartEye behind the
-// robot, so that its squares grow with distance as a depth camera's errors do: from 3 by 9 cm at
-// the robot's front to 28 by 28 cm at 6 m.
+// robot, so that its squares grow with distance as a depth camera's errors do: from 6 by 11 cm at
+// the robot's front to 25 by 22 cm at 6 m.
 type chart struct {
 	// squares holds 1 + the index of each square's site. An empty frame surrounds them.
-	squares    [(chartSide + 2) * chartStride]uint16
-	rowsPer    float64     // rows for each 1/m of nearness
+	squares    [(chartRows + 2) * chartStride]uint16
 	candidates []candidate // cells that may be in the robot's way
 	members    []int32     // sites, ordered by thing
 	counts     []int32
@@ -20,10 +19,11 @@ type chart struct {
 }
 
 const (
-	chartSide   = 64
-	chartStride = chartSide + 2
-	chartEye    = 3.0 // metres
-	maxSites    = chartSide*chartSide + FanLanes + 1
+	chartEye                = 6.0 // metres
+	chartRows, chartColumns = 75, 64
+	chartStride             = chartColumns + 2
+	rowsPer, columnsPer     = 570, 53 // for each 1/m of nearness, and each unit of slope from the eye
+	maxSites                = chartRows*chartColumns + FanLanes + 1
 )
 
 // candidate is a cell with the forward distance of its nearest obstacle.
@@ -32,9 +32,8 @@ type candidate struct {
 	cell int32
 }
 
-func newChart(reach float64) chart {
+func newChart() chart {
 	return chart{
-		rowsPer: (chartSide - 1) / (1/chartEye - 1/(chartEye+reach)),
 		members: make([]int32, 0, maxSites),
 		counts:  make([]int32, maxSites+1),
 		groups:  make([]group, 0, maxSites),
@@ -44,8 +43,8 @@ func newChart(reach float64) chart {
 // place returns the square that holds a point. What lies off the chart joins its edge.
 func (c *chart) place(x, y float64) int32 {
 	nearness := 1 / (chartEye + greater(x, 0))
-	row := min(int32((1/chartEye-nearness)*c.rowsPer), chartSide-1)
-	column := min(max(int32((y*nearness+1)*(chartSide/2)), 0), chartSide-1)
+	row := min(int32((1/chartEye-nearness)*rowsPer), chartRows-1)
+	column := min(max(int32(y*nearness*columnsPer+chartColumns/2), 0), chartColumns-1)
 	return (row+1)*chartStride + column + 1
 }
 

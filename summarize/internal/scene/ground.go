@@ -17,7 +17,9 @@ const (
 	// minRange is the greatest depth, in metres, inside which common cameras return nothing.
 	minRange = 0.5
 	// dropReach is how far a drop is believed, in metres. Further off, stereo floors read too deep.
-	dropReach = 2.8
+	dropReach = 2.6
+	// flatLook is how many times too deep a reading must be to lie beyond an edge, however little lower.
+	flatLook = 1.4
 )
 
 // footing is a look at the floor.
@@ -81,27 +83,59 @@ func (s *Scene) isSunken(height, depth, expected float64) bool {
 		slope = s.tolerance.slope
 	}
 	return -height > 0.06+slope*depth ||
-		s.fitted() && depth > 1.3*expected && expected > 1 && -height > 0.02+0.004*depth
+		s.fitted() && depth > flatLook*expected && expected > 1 && -height > 0.02+0.004*depth
 }
 
-// isDrop reports whether the floor just beyond p, going along heading, is mostly sunken or void.
-func (s *Scene) isDrop(p, heading Point) bool {
+// sinking says what a sunken reading at p means for a robot that goes along heading.
+//
+// A step down is abrupt. A floor that sinks gradually is a ramp if it is near; further off it is
+// the camera's error, which is put up with for as long as it is small for its distance.
+func (s *Scene) sinking(p, heading Point) (limit Limit, tolerable bool) {
+	const abrupt, near = 0.08, 2.0 // metres
+	beyond := s.patch(p, heading)
+	if beyond.levels > 1 || beyond.sunk < 5 {
+		return AtRange, false
+	}
+	distance := p.Range()
+	before := s.patch(p.Plus(heading, -0.25), heading)
+	switch deep := -beyond.height > 0.06+0.02*distance*distance; {
+	case before.height-beyond.height > abrupt, beyond.stretch > flatLook, deep && distance < near:
+		return AtDrop, false
+	case deep:
+		return AtSight, false
+	}
+	return AtRange, true
+}
+
+// survey sums up a patch of floor.
+type survey struct {
+	levels, sunk int
+	height       float64 // the mean of its readings
+	stretch      float64 // their mean depth over the floor's
+}
+
+// patch looks at nine places on a square of floor that starts at p.
+func (s *Scene) patch(p, heading Point) (sum survey) {
 	const spacing = 0.05 // metres
 	across := Point{X: -heading.Y, Y: heading.X}
-	against, sunk := 0, 0
 	for along := range 3 {
 		for _, aside := range [...]float64{0, -spacing, spacing} {
-			switch s.groundAt(p.Plus(heading, spacing*float64(along)).Plus(across, aside)).ground {
+			f := s.groundAt(p.Plus(heading, spacing*float64(along)).Plus(across, aside))
+			switch f.ground {
 			case sunken:
-				sunk++
+				sum.sunk++
 			case level:
-				if against++; against > 1 {
-					return false
-				}
+				sum.levels++
+			default:
+				continue
 			}
+			sum.height += f.at.Z
+			sum.stretch += 1 - f.at.Z/s.Camera.Origin.Z
 		}
 	}
-	return sunk > 4
+	count := float64(max(sum.levels+sum.sunk, 1))
+	sum.height, sum.stretch = sum.height/count, sum.stretch/count
+	return sum
 }
 
 // isDark reports whether a void at p is large enough to be a thing that returns nothing: at least a
@@ -114,12 +148,12 @@ func (s *Scene) isDark(p, heading Point) bool {
 
 // isVoid reports whether nothing returns from an upright rectangle that stands at p.
 func (s *Scene) isVoid(p, across Point, halfWidth, height float64) bool {
-	const levels = 6
+	levels := [...]float64{1, 0.25, 0.7, 0.45, 0.12, 0.05}
 	returns, voids := 0, 0
-	for level := levels; level > 0; level-- {
+	for _, share := range levels {
 		for _, side := range [...]float64{-halfWidth, halfWidth} {
 			q := p.Plus(across, side)
-			q.Z = height * float64(level) / levels
+			q.Z = height * share
 			u, v, _, inView := s.Camera.Project(q)
 			if inView && s.Camera.Surface(u, v) == 0 {
 				voids++
@@ -130,7 +164,7 @@ func (s *Scene) isVoid(p, across Point, halfWidth, height float64) bool {
 			}
 		}
 	}
-	return voids >= levels
+	return voids >= len(levels)
 }
 
 // stride is one lane's walk over the floor.
@@ -140,7 +174,7 @@ type stride struct {
 }
 
 // step takes in the footing at p, which is distance along the lane. It returns the ground there,
-// and AtDrop or AtVoid if that ends the lane.
+// and the limit if that ends the lane.
 func (s *Scene) step(lane *stride, p, heading Point, distance float64) (footing, Limit) {
 	f := s.groundAt(p)
 	if f.ground == void && lane.seen == 0 && f.depth < minRange {
@@ -149,12 +183,17 @@ func (s *Scene) step(lane *stride, p, heading Point, distance float64) (footing,
 	if f.ground != unseen && lane.entered == 0 {
 		lane.entered = distance
 	}
+	if f.ground == sunken {
+		limit, tolerable := s.sinking(p, heading)
+		if !tolerable {
+			return f, limit
+		}
+		f.ground = level
+	}
 	switch {
 	case f.ground == level:
 		// A low camera's pixel covers a long stretch of floor, so its own place counts.
 		lane.seen = clamp(f.at.Plus(p, -1).Dot(heading)+distance, lane.seen, distance)
-	case f.ground == sunken && s.isDrop(p, heading):
-		return f, AtDrop
 	case f.ground == void && s.isDark(p, heading):
 		return f, AtVoid
 	}

@@ -78,23 +78,46 @@ func (s *Scene) measure(cell int32, halfWidth float64) (m measurement, ok bool) 
 		return m, false
 	}
 	m.Point, m.depth, m.cell = Point{}.Plus(sum, 1/agreeing), m.depth/agreeing, cell
-	return m, s.supported(m, int(agreeing))
+	needed := int(clamp(s.blocksOver(leastArea, m.depth), leastBlocks, leastBlocks+1.5*float64(s.cells.height)))
+	return m, int(agreeing) >= needed || s.supported(m, needed)
 }
 
-// supported reports whether enough blocks around a measurement agree with it, of which its own cell
-// is known to hold some. Speckle covers a few pixels at any depth, whereas a real thing covers more
-// the nearer it is.
-func (s *Scene) supported(m measurement, own int) bool {
+// Speckle covers a few pixels at any depth, whereas a real thing covers more the nearer it is.
+// It must cover this many blocks, and this area in square metres.
+const (
+	leastBlocks = 7
+	leastArea   = 2e-4
+)
+
+// blocksOver returns how many blocks an area covers at a depth.
+func (s *Scene) blocksOver(area, depth float64) float64 {
+	return area * s.Camera.Fx * s.Camera.Fy / (4 * depth * depth)
+}
+
+// isArtefact reports whether a measurement is one of a stereo camera's two kinds of ghost: a small
+// false match at the image's margin, or the smear between a near thing's edge and what is behind
+// it. Neither doubt is allowed to clear the robot's way.
+func (s *Scene) isArtefact(m measurement) bool {
 	const (
-		leastBlocks = 7
-		leastArea   = 2e-4 // square metres
+		aside    = 4    // pixels
+		jump     = 0.05 // of the depth
+		baseline = 0.05 // metres: the narrowest in common use
 	)
 	cam := &s.Camera
-	perBlock := 4 * m.depth * m.depth / (cam.Fx * cam.Fy)
-	needed := int(clamp(leastArea/perBlock, leastBlocks, leastBlocks+1.5*float64(s.cells.height)))
-	if own >= needed {
-		return true
+	u, v, z, inView := cam.Project(m.Point)
+	if float64(u)*z < baseline*cam.Fx {
+		return true // the right imager does not see it
 	}
+	if !inView || cam.InMargin(u, v, z) {
+		return !s.supported(m, int(clamp(s.blocksOver(5*leastArea, m.depth), 3*leastBlocks, 5*float64(s.cells.height))))
+	}
+	left, right := cam.Depth(max(u-aside, 0), v), cam.Depth(min(u+aside, cam.Width-1), v)
+	least := jump*z + s.scatter(z)
+	return lesser(left, right) > 0 && lesser(left, right) < z-least && greater(left, right) > z+least
+}
+
+// supported reports whether the needed number of blocks around a measurement agree with it.
+func (s *Scene) supported(m measurement, needed int) bool {
 	window := 0.02*m.depth + s.scatter(m.depth)
 	// A low thing shows little above the tolerance, so its lower part may speak for it.
 	lowest := s.tolerance.at(m.depth) - math.Abs(s.tolerance.at(m.depth))/3

@@ -57,23 +57,24 @@ func (s *Scene) probe() {
 // checkReturns ends the way at the robot's front when the rays ahead do not return, and the floor
 // cannot say how far away the cause is.
 func (s *Scene) checkReturns() {
-	if s.Way.Blind == 0 && (s.Way.Until == AtRange || s.Way.Until == AtObstacle) {
-		if sight := s.sightAlong(Point{X: 1}); sight < s.Way.Free && s.Way.Until == AtRange {
+	if s.Way.Blind == 0 && s.Way.Until == AtRange {
+		if sight := s.sightAlong(Point{X: 1}); sight < s.Way.Free {
 			s.Way.Free, s.Way.Until = sight, AtSight
 		}
 	}
-	patches, voidShare := s.voidPatches()
-	// Among open space that returns nothing, the patches beside an obstacle are no sign of anything.
-	unexplained := s.Way.Blind == 0 && (s.Way.Until != AtObstacle || voidShare < 0.5)
-	count, flickering := 0, 0
-	for row, columns := range patches {
+	voids := s.voidProbes()
+	sky, count, flickering := voids.sky(), 0, 0
+	for row, columns := range voids.patches() {
 		for ; columns != 0; columns &= columns - 1 {
-			u, v := s.ProbePixel(bits.TrailingZeros32(columns), row)
+			column := bits.TrailingZeros32(columns)
+			u, v := s.ProbePixel(column, row)
 			direction := s.Camera.Direction(u, v)
 			if s.Camera.Masked(u, v) || s.FloorKnown() && s.Camera.Origin.Z+minRange*direction.Z < 0 {
 				continue
 			}
-			if unexplained && s.looksAhead(direction) {
+			// Open space returns nothing, so beside an obstacle that is seen it is no sign of anything.
+			open := s.Way.Until == AtObstacle && sky[row]>>column&1 != 0 && (direction.Z > 0.1 || sky.share() > 0.5)
+			if s.Way.Blind == 0 && !open && s.looksAhead(direction) {
 				s.Way.Free, s.Way.Until = 0, AtVoid
 				return
 			}
@@ -87,22 +88,44 @@ func (s *Scene) checkReturns() {
 	}
 }
 
-// voidPatches returns a bit for each probe that is void with its four neighbours, and the share of
-// all probes that are void.
-func (s *Scene) voidPatches() (patches [ProbeRows]uint32, share float64) {
-	var voids [ProbeRows]uint32
+// probeSet has a bit for each probe.
+type probeSet [ProbeRows]uint32
+
+func (s *Scene) voidProbes() (voids probeSet) {
 	for row := range ProbeRows {
 		for column, z := range &s.Probes[row] {
 			if z == 0 {
 				voids[row] |= 1 << column
 			}
 		}
-		share += float64(bits.OnesCount32(voids[row])) / (ProbeRows * ProbeColumns)
 	}
+	return voids
+}
+
+// patches returns the probes that are in the set with their four neighbours.
+func (p *probeSet) patches() (inner probeSet) {
 	for row := 1; row < ProbeRows-1; row++ {
-		patches[row] = voids[row] & (voids[row] << 1) & (voids[row] >> 1) & voids[row-1] & voids[row+1]
+		inner[row] = p[row] & (p[row] << 1) & (p[row] >> 1) & p[row-1] & p[row+1]
 	}
-	return patches, share
+	return inner
+}
+
+// sky returns the probes that the set joins to the top of the image.
+func (p *probeSet) sky() (sky probeSet) {
+	above := p[0]
+	for row := range ProbeRows {
+		above = p[row] & (above | above<<1 | above>>1 | above<<2 | above>>2)
+		sky[row] = above
+	}
+	return sky
+}
+
+func (p *probeSet) share() float64 {
+	count := 0
+	for _, row := range p {
+		count += bits.OnesCount32(row)
+	}
+	return float64(count) / (ProbeRows * ProbeColumns)
 }
 
 // looksAhead reports whether a direction stays within the robot's way for as long as that is free,

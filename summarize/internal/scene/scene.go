@@ -116,7 +116,7 @@ func New(options Options) *Scene {
 		Camera:   camera.New(options.Rig),
 		Things:   make([]Thing, 0, MaxThings),
 		Sites:    make([]Site, 0, maxSites),
-		chart:    newChart(options.Range),
+		chart:    newChart(),
 		headings: fanHeadings(),
 	}
 }

@@ -30,7 +30,7 @@ func (s *Scene) findThings(blocker measurement) {
 	c := &s.chart
 	s.connectSites()
 	c.groups = c.groups[:0]
-	s.eachGroup(s.splitAtCorners)
+	s.eachGroup(func(sites []int32) { s.splitAtCorners(sites) })
 	s.mendWalls()
 	c.groups = c.groups[:0]
 	s.eachGroup(func(sites []int32) { c.groups = append(c.groups, s.outline(sites)) })
@@ -104,100 +104,6 @@ func (s *Scene) leftOf(p, q Point) bool {
 
 func cross(p, q Point) float64 { return p.X*q.Y - p.Y*q.X }
 
-// behind returns how far p lies beyond the line through a group's ends, times the group's length.
-func (g *group) behind(p Point) float64 { return cross(p.Plus(g.right, -1), g.left.Plus(g.right, -1)) }
-
-// wallLength is the least length of a wall, in metres.
-const wallLength = 1.2
-
-// splitAtCorners parts the walls of a room where they meet, and records the parts as groups.
-func (s *Scene) splitAtCorners(sites []int32) {
-	g := s.outline(sites)
-	if length := g.length(); length > wallLength {
-		corner, depth := Point{}, 0.0
-		for _, i := range sites {
-			if p := s.Sites[i].Middle(); g.behind(p) > depth {
-				corner, depth = p, g.behind(p)
-			}
-		}
-		if depth/length > 0.3+0.06*corner.Range() {
-			right := 0
-			for i, site := range sites {
-				if s.leftOf(corner, s.Sites[site].Middle()) {
-					sites[i], sites[right] = sites[right], site
-					right++
-				}
-			}
-			if right > 0 && right < len(sites) {
-				s.splitAtCorners(sites[:right])
-				s.splitAtCorners(sites[right:])
-				return
-			}
-		}
-	}
-	root := slices.Min(sites)
-	for _, i := range sites {
-		s.Sites[i].group = root
-	}
-	s.chart.groups = append(s.chart.groups, g)
-}
-
-// mendWalls joins the pieces of a wall that something hides in part, or that is seen so obliquely
-// that its cells fall apart on the chart. A doorway, which is seen through, keeps two walls apart.
-func (s *Scene) mendWalls() {
-	const leastLength, leastHeight = 0.5, 0.3 // metres
-	groups := s.chart.groups
-	for i := range groups {
-		wall := &groups[i]
-		top := s.Sites[wall.top].Top
-		if wall.sites == nil || top < leastHeight || wall.length() < leastLength {
-			continue
-		}
-		for grown := true; grown; {
-			grown = false
-			for j := range groups {
-				if piece := &groups[j]; j != i && piece.sites != nil && s.extendWall(wall, piece) {
-					s.join(wall.nearest, piece.nearest)
-					piece.sites, grown = nil, true
-				}
-			}
-		}
-	}
-}
-
-// extendWall stretches a wall over a piece that continues it, and reports whether it did.
-func (s *Scene) extendWall(wall, piece *group) bool {
-	whole := group{right: wall.right, left: wall.left}
-	if s.leftOf(whole.right, piece.right) {
-		whole.right = piece.right
-	}
-	if s.leftOf(piece.left, whole.left) {
-		whole.left = piece.left
-	}
-	length := whole.length()
-	for _, p := range [...]Point{piece.right, piece.left, wall.right, wall.left} {
-		if math.Abs(whole.behind(p)) > (0.08+0.012*p.Dot(p))*length {
-			return false
-		}
-	}
-	from, to := wall.left, piece.right
-	if s.leftOf(wall.right, piece.right) {
-		from, to = piece.left, wall.right
-	}
-	if s.leftOf(to, from) {
-		site := &s.Sites[piece.top]
-		for _, share := range [...]float64{0.25, 0.5, 0.75} {
-			between := from.Plus(to.Plus(from, -1), share)
-			between.Z = (site.Bottom + site.Top) / 2
-			if sight := s.Camera.Look(between); sight == camera.Empty || sight == camera.OutOfView && from.To(to) > s.Width {
-				return false
-			}
-		}
-	}
-	wall.right, wall.left = whole.right, whole.left
-	return true
-}
-
 // addSolid measures a group and makes it a thing, unless it is noise. blocker is given for the
 // group that ends the way.
 func (s *Scene) addSolid(g *group, blocker *measurement) {
@@ -207,7 +113,6 @@ func (s *Scene) addSolid(g *group, blocker *measurement) {
 	}
 	nearest, site, ok := s.nearestPoint(g)
 	if blocker != nil {
-		// On a face that is square to the robot, the nearest point is wherever noise puts it.
 		site = &s.Sites[s.siteOf(blocker.cell)]
 		if !ok || blocker.Range() < nearest.Range() {
 			nearest = blocker.Point
@@ -227,10 +132,14 @@ func (s *Scene) addSolid(g *group, blocker *measurement) {
 // nearestPoint measures a group's nearest site. Should that be speckle beside a real thing, it
 // leaves the site out of the group and tries the next.
 func (s *Scene) nearestPoint(g *group) (Point, *Site, bool) {
-	const tries = 4
+	const few = 8 // sites
+	tries, large := few/2, len(g.sites) > few
+	if large {
+		tries = few
+	}
 	for try := range tries {
 		site := &s.Sites[g.nearest]
-		if m, ok := s.measure(site.nearCell, math.Inf(1)); ok {
+		if m, ok := s.measure(site.nearCell, math.Inf(1)); ok && (large || !s.isArtefact(m)) {
 			return Point{X: m.X, Y: site.Nearest().Y}, site, true
 		}
 		if len(g.sites) == 1 || try == tries-1 {
@@ -260,7 +169,7 @@ func (s *Scene) shape(g *group, near *Site, height float64) Shape {
 	above.Z, below.Z = height+clearance/2, near.Bottom-clearance
 	cropped := !s.Camera.InView(above)
 	switch {
-	case s.FloorKnown() && near.Bottom > lowest && s.seenUnder(below):
+	case s.FloorKnown() && near.Bottom > lowest && s.hangs(g, near) && s.seenUnder(below):
 		return Overhang
 	case s.FloorKnown() && height < lowest && !cropped:
 		return Low
@@ -270,6 +179,19 @@ func (s *Scene) shape(g *group, near *Site, height float64) Shape {
 	return Object
 }
 
+// hangs reports whether nothing of a group stands under one of its sites, as near as noise can tell.
+func (s *Scene) hangs(g *group, near *Site) bool {
+	const lower = 0.2 // metres
+	p := near.Middle()
+	radius := 0.1 + 0.03*p.Dot(p)
+	for _, i := range g.sites {
+		if site := &s.Sites[i]; site.Bottom < near.Bottom-lower && site.Middle().To(p) < radius {
+			return false
+		}
+	}
+	return true
+}
+
 // seenUnder reports whether there is open space at p and on the way down from it.
 func (s *Scene) seenUnder(p Point) bool {
 	if s.Camera.Look(p) != camera.Empty {
@@ -277,22 +199,6 @@ func (s *Scene) seenUnder(p Point) bool {
 	}
 	p.Z *= 0.6
 	return s.Camera.Look(p) != camera.Occupied
-}
-
-// isWallLike reports whether a group is straight, and either long or as wide as the view.
-func (s *Scene) isWallLike(g *group) bool {
-	length := g.length()
-	view := float64(s.Camera.Width) / s.Camera.Fx * math.Sqrt(g.distance)
-	if length < clamp(0.75*view, wallLength/3, wallLength) {
-		return false
-	}
-	astray := 0
-	for _, i := range g.sites {
-		if p := s.Sites[i].Middle(); math.Abs(g.behind(p)) > (0.2+0.012*p.Dot(p))*length {
-			astray++
-		}
-	}
-	return 4*astray < len(g.sites)
 }
 
 func (s *Scene) sortThings() {

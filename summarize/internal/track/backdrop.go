@@ -14,18 +14,21 @@ type backdrop struct {
 
 func (b *backdrop) remember(s *scene.Scene) { b.probes = s.Probes }
 
-// hasMoved reports whether much of the backdrop is now further away, and little is as it was.
-// Driving on brings it nearer, and a visitor changes only a part, so neither counts.
+// hasMoved reports whether little of the backdrop is as it was, and much of it cannot be explained
+// by driving on towards what is held. A visitor changes only a part, or stands close.
 func (b *backdrop) hasMoved(s *scene.Scene, held []trace) bool {
 	const (
 		leastProbes = 10
 		floorBand   = 0.15 // metres: the floor looks the same from everywhere
+		overrun     = 0.4  // metres of error in how far the robot can have come
+		close       = 1.5  // metres
 	)
-	bottom, top := math.Inf(1), math.Inf(-1)
+	bottom, top, drive := math.Inf(1), math.Inf(-1), 0.0
 	for i := range held {
+		drive = max(drive, held[i].X+overrun)
 		bottom, top = min(bottom, held[i].Bottom-floorBand), max(top, held[i].Top+floorBand)
 	}
-	compared, same, further := 0, 0, 0
+	compared, same, unexplained := 0, 0, 0
 	for row := range scene.ProbeRows {
 		for column := row & 1; column < scene.ProbeColumns; column += 2 {
 			then, now := float64(b.probes[row][column]), float64(s.Probes[row][column])
@@ -41,10 +44,10 @@ func (b *backdrop) hasMoved(s *scene.Scene, held []trace) bool {
 			compared++
 			if math.Abs(now-then) < 0.03+0.02*then {
 				same++
-			} else if now > 1.05*then+0.12 {
-				further++
+			} else if now > 1.05*then+0.12 || now > close && now < 0.95*then-drive {
+				unexplained++
 			}
 		}
 	}
-	return compared >= leastProbes && 3*further > compared && 4*same < compared
+	return compared >= leastProbes && 3*unexplained > compared && 4*same < compared
 }

@@ -50,6 +50,7 @@ func (t *Tracker) reviewTraces() {
 	}
 	var track *Track
 	var taken places
+	newlyBlind := false
 	kept := t.traces[:0]
 	for i := range t.traces {
 		trace := &t.traces[i]
@@ -61,16 +62,18 @@ func (t *Tracker) reviewTraces() {
 		}
 		// Older traces come first, and are the nearer edge of a thing that slides out of view.
 		if track != nil && t.holds(trace, track) && (taken.claim(trace) || trace.held) {
+			newlyBlind = newlyBlind || trace.blind && !trace.held
 			trace.held = true
 			kept = append(kept, *trace)
 		}
 	}
 	t.traces = kept
 
-	if len(kept) == 0 || t.odometer.live {
-		t.backdrop.remember(t.scene)
-	} else if t.backdrop.hasMoved(t.scene, kept) {
+	if len(kept) > 0 && !t.odometer.live && t.backdrop.hasMoved(t.scene, kept) {
 		t.traces = kept[:0]
+	}
+	if len(t.traces) == 0 || newlyBlind || t.odometer.live {
+		t.backdrop.remember(t.scene)
 	}
 }
 

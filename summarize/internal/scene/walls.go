@@ -1,0 +1,139 @@
+package scene
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/camera"
+)
+
+// behind returns how far p lies beyond the line through a group's ends, times the group's length.
+func (g *group) behind(p Point) float64 { return cross(p.Plus(g.right, -1), g.left.Plus(g.right, -1)) }
+
+// wallLength is the least length of a wall, in metres.
+const wallLength = 1.2
+
+// isWallLike reports whether a group is straight, upright all along, and either long or as wide as
+// the view.
+func (s *Scene) isWallLike(g *group) bool {
+	const parts, upright = 4, 0.2 // metres of height that each part must show
+	length := g.length()
+	view := float64(s.Camera.Width) / s.Camera.Fx * math.Sqrt(g.distance)
+	if length < clamp(0.75*view, wallLength/3, wallLength) {
+		return false
+	}
+	along := Point{}.Plus(g.left.Plus(g.right, -1), parts/(length*length))
+	astray, standing := 0, 0
+	for _, i := range g.sites {
+		site := &s.Sites[i]
+		p := site.Middle()
+		if math.Abs(g.behind(p)) > (0.15+0.015*p.Dot(p))*length {
+			astray++
+		} else if site.Top-site.Bottom > upright {
+			standing |= 1 << int(clamp(p.Plus(g.right, -1).Dot(along), 0, parts-1))
+		}
+	}
+	return 4*astray < len(g.sites) && bits.OnesCount(uint(standing)) >= parts-1
+}
+
+// splitAtCorners parts the walls of a room where they meet, and records the parts as groups.
+// It reports whether any is a wall; a hollow thing without one stays whole.
+func (s *Scene) splitAtCorners(sites []int32) (hasWall bool) {
+	g := s.outline(sites)
+	if right := s.partition(&g); right > 0 && right < len(sites) {
+		before := len(s.chart.groups)
+		onRight, onLeft := s.splitAtCorners(sites[:right]), s.splitAtCorners(sites[right:])
+		if onRight || onLeft {
+			return true
+		}
+		s.chart.groups = s.chart.groups[:before]
+	}
+	root := slices.Min(sites)
+	for _, i := range sites {
+		s.Sites[i].group = root
+	}
+	s.chart.groups = append(s.chart.groups, g)
+	return s.isWallLike(&g)
+}
+
+// partition moves the sites to the right of a group's deepest corner to the front, and returns
+// their number, which is zero if there is no corner.
+func (s *Scene) partition(g *group) (right int) {
+	length := g.length()
+	if length < wallLength/2 {
+		return 0
+	}
+	corner, depth := Point{}, 0.0
+	for _, i := range g.sites {
+		if p := s.Sites[i].Middle(); g.behind(p) > depth {
+			corner, depth = p, g.behind(p)
+		}
+	}
+	if depth/length < 0.2+0.06*corner.Range() {
+		return 0
+	}
+	for i, site := range g.sites {
+		if s.leftOf(corner, s.Sites[site].Middle()) {
+			g.sites[i], g.sites[right] = g.sites[right], site
+			right++
+		}
+	}
+	return right
+}
+
+// mendWalls joins the pieces of a wall that something hides in part, or that is seen so obliquely
+// that its cells fall apart on the chart. A doorway, which is seen through, keeps two walls apart.
+func (s *Scene) mendWalls() {
+	const leastSites, leastLength, leastHeight = 4, 0.5, 0.3 // metres
+	groups := s.chart.groups
+	for i := range groups {
+		wall := &groups[i]
+		top := s.Sites[wall.top].Top
+		if len(wall.sites) < leastSites || top < leastHeight || wall.length() < leastLength {
+			continue
+		}
+		for grown := true; grown; {
+			grown = false
+			for j := range groups {
+				if piece := &groups[j]; j != i && piece.sites != nil && s.extendWall(wall, piece) {
+					s.join(wall.nearest, piece.nearest)
+					piece.sites, grown = nil, true
+				}
+			}
+		}
+	}
+}
+
+// extendWall stretches a wall over a piece that continues it, and reports whether it did.
+func (s *Scene) extendWall(wall, piece *group) bool {
+	whole := group{right: wall.right, left: wall.left}
+	if s.leftOf(whole.right, piece.right) {
+		whole.right = piece.right
+	}
+	if s.leftOf(piece.left, whole.left) {
+		whole.left = piece.left
+	}
+	length := whole.length()
+	for _, p := range [...]Point{piece.right, piece.left, wall.right, wall.left} {
+		if math.Abs(whole.behind(p)) > (0.08+0.012*p.Dot(p))*length {
+			return false
+		}
+	}
+	from, to := wall.left, piece.right
+	if s.leftOf(wall.right, piece.right) {
+		from, to = piece.left, wall.right
+	}
+	if s.leftOf(to, from) {
+		site := &s.Sites[piece.top]
+		for _, share := range [...]float64{0.25, 0.5, 0.75} {
+			between := from.Plus(to.Plus(from, -1), share)
+			between.Z = (site.Bottom + site.Top) / 2
+			if sight := s.Camera.Look(between); sight == camera.Empty || sight == camera.OutOfView && from.To(to) > s.Width {
+				return false
+			}
+		}
+	}
+	wall.right, wall.left = whole.right, whole.left
+	return true
+}
