@@ -3,7 +3,6 @@ package configs
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,17 +20,12 @@ type key struct {
 func (s *Settings) root() key { return key{value: reflect.ValueOf(s).Elem()} }
 
 // children returns the keys of a section, and nothing for a single setting.
-// Those of an absent optional section, such as the mount, are detached from the settings.
 func (k key) children() []key {
-	section := reflect.Indirect(k.value)
-	if !section.IsValid() {
-		section = reflect.New(k.value.Type().Elem()).Elem()
-	}
-	if section.Kind() != reflect.Struct {
+	if k.value.Kind() != reflect.Struct {
 		return nil
 	}
 	var children []key
-	for field, value := range section.Fields() {
+	for field, value := range k.value.Fields() {
 		switch name, options, _ := strings.Cut(field.Tag.Get("yaml"), ","); {
 		case options == "inline":
 			children = append(children, key{k.name, value}.children()...)
@@ -52,21 +46,13 @@ func (k key) all() []key {
 }
 
 // find returns the key at a dotted path below k, in any letter case and with - or a space for _.
-// It creates the optional sections on the way.
 func (k key) find(path string) (key, error) {
 	for part := range strings.SplitSeq(path, ".") {
-		if k.value.Kind() == reflect.Pointer && k.value.IsNil() {
-			k.value.Set(reflect.New(k.value.Type().Elem()))
-		}
 		children := k.children()
 		name := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(part)))
 		i := slices.IndexFunc(children, func(child key) bool { return child.lastName() == name })
 		if i < 0 {
-			known := make([]string, len(children))
-			for i, child := range children {
-				known[i] = child.lastName()
-			}
-			return key{}, fmt.Errorf("unknown key %q: the keys here are %s", strings.TrimPrefix(k.name+"."+part, "."), strings.Join(known, ", "))
+			return key{}, fmt.Errorf("unknown key %q: the keys here are %s", strings.TrimPrefix(k.name+"."+part, "."), k.childNames())
 		}
 		k = children[i]
 	}
@@ -74,6 +60,14 @@ func (k key) find(path string) (key, error) {
 }
 
 func (k key) lastName() string { return k.name[strings.LastIndexByte(k.name, '.')+1:] }
+
+func (k key) childNames() string {
+	var names []string
+	for _, child := range k.children() {
+		names = append(names, child.lastName())
+	}
+	return strings.Join(names, ", ")
+}
 
 // variable is the name of the environment variable that sets k.
 func (k key) variable() string {
@@ -150,12 +144,11 @@ func (k key) setInOrder(node *yaml.Node, dir string) error {
 	if len(values) > len(children) || children[0].value.CanFloat() && len(values) < 2 {
 		return k.wrongValue()
 	}
+	if children[0].value.CanFloat() {
+		k.value.SetZero() // a roll that is left out is none, not an earlier layer's
+	}
 	for i, text := range values {
-		child, err := k.find(children[i].lastName())
-		if err == nil {
-			err = child.setText(text, dir)
-		}
-		if err != nil {
+		if err := children[i].setText(text, dir); err != nil {
 			return err
 		}
 	}
@@ -175,7 +168,7 @@ func (k key) setValue(node *yaml.Node, dir string) error {
 		return k.wrongValue()
 	}
 	k.value.Set(fresh.Elem())
-	if k.holdsPath() && !filepath.IsAbs(k.value.String()) {
+	if k.holdsPath() {
 		k.value.SetString(resolve(k.value.String(), dir))
 	}
 	return nil
@@ -184,13 +177,9 @@ func (k key) setValue(node *yaml.Node, dir string) error {
 // wrongValue says what k takes. It leaves the value out, which may be a password in the wrong place.
 func (k key) wrongValue() error {
 	want := "a list such as [a, b], with the items that docs/settings.md shows"
-	switch children := k.children(); {
-	case children != nil:
-		names := make([]string, len(children))
-		for i, child := range children {
-			names[i] = child.lastName()
-		}
-		want = "values for " + strings.Join(names, ",")
+	switch {
+	case k.children() != nil:
+		want = "values for " + k.childNames()
 	case k.value.Type() == reflect.TypeFor[time.Duration]():
 		want = "a time with its unit, such as 500ms or 10s"
 	case k.value.CanFloat():

@@ -48,7 +48,7 @@ func Load(files []string, flags []Override) (*Settings, error) {
 // UserFile returns where this user's settings are looked for, or "" for a user without a home.
 func UserFile() string {
 	dir, err := os.UserConfigDir()
-	if err != nil {
+	if err != nil || !filepath.IsAbs(dir) {
 		return ""
 	}
 	return filepath.Join(dir, "depthwatch", "config.yaml")

@@ -26,6 +26,9 @@ func (k key) holdsPath() bool {
 
 // resolve makes a path absolute, so that it means the same to a hook in another working directory.
 func resolve(path, dir string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
 		if home, err := os.UserHomeDir(); err == nil {
 			return filepath.Join(home, rest)
