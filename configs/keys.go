@@ -164,7 +164,7 @@ func (k key) setValue(node *yaml.Node, dir string) error {
 	decoder := yaml.NewDecoder(strings.NewReader(string(text)))
 	decoder.KnownFields(true)
 	fresh := reflect.New(k.value.Type())
-	if decoder.Decode(fresh.Interface()) != nil {
+	if decoder.Decode(fresh.Interface()) != nil || k.value.CanInt() && node.ShortTag() == "!!float" {
 		return k.wrongValue()
 	}
 	k.value.Set(fresh.Elem())
