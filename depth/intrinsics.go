@@ -23,10 +23,9 @@ type Lens uint8
 
 // The lens models, with the order of their coefficients.
 const (
-	Pinhole             Lens = iota
-	BrownConrady             // k1 k2 p1 p2 k3 k4 k5 k6: ROS plumb_bob and rational_polynomial
-	InverseBrownConrady      // k1 k2 p1 p2 k3, mapping the image to rays
-	Equidistant              // k1 k2 k3 k4: fisheye
+	Pinhole      Lens = iota
+	BrownConrady      // k1 k2 p1 p2 k3 k4 k5 k6: ROS plumb_bob and rational_polynomial
+	Equidistant       // k1 k2 k3 k4: fisheye
 )
 
 // Distortion is how a lens departs from a pinhole. The zero value is none.
@@ -80,9 +79,6 @@ func (in Intrinsics) Ray(u, v float64) (x, y float64) {
 			radial, dx, dy := brownConrady(k, x, y)
 			x, y = (seenX-dx)/radial, (seenY-dy)/radial
 		}
-	case InverseBrownConrady:
-		radial, dx, dy := brownConrady(k, x, y)
-		x, y = x*radial+dx, y*radial+dy
 	case Equidistant:
 		seen := math.Hypot(x, y)
 		if seen == 0 {

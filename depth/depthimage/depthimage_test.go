@@ -182,8 +182,10 @@ func TestEveryRowFilterAgreesWithImagePNG(t *testing.T) {
 	}
 }
 
-func realPNGs(tb testing.TB) (files [][]byte) {
+// realPNGs returns a frame of each real set, by the set's name.
+func realPNGs(tb testing.TB) map[string][]byte {
 	tb.Helper()
+	files := map[string][]byte{}
 	folders, _ := filepath.Glob(testenv.Data(tb, "recordings", "*", "depth"))
 	for _, folder := range folders {
 		paths, _ := filepath.Glob(filepath.Join(folder, "*.png"))
@@ -191,7 +193,7 @@ func realPNGs(tb testing.TB) (files [][]byte) {
 		if err != nil {
 			tb.Fatal(err)
 		}
-		files = append(files, data)
+		files[filepath.Base(filepath.Dir(folder))] = data
 	}
 	if len(files) == 0 {
 		tb.Fatal("no PNG found")
@@ -207,12 +209,16 @@ func TestRealPNGsAgreeWithImagePNG(t *testing.T) {
 
 func BenchmarkDecodePNG(b *testing.B) {
 	files := realPNGs(b)
-	var f depth.Frame
-	b.ReportAllocs()
-	for i := 0; b.Loop(); i++ {
-		if err := depthimage.DecodePNG(&f, files[i%len(files)]); err != nil {
-			b.Fatal(err)
-		}
+	for _, set := range slices.Sorted(maps.Keys(files)) {
+		b.Run(set, func(b *testing.B) {
+			var f depth.Frame
+			b.ReportAllocs()
+			for b.Loop() {
+				if err := depthimage.DecodePNG(&f, files[set]); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
 

@@ -8,13 +8,10 @@ import (
 	"hash/crc32"
 	"image"
 	"image/png"
-	"io"
-	"slices"
 	"sync"
 
-	"github.com/klauspost/compress/flate"
-
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/depthimage/internal/inflate"
 )
 
 const (
@@ -26,12 +23,10 @@ const (
 // pngDecoder is the memory that decoding needs, kept from one image to the next.
 type pngDecoder struct {
 	deflated []byte
-	source   bytes.Reader
-	inflater io.ReadCloser
-	rows     []byte
+	inflater inflate.Decoder
 }
 
-var pngDecoders = sync.Pool{New: func() any { return &pngDecoder{inflater: flate.NewReader(nil)} }}
+var pngDecoders = sync.Pool{New: func() any { return new(pngDecoder) }}
 
 // CheckHead refuses a PNG that is not 16-bit grey from its first bytes, which spares reading the
 // colour pictures among a folder's frames. It passes everything else.
@@ -50,7 +45,7 @@ func CheckHead(head []byte) error {
 }
 
 // DecodePNG sets f's size and pixels from a 16-bit grey PNG, and leaves its other fields alone.
-// It inflates a row at a time straight into the frame, and allocates next to nothing.
+// In steady use it allocates nothing.
 func DecodePNG(f *depth.Frame, data []byte) error {
 	if !bytes.HasPrefix(data, []byte(pngMagic)) {
 		return errors.New("the image is no PNG")
@@ -108,23 +103,20 @@ func (d *pngDecoder) gather(chunks []byte) (header []byte, err error) {
 // inflate skips zlib's framing, as the chunks' checksums already cover the same bytes.
 func (d *pngDecoder) inflate(f *depth.Frame) error {
 	const zlibHeader = 2
-	d.source.Reset(d.deflated[min(zlibHeader, len(d.deflated)):])
-	if err := d.inflater.(flate.Resetter).Reset(&d.source, nil); err != nil {
+	size := 1 + 2*f.Width // a filter type, then the pixels
+	rows, err := d.inflater.Inflate(d.deflated[min(zlibHeader, len(d.deflated)):], size*f.Height)
+	if err != nil {
 		return err
 	}
-	size := 1 + 2*f.Width // a filter type, then the pixels
-	d.rows = slices.Grow(d.rows[:0], 2*size)[:2*size]
-	row, above := d.rows[:size], d.rows[size:]
+	above := depth.Bytes(f.Row(0)) // zeros for the first row, until it is written
 	clear(above)
 	for v := range f.Height {
-		if _, err := io.ReadFull(d.inflater, row); err != nil {
-			return fmt.Errorf("row %d: %v", v, err) //nolint:errorlint // an io.EOF must not pass for a recording's end
-		}
-		if err := unfilter(row[0], row[1:], above[1:]); err != nil {
+		row := rows[v*size:][:size]
+		if err := unfilter(row[0], row[1:], above); err != nil {
 			return err
 		}
 		depth.FromBigEndian(f.Row(v), row[1:])
-		row, above = above, row
+		above = row[1:]
 	}
 	return nil
 }
