@@ -8,6 +8,7 @@ import (
 
 const (
 	laneSpacing = 0.06 // metres between the lanes across the robot's width
+	laneInset   = 0.02 // metres from its sides to the outer lanes
 	maxLanes    = 33
 )
 
@@ -18,49 +19,63 @@ func (s *Scene) walkAhead() (edge Point) {
 	if s.floor.Source == floor.None {
 		return edge
 	}
-	const inset = 0.02 // metres from the robot's sides to its outer lanes
 	var strides [maxLanes]stride
-	lanes := strides[:min(maxLanes, 1+2*int(math.Ceil((s.Width/2-inset)/laneSpacing)))]
-	spacing := (s.Width - 2*inset) / float64(len(lanes)-1)
-
-	end := Way{Free: math.Inf(1)}
-	entered, covered, sawFloor := 0.0, 0.0, false // where the view of the floor begins, and where it was last good
-	mostInView := 0
-	for x, last := 0.0, false; !last && end.Until == AtRange; {
+	lanes := strides[:min(maxLanes, 1+2*int(math.Ceil((s.Width/2-laneInset)/laneSpacing)))]
+	walk := walk{end: Way{Free: math.Inf(1)}}
+	for x, last := 0.0, false; !last && walk.end.Until == AtRange; {
 		if x += stationStep(x); x >= s.Way.Free {
 			x, last = s.Way.Free, true
 		}
-		inView, levels, reached := 0, 0, 0.0
-		for i := range lanes {
-			p := Point{X: x, Y: inset - s.Width/2 + spacing*float64(i)}
-			f, limit := s.step(&lanes[i], p, Point{X: 1}, x)
-			if limit != AtRange && lanes[i].seen < end.Free {
-				end, edge = Way{Free: lanes[i].seen, Until: limit}, Point{X: max(lanes[i].seen, lanes[i].entered), Y: p.Y}
-			}
-			if f.ground != unseen {
-				inView++
-			}
-			if f.ground == level {
-				levels, reached = levels+1, reached+lanes[i].seen
-			}
-		}
-		if entered == 0 && 4*inView > len(lanes) {
-			entered = x
-		}
-		mostInView = max(mostInView, inView)
-		switch {
-		case 2*levels > mostInView && 4*levels > len(lanes):
-			covered, sawFloor = reached/float64(levels), true
-		case end.Until != AtRange || entered == 0:
-		case x-max(covered, entered) > 0.25+0.08*x, last && s.Way.Until == AtRange:
-			end = Way{Free: covered, Until: AtSight}
+		good := s.crossLanes(&walk, lanes, x)
+		// The floor may be lost for a few stations, but not at the very end of the range.
+		lost := x-max(walk.covered, walk.entered) > 0.25+0.08*x || !good && last && s.Way.Until == AtRange
+		if walk.end.Until == AtRange && walk.entered > 0 && lost {
+			walk.end = Way{Free: walk.covered, Until: AtSight}
 		}
 	}
-	if sawFloor || s.fitted() {
+	if walk.covered > 0 || s.fitted() && (walk.entered > 0 || s.Way.Until == AtObstacle) {
 		s.Way.Blind = s.blindStretch()
 	}
-	s.endWay(end, entered)
-	return edge
+	s.endWay(walk.end, walk.entered)
+	return walk.edge
+}
+
+// walk is the state of all the lanes under the robot's way.
+type walk struct {
+	entered    float64 // where the floor came into view; zero until it has
+	covered    float64 // how far most of it has been seen
+	mostInView int     // lanes, at any one station
+	end        Way
+	edge       Point
+}
+
+// crossLanes looks at every lane at one station, and reports whether most of them show floor.
+func (s *Scene) crossLanes(w *walk, lanes []stride, x float64) bool {
+	spacing := (s.Width - 2*laneInset) / float64(len(lanes)-1)
+	inView, levels := 0, 0
+	// The foot of a thing may be all that is in view. It passes for floor, but its lanes stall at it.
+	reached, beside := x, math.Inf(1)
+	for i := range lanes {
+		lane, p := &lanes[i], Point{X: x, Y: laneInset - s.Width/2 + spacing*float64(i)}
+		f, limit := s.step(lane, p, Point{X: 1}, x)
+		if limit != AtRange && lane.seen < w.end.Free {
+			w.end, w.edge = Way{Free: lane.seen, Until: limit}, Point{X: max(lane.seen, lane.entered), Y: p.Y}
+		}
+		if f.ground != unseen {
+			if inView++; w.entered == 0 && (i == len(lanes)/2 || 4*inView > len(lanes)) {
+				w.entered = x
+			}
+		}
+		if f.ground == level {
+			levels, reached, beside = levels+1, lesser(reached, greater(beside, lane.seen)), lane.seen
+		}
+	}
+	w.mostInView = max(w.mostInView, inView)
+	if w.entered == 0 || 2*levels <= w.mostInView {
+		return false
+	}
+	w.covered = reached
+	return true
 }
 
 func stationStep(x float64) float64 { return 0.04 + 0.025*x }

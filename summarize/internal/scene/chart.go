@@ -118,10 +118,16 @@ func (s *Site) include(p Point, cell int32) {
 	s.Right, s.Left, s.Bottom = lesser(s.Right, p.Y), greater(s.Left, p.Y), lesser(s.Bottom, p.Z)
 }
 
-// connectSites joins sites in touching squares.
+// connectSites joins sites in touching squares. Close by, where rows are shallow, it bridges one.
 func (s *Scene) connectSites() {
+	const close = 1.2 // metres
+	steps := [...]int32{1, chartStride - 1, chartStride, chartStride + 1, 2*chartStride - 1, 2 * chartStride, 2*chartStride + 1}
 	for i := range s.Sites {
-		for _, step := range [...]int32{1, chartStride - 1, chartStride, chartStride + 1} {
+		reach := steps[:4]
+		if s.Sites[i].X < close {
+			reach = steps[:]
+		}
+		for _, step := range reach {
 			if neighbour := s.chart.squares[s.Sites[i].place+step]; neighbour != 0 {
 				s.join(int32(i), int32(neighbour-1))
 			}

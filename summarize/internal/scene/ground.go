@@ -14,8 +14,6 @@ const (
 )
 
 const (
-	// minRange is the greatest depth, in metres, inside which common cameras return nothing.
-	minRange = 0.5
 	// dropReach is how far a drop is believed, in metres. Further off, stereo floors read too deep.
 	dropReach = 2.6
 	// flatLook is how many times too deep a reading must be to lie beyond an edge, however little lower.
@@ -78,11 +76,7 @@ func (s *Scene) judge(u, v int, expected float64) footing {
 // isSunken reports whether a reading at that height and depth lies below the floor. A low camera
 // looks over an edge so flatly that what it sees is hardly lower, but is much too far away.
 func (s *Scene) isSunken(height, depth, expected float64) bool {
-	slope := 0.012
-	if !s.fitted() {
-		slope = s.tolerance.slope
-	}
-	return -height > 0.06+slope*depth ||
+	return -height > 0.06+0.012*depth ||
 		s.fitted() && depth > flatLook*expected && expected > 1 && -height > 0.02+0.004*depth
 }
 
@@ -164,7 +158,7 @@ func (s *Scene) isVoid(p, across Point, halfWidth, height float64) bool {
 			}
 		}
 	}
-	return voids >= len(levels)
+	return voids >= 4+2*returns
 }
 
 // stride is one lane's walk over the floor.
@@ -177,7 +171,7 @@ type stride struct {
 // and the limit if that ends the lane.
 func (s *Scene) step(lane *stride, p, heading Point, distance float64) (footing, Limit) {
 	f := s.groundAt(p)
-	if f.ground == void && lane.seen == 0 && f.depth < minRange {
+	if f.ground == void && lane.seen == 0 && f.depth < s.minRange {
 		f.ground = unseen
 	}
 	if f.ground != unseen && lane.entered == 0 {

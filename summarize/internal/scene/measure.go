@@ -158,7 +158,7 @@ func (s *Scene) firstInTheWay() (best measurement, found bool) {
 			continue
 		}
 		m, ok := s.measure(c.cell, s.Width/2)
-		if !ok || m.X > s.Range || m.Z < s.farRoughness(m.X) && s.topAround(m) < s.farRoughness(m.X) {
+		if !ok || m.X > s.Range {
 			continue
 		}
 		bound = min(bound, float32(m.least-negligible-blur*m.depth))
@@ -169,18 +169,13 @@ func (s *Scene) firstInTheWay() (best measurement, found bool) {
 	return best, found
 }
 
-// farRoughness returns the height below which a thing at that distance may be only a swell in the
-// floor. A stereo camera's slow errors outgrow the tolerance beyond about 3 m.
-func (s *Scene) farRoughness(distance float64) float64 {
-	if distance < 3.3 || s.floor.Guessed {
-		return math.Inf(-1)
-	}
-	return 0.012 * distance * distance
-}
-
-// topAround returns the greatest height on the chart's square that holds a measurement.
-func (s *Scene) topAround(m measurement) float64 {
-	return s.Sites[s.siteOf(m.cell)].Top
+// mayBeSwell reports whether a site could be only a swell in the floor, as a stereo camera's slow
+// errors outgrow the tolerance beyond about 3 m. One that the view cuts off may be of any height.
+func (s *Scene) mayBeSwell(site *Site) bool {
+	const reach = 3.3 // metres
+	above := site.Middle()
+	above.Z = 0.01 * above.Dot(above)
+	return above.Range() > reach && site.Top < above.Z && s.FloorKnown() && s.Camera.InView(above)
 }
 
 // siteOf returns the index of the site that a cell is part of.

@@ -24,7 +24,9 @@ func (s *Scene) ProbePixel(column, row int) (u, v int) {
 
 // probe reads the probes, and from their neighbours the camera's noise.
 func (s *Scene) probe() {
+	const longestMinRange = 0.5 // metres, among common cameras
 	cam := &s.Camera
+	s.minRange = longestMinRange
 	if min(cam.Width, cam.Height) < leastSide {
 		clear(s.Probes[:])
 		return
@@ -37,6 +39,9 @@ func (s *Scene) probe() {
 			u, v := s.ProbePixel(column, row)
 			z := cam.Surface(u, v)
 			s.Probes[row][column] = float32(z)
+			if z > 0 {
+				s.minRange = lesser(s.minRange, 1.1*z)
+			}
 			if (row+column)%4 != 0 || z < 1 {
 				continue
 			}
@@ -69,7 +74,7 @@ func (s *Scene) checkReturns() {
 			column := bits.TrailingZeros32(columns)
 			u, v := s.ProbePixel(column, row)
 			direction := s.Camera.Direction(u, v)
-			if s.Camera.Masked(u, v) || s.FloorKnown() && s.Camera.Origin.Z+minRange*direction.Z < 0 {
+			if s.Camera.Masked(u, v) || s.FloorKnown() && s.Camera.Origin.Z+s.minRange*direction.Z < 0 {
 				continue
 			}
 			// Open space returns nothing, so beside an obstacle that is seen it is no sign of anything.
@@ -83,7 +88,7 @@ func (s *Scene) checkReturns() {
 			}
 		}
 	}
-	if flickering >= max(3, count/8) {
+	if flickering >= max(3, count/12) && float64(flickering) > 4*s.speckled(&voids)*float64(count) {
 		s.Way.Free, s.Way.Until = 0, AtVoid
 	}
 }
@@ -138,7 +143,23 @@ func (s *Scene) looksAhead(direction Point) bool {
 	return math.Abs(p.Y) < s.Width/2 && p.Z > s.tolerance.base && p.Z < s.tolerance.top
 }
 
-// flickers reports whether lone far readings are strewn along the row through pixel (u, v), as a
+// speckled returns the share of the probes with a reading that seem to flicker, which is what
+// speckle alone would make of the void ones.
+func (s *Scene) speckled(voids *probeSet) float64 {
+	count, flickering := 1.0, 0.0
+	for row := range ProbeRows {
+		for column := row % 2; column < ProbeColumns; column += 2 {
+			if voids[row]>>column&1 == 0 {
+				if count++; s.flickers(s.ProbePixel(column, row)) {
+					flickering++
+				}
+			}
+		}
+	}
+	return flickering / count
+}
+
+// flickers reports whether stray far readings are strewn along the row through pixel (u, v), as a
 // stereo camera gives for something inside its minimum range.
 func (s *Scene) flickers(u, v int) bool {
 	const reach, far = 32, 0.9 // pixels, metres
@@ -148,11 +169,12 @@ func (s *Scene) flickers(u, v int) bool {
 	}
 	row := cam.Frame.Row(v)[max(u-reach, 0):min(u+reach, cam.Width)]
 	least := uint16(min(far/cam.Frame.Unit, math.MaxUint16-1))
-	lone := 0
+	apart := func(z, other uint16) bool { return max(z, other)-min(z, other) > z/5 }
+	strays := 0
 	for i := 1; i < len(row)-1; i++ {
-		if row[i]-least < math.MaxUint16-least && row[i-1] == 0 && row[i+1] == 0 {
-			lone++
+		if z := row[i]; z-least < math.MaxUint16-least && apart(z, row[i-1]) && apart(z, row[i+1]) {
+			strays++
 		}
 	}
-	return lone >= 2
+	return strays >= 2
 }

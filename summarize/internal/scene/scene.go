@@ -103,6 +103,7 @@ type Scene struct {
 
 	floor     floor.Estimate
 	noise     float64 // the deviation of a pixel's inverse depth, in 1/m
+	minRange  float64 // the depth inside which this frame is not known to return anything
 	tolerance tolerance
 	cells     cells
 	chart     chart

@@ -39,7 +39,11 @@ func (s *Scene) findThings(blocker measurement) {
 	if s.Way.Until == AtObstacle {
 		root := s.Sites[s.siteOf(blocker.cell)].group
 		g := s.takeGroup(slices.IndexFunc(c.groups, func(g group) bool { return s.Sites[g.nearest].group == root }))
-		s.addSolid(&g, &blocker)
+		if s.mayBeSwell(&s.Sites[g.top]) {
+			s.Way.Until = AtSight
+		} else {
+			s.addSolid(&g, &blocker)
+		}
 	}
 	for len(s.Things) < maxSolid && len(c.groups) > 0 {
 		nearest := 0
@@ -108,7 +112,7 @@ func cross(p, q Point) float64 { return p.X*q.Y - p.Y*q.X }
 // group that ends the way.
 func (s *Scene) addSolid(g *group, blocker *measurement) {
 	top := &s.Sites[g.top]
-	if blocker == nil && top.Top < s.farRoughness(top.X) {
+	if blocker == nil && s.mayBeSwell(top) {
 		return
 	}
 	nearest, site, ok := s.nearestPoint(g)

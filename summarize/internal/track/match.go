@@ -72,7 +72,7 @@ func (t *Track) couldBe(thing *scene.Thing) bool {
 // unlikeness is roughly in metres. It favours old tracks, which keep their id when things merge.
 func (t *Track) unlikeness(thing *scene.Thing) float64 {
 	ends := min(t.Right.To(thing.Right), 1) + min(t.Left.To(thing.Left), 1)
-	return t.Nearest.To(thing.Nearest) + ends/4 + min(math.Abs(t.Height-thing.Height), 1)/3 + 0.3/float64(t.Frames)
+	return t.Nearest.To(thing.Nearest)/2 + ends/2 + min(math.Abs(t.Height-thing.Height), 1)/3 + 0.3/float64(t.Frames)
 }
 
 // follow continues a track with a thing.
