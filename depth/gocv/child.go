@@ -1,7 +1,6 @@
 package gocv
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -37,7 +36,7 @@ func (c *child) run(ctx context.Context, mailbox *depth.Mailbox) error {
 	defer messages.Close()
 	defer context.AfterFunc(ctx, func() { messages.Close() })()
 
-	var said firstLine
+	var said complaints
 	process := exec.Command(c.program)
 	process.ExtraFiles, process.Stderr, process.WaitDelay = []*os.File{childsEnd}, &said, time.Second
 	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C is for the sidecar, which then stops the child
@@ -54,7 +53,7 @@ func (c *child) run(ctx context.Context, mailbox *depth.Mailbox) error {
 	err = c.relay(messages, mailbox)
 	_ = process.Process.Kill() // it may have ended already
 	exit := process.Wait()
-	return c.explain(err, exit, said.String())
+	return c.explain(err, exit, said.first())
 }
 
 func (c *child) relay(messages *os.File, mailbox *depth.Mailbox) error {
@@ -99,19 +98,24 @@ func (c *child) explain(err, exit error, said string) error {
 	return err
 }
 
-// firstLine keeps the start of the child's standard error. The first complaint of OpenCV or of the
-// dynamic linker names the cause, and the rest follow from it.
-type firstLine struct{ text []byte }
+// complaints keeps the start of the child's standard error.
+type complaints struct{ text []byte }
 
-func (l *firstLine) Write(p []byte) (int, error) {
-	const limit = 1 << 10
-	l.text = append(l.text, p[:min(len(p), limit-len(l.text))]...)
+func (c *complaints) Write(p []byte) (int, error) {
+	const limit = 4 << 10
+	c.text = append(c.text, p[:min(len(p), limit-len(c.text))]...)
 	return len(p), nil
 }
 
-// String leaves out the position in OpenCV's source, and any credentials of a pipeline.
-func (l *firstLine) String() string {
-	line, _, _ := bytes.Cut(bytes.TrimSpace(l.text), []byte("\n"))
+// first returns the first complaint that means something: it names the cause, and the rest follow from
+// it. The position in OpenCV's source is left out, and so are any credentials of a pipeline.
+func (c *complaints) first() string {
+	idle := regexp.MustCompile(`^\s*$|Cannot query video|GLib-|GStreamer-CRITICAL|cannot find appsink|have not been created`)
 	unwanted := regexp.MustCompile(`^\[.*?\] global \S+( \(\d+\))? \S+ (OpenCV \| )?|\S*@|\S*(pw|pass\w*|token)=\S*`)
-	return strings.TrimSpace(unwanted.ReplaceAllString(string(line), ""))
+	for line := range strings.Lines(string(c.text)) {
+		if !idle.MatchString(line) {
+			return strings.TrimSpace(unwanted.ReplaceAllString(line, ""))
+		}
+	}
+	return ""
 }

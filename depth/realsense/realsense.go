@@ -65,9 +65,13 @@ func Open(device string, options Options, calibration depth.Calibration) (depth.
 	if c.sdk, err = load(options.LibraryFile); err != nil {
 		return nil, err
 	}
+	return c.start(), nil
+}
+
+func (c *camera) start() depth.LiveSource {
 	return redial.Start("starting the RealSense camera", func(ctx context.Context, mailbox *depth.Mailbox) error {
 		return c.explain(c.stream(ctx, mailbox))
-	}), nil
+	})
 }
 
 // explain adds the mend to the library's errors, which only their wording tells apart.

@@ -18,8 +18,11 @@ import (
 const (
 	// depthScale is CAP_PROP_INTELPERC_DEPTH_SATURATION_VALUE, in which the RealSense backend tells its unit.
 	depthScale cv.VideoCaptureProperties = 11003
-	// depthSink ends a pipeline. Without the caps OpenCV asks for 8 bits.
-	depthSink = "video/x-raw,format=GRAY16_LE ! appsink"
+	// pixelFormat is CAP_PROP_CODEC_PIXEL_FORMAT, and gray16le FFmpeg's code in it for 16-bit grey.
+	pixelFormat cv.VideoCaptureProperties = 46
+	gray16le                              = 'Y' | '1'<<8 | 16<<24
+	// depthSink ends a pipeline. Without the caps, or with decodebin straight before them, OpenCV asks for 8 bits.
+	depthSink = "queue ! video/x-raw,format=GRAY16_LE ! appsink"
 )
 
 // open always names the backend: left to choose, OpenCV turns 16 bits into 8-bit colour without a word.
@@ -105,8 +108,10 @@ func (in *input) openPipeline(pipeline string) error {
 	if !strings.Contains(pipeline, "appsink") {
 		pipeline += " ! " + depthSink
 	}
+	// An appsink has no limit of its own, and would take in a whole file. The user's own value comes later, and wins.
+	pipeline = regexp.MustCompile(`!\s*appsink\b`).ReplaceAllString(pipeline, "$0 max-buffers=2")
 	if err := in.start(cv.VideoCaptureFileWithAPI(pipeline, cv.VideoCaptureGstreamer)); err != nil {
-		return fmt.Errorf("the pipeline: %w: it must carry 16 bits all the way, and end in `%s`", err, depthSink)
+		return fmt.Errorf("the pipeline: %w: try it with gst-launch-1.0; it must carry 16 bits all the way, and end in `%s`", err, depthSink)
 	}
 	return nil
 }
@@ -123,14 +128,18 @@ func openFile(path string, sequence bool) (*input, error) {
 		return nil, hopeless("gocv: takes a device such as /dev/video0, a pipeline with ! in it, a sequence such as depth/%%04d.png, or a file that exists")
 	}
 	video, err := cv.VideoCaptureFileWithAPI(path, cv.VideoCaptureFFmpeg)
+	if err != nil || video.Get(pixelFormat) != gray16le {
+		video.Close()
+		return nil, hopeless("%s gives no 16-bit depth: it must be a video in gray16le, such as FFV1", path)
+	}
 	video.Set(cv.VideoCaptureConvertRGB, 0)
-	if in.start(video, err) == nil {
+	if in.start(video, nil) == nil {
 		return in, nil
 	}
 	// The FFmpeg backend of Debian's OpenCV 4.6 has only 8 bits. With no videoconvert, GStreamer is exact or fails.
 	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Clean(path)) + `"`
 	if in.openPipeline("filesrc location="+quoted+" ! decodebin ! "+depthSink+" sync=false") != nil {
-		return nil, hopeless("%s gives no 16-bit depth: it must be lossless gray16le, such as FFV1, for which OpenCV 4.6 also needs gstreamer1.0-libav", path)
+		return nil, hopeless("this OpenCV cannot read %s in 16 bits: install gstreamer1.0-libav, or a newer OpenCV", path)
 	}
 	return in, nil
 }
