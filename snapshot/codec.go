@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -36,12 +37,27 @@ func encode(value any) ([]byte, error) {
 	if buffer.Len() > MaxRecordSize {
 		return nil, fmt.Errorf("%w: a record is limited to %d MB", ErrInvalid, MaxRecordSize>>20)
 	}
-	return redactStrings(bytes.TrimSpace(buffer.Bytes())), nil
+	return redactStrings(bytes.TrimSpace(buffer.Bytes()), func(_, text string) string { return redact.String(text) }), nil
 }
 
-// redactStrings takes the secrets out of every string in valid JSON, so that a field added later
-// cannot be forgotten.
-func redactStrings(data []byte) []byte {
+// redactData takes the secrets out of a program's own JSON, where a field's name may be all that
+// marks one, as in {"password": "hunter2"}.
+func redactData(data json.RawMessage) json.RawMessage {
+	if !json.Valid(data) {
+		return data // none, or for encode to refuse
+	}
+	return redactStrings(data, func(name, text string) string {
+		if label := name + `="`; name != "" && strings.HasPrefix(redact.String(label+text+`"`), label+redact.Mark) {
+			return redact.Mark
+		}
+		return text
+	})
+}
+
+// redactStrings passes every string in valid JSON through scrub, so that a field added later cannot
+// be forgotten. Scrub also gets the name of the field whose value the string is, if it is one's.
+func redactStrings(data []byte, scrub func(name, text string) string) []byte {
+	var previous string
 	clean := make([]byte, 0, len(data))
 	for {
 		start := bytes.IndexByte(data, '"')
@@ -56,9 +72,13 @@ func redactStrings(data []byte) []byte {
 		}
 		literal := data[start : end+1]
 		text := gjson.ParseBytes(literal).Str
-		if redacted := redact.String(text); redacted != text {
+		if string(bytes.TrimSpace(data[:start])) != ":" {
+			previous = ""
+		}
+		if redacted := scrub(previous, text); redacted != text {
 			literal = gjson.AppendJSONString(nil, redacted)
 		}
+		previous = text
 		clean = append(append(clean, data[:start]...), literal...)
 		data = data[end+1:]
 	}

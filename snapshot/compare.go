@@ -85,13 +85,7 @@ type comparison struct {
 }
 
 func compareFacts[T any](c comparison, label string, was, now *Fact[T], words func(T) string, same func(a, b T) bool) Item {
-	reading := func(fact *Fact[T]) *Reading {
-		if fact == nil {
-			return nil
-		}
-		return &Reading{Text: Inert(words(fact.Value), maxItemText), Provenance: fact.Provenance}
-	}
-	item := c.judge(label, reading(was), reading(now), was != nil && now != nil && same(was.Value, now.Value))
+	item := c.judge(label, was.reading(words), now.reading(words), was != nil && now != nil && same(was.Value, now.Value))
 	if item.Verdict == Unchecked && !c.now.Condition.SidecarUp() {
 		item.Why = string(cmp.Or(c.now.Condition, SidecarDown))
 	}
@@ -164,11 +158,14 @@ func (i Item) Text() string {
 func (r *Reading) String() string { return r.Text + r.source() }
 
 func (p Provenance) source() string {
-	var claim string
+	return brackets(p.Age.String()+" ago", p.claim(), standIn(p.Origin))
+}
+
+func (p Provenance) claim() string {
 	if p.ByAgent {
-		claim = "the agent's own word"
+		return "the agent's own word"
 	}
-	return brackets(p.Age.String()+" ago", claim, standIn(p.Origin))
+	return ""
 }
 
 // brackets returns " (a, b)" of the remarks that are not empty, or nothing.

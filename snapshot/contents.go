@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"fmt"
+	"iter"
 	"strings"
 
 	"github.com/depthwatch/depthwatch/depth"
@@ -19,31 +20,36 @@ type Section struct {
 // Contents returns the snapshot in words. The sections and their order are the same for every
 // snapshot, and one that it has nothing for has no lines.
 func (s *Snapshot) Contents() []Section {
-	robot, memory := s.Live.Robot, s.Memory
+	memory := s.Memory
 	var scene, advice, plan string
 	if seen := s.Live.Seen(); seen != nil {
-		scene, advice = describeScene(seen), string(seen.Decision)
+		scene, advice = DescribeScene(seen), string(seen.Decision)
 	}
 	if memory.Plan != nil {
 		plan = fmt.Sprintf("%s (%d characters, %.6s)", memory.Plan.Title, len([]rune(memory.Plan.Text)), digest(memory.Plan.Text))
 	}
-	return []Section{
+	sections := []Section{
 		single("note", s.Note),
 		single("camera", string(s.Live.Condition)+brackets(s.Live.StandIn())),
-		single("waypoint", factText(robot.Waypoint, Stop.String)),
-		single("progress", factText(robot.Progress, percent)),
 		single(obstaclesSection, scene),
 		single("advice", advice),
-		single("decision", factText(robot.Decision, strings.TrimSpace)),
-		single("status", factText(robot.Status, strings.TrimSpace)),
-		single("pose", factText(robot.Pose, describePose)),
+	}
+	for name, reading := range s.Live.Robot.Readings() {
+		var text string
+		if reading != nil {
+			text = reading.Text + brackets(reading.claim())
+		}
+		sections = append(sections, single(name, text))
+	}
+	return append(sections,
 		list("rule", memory.Rules, func(r Rule) string { return r.Text }),
 		list("agreed", memory.Decisions, func(d Decision) string { return fmt.Sprintf("%q in answer to %q", d.Answer, d.Proposal) }),
 		list("task", memory.Tasks, func(t Task) string { return t.Text + brackets(string(t.Status)) }),
 		single("plan", plan),
 		single("themes", strings.Join(memory.Themes, ", ")),
 		list("finding", memory.Findings, func(f Finding) string { return f.Text }),
-	}
+		single("data", string(s.Data)),
+	)
 }
 
 func single(name, text string) Section {
@@ -61,13 +67,22 @@ func list[T any](name string, values []T, words func(T) string) Section {
 	return section
 }
 
-func factText[T any](fact *Fact[T], words func(T) string) string {
-	if fact == nil {
-		return ""
-	} else if fact.ByAgent {
-		return words(fact.Value) + " (the agent's own word)"
+// Readings yields the name of each fact and the fact in words, or nil for one that is not known.
+func (r Robot) Readings() iter.Seq2[string, *Reading] {
+	return func(yield func(string, *Reading) bool) {
+		_ = yield("waypoint", r.Waypoint.reading(Stop.String)) &&
+			yield("progress", r.Progress.reading(percent)) &&
+			yield("decision", r.Decision.reading(strings.TrimSpace)) &&
+			yield("status", r.Status.reading(strings.TrimSpace)) &&
+			yield("pose", r.Pose.reading(describePose))
 	}
-	return words(fact.Value)
+}
+
+func (f *Fact[T]) reading(words func(T) string) *Reading {
+	if f == nil {
+		return nil
+	}
+	return &Reading{Text: Inert(words(f.Value), maxItemText), Provenance: f.Provenance}
 }
 
 func describePose(p depth.Pose) string {

@@ -19,7 +19,7 @@ const (
 const toldObstacles = 2
 
 func (c comparison) obstacles() Item {
-	return c.camera("Obstacle status", describeScene, SameScene)
+	return c.camera("Obstacle status", DescribeScene, SameScene)
 }
 
 // advice stands in for the last decision where the robot never reported one.
@@ -76,8 +76,9 @@ func told(s *summarize.Summary) []summarize.Obstacle {
 
 func inTheWay(o summarize.Obstacle) bool { return o.Direction == summarize.InTheWay }
 
-// describeScene never says "clear": its words are also shown when they are history.
-func describeScene(s *summarize.Summary) string {
+// DescribeScene tells the nearest obstacles and what ends the way ahead. Unlike the summary's own
+// sentence it never says "clear", so it is fit to be shown as history.
+func DescribeScene(s *summarize.Summary) string {
 	var parts []string
 	ended := false
 	for _, obstacle := range told(s) {

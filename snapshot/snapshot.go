@@ -38,6 +38,7 @@ func (s *Store) Save(ctx context.Context, snapshot Snapshot) (*Snapshot, error) 
 	if err := checkImportance(snapshot.Importance); err != nil {
 		return nil, err
 	}
+	snapshot.Data = redactData(snapshot.Data)
 	id := s.Now().Time.UTC().Format(idTime) + "-" + randomHex(4)
 	if err := s.add(ctx, &snapshot, id, snapshot.digest()); err != nil {
 		return nil, err

@@ -79,7 +79,7 @@ func (s *Store) dialSidecar() (conn net.Conn, via string, err error) {
 			return conn, "socket", nil
 		}
 	}
-	if s.opts.ServiceDir == "" || s.opts.StateDir != defaultStateDir() {
+	if !s.usesService() {
 		return nil, "", errNoSocket
 	}
 	conn, err = net.Dial("unix", filepath.Join(s.opts.ServiceDir, s.opts.Entity+".sock"))
@@ -89,6 +89,11 @@ func (s *Store) dialSidecar() (conn net.Conn, via string, err error) {
 		return nil, "", errNoSocket
 	}
 	return conn, "service", nil
+}
+
+// usesService is false for a state folder that was chosen: two state folders share nothing.
+func (s *Store) usesService() bool {
+	return s.opts.ServiceDir != "" && s.opts.StateDir == defaultStateDir()
 }
 
 // askSidecar makes one HTTP request on the sidecar's socket, and decodes the reply into answer if

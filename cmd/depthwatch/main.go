@@ -62,6 +62,12 @@ func rootCommand() *cobra.Command {
 		benchCommand(flags),
 	)
 	addGroup(root, "State and memory",
+		statusCommand(flags),
+		eventsCommand(flags),
+		reportCommand(flags),
+		snapshotCommand(flags),
+		pinCommand(flags),
+		unpinCommand(flags),
 	)
 	addGroup(root, "Agent hosts",
 	)

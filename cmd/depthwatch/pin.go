@@ -1,0 +1,71 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/depthwatch/depthwatch/internal/show"
+	"github.com/depthwatch/depthwatch/snapshot"
+)
+
+func pinCommand(flags *settingsFlags) *cobra.Command {
+	var list, byAgent bool
+	command := &cobra.Command{
+		Use:   "pin TEXT",
+		Short: "Keep something in every recovery block",
+		Long:  "Keep something in every recovery block, for this robot and every conversation, until it is unpinned.\nThe pin's id is printed.",
+		Example: `  depthwatch pin "Never enter the loading dock."
+  depthwatch pin --list`,
+		RunE: flags.withStore(func(command *cobra.Command, store *snapshot.Store, words []string) error {
+			if list == (len(words) > 0) {
+				return usageError{errors.New("give a text to pin, or --list")}
+			}
+			if list {
+				standing, err := store.Standing(command.Context())
+				if err != nil {
+					return err
+				}
+				return outputList(command, standing, show.Standing, "there are no pins or rules for "+store.Entity())
+			}
+			pin, err := store.Pin(command.Context(), strings.Join(words, " "), byAgent)
+			if err != nil {
+				return err
+			}
+			return outputID(command, pin, pin.ID)
+		}),
+	}
+	command.Flags().BoolVar(&list, "list", false, "show the pins, the user's rules and the agent's notes, with ids and ages")
+	command.Flags().BoolVar(&byAgent, "agent", false, "mark the pin as the agent's, not the user's")
+	return withJSON(command)
+}
+
+func unpinCommand(flags *settingsFlags) *cobra.Command {
+	return &cobra.Command{
+		Use:     "unpin ID...",
+		Short:   "Remove a pin, a rule or a note",
+		Long:    "Remove a pin, one of the user's rules or a note of the agent's, on every machine. `pin --list` shows their ids.",
+		Example: "  depthwatch unpin p-5f3a9c01",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: flags.withStore(func(command *cobra.Command, store *snapshot.Store, ids []string) error {
+			standing, err := store.Standing(command.Context())
+			if err != nil {
+				return err
+			}
+			for _, id := range ids {
+				i := slices.IndexFunc(standing, func(s snapshot.Standing) bool { return s.ID == id })
+				if i < 0 {
+					return fmt.Errorf("no pin or rule in force has the id %.64q: `depthwatch pin --list` shows them", id)
+				}
+				if err := store.Unpin(command.Context(), id); err != nil {
+					return err
+				}
+				remark(command, "removed %s: %s", id, snapshot.Inert(standing[i].Text, snapshot.MaxText))
+			}
+			return nil
+		}),
+	}
+}

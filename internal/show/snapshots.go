@@ -1,0 +1,80 @@
+package show
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/depthwatch/depthwatch/internal/terminal"
+	"github.com/depthwatch/depthwatch/snapshot"
+)
+
+// Snapshots prints a line for each of the snapshots, which are newest first.
+func Snapshots(w io.Writer, snapshots []*snapshot.Snapshot) error {
+	t := table{{"BACK", "ID", "SAVED", "KIND", "CONVERSATION", "WAYPOINT", "NOTE"}}
+	for back, s := range snapshots {
+		waypoint := "-"
+		if fact := s.Live.Robot.Waypoint; fact != nil {
+			waypoint = snapshot.Inert(fact.Value.String(), shortText)
+		}
+		t.row(strconv.Itoa(back), s.ID, ago(s.Age), kind(s), cmp.Or(owner(s.Key), "-"), waypoint, snapshot.Inert(s.Note, shortText))
+	}
+	return t.print(w)
+}
+
+func kind(s *snapshot.Snapshot) string {
+	return snapshot.Inert(join(", ", string(s.Kind), s.Trigger), shortText)
+}
+
+// Snapshot prints all that a snapshot holds, but for its plan, which is only named.
+func Snapshot(w io.Writer, s *snapshot.Snapshot) error {
+	var t table
+	t.row("Snapshot " + terminal.Bold.Paint(w, s.ID) + " (" + kind(s) + ")")
+	t.row("History: saved " + ago(s.Age) + ", at " + s.Time.Format(time.RFC3339) + ".")
+	t.row()
+	if s.Key != (snapshot.Key{}) {
+		t.row("conversation", owner(s.Key))
+	}
+	if s.Project != "" {
+		t.row("project", snapshot.Inert(s.Project, longText))
+	}
+	for _, section := range s.Contents() {
+		for _, line := range section.Lines {
+			t.row(section.Name, line)
+		}
+	}
+	return t.print(w)
+}
+
+// Diff prints how two snapshots differ.
+func Diff(w io.Writer, diff snapshot.Diff) error {
+	var t table
+	t.row(fmt.Sprintf("From %s to %s:", diff.From, diff.To))
+	for _, change := range diff.Changes {
+		if change.Was != "" {
+			t.row("- "+change.What, terminal.Red.Paint(w, change.Was))
+		}
+		if change.Now != "" {
+			t.row("+ "+change.What, terminal.Green.Paint(w, change.Now))
+		}
+	}
+	if len(diff.Changes) == 0 {
+		t.row("nothing has changed")
+	}
+	return t.print(w)
+}
+
+// Standing prints a line for each pin, rule and note.
+func Standing(w io.Writer, standing []snapshot.Standing) error {
+	t := table{{"ID", "KIND", "SINCE", "TEXT"}}
+	for _, s := range standing {
+		kind := s.Kind
+		if s.ByAgent {
+			kind = "agent's " + kind
+		}
+		t.row(snapshot.Inert(s.ID, shortText), kind, ago(s.Age), snapshot.Inert(s.Text, snapshot.MaxText))
+	}
+	return t.print(w)
+}

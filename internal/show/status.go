@@ -1,0 +1,117 @@
+package show
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/depthwatch/depthwatch/internal/terminal"
+	"github.com/depthwatch/depthwatch/snapshot"
+)
+
+// shownConversations is how many conversations' compactions a status lists.
+const shownConversations = 10
+
+// Status prints one robot's status.
+func Status(w io.Writer, status snapshot.Status) error {
+	colour := terminal.Green
+	if status.Stale {
+		colour = terminal.Red
+	}
+	var t table
+	t.row(status.Entity + ": " + colour.Paint(w, string(status.Condition)) + source(&status.Live))
+	t.row(snapshot.Inert(status.Sentence.String(), longText))
+	if status.Detail != "" {
+		t.row("Cause: " + snapshot.Inert(status.Detail, longText))
+	}
+	t.row()
+	if status.LastSeen != nil {
+		t.row("last seen", snapshot.DescribeScene(status.LastSeen)+" ("+ago(status.Age)+")")
+	} else if !status.Stale {
+		t.row("advice", string(status.Decision))
+	}
+	for name, reading := range status.Robot.Readings() {
+		if reading != nil {
+			t.row(name, reading.String())
+		}
+	}
+	if health := status.Health; health.Received+health.Refused > 0 {
+		t.row("frames", fmt.Sprintf("%d received, %d dropped, %d refused", health.Received, health.Dropped, health.Refused))
+	}
+	t.row("snapshots", fmt.Sprintf("%d saved, %d recovered", status.Saved, status.Recovered))
+	if status.StoreErrors > 0 {
+		t.row("store errors", strconv.FormatUint(status.StoreErrors, 10))
+	}
+	t.row("compactions", strconv.FormatUint(status.Compactions, 10))
+	return append(t, compactions(status.Activity)...).print(w)
+}
+
+func source(live *snapshot.Live) string {
+	var seen, via string
+	if !live.Stale {
+		seen = "seen " + ago(live.Age)
+	}
+	if live.Via == "redis" {
+		via = "through Redis"
+	}
+	if remarks := join(", ", seen, live.StandIn(), via); remarks != "" {
+		return " (" + remarks + ")"
+	}
+	return ""
+}
+
+// compactions has a row for each conversation's last compaction.
+func compactions(activity []snapshot.Activity) table {
+	if len(activity) == 0 {
+		return nil
+	}
+	t := table{{}, {"CONVERSATION", "COMPACTIONS", "LAST", "TRIGGER", "TOOK", "TOKENS"}}
+	shown := make(map[snapshot.Key]bool)
+	for _, a := range activity {
+		if shown[a.Key] || len(shown) == shownConversations {
+			continue
+		}
+		shown[a.Key] = true
+		var took, tokens string
+		if a.Duration > 0 {
+			took = a.Duration.String()
+		}
+		if a.TokensBefore > 0 {
+			tokens = strconv.Itoa(a.TokensBefore)
+		}
+		if a.TokensAfter > 0 {
+			tokens = join(" ", tokens, "to", strconv.Itoa(a.TokensAfter))
+		}
+		t.row(owner(a.Key), strconv.Itoa(a.Number), ago(a.Age), snapshot.Inert(a.Trigger, shortText), took, tokens)
+	}
+	return t
+}
+
+// Fleet prints a line for each robot.
+func Fleet(w io.Writer, fleet []snapshot.Status) error {
+	t := table{{"ENTITY", "CONDITION", "SEEN", "COMPACTIONS", "SUMMARY"}}
+	for _, status := range fleet {
+		seen := "-"
+		if status.Seen() != nil {
+			seen = ago(status.Age)
+		}
+		summary := snapshot.Inert(status.Sentence.String(), longText)
+		if standIn := status.StandIn(); standIn != "" {
+			summary += " (" + standIn + ")"
+		}
+		t.row(snapshot.Inert(status.Entity, longText), snapshot.Inert(string(status.Condition), shortText), seen, strconv.FormatUint(status.Compactions, 10), summary)
+	}
+	return t.print(w)
+}
+
+// Events prints a line for each event. Its time is worked out from its age, so it is on this
+// machine's clock whatever the robot's says.
+func Events(w io.Writer, events []snapshot.Event) error {
+	var t table
+	now := time.Now()
+	for _, event := range events {
+		t.row(now.Add(-time.Duration(event.Age)).Format(time.DateTime), ago(event.Age), event.String())
+	}
+	return t.print(w)
+}
