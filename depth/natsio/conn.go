@@ -18,7 +18,8 @@ import (
 )
 
 const (
-	reconnectWait = 250 * time.Millisecond
+	connectTimeout = 5 * time.Second
+	reconnectWait  = 250 * time.Millisecond
 	// A server that has gone silent is given up after three pings, or one write that takes this long.
 	pingInterval = 5 * time.Second
 	writeTimeout = 10 * time.Second
@@ -97,6 +98,7 @@ func (c *Conn) clientOptions(entity string) []nats.Option {
 	lost := func(_ *nats.Conn, err error) { c.lost(err) }
 	return []nats.Option{
 		nats.Name("depthwatch " + entity),
+		nats.Timeout(connectTimeout),
 		nats.MaxReconnects(-1),
 		nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(reconnectWait),

@@ -72,14 +72,16 @@ func (o Options) Validate() error {
 // hosts returns URL without its credentials, for messages.
 func (o Options) hosts() (string, error) {
 	var hosts []string
+	signedIn := strings.Contains(o.URL, "@")
 	for server := range strings.SplitSeq(o.URL, ",") {
 		server = strings.TrimSpace(server)
 		if !strings.Contains(server, "://") {
 			server = "nats://" + server
 		}
-		// The parser's own error quotes the password. A bare / ? or # in one makes the part before it the host.
+		// The parser's own error quotes the password. A bare / ? # or comma in one makes the part before it a host.
 		u, err := url.Parse(server)
-		if err != nil || u.Hostname() == "" || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") ||
+		if err != nil || u.Hostname() == "" || signedIn && u.User == nil && u.Port() == "" ||
+			strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") ||
 			!slices.Contains([]string{"nats", "tls", "ws", "wss"}, u.Scheme) {
 			return "", errors.New("nats.url must be like nats://HOST:4222 or tls://USER:PASSWORD@HOST:4222, with any punctuation in the password percent-encoded")
 		}

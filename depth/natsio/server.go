@@ -50,6 +50,7 @@ func serve(options Options, token string) (*server.Server, error) {
 		Host:            host,
 		Port:            port,
 		Authorization:   token,
+		AuthTimeout:     connectTimeout.Seconds(),
 		MaxPayload:      maxPayload,
 		NoSigs:          true,
 		NoSystemAccount: true,

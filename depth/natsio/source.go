@@ -12,6 +12,9 @@ import (
 	"github.com/depthwatch/depthwatch/depth/ros"
 )
 
+// hdFrameSize is more than a stock server lets through.
+const hdFrameSize = 1280 * 720 * 2
+
 // source is the receiving end of some of an entity's subjects.
 type source struct {
 	*depth.Mailbox
@@ -33,7 +36,11 @@ type camera struct {
 func (c *Conn) Open(calibration depth.Calibration) (depth.LiveSource, error) {
 	s := &source{Mailbox: depth.NewMailbox(), conn: c, calibration: calibration}
 	s.camera.Store(new(camera))
-	s.SetProblem(fmt.Errorf("no frame has been published to %s yet", c.prefix+framesSubject))
+	silence := fmt.Errorf("no frame has been published to %s yet", c.prefix+framesSubject)
+	if limit := c.client.MaxPayload(); c.Problem() == nil && limit < hdFrameSize {
+		silence = fmt.Errorf("%w; this server's max_payload of %d bytes is too small for 1280x720", silence, limit)
+	}
+	s.SetProblem(silence)
 	return s.subscribe(map[string]nats.MsgHandler{framesSubject: s.onFrame, cameraSubject: s.onCamera, robotSubject: s.onReport})
 }
 

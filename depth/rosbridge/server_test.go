@@ -1,0 +1,143 @@
+package rosbridge_test
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+	"github.com/fxamacker/cbor/v2"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/internal/livetest"
+	"github.com/depthwatch/depthwatch/depth/rosbridge"
+)
+
+// fields is a ROS message or a rosbridge operation, written as the specification writes them.
+type fields = map[string]any
+
+// A robot is a rosbridge server that a test speaks for.
+type robot struct {
+	t        *testing.T
+	url      string
+	down     atomic.Bool
+	accepted chan *websocket.Conn
+	conn     *websocket.Conn
+}
+
+func newRobot(t *testing.T) *robot {
+	r := &robot{t: t, accepted: make(chan *websocket.Conn, 16)}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if r.down.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		if conn, err := websocket.Accept(w, request, nil); err == nil {
+			r.accepted <- conn
+		}
+	}))
+	t.Cleanup(server.Close)
+	r.url = strings.Replace(server.URL, "http", "ws", 1)
+	return r
+}
+
+func (r *robot) must(err error) {
+	r.t.Helper()
+	if err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+// open connects a source, and returns its subscriptions by topic.
+func (r *robot) open(options rosbridge.Options, count int) (depth.LiveSource, map[string]fields) {
+	r.t.Helper()
+	source := livetest.Opened(r.t)(rosbridge.Open(r.url, options, depth.Calibration{}))
+	return source, r.accept(count)
+}
+
+func (r *robot) accept(count int) map[string]fields {
+	r.t.Helper()
+	select {
+	case conn := <-r.accepted:
+		r.conn = conn
+		r.t.Cleanup(func() { conn.CloseNow() })
+	case <-time.After(time.Minute):
+		r.t.Fatal("nobody connected")
+	}
+	subscriptions := make(map[string]fields)
+	for len(subscriptions) < count {
+		operation := r.subscription()
+		subscriptions[operation["topic"].(string)] = operation
+	}
+	return subscriptions
+}
+
+// subscription reads the next operation, which must be a subscribe as section 3.3.4 gives it.
+func (r *robot) subscription() (operation fields) {
+	r.t.Helper()
+	r.must(wsjson.Read(r.t.Context(), r.conn, &operation))
+	allowed := []string{"op", "id", "topic", "type", "throttle_rate", "queue_length", "fragment_size", "compression"}
+	unknown := slices.DeleteFunc(slices.Collect(maps.Keys(operation)), func(key string) bool { return slices.Contains(allowed, key) })
+	if operation["op"] != "subscribe" || len(unknown) > 0 || operation["queue_length"] != 1.0 {
+		r.t.Fatalf("the client sent %v", operation)
+	}
+	return operation
+}
+
+// answerPings lets the server read on, which is when it answers.
+func (r *robot) answerPings() {
+	go func(conn *websocket.Conn) {
+		for err := error(nil); err == nil; {
+			_, _, err = conn.Read(r.t.Context())
+		}
+	}(r.conn)
+}
+
+func (r *robot) send(text string) {
+	r.t.Helper()
+	r.must(r.conn.Write(r.t.Context(), websocket.MessageText, []byte(text)))
+}
+
+func (r *robot) json(topic string, message any) string {
+	text, err := json.Marshal(fields{"op": "publish", "topic": topic, "msg": message})
+	r.must(err)
+	return string(text)
+}
+
+func (r *robot) publish(topic string, message any) {
+	r.t.Helper()
+	r.send(r.json(topic, message))
+}
+
+func (r *robot) publishCBOR(topic string, message any) {
+	r.t.Helper()
+	data, err := cbor.Marshal(fields{"op": "publish", "topic": topic, "msg": message})
+	r.must(errors.Join(err, r.conn.Write(r.t.Context(), websocket.MessageBinary, data)))
+}
+
+// testFrame has the intrinsics that cameraInfo gives it.
+func testFrame(width, height int, seed uint64) *depth.Frame {
+	f := livetest.Frame(width, height, seed)
+	f.Intrinsics.Width, f.Intrinsics.Height = width, height
+	return f
+}
+
+// cameraInfo names its matrix k, or K as in ROS 1.
+func cameraInfo(f *depth.Frame, k string) fields {
+	in := f.Intrinsics
+	return fields{"width": f.Width, "height": f.Height, "distortion_model": "plumb_bob", k: []float64{in.Fx, 0, in.Cx, 0, in.Fy, in.Cy, 0, 0, 1}}
+}
+
+func imageMessage(f *depth.Frame) fields {
+	return fields{
+		"header": fields{"frame_id": "camera", "stamp": fields{"sec": 0, "nanosec": 0}},
+		"width":  f.Width, "height": f.Height, "encoding": "16UC1", "is_bigendian": 0, "step": 2 * f.Width, "data": depth.Bytes(f.Pix),
+	}
+}

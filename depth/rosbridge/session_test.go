@@ -1,0 +1,103 @@
+package rosbridge
+
+import (
+	"encoding/json"
+	"io"
+	"testing"
+	"time"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/internal/livetest"
+)
+
+func TestLagMeter(t *testing.T) {
+	var meter lagMeter
+	for _, frame := range []struct{ stamp, arrived, want int64 }{ // in milliseconds
+		{9000, 1000, 0},
+		{9100, 1400, 300},
+		{9200, 1800, 600},
+		{9900, 1900, 0},   // caught up
+		{20000, 12000, 0}, // after a pause at the camera
+		{5e12, 12100, 0},  // its clock jumps ahead
+		{100, 12200, 0},   // and back
+		{100, 15000, 0},   // and stands still
+	} {
+		if got := meter.add(time.UnixMilli(frame.stamp), time.UnixMilli(frame.arrived)); got.Milliseconds() != frame.want {
+			t.Errorf("%+v has a lag of %s", frame, got)
+		}
+	}
+}
+
+// offline returns a session without a connection, and a function that hands it one message.
+func offline() (*session, func(data []byte, isCBOR bool)) {
+	options := Options{Image: "i", CameraInfo: "c", Pose: "p", Status: Status{Topic: "s", Waypoint: "a.0", Status: "b", Progress: "c"}, MaxLag: time.Hour}
+	s := newBridge(options, depth.Calibration{}).newSession(nil, depth.NewMailbox())
+	return s, func(data []byte, isCBOR bool) {
+		buffer := <-s.spare
+		buffer.Reset()
+		buffer.Write(data)
+		s.dispatch(buffer, isCBOR)
+		if len(s.newest) > 0 {
+			image := <-s.newest
+			_ = s.takeImage(image.message, new(lagMeter)) // a first frame has no lag
+			s.spare <- image.buffer
+		}
+	}
+}
+
+func FuzzMessages(f *testing.F) {
+	const info = `{"op":"publish","topic":"c","msg":{"width":2,"height":1,"K":[2,0,1,0,2,0.5,0,0,1]}}`
+	for _, text := range []string{
+		`{"op":"publish","topic":"i","msg":{"header":{"stamp":{"secs":1}},"width":2,"height":1,"step":4,"encoding":"16UC1","data":"AQIDBA=="}}`,
+		`{"op":"publish","topic":"i","msg":{"format":"16UC1; compressedDepth rvl","data":"AAAAAAAAAAAAAAAAAgAAAAEAAAAAACIC"}}`,
+		`{"op":"publish","topic":"p","msg":{"pose":{"position":{"x":1,"y":2},"orientation":{"w":1}}}}`,
+		`{"op":"publish","topic":"s","msg":{"a":["hall"],"b":601,"c":0.5}}`,
+		`{"op":"fragment","id":1,"data":"{\"op\":\"status\",\"msg\":\"no\"}","num":0,"total":1}`,
+	} {
+		f.Add([]byte(info), []byte(text), false)
+		var tree any
+		if err := json.Unmarshal([]byte(text), &tree); err != nil {
+			f.Fatal(err)
+		}
+		binary, _ := cbor.Marshal(tree)
+		f.Add([]byte(info), binary, true)
+	}
+	f.Fuzz(func(t *testing.T, first, second []byte, isCBOR bool) {
+		s, receive := offline()
+		receive(first, false)
+		receive(second, isCBOR)
+		s.mailbox.Fail(io.EOF)
+		for {
+			reading, err := s.mailbox.Next(t.Context())
+			switch {
+			case err != nil:
+				return
+			case reading.Frame != nil && reading.Frame.Validate() != nil, reading.Report != nil && reading.Report.Validate() != nil:
+				t.Fatalf("%+v and %+v passed", reading.Frame, reading.Report)
+			}
+		}
+	})
+}
+
+func BenchmarkFrame(b *testing.B) {
+	f := livetest.Frame(848, 480, 1)
+	operation := map[string]any{"op": "publish", "topic": "i", "msg": map[string]any{
+		"width": f.Width, "height": f.Height, "step": 2 * f.Width, "encoding": "16UC1", "data": depth.Bytes(f.Pix),
+	}}
+	for name, marshal := range map[string]func(any) ([]byte, error){"json": json.Marshal, "cbor": cbor.Marshal} {
+		b.Run(name, func(b *testing.B) {
+			data, err := marshal(operation)
+			s, receive := offline()
+			s.camera.Store(&camera{intrinsics: f.Intrinsics})
+			b.ReportAllocs()
+			for b.Loop() {
+				receive(data, name == "cbor")
+			}
+			if health := s.mailbox.Health(); err != nil || health.Refused > 0 {
+				b.Fatal(health, err)
+			}
+		})
+	}
+}
