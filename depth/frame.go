@@ -68,7 +68,8 @@ func (f *Frame) Row(v int) []uint16 {
 
 // CopyFrom makes f an independent copy of other, reusing f's memory.
 func (f *Frame) CopyFrom(other *Frame) {
-	pix := append(f.Pix[:0], other.Pix...)
+	pix := f.Pix[:0]
+	pix = append(pix, other.Pix...)
 	*f = *other
 	f.Pix = pix
 }

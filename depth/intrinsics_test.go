@@ -13,7 +13,7 @@ func project(in depth.Intrinsics, x, y float64) (u, v float64) {
 	k, r := in.Distortion.Coefficients, math.Hypot(x, y)
 	if in.Distortion.Lens == depth.Equidistant {
 		a := math.Atan(r)
-		scale := (a + k[0]*math.Pow(a, 3) + k[1]*math.Pow(a, 5) + k[2]*math.Pow(a, 7) + k[3]*math.Pow(a, 9)) / r
+		scale := (a + k[0]*a*a*a + k[1]*math.Pow(a, 5) + k[2]*math.Pow(a, 7) + k[3]*math.Pow(a, 9)) / r
 		return in.Fx*x*scale + in.Cx, in.Fy*y*scale + in.Cy
 	}
 	r2, r4, r6 := r*r, math.Pow(r, 4), math.Pow(r, 6)

@@ -19,7 +19,7 @@ const (
 )
 
 // ContentOf reads a name. The last telling word decides, so /depth_camera/ir is infrared, but
-// nothing after "to" counts, so aligned_depth_to_color is depth.
+// nothing after "to" counts, so aligned_depth_to_infra1 is depth.
 func ContentOf(name string) Content {
 	content := Unnamed
 	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) }) {

@@ -5,12 +5,12 @@ import (
 	"slices"
 )
 
-// A scene is absurd when all but its outliers lie beyond one of these distances, in metres. No depth
-// camera measures that near, and one on a robot always has a floor, a wall or a ceiling less far.
-const (
-	absurdlyNear = 0.05
-	absurdlyFar  = 20.0
-)
+// absurd judges a scene by its nearest, median and farthest readings, in metres. No depth camera
+// measures nearer than 5 cm or as far as 65 m, and one on a robot always has a floor, a wall or a
+// ceiling within 20 m. The last rule is that of a unit ten times too large.
+func absurd(near, median, far float64) bool {
+	return median < 0.05 || near > 20 || near > 5 && far > 66
+}
 
 // SceneCheck catches what only the pixel values can show: a wrong depth unit, and an 8-bit picture
 // stretched to 16 bits. Use one for each stream. Once a frame has shown a plausible scene it refuses
@@ -43,11 +43,12 @@ func (s *SceneCheck) Check(f *Frame) error {
 	}
 	slices.Sort(readings)
 	skip := len(readings) / outliers
-	near, far := float64(readings[skip])*f.Unit, float64(readings[len(readings)-1-skip])*f.Unit
+	metres := func(rank int) float64 { return float64(readings[rank]) * f.Unit }
+	near, median, far := metres(skip), metres(len(readings)/2), metres(len(readings)-1-skip)
 	switch {
 	case stretched(slices.Compact(readings)):
 		return &CalibrationError{fmt.Errorf("%w: the values are an 8-bit picture stretched to 16 bits; use the camera's own depth values", ErrNotDepth)}
-	case far < absurdlyNear || near > absurdlyFar:
+	case absurd(near, median, far):
 		return &CalibrationError{fmt.Errorf("at a depth unit of %g m the whole scene lies between %.4g and %.4g m: give --depth-unit in metres, such as 0.001 for millimetres", f.Unit, near, far)}
 	}
 	s.provenUnit = f.Unit

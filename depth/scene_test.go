@@ -19,7 +19,7 @@ func scene(unit float64, change func(i int, value uint16) uint16) *depth.Frame {
 func unchanged(_ int, value uint16) uint16 { return value }
 
 func TestSceneCheckRefusesAbsurdScenes(t *testing.T) {
-	for _, unit := range []float64{1, 0.1, 0.00001} {
+	for _, unit := range []float64{1, 0.1, 0.02, 0.000015} {
 		fixture.WantError(t, new(depth.SceneCheck).Check(scene(unit, unchanged)), "--depth-unit")
 	}
 	for _, factor := range []uint16{256, 257} {

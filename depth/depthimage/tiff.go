@@ -33,7 +33,7 @@ func decodeTIFF(f *depth.Frame, data []byte, c depth.Calibration) error {
 
 func tiffError(err error) error {
 	if unsupported, ok := errors.AsType[tiff.UnsupportedError](err); ok {
-		return fmt.Errorf("a TIFF with this %s is not supported: save it as unsigned 16-bit grey, or as .npy", string(unsupported))
+		return fmt.Errorf("%w that can be read: the TIFF's %s is not supported; save it as unsigned 16-bit grey, or floats as .npy", depth.ErrNotDepth, string(unsupported))
 	}
 	return fmt.Errorf("the TIFF is cut off or damaged (%v)", err) //nolint:errorlint // an io.EOF must not pass for a recording's end
 }

@@ -18,8 +18,9 @@ type section map[string]*yaml.Node
 
 // parseDocument reads YAML, of which JSON is a part.
 func parseDocument(text string) (File, error) {
-	// OpenCV's first line is no valid directive, and editors indent with tabs.
-	text = strings.NewReplacer("%YAML:", "#", "%YAML ", "#", "\t", "  ", "\u00a0", " ").Replace(text)
+	// OpenCV's first line is no valid directive, people paste code fences and write // comments in
+	// JSON, and editors indent with tabs.
+	text = strings.NewReplacer("%YAML:", "#", "%YAML ", "#", "```", "#", "://", "://", "//", " #", "\t", "  ", "\u00a0", " ").Replace(text)
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
 		return File{}, fmt.Errorf("%w: %w", errSyntax, err)

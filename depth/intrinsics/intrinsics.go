@@ -77,7 +77,11 @@ func parseText(text string) (File, error) {
 	if err == nil {
 		return file, nil
 	}
+	// The rows in a document with a fault must not pass for a bare matrix: its size and lens would be lost.
 	if in, matrixErr := parseMatrix(text); matrixErr == nil {
+		if strings.Contains(text, "{") || strings.Contains(text, "data:") {
+			return File{}, err
+		}
 		return File{Intrinsics: in}, nil
 	}
 	if lower := strings.ToLower(text); errors.Is(err, errSyntax) && !strings.Contains(lower, "matrix") && !strings.Contains(lower, "fx") {

@@ -34,6 +34,8 @@ var sized = map[string]string{
 	"rostopic echo":         "header:\n  seq: 1\nheight: 480\nwidth: 640\nD: []\nK: [385.5, 0.0, 321.25, 0.0, 386.0, 239.75, 0.0, 0.0, 1.0]\n---\nheight: 480\n",
 	"ORB-SLAM":              "%YAML:1.0\nCamera.fx: 385.5\nCamera.fy: 386\nCamera.cx: 321.25\nCamera.cy: 239.75\nCamera.width: 640\nCamera.height: 480\n",
 	"Open3D":                "{\n\t\"width\" : 640,\n\t\"height\" : 480,\n\t\"intrinsic_matrix\" :\n\t[385.5, 0, 0, 0, 386, 0, 321.25, 239.75, 1]\n}",
+	"JSON, pasted":          "```json\n// depth\n{\"width\": 640, \"height\": 480, \"url\": \"http://a\",\n\"K\": [\n385.5, 386, 321.25, 239.75\n]}\n```\n",
+	"Viewer, with notes":    strings.ReplaceAll(viewerCSV, "\n", ",checked\n"),
 	"two cameras":           `{"color": {"fx": 600, "fy": 600, "ppx": 320, "ppy": 240}, "depth": {"width": 640, "height": 480, "fx": 385.5, "fy": "386", "ppx": 321.25, "ppy": 239.75}}`,
 	"Viewer":                viewerCSV,
 	"Viewer, German Excel":  strings.NewReplacer(",", ";", ".", ",").Replace(viewerCSV),
@@ -83,11 +85,12 @@ func TestFaultsAreNamed(t *testing.T) {
 	for text, cause := range map[string]string{
 		"":                                   "no camera matrix",
 		"1 0 0 4\n0 1 0 5\n0 0 1 6\n0 0 0 1": "no camera matrix",
-		strings.Replace(rosYAML, "386", "38b", 1):        "line 6",
-		strings.Replace(rosYAML, "1.]", "1.", 1):         "not valid YAML",
-		strings.Replace(rosYAML, ", 1.]", "]", 1):        "fx 0 cx",
-		strings.Replace(viewerCSV, "Fy,386\n", "", 1):    "Fy",
-		`{"a": {"K": [9,9,5,5]}, "b": {"K": [8,8,5,5]}}`: "2 cameras",
+		strings.Replace(rosYAML, "386", "38b", 1):           "line 6",
+		strings.Replace(rosYAML, "1.]", "1.", 1):            "not valid YAML",
+		strings.Replace(rosYAML, ", 1.]", "]", 1):           "fx 0 cx",
+		strings.Replace(viewerCSV, "Fy,386\n", "", 1):       "Fy",
+		"{\"width\": 848\n\"K\": [\n385, 386, 321, 239\n]}": "not valid YAML or JSON",
+		`{"a": {"K": [9,9,5,5]}, "b": {"K": [8,8,5,5]}}`:    "2 cameras",
 	} {
 		_, err := parseFile(t, text)
 		fixture.WantError(t, err, "--intrinsics", cause)

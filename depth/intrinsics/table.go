@@ -19,7 +19,11 @@ func ParseTable(text string) Table {
 	for line := range strings.Lines(text) {
 		line = strings.Trim(line, separators+padding)
 		if at := strings.IndexAny(line, separators); at >= 0 {
-			table[strings.ToLower(strings.Trim(line[:at], padding))] = strings.Trim(line[at:], separators+padding)
+			value := strings.Trim(line[at:], separators+padding)
+			if _, number := parseNumber(value); !number { // else a comma in it is a decimal comma
+				value, _, _ = strings.Cut(value, line[at:at+1])
+			}
+			table[strings.ToLower(strings.Trim(line[:at], padding))] = strings.Trim(value, padding)
 		}
 	}
 	return table

@@ -95,7 +95,7 @@ func (r *messageReader) unmarshal(m container.Message, into ros.Message) error {
 	if err != nil {
 		return err
 	}
-	return ros.Unmarshal(m.Topic.Serialization, data, into)
+	return ros.Unmarshal(m.Topic.Serialisation, data, into)
 }
 
 // cameraReader follows what a bag states about the camera behind a depth topic.

@@ -70,7 +70,7 @@ func (j *job) decodeMessage(c depth.Calibration) error {
 		return err
 	}
 	picture := ros.NewPicture(j.topic.Type)
-	if err := ros.Unmarshal(j.topic.Serialization, data, picture); err != nil {
+	if err := ros.Unmarshal(j.topic.Serialisation, data, picture); err != nil {
 		return err
 	}
 	// The user's unit comes first, then the image's own, then the stream's.

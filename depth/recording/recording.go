@@ -17,7 +17,7 @@ var ErrIncomplete = errors.New("incomplete recording")
 
 // Options say how to read a recording. The zero value suits one that describes itself.
 type Options struct {
-	// Calibration adds to or replaces what the files state.
+	// Calibration adds to or replaces what the files state. Its Nominal is called from several goroutines.
 	Calibration depth.Calibration
 	// Topic is the depth topic of a bag that has several.
 	Topic string

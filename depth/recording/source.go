@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"path/filepath"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
@@ -29,7 +31,7 @@ type source struct {
 	frames   int
 	faults   int
 	fault    error // the first
-	notDepth error // why the first file that holds something else was passed over
+	notDepth error // why a file was passed over; for choice, one that is named depth
 }
 
 func newSource(name string, files []string, options Options) *source {
@@ -105,11 +107,13 @@ func (s *source) accept(j *job) error {
 		s.frames++
 		s.tell(j.notes)
 	case err == nil:
-	case miscalibrated && s.frames == 0:
+	case s.frames == 0 && (miscalibrated || errors.Is(err, fs.ErrPermission)):
 		s.poses = nil
 		return fmt.Errorf("%s: %w", j.path, err)
 	case errors.Is(err, depth.ErrNotDepth) && j.isImage, errors.Is(err, errNoDepth): // a part of a split bag may have no frame
-		s.notDepth = cmp.Or(s.notDepth, fmt.Errorf("%s: %w", j.path, err))
+		if s.notDepth == nil || depth.ContentOf(filepath.Base(j.path)) == depth.NamedDepth {
+			s.notDepth = fmt.Errorf("%s: %w", j.path, err)
+		}
 	default:
 		s.faults++
 		s.fault = cmp.Or(s.fault, fmt.Errorf("%s: %w: %w", j.path, ErrIncomplete, err))

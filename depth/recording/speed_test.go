@@ -15,7 +15,7 @@ import (
 	"github.com/depthwatch/depthwatch/internal/testenv"
 )
 
-// These benchmarks time the whole process of `depthwatch summarize` against tools that only extract
+// These benchmarks time a whole depthwatch process, summaries included, against tools that only extract
 // frames. The two take turns, and the fastest run of each counts.
 
 // longBag returns a real RealSense bag of 20 frames, repeated.

@@ -21,7 +21,7 @@ import (
 var little, big = binary.LittleEndian, binary.BigEndian
 
 type wireForm struct {
-	serialization ros.Serialization
+	serialisation ros.Serialisation
 	data          []byte
 }
 
@@ -31,7 +31,7 @@ func wireForms(m fixture.Message) []wireForm {
 
 func decode(typeName string, form wireForm) (*depth.Frame, error) {
 	f, picture := new(depth.Frame), ros.NewPicture(typeName)
-	if err := ros.Unmarshal(form.serialization, form.data, picture); err != nil {
+	if err := ros.Unmarshal(form.serialisation, form.data, picture); err != nil {
 		return nil, err
 	}
 	return f, picture.Decode(f, fixture.Intrinsics(), depth.Calibration{})
@@ -61,7 +61,7 @@ func TestEveryFormGivesTheSameFrame(t *testing.T) {
 				t.Errorf("%s, form %d: other pixels, another unit, or %v", name, i, err)
 			}
 			for size := 0; size < len(form.data); size += 13 {
-				if _, err := decode(message.Type, wireForm{form.serialization, form.data[:size]}); err == nil {
+				if _, err := decode(message.Type, wireForm{form.serialisation, form.data[:size]}); err == nil {
 					t.Fatalf("%s, form %d: %d of %d bytes passed", name, i, size, len(form.data))
 				}
 			}
@@ -151,7 +151,7 @@ func TestCameraInfoFromEveryTransport(t *testing.T) {
 	}
 	for i, form := range wireForms(fixture.CameraInfo("optical", want)) {
 		m := new(ros.CameraInfo)
-		check(fmt.Sprint("form ", i), m, ros.Unmarshal(form.serialization, form.data, m))
+		check(fmt.Sprint("form ", i), m, ros.Unmarshal(form.serialisation, form.data, m))
 	}
 	k := []float64{want.Fx, 0, want.Cx, 0, want.Fy, want.Cy, 0, 0, 1}
 	for _, key := range []string{"K", "k"} {
@@ -196,7 +196,7 @@ func TestEveryPoseTypeGivesTheSamePose(t *testing.T) {
 	for _, typeName := range poseTypes {
 		for i, form := range wireForms(fixture.Pose(typeName, want)) {
 			m := ros.NewLocator(typeName)
-			err := ros.Unmarshal(form.serialization, form.data, m)
+			err := ros.Unmarshal(form.serialisation, form.data, m)
 			if got := m.Planar(); err != nil || got.X != want.X || got.Y != want.Y || math.Abs(got.Theta-want.Theta) > 1e-9 {
 				t.Errorf("%s, form %d: got %+v, %v", typeName, i, got, err)
 			}
@@ -216,7 +216,7 @@ func FuzzUnmarshal(f *testing.F) {
 	f.Fuzz(func(t *testing.T, cdr bool, data []byte) {
 		form := wireForm{ros.ROS1, data}
 		if cdr {
-			form.serialization = ros.CDR
+			form.serialisation = ros.CDR
 		}
 		for _, typeName := range []string{"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"} {
 			if frame, err := decode(typeName, form); err == nil && frame.Validate() != nil {
@@ -224,10 +224,10 @@ func FuzzUnmarshal(f *testing.F) {
 			}
 		}
 		for _, typeName := range poseTypes {
-			_ = ros.Unmarshal(form.serialization, data, ros.NewLocator(typeName))
+			_ = ros.Unmarshal(form.serialisation, data, ros.NewLocator(typeName))
 		}
 		var info ros.CameraInfo
-		_ = ros.Unmarshal(form.serialization, data, &info)
+		_ = ros.Unmarshal(form.serialisation, data, &info)
 		if _, _ = info.Intrinsics("image_rect"); len(info.D) > len(data)/8+1 {
 			t.Errorf("%d bytes gave %d coefficients", len(data), len(info.D))
 		}

@@ -14,12 +14,12 @@ import (
 	"strings"
 )
 
-// Serialization is a binary form of ROS messages.
-type Serialization uint8
+// Serialisation is a binary form of ROS messages.
+type Serialisation uint8
 
 // The serialisations.
 const (
-	ROS1 Serialization = iota // packed and little-endian
+	ROS1 Serialisation = iota // packed and little-endian
 	CDR                       // ROS 2: a four-byte prefix, then aligned fields in either byte order
 )
 
@@ -31,7 +31,7 @@ type Message interface {
 
 // Unmarshal fills m from a serialised message. An image's Data shares data's memory, and a message
 // that is used again allocates nothing.
-func Unmarshal(s Serialization, data []byte, m Message) error {
+func Unmarshal(s Serialisation, data []byte, m Message) error {
 	w := wire{data: data}
 	if s == CDR {
 		const prefix = 4

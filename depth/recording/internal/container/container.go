@@ -4,7 +4,9 @@ package container
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/depthwatch/depthwatch/depth/ros"
 )
@@ -12,11 +14,27 @@ import (
 // MaxChunk is the longest chunk or message in bytes, compressed or not. Recorders write about 1 MB.
 const MaxChunk = 256 << 20
 
+// MaxName is where the name of a topic or a type is cut, in bytes.
+const MaxName = 256
+
 // Topic is a named stream of messages of one type.
 type Topic struct {
 	Name          string
 	Type          string // as ROS 1 spells it
-	Serialization ros.Serialization
+	Serialisation ros.Serialisation
+}
+
+// NewTopic takes a name as a file holds it, and makes it fit to be shown in one line.
+func NewTopic(name, typeName string, s ros.Serialisation) Topic {
+	printable := func(text string) string {
+		return strings.Map(func(r rune) rune {
+			if !unicode.IsPrint(r) {
+				return '?'
+			}
+			return r
+		}, strings.Clone(text[:min(len(text), MaxName)]))
+	}
+	return Topic{Name: printable(name), Type: printable(ros.TypeName(typeName)), Serialisation: s}
 }
 
 func (t Topic) String() string { return t.Name }

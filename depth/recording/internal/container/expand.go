@@ -41,7 +41,7 @@ func (e *Expander) Expand(old, packed []byte, compression string, length int64) 
 		}
 		n, err := reader.Read(data[len(data):cap(data)])
 		data = data[:len(data)+n]
-		if err == io.EOF { //nolint:errorlint // a wrapped one is a stream that ends early
+		if err == io.EOF { // a wrapped one is a stream that ends early
 			return data, nil
 		}
 		if err != nil {
@@ -78,7 +78,7 @@ func (e *Expander) Reader(packed io.Reader, compression string) (reader io.Reade
 // Unwrap returns a message's serialised form, expanded into buffer's memory if the recorder compressed
 // each message alone. Only ROS 2 recorders do, and CDR never begins as zstd does.
 func (e *Expander) Unwrap(buffer *[]byte, m Message) (data []byte, err error) {
-	if m.Topic.Serialization != ros.CDR || !bytes.HasPrefix(m.Data, []byte(ZstdMagic)) {
+	if m.Topic.Serialisation != ros.CDR || !bytes.HasPrefix(m.Data, []byte(ZstdMagic)) {
 		return m.Data, nil
 	}
 	if *buffer, err = e.Expand(*buffer, m.Data, "zstd", 0); err != nil {

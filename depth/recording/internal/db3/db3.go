@@ -59,7 +59,7 @@ func Open(ctx context.Context, file container.File, path string) (container.Bag,
 		return nil, errors.Join(err, b.pages.Close())
 	}
 	if err := b.readTopics(ctx); err != nil {
-		err = cmp.Or(b.cutOff, fmt.Errorf("the database is no ROS 2 bag, or is damaged (%w): check the path", err))
+		err = cmp.Or(b.cutOff, fmt.Errorf("the database is no ROS 2 bag, or is damaged (%.100q): check the path", err.Error()))
 		return nil, errors.Join(err, b.db.Close(), b.pages.Close())
 	}
 	_ = b.db.QueryRowContext(ctx, `SELECT max(rowid) FROM messages`).Scan(&b.rows) // it only measures progress
@@ -86,7 +86,7 @@ func (b *bag) readTopics(ctx context.Context) error {
 		if err := rows.Scan(&id, &name, &typeName); err != nil {
 			return err
 		}
-		b.topics[id] = container.Topic{Name: name, Type: ros.TypeName(typeName), Serialization: ros.CDR}
+		b.topics[id] = container.NewTopic(name, typeName, ros.CDR)
 	}
 	return rows.Err()
 }
@@ -120,7 +120,7 @@ func (b *bag) Read(ctx context.Context, want func(container.Topic) bool, yield f
 	}
 	err := b.scan(ctx, strings.Join(ids, ","), yield)
 	if err != nil {
-		err = &container.Damage{What: fmt.Sprintf("it is damaged (%v)", err)}
+		err = &container.Damage{What: fmt.Sprintf("it is damaged (%.100q)", err)}
 	}
 	return cmp.Or(ctx.Err(), b.cutOff, err)
 }

@@ -141,18 +141,18 @@ func (*format) Records(chunk []byte, catalogue container.Catalogue, yield func(c
 		}
 		switch id := uint32(content.Uint(2)); op {
 		case opSchema:
-			catalogue.Schemas[id] = ros.TypeName(string(content.Bytes()))
+			name := content.Bytes()
+			catalogue.Schemas[id] = string(name[:min(len(name), container.MaxName)])
 		case opChannel:
-			topic := container.Topic{Type: catalogue.Schemas[uint32(content.Uint(2))], Name: string(content.Bytes())}
+			typeName, name := catalogue.Schemas[uint32(content.Uint(2))], string(content.Bytes())
 			switch string(content.Bytes()) {
 			case "cdr":
-				topic.Serialization = ros.CDR
+				catalogue.Channels[id] = container.NewTopic(name, typeName, ros.CDR)
 			case "ros1":
-				topic.Serialization = ros.ROS1
+				catalogue.Channels[id] = container.NewTopic(name, typeName, ros.ROS1)
 			default:
-				topic.Type = "" // JSON or Protocol Buffers, whatever its schema is called
+				catalogue.Channels[id] = container.Topic{} // JSON or Protocol Buffers, whatever its schema is called
 			}
-			catalogue.Channels[id] = topic
 		case opMessage:
 			content.Take(4) // its sequence number
 			at := time.Unix(0, int64(content.Uint(8))).UTC()

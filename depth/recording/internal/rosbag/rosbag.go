@@ -119,9 +119,7 @@ func (f *format) readIndex(window *container.Window, records uint64, catalogue c
 
 func define(catalogue container.Catalogue, h, details header) {
 	if len(catalogue.Channels) < maxConnections {
-		catalogue.Channels[uint32(h.number("conn"))] = container.Topic{
-			Name: string(h.field("topic")), Type: string(details.field("type")), Serialization: ros.ROS1,
-		}
+		catalogue.Channels[uint32(h.number("conn"))] = container.NewTopic(string(h.field("topic")), string(details.field("type")), ros.ROS1)
 	}
 }
 
