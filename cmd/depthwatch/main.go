@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -34,7 +35,7 @@ func main() {
 		code = exitFinding
 	case errors.As(err, new(usageError)), command.CalledAs() == "":
 		code = exitUsage
-		err = fmt.Errorf("%w (see `%s --help`)", err, command.CommandPath())
+		err = fmt.Errorf("%s (see `%s --help`)", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath())
 	}
 	fmt.Fprintln(os.Stderr, "depthwatch:", err)
 	os.Exit(code)

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/depthwatch/depthwatch/configs"
+	"github.com/depthwatch/depthwatch/depth/intrinsics"
 )
 
 // settingsFlags collects the flags that every command shares.
@@ -34,6 +35,8 @@ func addSettingsFlags(root *cobra.Command) *settingsFlags {
 		s.overrides = append(s.overrides, configs.Override{Key: key, Value: value, From: "--set"})
 		return nil
 	})
+	models := cobra.FixedCompletions(strings.Split(intrinsics.Presets, ", "), cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(root.RegisterFlagCompletionFunc("camera", models))
 	return s
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/summarize"
-	"github.com/depthwatch/depthwatch/summarize/route"
 )
 
 // A pipeline is the hot loop: it takes readings to summaries and to the live state.
@@ -59,12 +58,7 @@ func (p *pipeline) frame(f *depth.Frame) error {
 	if err != nil {
 		return err
 	}
-	frozen := p.summarizer.Frozen()
-	p.tracker.Frame(summary, f.Origin, frozen, p.summarizer.Events())
-	if frozen {
-		live := p.tracker.Live()
-		summary = &live.Summary // it says that the way is unknown
-	}
+	p.tracker.Frame(summary, f.Origin, p.summarizer.Frozen(), p.summarizer.Events())
 	if err := p.out.Encode(published{summary, f.Origin}); err != nil {
 		return err
 	}
@@ -81,11 +75,6 @@ func (p *pipeline) frame(f *depth.Frame) error {
 func (p *pipeline) report(report depth.Report) {
 	if report.Time.IsZero() {
 		report.Time = time.Now()
-	}
-	if report.ByAgent {
-		// Kept from the summarizer, or the robot's next pose would seem to confirm the claim.
-		p.tracker.Report(report, route.Position{}, nil)
-		return
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
