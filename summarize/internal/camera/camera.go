@@ -109,6 +109,9 @@ func (c *Camera) Along(x, y float64) Point { return c.Axis.Plus(c.Right, x).Plus
 // Direction returns the direction of pixel (u, v), scaled to a depth of 1.
 func (c *Camera) Direction(u, v int) Point { return c.Along(c.Ray(float64(u), float64(v))) }
 
+// Optical returns a direction on the camera's own axes: x right, y down and z along the view.
+func (c *Camera) Optical(p Point) Point { return Point{p.Dot(c.Right), p.Dot(c.Down), p.Dot(c.Axis)} }
+
 // Rim is the number of pixels along the image's edges that [Camera.Project] counts as out of view,
 // so that any pixel that it returns has neighbours.
 const Rim = 2

@@ -10,6 +10,8 @@ const (
 	laneSpacing = 0.06 // metres between the lanes across the robot's width
 	laneInset   = 0.02 // metres from its sides to the outer lanes
 	maxLanes    = 33
+
+	stationBase, stationShare = 0.04, 0.028 // metres between stations, and more for each metre away
 )
 
 // walkAhead follows the floor under the robot's way as far as the first obstacle, and ends the way
@@ -19,72 +21,92 @@ func (s *Scene) walkAhead() (edge Point) {
 	if s.floor.Source == floor.None {
 		return edge
 	}
-	var strides [maxLanes]stride
-	lanes := strides[:min(maxLanes, 1+2*int(math.Ceil((s.Width/2-laneInset)/laneSpacing)))]
-	walk := walk{end: Way{Free: math.Inf(1)}}
-	for x, last := 0.0, false; !last && walk.end.Until == AtRange; {
-		if x += stationStep(x); x >= s.Way.Free {
-			x, last = s.Way.Free, true
-		}
-		good := s.crossLanes(&walk, lanes, x)
-		// The floor may be lost for a few stations, but not at the very end of the range.
-		lost := x-max(walk.covered, walk.entered) > 0.25+0.08*x || !good && last && s.Way.Until == AtRange
-		if walk.end.Until == AtRange && walk.entered > 0 && lost {
-			walk.end = Way{Free: walk.covered, Until: AtSight}
-		}
+	stations := s.stations
+	for len(stations) > 1 && stations[len(stations)-1] > s.Way.Free {
+		stations = stations[:len(stations)-1]
 	}
-	if walk.covered > 0 || s.fitted() && (walk.entered > 0 || s.Way.Until == AtObstacle) {
-		s.Way.Blind = s.blindStretch()
-	}
-	s.endWay(walk.end, walk.entered)
-	return walk.edge
-}
-
-// walk is the state of all the lanes under the robot's way.
-type walk struct {
-	entered    float64 // where the floor came into view; zero until it has
-	covered    float64 // how far most of it has been seen
-	mostInView int     // lanes, at any one station
-	end        Way
-	edge       Point
-}
-
-// crossLanes looks at every lane at one station, and reports whether most of them show floor.
-func (s *Scene) crossLanes(w *walk, lanes []stride, x float64) bool {
-	spacing := (s.Width - 2*laneInset) / float64(len(lanes)-1)
-	inView, levels := 0, 0
-	// The foot of a thing may be all that is in view. It passes for floor, but its lanes stall at it.
-	reached, beside := x, math.Inf(1)
-	for i := range lanes {
-		lane, p := &lanes[i], Point{X: x, Y: laneInset - s.Width/2 + spacing*float64(i)}
-		f, limit := s.step(lane, p, Point{X: 1}, x)
-		if limit != AtRange && lane.seen < w.end.Free {
-			w.end, w.edge = Way{Free: lane.seen, Until: limit}, Point{X: max(lane.seen, lane.entered), Y: p.Y}
-		}
-		if f.ground != unseen {
-			if inView++; w.entered == 0 && (i == len(lanes)/2 || 4*inView > len(lanes)) {
-				w.entered = x
+	end := Way{Free: math.Inf(1)}
+	spacing := (s.Width - 2*laneInset) / float64(len(s.lanes)-1)
+	for n := range s.lanes {
+		l := &s.lanes[n]
+		l.reset(Point{Y: laneInset - s.Width/2 + spacing*float64(n)}, Point{X: 1})
+		for i := s.skim(l, stations, 0); i < len(stations); i = s.skim(l, stations, i+1) {
+			if s.inspect(l, stations, i); l.until != AtRange {
+				stations = stations[:i+1] // the other lanes need go no further
 			}
 		}
-		if f.ground == level {
-			levels, reached, beside = levels+1, lesser(reached, greater(beside, lane.seen)), lane.seen
+		if l.until != AtRange && l.seen < end.Free {
+			end, edge = Way{Free: l.seen, Until: l.until}, l.at(max(l.seen, l.entered))
 		}
 	}
-	w.mostInView = max(w.mostInView, inView)
-	if w.entered == 0 || 2*levels <= w.mostInView {
-		return false
+
+	entered, covered, lost := s.coverage(stations)
+	if lost < len(stations)-1 || lost < len(stations) && end.Until == AtRange {
+		end = Way{Free: min(covered, end.Free), Until: AtSight}
 	}
-	w.covered = reached
-	return true
+	if covered > 0 || s.fitted() && (entered > 0 || s.Way.Until == AtObstacle) {
+		s.Way.Blind = s.blindStretch()
+	}
+	s.endWay(end, entered)
+	return edge
 }
 
-func stationStep(x float64) float64 { return 0.04 + 0.025*x }
+// coverage returns where the floor under the way comes into view, how far most of it is seen, and
+// the station at which it has been missing for too long.
+func (s *Scene) coverage(stations []float64) (entered, covered float64, lost int) {
+	mostInView, good := 0, false
+	for i, x := range stations {
+		inView, levels := 0, 0
+		for n := range s.lanes {
+			ground := s.lanes[n].marks[i].ground
+			if ground != unseen {
+				inView++
+			}
+			if ground == level {
+				levels++
+			}
+		}
+		if entered == 0 && (4*inView > len(s.lanes) || s.lanes[len(s.lanes)/2].marks[i].ground != unseen) {
+			entered = x
+		}
+		mostInView = max(mostInView, inView)
+		// The floor may be missing for a few stations, but not at the very end of the range.
+		switch wasGood := good; {
+		case entered == 0:
+		case 2*levels > mostInView:
+			good, covered = true, x
+			if x == s.Range && s.reached(i) < 0.85*x {
+				return entered, s.reached(i), i
+			}
+		default:
+			if good = false; wasGood {
+				covered = s.reached(i - 1)
+			}
+			if x-max(covered, entered) > 0.25+0.08*x || x == s.Range {
+				return entered, covered, i
+			}
+		}
+	}
+	return entered, covered, len(stations)
+}
+
+// reached returns how far the readings of floor had got at a station, in the two neighbouring lanes
+// that lag most. The foot of a thing passes for floor, but its lanes stall at it.
+func (s *Scene) reached(station int) float64 {
+	least, beside := float32(s.stations[station]), float32(math.Inf(1))
+	for n := range s.lanes {
+		if m := s.lanes[n].marks[station]; m.ground == level {
+			least, beside = min(least, max(beside, m.seen)), m.seen
+		}
+	}
+	return float64(least)
+}
 
 // endWay shortens the way to where the walk ended, if it did.
 func (s *Scene) endWay(end Way, entered float64) {
 	if end.Until == AtDrop && max(end.Free, entered) > dropReach {
 		// The edge lies between two stations, and nothing so far off calls for the nearer one.
-		end = Way{Free: min(end.Free+stationStep(end.Free)/2, s.Way.Free), Until: AtSight}
+		end = Way{Free: min(end.Free+(stationBase+stationShare*end.Free)/2, s.Way.Free), Until: AtSight}
 	}
 	// Cameras lose the pixels along an obstacle's foot.
 	atFoot := s.Way.Until == AtObstacle && end.Until != AtDrop && end.Free > 0.97*s.Way.Free-0.1
@@ -113,13 +135,26 @@ func (s *Scene) blindStretch() float64 {
 
 // sightAlong returns how far along a heading the camera sees any of the space that the robot fills.
 func (s *Scene) sightAlong(heading Point) float64 {
-	for distance := s.Range; distance > 0.3; distance *= 0.85 {
+	sees := func(distance float64) bool {
 		p := Point{}.Plus(heading, distance)
-		if p.Z = s.HeightInView(p, 0, s.tolerance.top); s.Camera.InView(p) {
-			return distance
-		}
+		p.Z = s.HeightInView(p, 0, s.tolerance.top)
+		return s.Camera.InView(p)
 	}
-	return 0
+	const near = 0.4 // metres
+	if heading.Dot(s.Camera.Axis) <= 0 {
+		return 0
+	}
+	if sees(s.Range) {
+		return s.Range
+	}
+	if !sees(near) && !sees(3*near) {
+		return 0
+	}
+	distance := s.Range
+	for distance > near && !sees(distance) {
+		distance *= 0.85
+	}
+	return distance
 }
 
 // HeightInView returns the height between bottom and top, above p, that is nearest to the middle of

@@ -12,6 +12,7 @@ type cells struct {
 	near          []kernel.Cell // row by row
 	rays          []ray         // of their centres
 	masked        []int32
+	candidates    []keyed // those that may be in the robot's way, by forward distance
 	columns, rows int
 	height        int     // of a cell, in pixels
 	halfX, halfY  float64 // half a cell's size, as a difference between rays
@@ -22,7 +23,8 @@ type cells struct {
 	limits kernel.Limits
 }
 
-type ray struct{ x, y float32 }
+// ray is a direction at a depth of 1, with rayBits fractional bits.
+type ray struct{ x, y int16 }
 
 func newCells(cam *camera.Camera) cells {
 	// Cells are about 2° tall. Taller ones would blur the heights of things.
@@ -34,10 +36,11 @@ func newCells(cam *camera.Camera) cells {
 	c.columns, c.rows = (cam.Width+kernel.CellWidth-1)/kernel.CellWidth, (cam.Height+c.height-1)/c.height
 	c.halfX, c.halfY = kernel.CellWidth/2/cam.Fx, float64(c.height)/2/cam.Fy
 	c.near, c.rays = make([]kernel.Cell, c.columns*c.rows), make([]ray, c.columns*c.rows)
+	c.candidates = make([]keyed, len(c.near))
 	for i := range c.rays {
 		left, top, right, bottom := c.bounds(i, cam)
 		x, y := cam.Ray(float64(left+right-1)/2, float64(top+bottom-1)/2)
-		c.rays[i] = ray{float32(x), float32(y)}
+		c.rays[i] = ray{fixed(x * (1 << rayBits)), fixed(y * (1 << rayBits))}
 		for v := top; v < bottom; v++ {
 			if cam.Masked(left, v) {
 				c.masked = append(c.masked, int32(i))

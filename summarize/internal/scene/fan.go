@@ -25,13 +25,16 @@ func fanHeadings() (headings [FanLanes]Point) {
 }
 
 func (s *Scene) walkFan() {
-	start := s.Way.Blind / 2
+	stations := s.fanStations
+	for len(stations) > 1 && stations[0] < 0.7*s.Way.Blind {
+		stations = stations[1:]
+	}
 	for i, heading := range s.headings {
 		switch {
 		case s.Way.Blind == 0:
 			s.Fan[i] = Lane{Reach: s.sightAlong(heading), Until: AtSight}
 		case s.Camera.InView(Point{}.Plus(heading, s.Way.Blind+0.5)), s.Camera.InView(Point{}.Plus(heading, s.Way.Blind+2)):
-			s.Fan[i] = s.walkLane(heading, start)
+			s.Fan[i] = s.walkLane(heading, stations)
 		default:
 			s.Fan[i] = Lane{Until: AtSight}
 		}
@@ -39,45 +42,43 @@ func (s *Scene) walkFan() {
 }
 
 // walkLane follows the floor along a heading in long steps.
-func (s *Scene) walkLane(heading Point, start float64) Lane {
-	const patience = 3 // steps without floor
-	var lane stride
-	misses := 0
-	for distance := greater(start, 0.1); distance < s.Range; distance += 0.1 + 0.14*distance {
-		f, limit := s.step(&lane, Point{}.Plus(heading, distance), heading, distance)
-		switch {
-		case limit != AtRange:
-			return s.laneEdge(lane, heading, distance, limit)
+func (s *Scene) walkLane(heading Point, stations []float64) Lane {
+	const patience = 3 // stations without floor
+	l := &s.lanes[0]
+	l.reset(Point{}, heading)
+	for i := s.skim(l, stations, 0); i < len(stations); i = s.skim(l, stations, i+1) {
+		if l.seen > dropReach && s.groundAt(l.at(stations[i])).ground == sunken {
+			return Lane{Reach: l.seen, Until: AtSight}
+		}
+		switch f := s.inspect(l, stations, i); {
+		case l.until != AtRange:
+			return s.laneEdge(l, stations[i])
 		case f.ground == raised:
-			return Lane{Reach: greater(lane.seen, f.at.Range()), Until: AtObstacle}
-		case f.ground == level:
-			misses = 0
-		case lane.entered > 0:
-			if misses++; misses == patience {
-				return Lane{Reach: lane.seen, Until: AtSight}
-			}
+			return Lane{Reach: greater(l.seen, f.at.Range()), Until: AtObstacle}
+		case f.ground != level && l.entered > 0 && i >= patience && greater(l.seen, l.entered) < stations[i+1-patience]:
+			return Lane{Reach: l.seen, Until: AtSight}
 		}
 	}
-	if misses > 0 || lane.seen == 0 {
-		return Lane{Reach: lane.seen, Until: AtSight}
+	if l.marks[len(stations)-1].ground != level {
+		return Lane{Reach: l.seen, Until: AtSight}
 	}
 	return Lane{Reach: s.Range}
 }
 
-// laneEdge closes in on the edge of a drop or void that was met at a distance.
-func (s *Scene) laneEdge(lane stride, heading Point, distance float64, limit Limit) Lane {
-	near := greater(lane.seen, lane.entered)
+// laneEdge closes in on the edge of the drop or void that ended a lane at a distance.
+func (s *Scene) laneEdge(l *lane, distance float64) Lane {
+	near := greater(l.seen, l.entered)
 	for range 3 {
-		if middle := (near + distance) / 2; s.groundAt(Point{}.Plus(heading, middle)).ground == level {
+		if middle := (near + distance) / 2; s.groundAt(l.at(middle)).ground == level {
 			near = middle
 		} else {
 			distance = middle
 		}
 	}
-	if limit == AtDrop && near > dropReach {
-		limit = AtSight
+	if l.until == AtDrop && near > dropReach {
+		return Lane{Reach: near, Until: AtSight}
 	}
-	return Lane{Reach: near, Until: limit}
+	return Lane{Reach: near, Until: l.until}
 }
 
 // addEdges makes things of the drops in the fan, and of the drop or void that ends the way.

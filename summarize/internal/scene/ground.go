@@ -18,6 +18,8 @@ const (
 	dropReach = 2.6
 	// flatLook is how many times too deep a reading must be to lie beyond an edge, however little lower.
 	flatLook = 1.4
+	// sunkenBase is how far below the floor, in metres, a near reading may lie and still be floor.
+	sunkenBase = 0.06
 )
 
 // footing is a look at the floor.
@@ -76,23 +78,28 @@ func (s *Scene) judge(u, v int, expected float64) footing {
 // isSunken reports whether a reading at that height and depth lies below the floor. A low camera
 // looks over an edge so flatly that what it sees is hardly lower, but is much too far away.
 func (s *Scene) isSunken(height, depth, expected float64) bool {
-	return -height > 0.06+0.012*depth ||
+	return -height > sunkenBase+0.012*depth ||
 		s.fitted() && depth > flatLook*expected && expected > 1 && -height > 0.02+0.004*depth
 }
 
-// sinking says what a sunken reading at p means for a robot that goes along heading.
+// sinking says what a sunken reading at p means for a robot that goes along heading. It is given
+// the heights of that reading and of one a little before it.
 //
 // A step down is abrupt. A floor that sinks gradually is a ramp if it is near; further off it is
 // the camera's error, which is put up with for as long as it is small for its distance.
-func (s *Scene) sinking(p, heading Point) (limit Limit, tolerable bool) {
+func (s *Scene) sinking(p, heading Point, height, heightBefore float64) (limit Limit, tolerable bool) {
 	const abrupt, near = 0.08, 2.0 // metres
+	distance := p.Range()
+	lowest := -sunkenBase - 0.02*distance*distance
+	if heightBefore-height < abrupt*2/3 && height > lowest && height > (1-flatLook)*s.Camera.Origin.Z {
+		return AtRange, true
+	}
 	beyond := s.patch(p, heading)
 	if beyond.levels > 1 || beyond.sunk < 5 {
 		return AtRange, false
 	}
-	distance := p.Range()
 	before := s.patch(p.Plus(heading, -0.25), heading)
-	switch deep := -beyond.height > 0.06+0.02*distance*distance; {
+	switch deep := beyond.height < lowest; {
 	case before.height-beyond.height > abrupt, beyond.stretch > flatLook, deep && distance < near:
 		return AtDrop, false
 	case deep:
@@ -159,39 +166,6 @@ func (s *Scene) isVoid(p, across Point, halfWidth, height float64) bool {
 		}
 	}
 	return voids >= 4+2*returns
-}
-
-// stride is one lane's walk over the floor.
-type stride struct {
-	entered float64 // where the lane came into view; zero until it has
-	seen    float64 // how far along it floor was last seen
-}
-
-// step takes in the footing at p, which is distance along the lane. It returns the ground there,
-// and the limit if that ends the lane.
-func (s *Scene) step(lane *stride, p, heading Point, distance float64) (footing, Limit) {
-	f := s.groundAt(p)
-	if f.ground == void && lane.seen == 0 && f.depth < s.minRange {
-		f.ground = unseen
-	}
-	if f.ground != unseen && lane.entered == 0 {
-		lane.entered = distance
-	}
-	if f.ground == sunken {
-		limit, tolerable := s.sinking(p, heading)
-		if !tolerable {
-			return f, limit
-		}
-		f.ground = level
-	}
-	switch {
-	case f.ground == level:
-		// A low camera's pixel covers a long stretch of floor, so its own place counts.
-		lane.seen = clamp(f.at.Plus(p, -1).Dot(heading)+distance, lane.seen, distance)
-	case f.ground == void && s.isDark(p, heading):
-		return f, AtVoid
-	}
-	return f, AtRange
 }
 
 // headingOf returns the unit vector at a bearing in degrees.

@@ -1,47 +1,55 @@
 package scene
 
 import (
-	"iter"
 	"math"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/camera"
 	"github.com/depthwatch/depthwatch/summarize/internal/kernel"
 )
 
-// sample is a block of 2x2 pixels, as the kernel reads it.
-type sample struct {
-	Point
-	depth float64
+// maxBlocks is the most blocks that a cell has.
+const maxBlocks = kernel.CellWidth / 2 * (kernel.StepRows << 3) / 2
+
+// block is 2x2 pixels, as the kernel reads them.
+type block struct {
+	raw  uint16
+	u, v uint8 // in blocks from its cell's corner
 }
 
-// blocks yields the blocks of a cell with a depth between near and far.
-func (s *Scene) blocks(cell int32, near, far float64) iter.Seq[sample] {
-	return func(yield func(sample) bool) {
-		cam, f := &s.Camera, s.Camera.Frame
-		left, top, right, bottom := s.cells.bounds(int(cell), cam)
-		least := cam.Least
-		from := uint16(clamp(near/f.Unit-float64(least), 0, math.MaxUint16))
-		to := uint16(clamp(far/f.Unit, float64(least), math.MaxUint16-1)) - least
-		for v := top; v+1 < bottom; v += 2 {
-			upper, lower := f.Pix[v*f.Stride:][left:right], f.Pix[(v+1)*f.Stride:][left:right]
-			for u := 1; u < len(upper); u += 2 {
-				second := kernel.Second(upper[u-1]-least, upper[u]-least, lower[u-1]-least, lower[u]-least)
-				if second < from || second > to {
-					continue
-				}
-				z := float64(second+least) * f.Unit
-				direction := cam.Along(cam.Ray(float64(left+u)-0.5, float64(v)+0.5))
-				if !yield(sample{cam.Origin.Plus(direction, z), z}) {
-					return
-				}
+// patchwork is some of a cell's blocks, with what it takes to place them.
+type patchwork struct {
+	blocks              [maxBlocks]block
+	corner, right, down Point // the direction of the first block, and its change to the next
+}
+
+// direction returns the direction of a block, scaled to a depth of 1.
+func (p *patchwork) direction(b block) Point {
+	return p.corner.Plus(p.right, float64(b.u)).Plus(p.down, float64(b.v))
+}
+
+// readBlocks returns the blocks of a cell with a depth between near and far, valid until the next call.
+func (s *Scene) readBlocks(cell int32, near, far float64) (*patchwork, []block) {
+	cam, f, p := &s.Camera, s.Camera.Frame, &s.patchwork
+	left, top, right, bottom := s.cells.bounds(int(cell), cam)
+	least, perMetre := cam.Least, 1/f.Unit
+	from := uint16(clamp(near*perMetre, float64(least), math.MaxUint16-1))
+	span := uint16(clamp(far*perMetre, float64(from), math.MaxUint16-1)) - from
+	count := 0
+	for v := top; v+1 < bottom; v += 2 {
+		upper := f.Pix[v*f.Stride+left:][:right-left]
+		lower := f.Pix[(v+1)*f.Stride+left:][:len(upper)]
+		for u := 1; u < len(upper); u += 2 {
+			raw := kernel.Second(upper[u-1]-least, upper[u]-least, lower[u-1]-least, lower[u]-least) + least
+			p.blocks[count%maxBlocks] = block{raw, uint8(u >> 1), uint8((v - top) >> 1)}
+			if raw-from <= span {
+				count++
 			}
 		}
 	}
-}
-
-// isObstacle is the exact form of the kernel's test.
-func (s *Scene) isObstacle(b sample) bool {
-	return b.Z > s.tolerance.at(b.depth) && b.Z < s.tolerance.top && !s.isBody(b.Point)
+	u, v := float64(left)+0.5, float64(top)+0.5
+	p.corner = cam.Along(cam.Ray(u, v))
+	p.right, p.down = cam.Along(cam.Ray(u+2, v)).Plus(p.corner, -1), cam.Along(cam.Ray(u, v+2)).Plus(p.corner, -1)
+	return p, p.blocks[:count]
 }
 
 // measurement is the near surface in one cell.
@@ -55,18 +63,23 @@ type measurement struct {
 // measure finds the near surface among a cell's obstacle pixels within halfWidth of the x axis.
 // It fails if there is none, or too little of it to be believed.
 func (s *Scene) measure(cell int32, halfWidth float64) (m measurement, ok bool) {
-	var found [kernel.CellWidth / 2 * kernel.StepRows << 3 / 2]struct{ x, y, z, depth float32 }
-	count, near := 0, s.cellDepth(cell)
-	m.least = math.Inf(1)
-	for b := range s.blocks(cell, 0, 1.1*near+2*s.scatter(near)) {
-		if math.Abs(b.Y) < halfWidth && s.isObstacle(b) {
-			found[count].x, found[count].y, found[count].z, found[count].depth = float32(b.X), float32(b.Y), float32(b.Z), float32(b.depth)
-			count++
-			m.least = lesser(m.least, b.X)
+	var found [maxBlocks]struct{ x, y, z, depth float32 }
+	cam, near := &s.Camera, s.cellDepth(cell)
+	count, least := 0, float32(math.MaxFloat32)
+	patch, blocks := s.readBlocks(cell, 0, 1.1*near+2*s.scatter(near))
+	for _, b := range blocks {
+		// This is the exact form of the kernel's test.
+		z := float64(b.raw) * cam.Frame.Unit
+		p := cam.Origin.Plus(patch.direction(b), z)
+		if math.Abs(p.Y) < halfWidth && p.Z > s.tolerance.at(z) && p.Z < s.tolerance.top && !s.isBody(p) {
+			f := &found[count]
+			f.x, f.y, f.z, f.depth = float32(p.X), float32(p.Y), float32(p.Z), float32(z)
+			count, least = count+1, min(least, f.x)
 		}
 	}
 	var sum Point
-	agreeing, limit := 0.0, float32(m.least+s.scatter(near))
+	m.least = float64(least)
+	agreeing, limit := 0.0, least+float32(s.scatter(near))
 	for _, b := range found[:count] {
 		if b.x <= limit {
 			sum = sum.Plus(Point{X: float64(b.x), Y: float64(b.y), Z: float64(b.z)}, 1)
@@ -79,7 +92,7 @@ func (s *Scene) measure(cell int32, halfWidth float64) (m measurement, ok bool) 
 	}
 	m.Point, m.depth, m.cell = Point{}.Plus(sum, 1/agreeing), m.depth/agreeing, cell
 	needed := int(clamp(s.blocksOver(leastArea, m.depth), leastBlocks, leastBlocks+1.5*float64(s.cells.height)))
-	return m, int(agreeing) >= needed || s.supported(m, needed)
+	return m, int(agreeing) >= needed || s.spansCells(m) || s.supported(m, needed)
 }
 
 // Speckle covers a few pixels at any depth, whereas a real thing covers more the nearer it is.
@@ -116,6 +129,24 @@ func (s *Scene) isArtefact(m measurement) bool {
 	return lesser(left, right) > 0 && lesser(left, right) < z-least && greater(left, right) > z+least
 }
 
+// spansCells reports whether the two cells above or below a measurement agree with it, which no
+// speck can bring about.
+func (s *Scene) spansCells(m measurement) bool {
+	near, window := s.cellDepth(m.cell), 0.02*m.depth+s.scatter(m.depth)
+	run := 0
+	for step := -2; step <= 2 && run < 3; step++ {
+		cell := int(m.cell) + step*s.cells.columns
+		if run++; cell < 0 || cell >= len(s.cells.near) || math.Abs(s.cellDepth(int32(cell))-near) > window {
+			run = 0
+		}
+	}
+	return run == 3 && math.Abs(m.depth-near) < window
+}
+
+func (s *Scene) heightOf(patch *patchwork, b block) float64 {
+	return s.Camera.Origin.Z + patch.direction(b).Z*float64(b.raw)*s.Camera.Frame.Unit
+}
+
 // supported reports whether the needed number of blocks around a measurement agree with it.
 func (s *Scene) supported(m measurement, needed int) bool {
 	window := 0.02*m.depth + s.scatter(m.depth)
@@ -131,8 +162,9 @@ func (s *Scene) supported(m measurement, needed int) bool {
 		if step != [2]int{0, 1} && s.cellDepth(cell) > m.depth+window {
 			continue
 		}
-		for b := range s.blocks(cell, m.depth-window, m.depth+window) {
-			if b.Z > lowest {
+		patch, blocks := s.readBlocks(cell, m.depth-window, m.depth+window)
+		for _, b := range blocks {
+			if s.heightOf(patch, b) > lowest {
 				if needed--; needed == 0 {
 					return true
 				}
@@ -146,22 +178,22 @@ func (s *Scene) supported(m measurement, needed int) bool {
 // It measures the nearest candidate, and then only those that could still be nearer.
 func (s *Scene) firstInTheWay() (best measurement, found bool) {
 	const negligible = 0.02 // metres
-	candidates := s.chart.candidates
+	candidates := s.cells.candidates
 	for i := range candidates {
-		if candidates[i].x < candidates[0].x {
+		if candidates[i] < candidates[0] {
 			candidates[0], candidates[i] = candidates[i], candidates[0]
 		}
 	}
-	blur, bound := s.cells.blur(&s.Camera).X, float32(math.Inf(1))
+	blur, bound := s.cells.blur(&s.Camera).X, math.Inf(1)
 	for _, c := range candidates {
-		if c.x >= bound {
+		if c.metres() >= bound {
 			continue
 		}
-		m, ok := s.measure(c.cell, s.Width/2)
+		m, ok := s.measure(c.cell(), s.Width/2)
 		if !ok || m.X > s.Range {
 			continue
 		}
-		bound = min(bound, float32(m.least-negligible-blur*m.depth))
+		bound = min(bound, m.least-negligible-blur*m.depth)
 		if !found || m.X < best.X {
 			best, found = m, true
 		}
@@ -178,25 +210,21 @@ func (s *Scene) mayBeSwell(site *Site) bool {
 	return above.Range() > reach && site.Top < above.Z && s.FloorKnown() && s.Camera.InView(above)
 }
 
-// siteOf returns the index of the site that a cell is part of.
-func (s *Scene) siteOf(cell int32) int32 {
-	p := s.cellPoint(cell)
-	return int32(s.chart.squares[s.chart.place(p.X, p.Y)]) - 1
-}
-
 // heightAt returns the height of a thing whose highest site is given.
 func (s *Scene) heightAt(site *Site) float64 {
 	const step, tallest = 0.1, 3.0 // metres
 	z, top := s.cellDepth(site.topCell), site.Top
 	if top < s.tolerance.top-2*step {
 		top = 0
-		for b := range s.blocks(site.topCell, 0, 1.05*z+s.scatter(z)) {
-			top = greater(top, b.Z)
+		patch, blocks := s.readBlocks(site.topCell, 0, 1.05*z+s.scatter(z))
+		for _, b := range blocks {
+			top = greater(top, s.heightOf(patch, b))
 		}
 		return top
 	}
 	// The cells end at the robot's top, so the rest is felt for.
-	above := s.cellPoint(site.topCell)
+	ray := s.cells.rays[site.topCell]
+	above := s.Camera.Origin.Plus(s.Camera.Along(float64(ray.x)/(1<<rayBits), float64(ray.y)/(1<<rayBits)), z)
 	for above.Z += step; above.Z < tallest && s.Camera.Look(above) == camera.Occupied; above.Z += step {
 		top = above.Z
 	}

@@ -68,6 +68,10 @@ func (s *Scene) checkReturns() {
 		}
 	}
 	voids := s.voidProbes()
+	if s.Way.Blind == 0 && s.Way.Until != AtObstacle && voids.share() > 0.9 {
+		s.Way.Free, s.Way.Until = 0, AtVoid
+		return
+	}
 	sky, count, flickering := voids.sky(), 0, 0
 	for row, columns := range voids.patches() {
 		for ; columns != 0; columns &= columns - 1 {
@@ -88,7 +92,7 @@ func (s *Scene) checkReturns() {
 			}
 		}
 	}
-	if flickering >= max(3, count/12) && float64(flickering) > 4*s.speckled(&voids)*float64(count) {
+	if flickering >= max(3, count/12) && float64(flickering-2) > 4*s.speckled(&voids)*float64(count) {
 		s.Way.Free, s.Way.Until = 0, AtVoid
 	}
 }
@@ -146,9 +150,9 @@ func (s *Scene) looksAhead(direction Point) bool {
 // speckled returns the share of the probes with a reading that seem to flicker, which is what
 // speckle alone would make of the void ones.
 func (s *Scene) speckled(voids *probeSet) float64 {
-	count, flickering := 1.0, 0.0
+	count, flickering := 1.0, 0.01
 	for row := range ProbeRows {
-		for column := row % 2; column < ProbeColumns; column += 2 {
+		for column := range ProbeColumns {
 			if voids[row]>>column&1 == 0 {
 				if count++; s.flickers(s.ProbePixel(column, row)) {
 					flickering++

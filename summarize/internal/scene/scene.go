@@ -7,6 +7,8 @@
 package scene
 
 import (
+	"math"
+
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/summarize/internal/camera"
 	"github.com/depthwatch/depthwatch/summarize/internal/floor"
@@ -46,7 +48,6 @@ type Site struct {
 	Bottom, Top float64
 
 	nearCell, topCell int32
-	place             int32 // on the map
 	group             int32 // another site of the same thing, or its own index
 }
 
@@ -101,25 +102,33 @@ type Scene struct {
 	Fan    [FanLanes]Lane
 	Probes [ProbeRows][ProbeColumns]float32 // depths in metres on a coarse grid; zero for none
 
-	floor     floor.Estimate
-	noise     float64 // the deviation of a pixel's inverse depth, in 1/m
-	minRange  float64 // the depth inside which this frame is not known to return anything
-	tolerance tolerance
-	cells     cells
-	chart     chart
-	headings  [FanLanes]Point
+	floor                 floor.Estimate
+	noise                 float64 // the deviation of a pixel's inverse depth, in 1/m
+	minRange              float64 // the depth inside which this frame is not known to return anything
+	tolerance             tolerance
+	cells                 cells
+	patchwork             patchwork
+	placer                placer
+	chart                 chart
+	lanes                 []lane // across the robot's width
+	stations, fanStations []float64
+	headings              [FanLanes]Point
 }
 
 // New returns a scene that has seen no frame.
 func New(options Options) *Scene {
-	return &Scene{
-		Options:  options,
-		Camera:   camera.New(options.Rig),
-		Things:   make([]Thing, 0, MaxThings),
-		Sites:    make([]Site, 0, maxSites),
-		chart:    newChart(),
-		headings: fanHeadings(),
+	s := &Scene{
+		Options:     options,
+		Camera:      camera.New(options.Rig),
+		Things:      make([]Thing, 0, MaxThings),
+		Sites:       make([]Site, 0, maxSites),
+		headings:    fanHeadings(),
+		lanes:       make([]lane, min(maxLanes, 1+2*int(math.Ceil((options.Width/2-laneInset)/laneSpacing)))),
+		stations:    spaced(options.Range, stationBase, stationShare),
+		fanStations: spaced(options.Range, 0.1, 0.14),
 	}
+	s.chart.init()
+	return s
 }
 
 // Reduce runs the kernel over a valid frame, and reports whether it is from another camera than
@@ -186,9 +195,10 @@ func (s *Scene) scatter(z float64) float64 { return 0.02 + 2.5*s.noise*z*z }
 
 // isBody reports whether a point is within the robot's outline, and so part of it.
 func (s *Scene) isBody(p Point) bool {
-	const margin = 0.02
-	return p.X < margin && p.Y < s.Width/2+margin && p.Y > -s.Width/2-margin
+	return p.X < bodyMargin && math.Abs(p.Y) < s.Width/2+bodyMargin
 }
+
+const bodyMargin = 0.02 // metres
 
 // clamp, lesser and greater are for the inner loops: the built-in min and max of floats spend
 // several instructions on NaN and the sign of zero.

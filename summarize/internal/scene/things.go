@@ -30,7 +30,7 @@ func (s *Scene) findThings(blocker measurement) {
 	c := &s.chart
 	s.connectSites()
 	c.groups = c.groups[:0]
-	s.eachGroup(func(sites []int32) { s.splitAtCorners(sites) })
+	s.eachGroup(s.splitAtCorners)
 	s.mendWalls()
 	c.groups = c.groups[:0]
 	s.eachGroup(func(sites []int32) { c.groups = append(c.groups, s.outline(sites)) })
@@ -169,7 +169,7 @@ func (s *Scene) reachesIntoWay(sites []int32) bool {
 // shape names a group's geometry. near is the site at which the robot would meet it.
 func (s *Scene) shape(g *group, near *Site, height float64) Shape {
 	const lowest, tall, clearance = 0.3, 1.0, 0.15 // metres
-	above, below := s.cellPoint(s.Sites[g.top].topCell), near.Middle()
+	above, below := s.Sites[g.top].Middle(), near.Middle()
 	above.Z, below.Z = height+clearance/2, near.Bottom-clearance
 	cropped := !s.Camera.InView(above)
 	switch {

@@ -38,30 +38,53 @@ func (s *Scene) isWallLike(g *group) bool {
 }
 
 // splitAtCorners parts the walls of a room where they meet, and records the parts as groups.
-// It reports whether any is a wall; a hollow thing without one stays whole.
-func (s *Scene) splitAtCorners(sites []int32) (hasWall bool) {
-	g := s.outline(sites)
-	if right := s.partition(&g); right > 0 && right < len(sites) {
-		before := len(s.chart.groups)
-		onRight, onLeft := s.splitAtCorners(sites[:right]), s.splitAtCorners(sites[right:])
-		if onRight || onLeft {
-			return true
+// What lies between two walls stays whole, and so does a hollow thing without any.
+func (s *Scene) splitAtCorners(sites []int32) {
+	first := len(s.chart.groups)
+	s.cutAtCorners(sites)
+	parts, start, end := s.chart.groups[first:], 0, 0
+	if len(parts) == 1 {
+		return
+	}
+	s.chart.groups = s.chart.groups[:first]
+	for i := range parts {
+		part := parts[i]
+		if end += len(part.sites); part.length() > wallLength && s.isWallLike(&part) {
+			s.addGroup(sites[start : end-len(part.sites)])
+			s.addGroup(part.sites)
+			start = end
 		}
-		s.chart.groups = s.chart.groups[:before]
+	}
+	s.addGroup(sites[start:])
+}
+
+func (s *Scene) addGroup(sites []int32) {
+	if len(sites) == 0 {
+		return
 	}
 	root := slices.Min(sites)
 	for _, i := range sites {
 		s.Sites[i].group = root
 	}
+	s.chart.groups = append(s.chart.groups, s.outline(sites))
+}
+
+// cutAtCorners orders sites into straight parts from right to left, and appends these to the groups.
+func (s *Scene) cutAtCorners(sites []int32) {
+	g := s.outline(sites)
+	if right := s.partition(&g); right > 0 && right < len(sites) {
+		s.cutAtCorners(sites[:right])
+		s.cutAtCorners(sites[right:])
+		return
+	}
 	s.chart.groups = append(s.chart.groups, g)
-	return s.isWallLike(&g)
 }
 
 // partition moves the sites to the right of a group's deepest corner to the front, and returns
 // their number, which is zero if there is no corner.
 func (s *Scene) partition(g *group) (right int) {
 	length := g.length()
-	if length < wallLength/2 {
+	if length < wallLength {
 		return 0
 	}
 	corner, depth := Point{}, 0.0
