@@ -70,7 +70,7 @@ func (e trialEvent) send(ctx context.Context, command Command, scratch string) (
 	}
 	state := filepath.Join(scratch, "state")
 	// Of two flags for one setting, the later counts.
-	args := slices.Concat(command.args("hook"), []string{"--state-dir", state, "--redis", "", "--set", "socket_dir=", "--set", "service_dir="})
+	args := slices.Concat(command.args("hook"), []string{"--state-dir", state, "--redis", "", "--set", "socket_dir="})
 	hook := exec.CommandContext(ctx, command.Binary, args...)
 	hook.Dir, hook.Stdin, hook.WaitDelay = scratch, bytes.NewReader(input), time.Second
 	hook.Env = append(os.Environ(), "CLAUDE_PROJECT_DIR="+scratch)
