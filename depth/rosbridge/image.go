@@ -2,6 +2,7 @@ package rosbridge
 
 import (
 	"cmp"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"time"
@@ -27,8 +28,10 @@ type imageReader struct {
 
 // read returns a message's image, valid until the next call, and the sender's time for it.
 func (r *imageReader) read(m message) (ros.Picture, time.Time, error) {
-	m, pixels, err := m.liftPixels(r.pixels)
-	r.pixels = pixels
+	encoded, err := m.unquoteLongData()
+	if err == nil {
+		r.pixels, err = base64.StdEncoding.AppendDecode(r.pixels[:0], encoded)
+	}
 	var probe struct {
 		Header struct {
 			Stamp stamp `json:"stamp"`
@@ -54,8 +57,8 @@ func (r *imageReader) read(m message) (ros.Picture, time.Time, error) {
 	if err := m.unmarshal(picture); err != nil {
 		return nil, time.Time{}, fmt.Errorf("an image message is damaged: %w", err)
 	}
-	if len(pixels) > 0 {
-		*data = pixels
+	if len(r.pixels) > 0 {
+		*data = r.pixels
 	}
 	s := probe.Header.Stamp
 	return picture, time.Unix(s.Secs+s.Sec, s.Nsecs+s.Nanosec), nil

@@ -1,16 +1,12 @@
 package rosbridge
 
 import (
-	"encoding/base64"
+	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"unsafe"
 
 	"github.com/fxamacker/cbor/v2"
-	"github.com/tidwall/gjson"
 )
 
 // maxMessageSize admits the largest frame as floats in base64.
@@ -18,85 +14,89 @@ const maxMessageSize = 32 << 20
 
 // A message is one operation from the server, in JSON or CBOR. It shares the memory that it was read from.
 type message struct {
-	op, topic string
-	body      []byte // msg, not yet decoded
-	isCBOR    bool
+	Op    string `json:"op"`
+	Topic string `json:"topic"`
+	Msg   view   `json:"msg"`
 
 	// Of a fragment.
-	id, part      string
-	number, total int64
+	ID    view    `json:"id"`
+	Data  string  `json:"data"`
+	Num   int     `json:"num"`
+	Total float64 `json:"total"` // ROS 1 on Python 3 sends a fraction too many
+
+	isCBOR   bool
+	longData []byte // a JSON string with its quotes, cut out of the field data in Msg or Data
 }
+
+// A view is a value that is not yet decoded, nor copied.
+type view []byte
+
+func (v *view) UnmarshalJSON(data []byte) error { *v = data; return nil }
+func (v *view) UnmarshalCBOR(data []byte) error { *v = data; return nil }
 
 // parseMessage reads the envelope alone, so that a frame which is overtaken costs no decoding.
 func parseMessage(data []byte, isCBOR bool) (message, error) {
+	m := message{isCBOR: isCBOR}
+	if !isCBOR {
+		data, m.longData = cutLongData(data)
+	}
+	err := decode(data, isCBOR, &m)
+	return m, err
+}
+
+// unmarshal decodes Msg.
+func (m message) unmarshal(into any) error { return decode(m.Msg, m.isCBOR, into) }
+
+// decode fills a struct with json tags, which both decoders follow.
+func decode(data []byte, isCBOR bool, into any) error {
 	if isCBOR {
-		var envelope struct {
-			Op    string   `cbor:"op"`
-			Topic string   `cbor:"topic"`
-			Msg   cborView `cbor:"msg"`
+		return cbor.Unmarshal(data, into)
+	}
+	return json.Unmarshal(data, into)
+}
+
+// cutLongData empties the first long string that a field named data holds, and returns that too. A JSON
+// decoder goes through a frame's megabyte of base64 byte by byte, several times; this leaps between quotes.
+func cutLongData(text []byte) (rest, quoted []byte) {
+	const long = 4 << 10
+	var previous []byte
+	for start := nextQuote(text, 0); start >= 0; {
+		end := nextQuote(text, start+1)
+		if end < 0 {
+			break
 		}
-		err := cbor.Unmarshal(data, &envelope)
-		return message{op: envelope.Op, topic: envelope.Topic, body: envelope.Msg, isCBOR: true}, err
-	}
-	var m message
-	// The standard decoder takes ten times as long over a frame's megabyte of base64.
-	gjson.Parse(asString(data)).ForEach(func(key, value gjson.Result) bool {
-		switch key.Str {
-		case "op":
-			m.op = value.Str
-		case "topic":
-			m.topic = value.Str
-		case "msg":
-			m.body = asBytes(value.Raw)
-		case "id":
-			m.id = value.Raw
-		case "data":
-			m.part = value.Str
-		case "num":
-			m.number = value.Int()
-		case "total":
-			m.total = value.Int() // ROS 1 on Python 3 sends a fraction too many
+		quoted = text[start : end+1]
+		if len(quoted) > long && string(previous) == `"data"` {
+			return slices.Concat(text[:start+1], text[end:]), quoted
 		}
-		return true
-	})
-	if m.op == "" {
-		return m, errors.New("it has no op")
+		previous, start = quoted, nextQuote(text, end+1)
 	}
-	return m, nil
+	return text, nil
 }
 
-func asString(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
-func asBytes(text string) []byte  { return unsafe.Slice(unsafe.StringData(text), len(text)) }
-
-// cborView is a [cbor.RawMessage] that makes no copy.
-type cborView []byte
-
-func (v *cborView) UnmarshalCBOR(data []byte) error {
-	*v = data
-	return nil
+// nextQuote returns the index of the first quote from an index on that is not escaped, or -1.
+func nextQuote(text []byte, from int) int {
+	for {
+		distance := bytes.IndexByte(text[from:], '"')
+		if distance < 0 {
+			return -1
+		}
+		before := text[from : from+distance]
+		if backslashes := len(before) - len(bytes.TrimRight(before, `\`)); backslashes%2 == 0 {
+			return from + distance
+		}
+		from += distance + 1
+	}
 }
 
-// unmarshal decodes the body into a struct with json tags, which both decoders follow.
-func (m message) unmarshal(into any) error {
-	if m.isCBOR {
-		return cbor.Unmarshal(m.body, into)
+// unquoteLongData returns the contents of the string that was cut out, or nil.
+func (m message) unquoteLongData() ([]byte, error) {
+	if bytes.IndexByte(m.longData, '\\') < 0 {
+		return bytes.Trim(m.longData, `"`), nil
 	}
-	return json.Unmarshal(m.body, into)
-}
-
-// liftPixels decodes the base64 of a JSON body's data into buffer, and returns the message without
-// it. Any other message comes back as it is, with no pixels.
-func (m message) liftPixels(buffer []byte) (message, []byte, error) {
-	if m.isCBOR {
-		return m, buffer[:0], nil
-	}
-	data := gjson.Get(asString(m.body), "data")
-	if data.Type != gjson.String || data.Index == 0 {
-		return m, buffer[:0], nil
-	}
-	pixels, err := base64.StdEncoding.AppendDecode(buffer[:0], asBytes(data.Str))
-	m.body = slices.Concat(m.body[:data.Index], []byte("null"), m.body[data.Index+len(data.Raw):])
-	return m, pixels, err
+	var text string
+	err := json.Unmarshal(m.longData, &text)
+	return []byte(text), err
 }
 
 // fragments joins the parts of JSON messages, which a ROS 2 server makes unasked above its
@@ -107,29 +107,30 @@ type fragments struct {
 
 type partial struct {
 	id   string
-	next int64
+	next int
 	text []byte
 }
 
 // add returns a whole message when m is its last part. One with a part missing is dropped.
 func (f *fragments) add(m message) ([]byte, error) {
 	const maxOpen = 4 // one for each topic
-	sameID := func(p *partial) bool { return p.id == m.id }
-	if m.number == 0 {
+	sameID := func(p *partial) bool { return p.id == string(m.ID) }
+	if m.Num == 0 {
 		f.open = slices.DeleteFunc(f.open, sameID)
-		f.open = append(f.open[max(0, len(f.open)+1-maxOpen):], &partial{id: strings.Clone(m.id)})
+		f.open = append(f.open[max(0, len(f.open)+1-maxOpen):], &partial{id: string(m.ID)})
 	}
 	i := slices.IndexFunc(f.open, sameID)
 	if i < 0 {
 		return nil, nil
 	}
 	p := f.open[i]
-	if m.number != p.next || len(p.text)+len(m.part) > maxMessageSize {
+	long, err := m.unquoteLongData()
+	if err != nil || m.Num != p.next || len(p.text)+len(m.Data)+len(long) > maxMessageSize {
 		f.open = slices.Delete(f.open, i, i+1)
 		return nil, fmt.Errorf("a message in fragments has lost a part, or is over %d MB", maxMessageSize>>20)
 	}
-	p.text = append(p.text, m.part...)
-	if p.next++; p.next < m.total {
+	p.text = append(append(p.text, m.Data...), long...)
+	if p.next++; p.next < int(m.Total) {
 		return nil, nil
 	}
 	f.open = slices.Delete(f.open, i, i+1)

@@ -121,7 +121,7 @@ func (s *session) read(ctx context.Context) error {
 // dispatch acts on the message in buffer. It gives the buffer back, or passes it on with an image.
 func (s *session) dispatch(buffer *bytes.Buffer, isCBOR bool) {
 	m, err := parseMessage(buffer.Bytes(), isCBOR)
-	if err == nil && m.op == "fragment" {
+	if err == nil && m.Op == "fragment" {
 		var whole []byte
 		if whole, err = s.joiner.add(m); whole != nil {
 			m, err = parseMessage(whole, false)
@@ -130,11 +130,11 @@ func (s *session) dispatch(buffer *bytes.Buffer, isCBOR bool) {
 	switch {
 	case err != nil:
 		s.mailbox.Refuse(fmt.Errorf("a message from rosbridge is unreadable: %w", err))
-	case m.op == "status":
-		s.log.Warn("rosbridge says", "message", fmt.Sprintf("%.300s", m.body))
-	case m.op == "publish":
-		s.markHeard(m.topic)
-		if m.topic == s.options.Image {
+	case m.Op == "status":
+		s.log.Warn("rosbridge says", "message", fmt.Sprintf("%.300s", m.Msg))
+	case m.Op == "publish":
+		s.markHeard(m.Topic)
+		if m.Topic == s.options.Image {
 			s.offer(waitingImage{m, buffer})
 			return
 		}
@@ -164,7 +164,7 @@ func (s *session) takeSmall(m message) {
 			s.mailbox.PutReport(report)
 		}
 	}
-	if m.topic == s.options.CameraInfo {
+	if m.Topic == s.options.CameraInfo {
 		var info ros.CameraInfo
 		var c camera
 		if c.err = m.unmarshal(&info); c.err == nil {
@@ -172,11 +172,11 @@ func (s *session) takeSmall(m message) {
 		}
 		s.camera.Store(&c)
 	}
-	if topic := s.options.Pose; topic != "" && m.topic == topic {
+	if topic := s.options.Pose; topic != "" && m.Topic == topic {
 		report, err := poseReport(m)
 		put(topic, report, err)
 	}
-	if topic := s.options.Status.Topic; topic != "" && m.topic == topic {
+	if topic := s.options.Status.Topic; topic != "" && m.Topic == topic {
 		report, err := s.options.Status.report(m)
 		put(topic, report, err)
 	}

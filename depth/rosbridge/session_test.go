@@ -2,7 +2,9 @@ package rosbridge
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
+	"strings"
 	"testing"
 	"time"
 
@@ -100,4 +102,19 @@ func BenchmarkFrame(b *testing.B) {
 			}
 		})
 	}
+}
+
+// FuzzCutLongData holds the short cut to what the standard decoder reads.
+func FuzzCutLongData(f *testing.F) {
+	f.Add(`a"data":"\`, `\"/`)
+	f.Fuzz(func(t *testing.T, topic, data string) {
+		text, _ := json.Marshal(map[string]string{"a": topic, "topic": topic, "data": data + strings.Repeat("x", 5000) + data})
+		var want message
+		wantErr := json.Unmarshal(text, &want)
+		got, err := parseMessage(text, false)
+		long, longErr := got.unquoteLongData()
+		if err := errors.Join(wantErr, err, longErr); err != nil || got.Topic != want.Topic || got.Data != "" || string(long) != want.Data {
+			t.Errorf("%s reads as %+v, %v", text, got, err)
+		}
+	})
 }
