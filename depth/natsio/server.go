@@ -12,8 +12,12 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 )
 
-// maxPayload lets the largest 16-bit frame pass with its headers, and floats of half as many pixels.
-const maxPayload = 2*depth.MaxPixels + 64<<10
+const (
+	// maxPayload lets the largest 16-bit frame pass with its headers, and floats of half as many pixels.
+	maxPayload = 2*depth.MaxPixels + 64<<10
+	// maxPending bounds what waits for one subscriber, and so the memory and delay that a flood can cause.
+	maxPending = 3 * maxPayload / 2
+)
 
 // Host gives the sidecar its connection: to the server at options.URL or, when that is empty, to an
 // embedded server that admits only clients with the token. Closing the connection stops that server.
@@ -52,6 +56,7 @@ func serve(options Options, token string) (*server.Server, error) {
 		Authorization:   token,
 		AuthTimeout:     connectTimeout.Seconds(),
 		MaxPayload:      maxPayload,
+		MaxPending:      maxPending,
 		NoSigs:          true,
 		NoSystemAccount: true,
 	})

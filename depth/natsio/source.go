@@ -2,8 +2,10 @@ package natsio
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"github.com/nats-io/nats.go"
@@ -23,6 +25,10 @@ type source struct {
 	subscriptions []*nats.Subscription
 	scene         depth.SceneCheck
 	camera        atomic.Pointer[camera]
+
+	open    context.Context // ends with Close
+	stop    context.CancelFunc
+	tapping sync.WaitGroup
 }
 
 // camera is what the last message on the camera subject gave.
@@ -31,22 +37,52 @@ type camera struct {
 	err        error
 }
 
+func (c *Conn) newSource(calibration depth.Calibration) *source {
+	s := &source{Mailbox: depth.NewMailbox(), conn: c, calibration: calibration}
+	s.open, s.stop = context.WithCancel(context.Background())
+	s.camera.Store(new(camera))
+	return s
+}
+
 // Open returns the frames and robot reports that are published for the entity.
 // Closing the source leaves the connection open.
 func (c *Conn) Open(calibration depth.Calibration) (depth.LiveSource, error) {
-	s := &source{Mailbox: depth.NewMailbox(), conn: c, calibration: calibration}
-	s.camera.Store(new(camera))
+	s := c.newSource(calibration)
 	silence := fmt.Errorf("no frame has been published to %s yet", c.prefix+framesSubject)
 	if limit := c.client.MaxPayload(); c.Problem() == nil && limit < hdFrameSize {
 		silence = fmt.Errorf("%w; this server's max_payload of %d bytes is too small for 1280x720", silence, limit)
 	}
 	s.SetProblem(silence)
-	return s.subscribe(map[string]nats.MsgHandler{framesSubject: s.onFrame, cameraSubject: s.onCamera, robotSubject: s.onReport})
+	handlers := map[string]nats.MsgHandler{cameraSubject: s.onCamera, robotSubject: s.onReport}
+	if c.embedded == nil {
+		handlers[framesSubject] = s.onFrame
+	} else if err := s.tapFrames(); err != nil {
+		return nil, err
+	}
+	return s.subscribe(handlers)
+}
+
+// tapFrames takes the frames from the embedded server, until the source is closed or the server stops.
+func (s *source) tapFrames() error {
+	subject := s.conn.prefix + framesSubject
+	t, err := s.conn.openTap(subject)
+	if err != nil {
+		return err
+	}
+	s.tapping.Go(func() {
+		// The server cuts off a subscriber that was long starved of CPU, and admits none once it has stopped.
+		for err := error(nil); err == nil; t, err = s.conn.openTap(subject) {
+			if _ = t.run(s.open, s.takeFrame); s.open.Err() != nil {
+				return
+			}
+		}
+	})
+	return nil
 }
 
 // OpenReports returns the entity's robot reports alone, for a sidecar whose frames come another way.
 func (c *Conn) OpenReports() (depth.LiveSource, error) {
-	s := &source{Mailbox: depth.NewMailbox(), conn: c}
+	s := c.newSource(depth.Calibration{})
 	return s.subscribe(map[string]nats.MsgHandler{robotSubject: s.onReport})
 }
 
@@ -69,6 +105,10 @@ func (s *source) onFrame(message *nats.Msg) {
 		s.Skip()
 		return
 	}
+	s.takeFrame(message)
+}
+
+func (s *source) takeFrame(message *nats.Msg) {
 	s.PutFrame(func(f *depth.Frame) error {
 		camera := s.camera.Load()
 		err := decodeFrame(f, message, camera.intrinsics, s.calibration)
@@ -120,5 +160,7 @@ func (s *source) Close() error {
 	for _, subscription := range s.subscriptions {
 		_ = subscription.Unsubscribe() // fails only when it has ended already
 	}
+	s.stop()
+	s.tapping.Wait()
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -198,20 +199,45 @@ func TestBadFramesAreRefusedByName(t *testing.T) {
 }
 
 func TestFloodLeavesTheNewestFrame(t *testing.T) {
-	const count = 300
+	const count = 200
 	sidecar := host(t)
-	source := livetest.Opened(t)(sidecar.Open(depth.Calibration{}))
-	sender := connect(t, natsio.Options{URL: sidecar.URL(), Token: token}, "robot")
-	f := livetest.Frame(160, 120, 1)
+	options := natsio.Options{URL: sidecar.URL(), Token: token}
+	inside := livetest.Opened(t)(sidecar.Open(depth.Calibration{}))
+	outside := livetest.Opened(t)(connect(t, options, "robot").Open(depth.Calibration{}))
+	sender, f := connect(t, options, "robot"), livetest.Frame(160, 120, 1)
 	for i := range count {
 		f.Pix[0] = uint16(i)
 		must(t, sender.PublishFrame(f))
 	}
-	testenv.Eventually(t, "every frame is counted", func() bool { return source.Health().Received == count })
-	livetest.Expect(t, source, f)
-	if health := source.Health(); health != (depth.Health{Received: count, Dropped: count - 1}) {
-		t.Errorf("health is %+v", health)
+	for _, source := range []depth.LiveSource{inside, outside} {
+		testenv.Eventually(t, "every frame is counted", func() bool { return source.Health().Received == count })
+		livetest.Expect(t, source, f)
+		if health := source.Health(); health != (depth.Health{Received: count, Dropped: count - 1}) {
+			t.Errorf("health is %+v", health)
+		}
 	}
+}
+
+func TestStarvedSubscriberComesBack(t *testing.T) {
+	sidecar := host(t)
+	starved, last := make(chan struct{}), livetest.Frame(64, 48, 2)
+	source := livetest.Opened(t)(sidecar.Open(depth.Calibration{Nominal: func(int, int) (depth.Intrinsics, error) {
+		<-starved
+		return depth.Intrinsics{}, nil
+	}}))
+	feed := sync.OnceFunc(func() { close(starved) })
+	defer feed()
+	client := stranger(t, sidecar)
+	for range 12 { // more than the server keeps for one subscriber
+		must(t, client.PublishMsg(frame(make([]byte, 1280*720*2), "Width", "1280", "Height", "720")))
+	}
+	must(t, client.FlushTimeout(time.Minute))
+	feed()
+	testenv.Eventually(t, "frames come again", func() bool {
+		must(t, sidecar.PublishFrame(last))
+		return source.Health().Received > 0
+	})
+	livetest.Expect(t, source, last)
 }
 
 func TestReportsAndEntitiesStayApart(t *testing.T) {

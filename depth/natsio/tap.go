@@ -1,0 +1,83 @@
+package natsio
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"strconv"
+
+	"github.com/nats-io/nats.go"
+)
+
+// A tap subscribes to one subject of the embedded server, and reads every message into the same buffer.
+// The stock client allocates each one afresh, which at a camera's rate is a quarter of the sidecar's
+// CPU time, and under a flood lets the server's queue grow.
+//
+// It speaks the few lines of the NATS protocol that a subscriber needs, over a pipe that has no
+// network, TLS or cluster to cope with.
+type tap struct {
+	pipe   net.Conn
+	reader *bufio.Reader
+	buffer []byte
+}
+
+// openTap returns once the subscription holds.
+func (c *Conn) openTap(subject string) (*tap, error) {
+	pipe, err := c.embedded.InProcessConn()
+	if err != nil {
+		return nil, err
+	}
+	t := &tap{pipe: pipe, reader: bufio.NewReader(pipe)}
+	if _, err = t.reader.ReadBytes('\n'); err == nil { // INFO
+		// The pipe has no buffer, so the second write returns only when the server has acted on the first.
+		_, err = fmt.Fprintf(pipe, "CONNECT {\"verbose\":false,\"headers\":true,\"auth_token\":%q}\r\nSUB %s 1\r\n", c.client.Opts.Token, subject)
+	}
+	if err == nil {
+		_, err = io.WriteString(pipe, "PONG\r\n")
+	}
+	if err != nil {
+		pipe.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+// run hands each message, which is valid only meanwhile, to handle, until ctx ends or the server hangs up.
+func (t *tap) run(ctx context.Context, handle func(*nats.Msg)) error {
+	defer t.pipe.Close()
+	defer context.AfterFunc(ctx, func() { t.pipe.Close() })()
+	for {
+		line, err := t.reader.ReadBytes('\n')
+		if err != nil {
+			return err
+		}
+		switch words := bytes.Fields(line); {
+		case bytes.HasPrefix(line, []byte("PING")):
+			_, err = io.WriteString(t.pipe, "PONG\r\n")
+		case bytes.HasPrefix(line, []byte("MSG ")): // MSG subject id [reply] size
+			err = t.deliver([]byte("0"), words[len(words)-1], handle)
+		case bytes.HasPrefix(line, []byte("HMSG ")): // HMSG subject id [reply] header-size size
+			err = t.deliver(words[len(words)-2], words[len(words)-1], handle)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (t *tap) deliver(headerDigits, sizeDigits []byte, handle func(*nats.Msg)) error {
+	headerSize, _ := strconv.Atoi(string(headerDigits)) // the server has checked both
+	size, _ := strconv.Atoi(string(sizeDigits))
+	t.buffer = slices.Grow(t.buffer[:0], size)[:size]
+	if _, err := io.ReadFull(t.reader, t.buffer); err != nil {
+		return err
+	}
+	// As with the stock client, damaged headers count as none. The payload's line break reads as an empty line.
+	header, _ := nats.DecodeHeadersMsg(t.buffer[:headerSize])
+	handle(&nats.Msg{Header: header, Data: t.buffer[headerSize:]})
+	return nil
+}
