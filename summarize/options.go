@@ -7,6 +7,7 @@ import (
 
 	"github.com/depthwatch/depthwatch/summarize/internal/camera"
 	"github.com/depthwatch/depthwatch/summarize/internal/floor"
+	"github.com/depthwatch/depthwatch/summarize/route"
 )
 
 // Options describes the robot and its camera. Start from [DefaultOptions].
@@ -27,7 +28,11 @@ type Options struct {
 	Mask []Region `yaml:"mask"`
 	// Portable forces the plain Go kernel where a vector one is available.
 	Portable bool `yaml:"portable"`
+	// Route says when a stop counts as reached.
+	Route route.Options `yaml:",inline"`
 
+	// Stops is the route, in the order in which it is driven.
+	Stops []route.Stop `yaml:"-"`
 	// OnStage, if set, is called as each stage of a frame ends, so that a benchmark can time them.
 	OnStage func(Stage) `yaml:"-"`
 }
@@ -87,7 +92,11 @@ const (
 
 // DefaultOptions returns the settings for a robot 0.6 m wide and 1.5 m tall.
 func DefaultOptions() Options {
-	return Options{Robot: Robot{Width: 0.6, Height: 1.5}, Range: 6, StopDistance: 0.5, SlowDistance: 1.5}
+	return Options{
+		Robot: Robot{Width: 0.6, Height: 1.5},
+		Range: 6, StopDistance: 0.5, SlowDistance: 1.5,
+		Route: route.DefaultOptions(),
+	}
 }
 
 // Validate reports the first setting that is impossible.
@@ -121,7 +130,7 @@ func (o Options) Validate() error {
 			return fmt.Errorf("mask %d is not a part of the image: give left < right and top < bottom, from 0 to 1", i+1)
 		}
 	}
-	return nil
+	return o.Route.Validate()
 }
 
 // plane returns the floor under the mount, or nil if that is not known.

@@ -27,6 +27,7 @@ type Summarizer struct {
 	floor    *floor.Tracker
 	scene    *scene.Scene
 	tracker  *track.Tracker
+	route    *route.Tracker
 	adviser  adviser
 	narrator narrator
 	freeze   freeze
@@ -49,6 +50,7 @@ func New(options Options) (*Summarizer, error) {
 		scene: scene.New(scene.Options{
 			Width: options.Width, Height: options.Height, Range: options.Range, Rig: options.rig(), Kernel: reduce,
 		}),
+		route:   route.NewTracker(options.Stops, options.Route),
 		adviser: newAdviser(options),
 		summary: Summary{
 			Sentence:  make(Sentence, 0, 4*MaxSentence),
@@ -123,6 +125,9 @@ func (s *Summarizer) Report(report depth.Report) {
 	if when.IsZero() {
 		when = s.summary.Timestamp
 	}
+	if stop, reached := s.route.Report(report); reached {
+		s.events = append(s.events, Event{Time: when, Kind: WaypointReached, Waypoint: stop.ID, Name: stop.Name})
+	}
 	if report.ByAgent {
 		return
 	}
@@ -136,7 +141,7 @@ func (s *Summarizer) Report(report depth.Report) {
 }
 
 // Position returns where the robot is on its route.
-func (s *Summarizer) Position() route.Position { return route.Position{} }
+func (s *Summarizer) Position() route.Position { return s.route.Position() }
 
 // Events returns the changes that the last call of Frame or Report found, valid until the next.
 func (s *Summarizer) Events() []Event { return s.events }
