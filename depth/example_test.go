@@ -54,3 +54,9 @@ func ExampleDecimal() {
 	fmt.Println(float64(unit), depth.Decimal(unit))
 	// Output: 0.0010000000474974513 0.001
 }
+
+func ExampleIntrinsics_Rounded() {
+	typed, recorded := depth.Intrinsics{Fx: 383.83}, depth.Intrinsics{Fx: 383.8299865722656}
+	fmt.Println(typed == recorded, typed.Rounded() == recorded.Rounded())
+	// Output: false true
+}

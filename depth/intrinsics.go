@@ -61,6 +61,17 @@ func NewDistortion(model string, coefficients []float64) (Distortion, error) {
 // IsZero reports whether no calibration is held.
 func (in Intrinsics) IsZero() bool { return in == Intrinsics{} }
 
+// Rounded returns the calibration at the precision of a float32, which is all that a camera stores.
+// One that was typed and one that came out of a bag are then equal, and so is all that follows from them.
+func (in Intrinsics) Rounded() Intrinsics {
+	round := func(value float64) float64 { return float64(float32(value)) }
+	in.Fx, in.Fy, in.Cx, in.Cy = round(in.Fx), round(in.Fy), round(in.Cx), round(in.Cy)
+	for i, k := range in.Distortion.Coefficients {
+		in.Distortion.Coefficients[i] = round(k)
+	}
+	return in
+}
+
 // Ray returns the direction of pixel (u, v) at a depth of 1, with x to the right and y down.
 // It undoes lens distortion by iteration, so callers tabulate it. In the corners of a very wide image,
 // where a lens model no longer holds and the camera measures nothing, it still points outwards.
