@@ -108,21 +108,21 @@ func lock(ctx context.Context, path string) (unlock func(), err error) {
 		return nil, err
 	}
 	file := flock.New(path+lockSuffix, flock.SetPermissions(privateFile))
-	unlock = func() { _ = file.Close() } // closing a lock file loses nothing
+	release := func() { _ = file.Close() } // closing a lock file loses nothing
 	if free, err := file.TryLock(); free || err != nil {
-		return unlock, err
+		return release, err
 	}
 	taken := make(chan error)
 	go func() {
 		select {
 		case taken <- file.Lock():
 		case <-ctx.Done():
-			unlock()
+			release()
 		}
 	}()
 	select {
 	case err := <-taken:
-		return unlock, err
+		return release, err
 	case <-ctx.Done():
 		return nil, fmt.Errorf("another process still holds %s: %w", filepath.Base(path), ctx.Err())
 	}

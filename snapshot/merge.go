@@ -130,7 +130,8 @@ func (r *round) run(ctx context.Context) error {
 		}
 		writes = append(writes, r.derive(ctx, pipe)...)
 		for _, ref := range r.drop {
-			writes = append(writes, keys.remove(ctx, pipe, ref), pipe.HDel(ctx, keys.index(), ref.String()), pipe.ZRem(ctx, keys.window(), ref.id))
+			// In the reverse order of a push, so that a race with one leaves no record unlisted.
+			writes = append(writes, pipe.HDel(ctx, keys.index(), ref.String()), pipe.ZRem(ctx, keys.window(), ref.id), keys.remove(ctx, pipe, ref))
 		}
 		for _, ref := range r.pull {
 			pulled[ref] = keys.get(ctx, pipe, ref)

@@ -25,7 +25,7 @@ const (
 	clockJump = 3 * time.Second
 
 	// maxWaitingReports is how many reports may wait in Redis, and reportLife for how long.
-	maxWaitingReports = 100
+	maxWaitingReports = 1000
 	reportLife        = 5 * time.Second
 )
 
@@ -48,7 +48,7 @@ type mirror struct {
 	clock   redisClock // as last read
 	linked  bool       // the last beat went well, so that the clock and sent hold
 	sent    int        // how many of the tracker's events Redis has
-	resend  bool       // its events are to be replaced, as their times are off
+	resend  bool       // its events are to be replaced: some are lost, or their times are off
 	taken   []string   // ids of the reports that were delivered and are still in Redis
 	rival   string     // the last other sidecar whose state was replaced
 	rivalry bool       // its state was replaced twice, and that was logged
@@ -177,7 +177,7 @@ func (m *mirror) checkOwner(head string) {
 		}
 		m.rivalry = true
 	default:
-		m.rival = owner
+		m.rival, m.resend = owner, owner == ""
 		m.audit.Store(true)
 		nudge(m.mergeNow)
 	}

@@ -26,6 +26,9 @@ const (
 	firstPause   = 5 * time.Second
 	longestPause = 30 * time.Second
 
+	// patience is how many times longer a patient store waits.
+	patience = 4
+
 	// maxTransit is the most of a round trip that is put down to the way back.
 	maxTransit = 200 * time.Millisecond
 )
@@ -50,7 +53,11 @@ func (s *Store) exchange(ctx context.Context, queue func(context.Context, redis.
 	}
 	ctx, cancel := sooner(ctx, reserve)
 	defer cancel()
-	ctx, cancel = context.WithTimeout(ctx, s.patience(s.opts.RedisTimeout))
+	timeout := s.opts.RedisTimeout
+	if s.opts.Patient {
+		timeout *= patience
+	}
+	ctx, cancel = context.WithTimeout(ctx, timeout)
 	defer cancel()
 	started := time.Now()
 	err = s.redis.Exchange(ctx, func(pipe redis.Pipeliner) { queue(ctx, pipe) })
@@ -60,7 +67,7 @@ func (s *Store) exchange(ctx context.Context, queue func(context.Context, redis.
 	switch {
 	case err == nil && pause > 0:
 		_ = os.Remove(s.path(silenceFile)) // another process may have
-	case errors.Is(err, link.ErrSilent) && !s.opts.Patient && !s.redis.answered.Load() && time.Since(started) > s.opts.RedisTimeout/2:
+	case errors.Is(err, link.ErrSilent) && !s.opts.Patient && !s.redis.answered.Load() && time.Since(started) > timeout/2:
 		s.pause(min(max(2*pause, firstPause), longestPause))
 	}
 	return err

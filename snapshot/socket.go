@@ -22,7 +22,7 @@ const (
 	// maxSocketPath is the longest path of a Unix socket that both Linux and macOS take, in bytes.
 	maxSocketPath = 103
 	// A sidecar answers from memory, so one that takes longer than this is hung.
-	socketTimeout = 500 * time.Millisecond
+	socketTimeout = 3 * time.Second
 )
 
 // errNoSocket means that nothing listens, as against a sidecar that is there and fails.
@@ -104,7 +104,11 @@ func (s *Store) askSidecar(ctx context.Context, method, target string, body []by
 		return "", err
 	}
 	defer conn.Close()
-	ctx, cancel := context.WithTimeout(ctx, s.patience(socketTimeout))
+	timeout := socketTimeout
+	if deadline, ok := ctx.Deadline(); ok {
+		timeout = time.Until(deadline) / 2 // the rest is for answering without it
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 
@@ -116,7 +120,7 @@ func (s *Store) askSidecar(ctx context.Context, method, target string, body []by
 	status, reply, err := roundTrip(conn, request)
 	switch {
 	case err != nil:
-		return via, errors.New("the sidecar does not answer on its socket: restart it")
+		return via, errors.New("the sidecar did not answer on its socket: restart it if this lasts")
 	case status >= http.StatusMultipleChoices:
 		return via, fmt.Errorf("the sidecar answers %d: %s", status, Inert(gjson.GetBytes(reply, "error").String(), 200))
 	case answer != nil && json.Unmarshal(reply, answer) != nil:
@@ -136,12 +140,4 @@ func roundTrip(conn net.Conn, request *http.Request) (status int, body []byte, e
 	defer response.Body.Close()
 	body, err = io.ReadAll(io.LimitReader(response.Body, MaxRecordSize))
 	return response.StatusCode, body, err
-}
-
-// patience returns how long to wait for what usually takes no more than limit.
-func (s *Store) patience(limit time.Duration) time.Duration {
-	if s.opts.Patient {
-		return 4 * limit
-	}
-	return limit
 }

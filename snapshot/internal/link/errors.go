@@ -52,7 +52,7 @@ func (l *Link) explain(err error) error {
 		return fmt.Errorf("%s is unreachable: %w", l.Address, ErrSilent)
 	case errors.Is(err, syscall.ECONNREFUSED):
 		cause = "connection refused; start it, or check the address and its `bind` line"
-	case errors.Is(err, io.EOF), errors.Is(err, syscall.ECONNRESET):
+	case errors.Is(err, io.EOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
 		cause = "it closed the connection; if it wants TLS, use rediss://"
 	case untrusted:
 		cause += "; name its authority in redis_ca_file"
