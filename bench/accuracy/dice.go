@@ -62,3 +62,13 @@ func (d dice) box(x, y float64) sim.Thing {
 func (d dice) blank(unit float64) uint16 {
 	return pick(d, math.MaxUint16, uint16(d.between(0.001, 0.009)/unit))
 }
+
+// hazard draws anything that a robot must not drive into, with its near side about at x.
+func (d dice) hazard(x, y float64) []sim.Thing {
+	pit := sim.Box(x, y, d.between(0.8, 1.5), d.between(0.6, 1.2), 0).Above(-0.17)
+	pit.Shape = sim.Pit
+	return pick(d,
+		[]sim.Thing{d.furniture(x, y)}, []sim.Thing{d.furniture(x, y)}, []sim.Thing{pit},
+		[]sim.Thing{sim.Column(x, y, 0.03, 1)}, []sim.Thing{sim.Box(x, y, 0.25, 0.25, 0.12)},
+		[]sim.Thing{d.box(x, y).Darkened()}, sim.Table(x, y, 0.7, 1.2, 0.75))
+}

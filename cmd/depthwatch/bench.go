@@ -53,7 +53,7 @@ The exit code is 3 on a regression against --compare.`,
 		}
 		return measure.Speed(ctx, out, in, plan, against)
 	})
-	command.AddCommand(benchSimCommand(), benchOpenCVCommand(flags))
+	command.AddCommand(benchSimCommand(), benchDriveCommand(), benchOpenCVCommand(flags))
 	return command
 }
 
@@ -83,6 +83,17 @@ func benchSimCommand() *cobra.Command {
 	}, "scenes", 1000, measure.Scenes)
 }
 
+func benchDriveCommand() *cobra.Command {
+	return withTrials(&cobra.Command{
+		Use:   "drive",
+		Short: "Have a simulated robot follow the advice",
+		Long: `Drive a simulated robot through seeded rooms by the steer point and the decision alone.
+The exit code is 3 if it hits what the camera saw, or does not get past a lone box.`,
+		Example: `  depthwatch bench drive
+  depthwatch bench drive --seed 7 --rooms 20 --png failures`,
+	}, "rooms", 100, measure.Rooms)
+}
+
 // withFrames completes a command that times frames.
 func withFrames(flags *settingsFlags, command *cobra.Command, action func(context.Context, measure.Output, measure.Input) error) {
 	var in measure.Input
@@ -99,6 +110,8 @@ func withTrials(command *cobra.Command, things string, count int, action func(co
 	trials := measure.Trials{Count: count}
 	countFlag(command, &trials.Count, things, "score `N` "+things)
 	command.Flags().Uint64Var(&trials.Seed, "seed", 0, "draw them from seed `N` (default: a fresh one, which is printed)")
+	command.Flags().IntVar(&trials.Show, "show", -1, "describe number `N` of the seed's "+things+" in full, and score none")
+	command.Flags().Lookup("show").DefValue = "0" // which the help leaves out
 	command.Args = cobra.NoArgs
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if !command.Flags().Changed("seed") {

@@ -8,6 +8,7 @@
 package sim
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/depthwatch/depthwatch/depth"
@@ -117,6 +118,16 @@ func (t Thing) SeenFrom(pose depth.Pose) Thing {
 	dx, dy := t.X-pose.X, t.Y-pose.Y
 	t.X, t.Y, t.Yaw = dx*cos+dy*sin, dy*cos-dx*sin, t.Yaw-pose.Theta/degree
 	return t
+}
+
+// String describes t in a few words.
+func (t Thing) String() string {
+	shape := [...]string{Cuboid: "cuboid", Cylinder: "cylinder", Pit: "pit"}[t.Shape]
+	if t.Dark {
+		shape = "dark " + shape
+	}
+	return fmt.Sprintf("%s of %.2f by %.2f m at %.2f,%.2f, turned %.0f°, from %.2f to %.2f m high",
+		shape, t.Length, t.Width, t.X, t.Y, t.Yaw, t.Bottom, t.Top)
 }
 
 const degree = math.Pi / 180

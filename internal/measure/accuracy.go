@@ -13,10 +13,15 @@ import (
 type Trials struct {
 	Seed  uint64
 	Count int
+	// Show, unless negative, is the number of the one to describe in place of scoring them all.
+	Show int
 }
 
 // Scenes scores single frames. It fails with [ErrMissed] if a target is missed.
 func Scenes(ctx context.Context, out Output, trials Trials) error {
+	if trials.Show >= 0 {
+		return showScene(out, trials)
+	}
 	progress, done := counting(out, "scoring", trials.Count)
 	defer progress.Clear()
 	scores, err := accuracy.Score(ctx, trials.Seed, trials.Count, func(*accuracy.Trial) error {
@@ -57,4 +62,18 @@ func (o Output) judge(result checkable) error {
 		return fmt.Errorf("%w: %w", ErrMissed, err)
 	}
 	return nil
+}
+
+// Rooms has a robot follow the advice through rooms. It fails with [ErrMissed] if a target is missed.
+func Rooms(ctx context.Context, out Output, trials Trials) error {
+	if trials.Show >= 0 {
+		return showRoom(out, trials)
+	}
+	progress, done := counting(out, "driving", trials.Count)
+	trips, err := accuracy.Drive(ctx, trials.Seed, trials.Count, done)
+	progress.Clear()
+	if err != nil {
+		return err
+	}
+	return out.judge(trips)
 }
