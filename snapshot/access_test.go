@@ -77,6 +77,17 @@ func TestClusterNodeGivenAsAServer(t *testing.T) {
 	refused(t, machine(t, nodes[0].URL()), "redis+cluster://")
 }
 
+func TestACLUserOnACluster(t *testing.T) {
+	t.Parallel()
+	url, nodes := testenv.RedisCluster(t)
+	for _, node := range nodes {
+		node.Do("acl", "setuser", "robot", "on", ">"+password, "~memorable:robot:*", "+@read", "+@write", "+@connection",
+			"+eval", "+time", "-@dangerous", "+cluster|slots", "+cluster|shards")
+	}
+	crosses(t, machine(t, strings.Replace(url, "://", "://robot:"+password+"@", 1)))
+	refused(t, machine(t, strings.Replace(url, "://", "://robot:"+password+"x@", 1)), "password")
+}
+
 func TestTLS(t *testing.T) {
 	t.Parallel()
 	certificate, key := selfSigned(t)

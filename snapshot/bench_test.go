@@ -21,6 +21,7 @@ func BenchmarkHook(b *testing.B) {
 			save(b, filling, snapshot.Checkpoint, strconv.Itoa(i))
 		}
 		must(filling.Pin(ctx, "Never enter the loading dock.", false))
+		opts.OneShot = true
 		key := snapshot.Key{Conversation: "0"}
 		run := func(name string, use func(*snapshot.Store)) {
 			b.Run(fmt.Sprintf("%s/conversations=%d", name, conversations), func(b *testing.B) {

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -8,6 +9,8 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -84,15 +87,17 @@ func (s *Store) Conversations() (iter.Seq[*Conversation], error) {
 
 // newestFiles lists the files in dir whose names end in suffix, the last changed first.
 func newestFiles(dir, suffix string) ([]fs.FileInfo, error) {
-	entries, err := readDir(dir)
+	names, err := readDir(dir)
 	var files []fs.FileInfo
-	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), suffix) {
-			if info, err := entry.Info(); err == nil {
+	for _, name := range names {
+		if strings.HasSuffix(name, suffix) {
+			if info, err := os.Lstat(filepath.Join(dir, name)); err == nil {
 				files = append(files, info)
 			}
 		}
 	}
-	slices.SortStableFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	slices.SortFunc(files, func(a, b fs.FileInfo) int {
+		return cmp.Or(b.ModTime().Compare(a.ModTime()), strings.Compare(a.Name(), b.Name()))
+	})
 	return files, err
 }

@@ -90,13 +90,16 @@ func syncDir(dir string) error {
 	return file.Sync()
 }
 
-// readDir lists a folder. One that was never made is empty.
-func readDir(dir string) ([]fs.DirEntry, error) {
-	entries, err := os.ReadDir(dir)
+// readDir returns the names in a folder, in no order. One that was never made is empty.
+func readDir(dir string) ([]string, error) {
+	folder, err := os.Open(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
-	return entries, err
+	defer folder.Close()
+	return folder.Readdirnames(0)
 }
 
 const lockSuffix = ".lock"

@@ -36,12 +36,18 @@ func (s *Store) Sync(ctx context.Context) error {
 	if s.redis == nil {
 		return nil
 	}
-	return s.withView(ctx, func(v *view) error { return s.merge(ctx, v) })
+	return s.withView(ctx, func(v *view) error {
+		if v.merged {
+			return v.failure
+		}
+		return s.merge(ctx, v)
+	})
 }
 
 // merge gives each side the records that it lacks, removes from Redis those that have rolled out,
 // and keeps v in step. It costs no round trip when the two agree.
 func (s *Store) merge(ctx context.Context, v *view) error {
+	v.merged = true
 	tried := make(map[ref]bool) // each moves once at most, whatever comes of it
 	for started, again := time.Now(), true; again && v.failure == nil; {
 		r, err := s.planRound(v, tried)
@@ -146,7 +152,8 @@ func (r *round) run(ctx context.Context) error {
 		}
 	}
 	if len(pulled) > 0 {
-		s.tidy()
+		refs, _ := s.localRefs() // the next round tells
+		s.tidy(refs)
 	}
 	if err := s.redis.Refusal(writes...); err != nil {
 		return err

@@ -44,7 +44,7 @@ type Options struct {
 	ServiceDir string `yaml:"service_dir"`
 
 	// OneShot is for a process that answers one request, as a hook does: all its calls share one
-	// reading of Redis. Otherwise each call reads Redis anew.
+	// reading of Redis and one listing of the disk. Otherwise each call reads both anew.
 	OneShot bool `yaml:"-"`
 	// Patient is for a caller who would rather wait than go without Redis: it is given longer, and
 	// is tried even if it was silent a moment ago.

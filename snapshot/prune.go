@@ -33,7 +33,7 @@ func (s *Store) retain(refs []ref) (kept, gone []ref) {
 		removed       = unpinned(refs)
 		expiry        = s.Now().Time.Add(-s.opts.Retention).UTC().Format(idTime)
 		counts        = make(map[Kind]int)
-		seen          = make(map[series]bool)
+		seen          = make(map[series]bool, len(refs))
 		conversations = make(map[string]bool) // whether each is kept
 	)
 	within := func(kind Kind, limit int) bool {
@@ -48,6 +48,7 @@ func (s *Store) retain(refs []ref) (kept, gone []ref) {
 		seen[series{r.subject, r.kind}] = true
 		return last && conversations[r.subject]
 	}
+	kept = make([]ref, 0, len(refs))
 	for _, r := range refs {
 		var keep bool
 		switch {
@@ -77,9 +78,9 @@ func keepsConversation(rank int, expired bool) bool {
 }
 
 // pruneRecords removes the records that have rolled out, and what killed writers left.
-func (s *Store) pruneRecords() error {
-	refs, err := s.localRefs()
-	_, gone := s.retain(refs)
+func (s *Store) pruneRecords(refs []ref) (err error) {
+	kept, gone := s.retain(refs)
+	s.listed(kept)
 	for _, r := range gone {
 		err = errors.Join(err, removeRecord(s.recordPath(r)))
 	}
@@ -87,10 +88,16 @@ func (s *Store) pruneRecords() error {
 }
 
 // tidy prunes the records after a write, which does not fail for that.
-func (s *Store) tidy() {
-	if err := s.pruneRecords(); err != nil {
+func (s *Store) tidy(refs []ref) {
+	if err := s.pruneRecords(refs); err != nil {
 		s.warn(fmt.Errorf("old records were not removed: %w", err))
 	}
+}
+
+// prune is for the sidecar, since what expires does so also while nothing is written.
+func (s *Store) prune() error {
+	refs, err := s.localRefs()
+	return errors.Join(err, s.pruneRecords(refs), s.pruneConversations())
 }
 
 // pruneConversations removes the working records of old conversations.

@@ -1,16 +1,12 @@
 package snapshot
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
 	"reflect"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -59,55 +55,6 @@ type recorded interface{ record() *Record }
 // stampField is the one field that a record has on disk and not in Redis: when it was saved, on the
 // clock of the machine whose disk it is.
 const stampField = "stamp"
-
-// A ref says all that is needed to order, find, merge and prune a record without reading it. Its
-// text is the record's file name and its entry in Redis's index, so a folder's listing is the index
-// of the disk and can never disagree with it.
-type ref struct {
-	counter uint64
-	kind    Kind
-	id      string
-	subject string // a snapshot's conversation, as a digest, or the id that an unpin removes
-}
-
-func (r ref) String() string {
-	return strconv.FormatUint(r.counter, 10) + "." + string(r.kind) + "." + r.id + "." + r.subject
-}
-
-// parseRef fails for what this version did not write, which is then neither read nor removed.
-func parseRef(text string) (r ref, ok bool) {
-	counter, rest, _ := strings.Cut(text, ".")
-	kind, rest, _ := strings.Cut(rest, ".")
-	r.kind = Kind(kind)
-	r.id, r.subject, _ = strings.Cut(rest, ".")
-	r.counter, _ = strconv.ParseUint(counter, 10, 64)
-	known := r.kind.isSnapshot() || r.kind == kindPin || r.kind == kindUnpin || r.kind == kindNote
-	return r, known && isName(r.id) && isName(r.subject) && strconv.FormatUint(r.counter, 10) == counter
-}
-
-// noSubject is the subject of a record that has none.
-const noSubject = "-"
-
-func newestFirst(a, b ref) int {
-	return cmp.Or(cmp.Compare(b.counter, a.counter), strings.Compare(b.id, a.id))
-}
-
-func (s *Store) recordPath(r ref) string { return s.path(recordsDir, r.String()+".json") }
-
-// localRefs lists the records on disk, newest first.
-func (s *Store) localRefs() ([]ref, error) {
-	entries, err := readDir(s.path(recordsDir))
-	refs := make([]ref, 0, len(entries))
-	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
-			if r, ok := parseRef(name); ok {
-				refs = append(refs, r)
-			}
-		}
-	}
-	slices.SortFunc(refs, newestFirst)
-	return refs, err
-}
 
 // refs lists the records, newest first, after fetching those that only Redis had.
 func (s *Store) refs(ctx context.Context) ([]ref, error) {
@@ -167,7 +114,7 @@ func (s *Store) addToDisk(ctx context.Context, value recorded, r ref) error {
 	if r.kind.isSnapshot() {
 		s.Count(ctx, Counters{Saved: 1})
 	}
-	s.tidy()
+	s.tidy(append([]ref{r}, refs...))
 	// What value refers to is the caller's, and must not be written over.
 	reflect.ValueOf(value).Elem().SetZero()
 	return json.Unmarshal(data, value)
@@ -178,14 +125,18 @@ func (s *Store) writeRecord(r ref, data []byte, saved Stamp, how durability) err
 	if err != nil {
 		return err
 	}
+	defer s.listing.Store(nil)
 	return s.writeFile(s.recordPath(r), data, how)
 }
 
 // readRecord reads the record r into value, with its age. If it is damaged, Redis may have it whole.
 func (s *Store) readRecord(ctx context.Context, r ref, value recorded) error {
 	data, err := s.load(s.recordPath(r), value)
-	if errors.Is(err, errDamaged) && s.redis != nil && s.Sync(ctx) == nil {
-		data, err = s.load(s.recordPath(r), value)
+	if errors.Is(err, errDamaged) {
+		s.listing.Store(nil)
+		if s.redis != nil && s.withView(ctx, func(v *view) error { return s.merge(ctx, v) }) == nil {
+			data, err = s.load(s.recordPath(r), value)
+		}
 	}
 	if err == nil {
 		value.record().Age = ageAt(s.Now(), stampOf(data, value.record()))

@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -33,7 +32,7 @@ func (t *Tracker) Run(ctx context.Context, log *slog.Logger, deliver func(depth.
 	}
 	pruning := fault{store: t.store, log: log, what: "pruning the state folder"}
 	workers.Go(func() {
-		repeat(ctx, pruneEvery, nil, func() { pruning.note(errors.Join(t.store.pruneRecords(), t.store.pruneConversations())) })
+		repeat(ctx, pruneEvery, nil, func() { pruning.note(t.store.prune()) })
 	})
 	logging := fault{store: t.store, log: log, what: "logging events"}
 	repeat(ctx, watchEvery, nil, func() { t.logEvents(&logging) })

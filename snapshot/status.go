@@ -64,7 +64,7 @@ func (s *Store) entities(ctx context.Context) []string {
 	list := func(dir, suffix string) {
 		entries, _ := readDir(dir) // one that is closed to this user has none of theirs
 		for _, entry := range entries {
-			if name, ok := strings.CutSuffix(entry.Name(), suffix); ok && isName(name) {
+			if name, ok := strings.CutSuffix(entry, suffix); ok && isName(name) {
 				names = append(names, name)
 			}
 		}

@@ -43,6 +43,7 @@ type Store struct {
 	redis *remote // nil without
 	// failures are counted in memory where a process lives long, so that it does not write for each.
 	failures *atomic.Uint64
+	listing  atomic.Pointer[[]ref] // see [Store.listed]
 
 	mu       sync.Mutex
 	warnings []string

@@ -24,6 +24,7 @@ type view struct {
 	entities []string
 
 	lost    []ref // listed but absent or damaged, and yet to be taken out of the index
+	merged  bool  // as far as there was time for
 	failure error // of a merge, which is not tried again
 }
 
