@@ -1,0 +1,104 @@
+//go:build soak
+
+package soak
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/depthwatch/depthwatch/configs"
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/internal/sidecar"
+	"github.com/depthwatch/depthwatch/internal/source"
+	"github.com/depthwatch/depthwatch/internal/testenv"
+	"github.com/depthwatch/depthwatch/summarize"
+)
+
+// TestLoad measures one sidecar, with Redis, at 848x480 and 30 fps over its embedded NATS.
+func TestLoad(t *testing.T) {
+	const count = 60 * 30
+	running := testenv.NewUser(t).Sidecar("nats", "--redis", testenv.RealRedis(t).URL())
+	url, token := find(t, `nats=(\S+)`, running.Printed()), find(t, `token=(\S+)`, running.Printed())
+	arrivals := make(chan time.Time, count)
+	onSummary(t, url, token, "robot", func(*nats.Msg) { arrivals <- time.Now() })
+	conn, scene := publisher(t, url, token, "robot"), frames(848, 480, 2)
+
+	var latencies []time.Duration
+	pid, tick := running.Process.Pid, time.Tick(frameInterval)
+	started, cpuBefore := time.Now(), cpuTime(t, pid)
+	for i := range count {
+		<-tick
+		sent := time.Now()
+		if err := conn.PublishFrame(scene[i%len(scene)]); err != nil {
+			t.Fatal(err)
+		}
+		latencies = append(latencies, (<-arrivals).Sub(sent))
+	}
+	share := 100 * float64(cpuTime(t, pid)-cpuBefore) / float64(time.Since(started))
+	slices.Sort(latencies)
+	p99, peak := latencies[count*99/100], megabytes(t, pid, "VmHWM")
+	t.Logf("%.1f%% of a core, %.1f MB resident at most; publish to summary: median %v, p99 %v", share, peak, latencies[count/2], p99)
+	if share > 5 || peak > 60 || p99 > 5*time.Millisecond {
+		t.Error("the limits are 5%, 60 MB and 5 ms")
+	}
+}
+
+// TestFlood sends ten times the frames that a sidecar can take. NATS cannot outrun the real hot
+// loop, so here that is slowed to 30 fps, in a sidecar inside the test's process.
+func TestFlood(t *testing.T) {
+	const seconds, perSecond = 30, 300
+	settings := configs.Defaults()
+	settings.Store.StateDir, settings.HTTP.Listen, settings.NATS.Listen = t.TempDir(), "127.0.0.1:0", "127.0.0.1:0"
+	settings.Summary.OnStage = func(stage summarize.Stage) {
+		if stage == summarize.StageKernel {
+			time.Sleep(frameInterval)
+		}
+	}
+	slow := must[*sidecar.Sidecar](t)(sidecar.Open(source.Spec{Settings: settings, Args: []string{source.NATS}, Log: slog.New(slog.DiscardHandler)}))
+	defer slow.Close()
+	ctx, stop := context.WithCancel(t.Context())
+	stopped := make(chan error)
+	go func() { stopped <- slow.Run(ctx) }()
+	defer func() { stop(); <-stopped }()
+
+	// Each second the frames change their origin. The delay until a summary shows it is the summary's age.
+	origins := []depth.Origin{depth.Simulator, depth.Recording}
+	shown, changes := make(chan time.Time, seconds), 0
+	onSummary(t, slow.Addresses.NATS, slow.Addresses.NATSToken, "robot", func(message *nats.Msg) {
+		if bytes.Contains(message.Data, []byte(origins[changes%2])) {
+			changes++
+			shown <- time.Now()
+		}
+	})
+	conn, scene := publisher(t, slow.Addresses.NATS, slow.Addresses.NATSToken, "robot"), frames(848, 480, 2)
+
+	var oldest time.Duration
+	var resident []float64
+	started, tick := time.Now(), time.Tick(time.Second/perSecond)
+	for second := range seconds {
+		changed := time.Now()
+		for i := range perSecond {
+			frame := scene[i%len(scene)]
+			frame.Origin = origins[second%2]
+			if err := conn.PublishFrame(frame); err != nil {
+				t.Fatal(err)
+			}
+			<-tick
+		}
+		oldest = max(oldest, (<-shown).Sub(changed))
+		resident = append(resident, megabytes(t, os.Getpid(), "VmRSS"))
+	}
+	early, late := slices.Max(resident[:seconds/3]), slices.Max(resident[2*seconds/3:])
+	t.Logf("%.0f fps in: the summary was at most %v old; %.1f MB resident in the first third, %.1f MB in the last",
+		seconds*perSecond/time.Since(started).Seconds(), oldest, early, late)
+	if oldest > 100*time.Millisecond || late > 1.1*early {
+		t.Error("the limits are 100 ms, and a growth of 10%")
+	}
+}

@@ -1,0 +1,103 @@
+//go:build soak
+
+// Package soak measures running sidecars under load. It reads /proc, so it needs Linux, and its
+// limits are on time and memory, so it needs a quiet machine:
+//
+//	go test -tags soak -v -timeout 20m ./internal/soak
+package soak
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/natsio"
+	"github.com/depthwatch/depthwatch/depth/sim"
+	"github.com/depthwatch/depthwatch/internal/testenv"
+)
+
+const frameInterval = time.Second / 30
+
+func must[T any](t *testing.T) func(T, error) T {
+	return func(value T, err error) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+// frames renders a second of a still camera before a box at a distance.
+func frames(width, height int, distance float64) (rendered []*depth.Frame) {
+	room := sim.Room{Things: []sim.Thing{sim.Box(distance+0.2, 0, 0.4, 0.5, 0.8), sim.Box(3, 1.6, 0.6, 0.6, 1.2)}}
+	renderer := sim.NewRenderer(sim.NewCamera(width, height, sim.Mount{Height: 0.6, Pitch: 20}), 1)
+	for range 30 {
+		rendered = append(rendered, renderer.Render(room, depth.Pose{}).Clone())
+	}
+	return rendered
+}
+
+func publisher(t *testing.T, url, token, entity string) *natsio.Conn {
+	conn := must[*natsio.Conn](t)(natsio.Connect(natsio.Options{URL: url, Token: token}, entity))
+	t.Cleanup(func() { conn.Close() })
+	return conn
+}
+
+func onSummary(t *testing.T, url, token, entity string, take nats.MsgHandler) {
+	conn := must[*nats.Conn](t)(nats.Connect(url, nats.Token(token)))
+	t.Cleanup(conn.Close)
+	must[*nats.Subscription](t)(conn.Subscribe("depthwatch."+entity+".summary", take))
+	if err := conn.Flush(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// find returns the first group of a pattern in text.
+func find(t *testing.T, pattern, text string) string {
+	t.Helper()
+	match := regexp.MustCompile(pattern).FindStringSubmatch(text)
+	if match == nil {
+		t.Fatalf("no %s in:\n%s", pattern, text)
+	}
+	return match[1]
+}
+
+func number(t *testing.T, pattern, text string) float64 {
+	t.Helper()
+	return must[float64](t)(strconv.ParseFloat(find(t, pattern, text), 64))
+}
+
+func procFile(t *testing.T, pid int, name string) string {
+	return string(must[[]byte](t)(os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, name))))
+}
+
+// megabytes returns a process's resident memory: VmRSS now, or VmHWM at its peak.
+func megabytes(t *testing.T, pid int, field string) float64 {
+	return number(t, field+`:\s+(\d+) kB`, procFile(t, pid, "status")) * 1024 / 1e6
+}
+
+// cpuTime is a process's user and system time.
+func cpuTime(t *testing.T, pid int) time.Duration {
+	const tick = 10 * time.Millisecond // USER_HZ
+	fields := strings.Fields(procFile(t, pid, "stat"))
+	return time.Duration(must[int](t)(strconv.Atoi(fields[13]))+must[int](t)(strconv.Atoi(fields[14]))) * tick
+}
+
+func metric(t *testing.T, sidecar *testenv.Process, name string) float64 {
+	response, err := http.Get(find(t, `Live view: (http://[^/]+)`, sidecar.Printed()) + "/metrics")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	return number(t, `\n`+name+`\S* (\S+)`, string(must[[]byte](t)(io.ReadAll(response.Body))))
+}
