@@ -15,6 +15,8 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
+
+	"github.com/depthwatch/depthwatch/depth/internal/redial"
 )
 
 const (
@@ -117,7 +119,7 @@ func (c *Conn) clientOptions(entity string) []nats.Option {
 }
 
 func (c *Conn) lost(cause error) {
-	problem := fmt.Errorf("%w at %s: %w", ErrAway, c.url, explain(cmp.Or(cause, io.EOF)))
+	problem := fmt.Errorf("%w at %s: %w", ErrAway, c.url, explain(redial.Cause(cmp.Or(cause, io.EOF))))
 	if c.problem.Swap(&problem) == nil {
 		c.log.Warn("NATS is away; trying until it is back", "url", c.url, "error", cause)
 	}

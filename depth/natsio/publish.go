@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/internal/redial"
 )
 
 // PublishFrame sends a frame's pixels, calibration and origin. It waits while the server is slow.
@@ -86,5 +87,5 @@ func (c *Conn) away(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%w at %s: %w", ErrAway, c.url, err)
+	return fmt.Errorf("%w at %s: %w", ErrAway, c.url, redial.Cause(err))
 }

@@ -31,7 +31,7 @@ type Options struct {
 	// the server's backlog.
 	MaxLag time.Duration `yaml:"max_lag"`
 
-	// Logger hears of pose and status messages that cannot be used. Nil discards them.
+	// Logger hears of silent topics, and of pose and status messages that cannot be used. Nil discards them.
 	Logger *slog.Logger `yaml:"-"`
 }
 

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/internal/redial"
 	"github.com/depthwatch/depthwatch/depth/ros"
 )
 
@@ -75,7 +76,7 @@ func (b *bridge) session(ctx context.Context, address string, mailbox *depth.Mai
 		if request, ok := errors.AsType[*url.Error](err); ok {
 			err = request.Err // without the URL
 		}
-		return fmt.Errorf("%w: is rosbridge_websocket running?", err)
+		return fmt.Errorf("%w: is rosbridge_websocket running?", redial.Cause(err))
 	}
 	defer conn.CloseNow()
 	conn.SetReadLimit(maxMessageSize)
@@ -110,8 +111,10 @@ func (s *session) read(ctx context.Context) error {
 		if err == nil {
 			_, err = io.Copy(buffer, body)
 		}
-		if err != nil {
-			return fmt.Errorf("the connection was lost: %w", err)
+		if errors.Is(err, io.EOF) {
+			return errors.New("the server hung up")
+		} else if err != nil {
+			return fmt.Errorf("the connection was lost: %w", redial.Cause(err))
 		}
 		s.heard.Store(new(time.Now()))
 		s.dispatch(buffer, kind == websocket.MessageBinary)
@@ -209,7 +212,7 @@ func (s *session) takeImage(m message, meter *lagMeter) error {
 		return nil
 	}
 	if lag := min(meter.add(stamp, arrived), arrived.Sub(*s.caughtUp.Load())); lag > s.options.MaxLag {
-		return fmt.Errorf("frames are %.1f s late, so the link is too slow for them: raise rosbridge.throttle, or use the compressedDepth topic", lag.Seconds())
+		return fmt.Errorf("frames are over %s late, so the link is too slow for them: raise rosbridge.throttle, or use the compressedDepth topic", s.options.MaxLag)
 	}
 	s.mailbox.PutFrame(func(f *depth.Frame) error {
 		camera := s.camera.Load()

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/coder/websocket/wsjson"
+
+	"github.com/depthwatch/depthwatch/depth/internal/redial"
 )
 
 const (
@@ -62,13 +64,16 @@ func (s *session) markHeard(topic string) {
 
 // subscribe asks for each topic until it has been heard, and tells when frames have stopped.
 func (s *session) subscribe(ctx context.Context) error {
-	for {
+	for round := 0; ; round++ {
 		for _, subscription := range s.subscriptions {
 			if subscription.heard.Load() {
 				continue
 			}
+			if round == 1 {
+				s.log.Warn("nothing has come on a topic; asking until something does", "topic", subscription.Topic)
+			}
 			if err := wsjson.Write(ctx, s.conn, subscription); err != nil {
-				return fmt.Errorf("the connection was lost: %w", err)
+				return fmt.Errorf("the connection was lost: %w", redial.Cause(err))
 			}
 		}
 		before := s.mailbox.Health()

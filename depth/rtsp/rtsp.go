@@ -167,7 +167,7 @@ func explain(err error) error {
 		}
 	}
 	if _, ok := errors.AsType[*net.OpError](err); ok {
-		return fmt.Errorf("%w: is the sender running?", err)
+		return fmt.Errorf("%w: is the sender running?", redial.Cause(err))
 	}
 	return fmt.Errorf("the stream was lost: %w", err)
 }

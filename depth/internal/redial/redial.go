@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
@@ -29,6 +30,15 @@ func (h hopeless) Unwrap() error { return h.error }
 // Hopeless marks an error that waiting will not mend, such as a stream that is not depth. It ends a
 // source that never had a frame. One that has worked keeps trying: its sender may be put right.
 func Hopeless(err error) error { return hopeless{err} }
+
+// Cause returns a network error without its addresses, and any other as it is. The local port is new
+// at every try, and would make one lasting problem look like many.
+func Cause(err error) error {
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		return op.Err
+	}
+	return err
+}
 
 type source struct {
 	*depth.Mailbox
