@@ -1,0 +1,67 @@
+package phrase
+
+import (
+	"slices"
+	"strings"
+)
+
+// Turkish puts its verb last and its negation inside the verb, so it is read by endings.
+var (
+	turkishMarkers = lexicon{list: `asla, sakin ha, yasak, yasaktir, her zaman, daima, bundan sonra, bundan boyle, su andan itibaren,
+		mutlaka, hicbir zaman, hicbir sekilde, uzak dur, uzak durun, her seferinde, her defasinda, izin yok, iznin yok, kacin, kacinin,
+		sormadan, izinsiz, dikkat et, emin ol, sadece, yalnizca, zorundasin, en fazla, en az, hep`}
+	turkishStems = lexicon{list: `gir, git, gec, kullan, yap, ac, kapat, dokun, yaklas, cik, in, bin, as, sil, degistir, konus, dur, birak,
+		unut, ver, al, sur, don, gonder, calistir, hizlan, cek, soyle, et, ol, bas, gotur, ugra, ayril, paylas, tasi, yaz, koy, bekle, basla`}
+	turkishAsides = lexicon{list: "merak etme, dert etme, takma, uzulme, kusura bakma, sorma, zahmet etme, sorun etme"}
+	turkishAsking = lexicon{list: "mi, mu, misin, musun, miyim, miyiz, neden, niye, nasil"}
+)
+
+func (s Sentence) turkishForce() Force {
+	if turkishAsking.in(s.words) && !tags.in(s.words) {
+		return NoRule
+	}
+	isTurkish := strings.ContainsAny(s.Text, "çğışİŞÇĞ")
+	for n := range s.clauses {
+		clause := s.clause(n)
+		if len(clause) == 0 || turkishAsides.in(clause) {
+			continue
+		}
+		if clause[len(clause)-1] == "lutfen" && len(clause) > 1 {
+			clause = clause[:len(clause)-1]
+		}
+		last := clause[len(clause)-1]
+		if endsWith(last, "mani", "meni") || last == "istemiyorum" && len(clause) > 1 && endsWith(clause[len(clause)-2], "mani", "meni") {
+			return Firm
+		}
+		if turkishMarkers.in(clause) && !isTurkishReport(last) || forbids(last, isTurkish) ||
+			isTurkish && endsWith(last, "malisin", "melisin", "mali", "meli", "malidir", "melidir") {
+			return Firm
+		}
+		if at := slices.Index(clause, "ve"); at > 0 && forbids(clause[at-1], isTurkish) {
+			return Firm
+		}
+	}
+	return NoRule
+}
+
+// forbids knows the negative imperative. English words end in "me" too, so it needs a known verb
+// or a Turkish letter in the sentence.
+func forbids(word string, isTurkish bool) bool {
+	for _, ending := range []string{"", "yin", "yiniz", "sin", "sinler", "yalim", "yelim", "lisin", "li", "yacaksin", "yeceksin"} {
+		for _, negation := range []string{"ma", "me", "mama", "meme"} {
+			stem, found := strings.CutSuffix(word, negation+ending)
+			if found && (turkishStems.has(stem) || isTurkish && len(stem) > 2 && !turkishNouns.has(word)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var turkishNouns = lexicon{list: "sinema, firma, tema, sema, malzeme, kelime, deneme, aciklama, uygulama, calisma, time, name, home, same, frame, come"}
+
+// isTurkishReport knows the past and present tenses, in which a marker tells and does not order.
+func isTurkishReport(verb string) bool {
+	return endsWith(verb, "dim", "dum", "tim", "tum", "di", "du", "ti", "tu", "dik", "duk", "yor", "yorum", "mis", "mus", "mem", "mam") ||
+		verb == "degil" || verb == "var"
+}
