@@ -14,6 +14,7 @@ import (
 	"github.com/depthwatch/depthwatch/depth/rosbridge"
 	"github.com/depthwatch/depthwatch/depth/rtsp"
 	"github.com/depthwatch/depthwatch/depth/sim"
+	"github.com/depthwatch/depthwatch/hooks"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/summarize"
 )
@@ -31,6 +32,7 @@ type Settings struct {
 	HTTP    HTTP              `yaml:"http"`
 	NATS    natsio.Options    `yaml:"nats"`
 	Sim     sim.Options       `yaml:"sim"`
+	Hooks   hooks.Options     `yaml:"hooks"`
 
 	Rosbridge rosbridge.Options `yaml:"rosbridge"`
 	RealSense realsense.Options `yaml:"realsense"`
@@ -75,6 +77,7 @@ func Defaults() *Settings {
 		HTTP:    HTTP{Listen: "127.0.0.1:8640"},
 		NATS:    natsio.DefaultOptions(),
 		Sim:     sim.DefaultOptions(),
+		Hooks:   hooks.DefaultOptions(),
 
 		Rosbridge: rosbridge.DefaultOptions(),
 		RealSense: realsense.DefaultOptions(),
@@ -92,6 +95,7 @@ func (s *Settings) Validate() error {
 		s.HTTP.validate(),
 		s.NATS.Validate(),
 		s.Sim.Validate(),
+		s.Hooks.Validate(),
 		s.Rosbridge.Validate(),
 		s.RealSense.Validate(),
 		s.GoCV.Validate(),

@@ -29,22 +29,25 @@ type activityLog struct {
 	Compactions []Activity `json:"compactions"` // newest first
 }
 
-// LogCompaction adds a compaction to the activity log and counts it. If its Key and Number are
-// there already, it only fills in the fields that it has: a host tells the tokens later.
-func (s *Store) LogCompaction(ctx context.Context, entry Activity) error {
-	var added bool
+// LogCompaction adds compactions to the activity log and counts them. If an entry's Key and Number
+// are there already, it only fills in the fields that it has: a host tells the tokens later.
+func (s *Store) LogCompaction(ctx context.Context, entries ...Activity) error {
+	var added uint64
 	err := update(ctx, s, s.path(activityFile), func(log *activityLog) (*activityLog, error) {
 		log = cmp.Or(log, &activityLog{Version: FormatVersion})
-		i := slices.IndexFunc(log.Compactions, func(a Activity) bool { return a.Key == entry.Key && a.Number == entry.Number })
-		if added = i < 0; added {
-			fresh := Activity{Key: entry.Key, Number: entry.Number, Stamp: s.Now()}
-			log.Compactions, i = slices.Insert(log.Compactions[:min(len(log.Compactions), maxActivity-1)], 0, fresh), 0
+		for _, entry := range entries {
+			i := slices.IndexFunc(log.Compactions, func(a Activity) bool { return a.Key == entry.Key && a.Number == entry.Number })
+			if i < 0 {
+				fresh := Activity{Key: entry.Key, Number: entry.Number, Stamp: s.Now()}
+				log.Compactions, i = slices.Insert(log.Compactions[:min(len(log.Compactions), maxActivity-1)], 0, fresh), 0
+				added++
+			}
+			log.Compactions[i].fillFrom(entry)
 		}
-		log.Compactions[i].fillFrom(entry)
 		return log, nil
 	})
-	if err == nil && added {
-		s.Count(ctx, Counters{Compactions: 1})
+	if err == nil && added > 0 {
+		s.Count(ctx, Counters{Compactions: added})
 	}
 	return err
 }

@@ -64,6 +64,7 @@ func rootCommand() *cobra.Command {
 	)
 	addGroup(root, "State and memory",
 		statusCommand(flags),
+		checkCommand(flags),
 		eventsCommand(flags),
 		reportCommand(flags),
 		snapshotCommand(flags),
@@ -71,6 +72,7 @@ func rootCommand() *cobra.Command {
 		unpinCommand(flags),
 	)
 	addGroup(root, "Agent hosts",
+		hookCommand(flags),
 	)
 	addGroup(root, "Set-up",
 		doctorCommand(flags),

@@ -97,7 +97,9 @@ func (h *home) uninstall(target install.Target) {
 	must(h.t, err)
 }
 
-func (h *home) claude() install.Target { return install.Target{Host: install.Claude, Project: h.project} }
+func (h *home) claude() install.Target {
+	return install.Target{Host: install.Claude, Project: h.project}
+}
 
 func (h *home) targets() []install.Target {
 	return []install.Target{h.claude(), {Host: install.Claude}, {Host: install.OpenClaw, Project: h.project}, {Host: install.OpenClaw}}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/depthwatch/depthwatch/configs"
+	"github.com/depthwatch/depthwatch/hooks"
+	"github.com/depthwatch/depthwatch/internal/show"
+	"github.com/depthwatch/depthwatch/snapshot"
+)
+
+func checkCommand(flags *settingsFlags) *cobra.Command {
+	var key snapshot.Key
+	var strict bool
+	command := &cobra.Command{
+		Use:   "check",
+		Short: "Show the recovery block as it would be now",
+		Long: "Show the recovery block as it would be now: the last snapshot against the live state, with the pins and\n" +
+			"the memory of the conversation that was last active. Nothing is changed.",
+		Example: `  depthwatch check
+  depthwatch check --json | jq .changed`,
+		Args: cobra.NoArgs,
+		RunE: flags.run(func(command *cobra.Command, settings *configs.Settings, _ []string) error {
+			settings.Store.OneShot, settings.Store.Patient = true, true
+			store, err := snapshot.Open(settings.Store)
+			if err != nil {
+				return err
+			}
+			defer store.Close()
+			block, err := hooks.New(store, settings.Hooks).Check(command.Context(), key)
+			if err != nil {
+				return err
+			}
+			if wantsJSON(command) {
+				err = show.JSON(command.OutOrStdout(), block)
+			} else {
+				_, err = fmt.Fprintln(command.OutOrStdout(), block.Text)
+			}
+			if err == nil && strict && len(block.Changed) > 0 {
+				return finding{fmt.Errorf("changed since the snapshot: %s", strings.Join(block.Changed, ", "))}
+			}
+			return err
+		}),
+	}
+	command.Flags().StringVar(&key.Conversation, "conversation", "", "show the block of the conversation with this `ID`")
+	command.Flags().StringVar(&key.Agent, "agent", "", "with --conversation: of its sub-agent with this `ID`")
+	command.Flags().BoolVar(&strict, "fail-on-change", false, "exit with status 3 if an item has changed")
+	return withJSON(command)
+}

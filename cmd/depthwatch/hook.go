@@ -1,0 +1,50 @@
+package main
+
+import (
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/depthwatch/depthwatch/hooks"
+	"github.com/depthwatch/depthwatch/snapshot"
+)
+
+func hookCommand(flags *settingsFlags) *cobra.Command {
+	serve := func(command *cobra.Command, usage error) error {
+		signal.Ignore(syscall.SIGPIPE) // a host that has stopped listening is no failure either
+		hooks.Serve(command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr(), hooks.Claude, func() (*hooks.Handler, error) {
+			if usage != nil {
+				return nil, usage
+			}
+			return openHooks(flags)
+		})
+		return nil
+	}
+	command := &cobra.Command{
+		Use:   "hook",
+		Short: "Answer one event of an agent host",
+		Long: "Answer one event of an agent host: JSON on stdin, the answer on stdout. `depthwatch install` registers it.\n" +
+			"It always exits with status 0 within hooks.deadline, and says in its answer what failed.",
+		Example: `  echo '{"hook_event_name":"SessionStart","source":"compact","session_id":"try"}' | depthwatch hook`,
+		RunE: func(command *cobra.Command, args []string) error {
+			return serve(command, cobra.NoArgs(command, args))
+		},
+	}
+	command.SetFlagErrorFunc(serve)
+	return command
+}
+
+// openHooks returns a handler for a process that answers one event.
+func openHooks(flags *settingsFlags) (*hooks.Handler, error) {
+	settings, err := flags.load()
+	if err != nil {
+		return nil, err
+	}
+	settings.Store.OneShot = true
+	store, err := snapshot.Open(settings.Store)
+	if err != nil {
+		return nil, err
+	}
+	return hooks.New(store, settings.Hooks), nil
+}

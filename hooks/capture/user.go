@@ -1,0 +1,200 @@
+package capture
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/depthwatch/depthwatch/hooks/internal/phrase"
+	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/redact"
+)
+
+const (
+	// MaxRules is how many rules a conversation keeps: several times what a block has room for.
+	MaxRules     = 400
+	maxLater     = 3
+	maxDecisions = 20
+	quoteSize    = 300 // characters of a proposal or an answer
+	// maxTyped is how many bytes at each end of a prompt are read. More is a paste.
+	maxTyped = 32 << 10
+)
+
+// hearUser takes the rules and the decision out of a user's message, given those before it.
+func (r *Recorder) hearUser(text string, at time.Time, echo bool, before []message) {
+	sentences := ownSentences(text)
+	for i, sentence := range sentences {
+		// Each sentence has its own moment, so that one can lift the one before it.
+		said := snapshot.Remark{Text: sentence.Text, Time: at.Add(time.Duration(i))}
+		r.amend(sentence, said, before)
+		if force := sentence.Force(); force != phrase.NoRule {
+			r.lay(said, force == phrase.Doubtful, echo)
+		}
+	}
+	if n := len(before); n > 0 && before[n-1].Role == snapshot.Assistant {
+		r.decide(sentences, before[n-1], at)
+	}
+}
+
+func ownSentences(text string) []phrase.Sentence {
+	if len(text) <= 2*maxTyped {
+		return phrase.Own(redact.String(text))
+	}
+	head, tail := text[:maxTyped], text[len(text)-maxTyped:]
+	head, tail = head[:max(0, strings.LastIndexAny(head, " \n"))], tail[strings.IndexAny(tail, " \n")+1:]
+	if line := strings.IndexByte(tail, '\n'); line >= 0 {
+		tail = tail[line:]
+	}
+	if strings.Count(text[:len(text)-len(tail)], "```")%2 == 1 {
+		tail = "```" + tail
+	}
+	return append(phrase.Own(redact.String(head)), phrase.Own(redact.String(tail))...)
+}
+
+// lay adds a rule. One that is said anew is in force again: without its lifts, and under a new id
+// in case the old one was unpinned.
+func (r *Recorder) lay(said snapshot.Remark, doubtful, echo bool) {
+	rules := r.memory.Rules
+	if i := slices.IndexFunc(rules, func(rule snapshot.Rule) bool { return SameWords(rule.Text, said.Text) }); i >= 0 {
+		if echo || !said.Time.After(rules[i].Time) {
+			return
+		}
+		rules = slices.Delete(rules, i, i+1)
+	}
+	place := len(rules)
+	for place > 0 && rules[place-1].Time.After(said.Time) {
+		place--
+	}
+	id := "r-" + digest(said.Time.Format(time.RFC3339Nano), said.Text)[:8]
+	r.memory.Rules = slices.Insert(rules, place, snapshot.Rule{ID: id, Text: strings.Clone(said.Text), Time: said.Time, Doubtful: doubtful})
+	TrimRules(r.memory)
+}
+
+// SameWords reports whether two sentences differ only in case and closing punctuation.
+func SameWords(a, b string) bool {
+	const closing = 3 // bytes
+	return max(len(a)-len(b), len(b)-len(a)) <= closing && strings.EqualFold(strings.TrimRight(a, ".! "), strings.TrimRight(b, ".! "))
+}
+
+// TrimRules lets rules go until there are [MaxRules], and counts them. An earlier conversation's and
+// doubtful ones go first, and then those from the middle: the opening rules and the latest stay.
+func TrimRules(memory *snapshot.Memory) {
+	for len(memory.Rules) > MaxRules {
+		i := slices.IndexFunc(memory.Rules, func(rule snapshot.Rule) bool { return rule.Doubtful || rule.Earlier })
+		if i < 0 {
+			i = MaxRules / 2
+		}
+		memory.Rules = slices.Delete(memory.Rules, i, i+1)
+		memory.RulesDropped++
+	}
+}
+
+// amend notes a sentence beside each earlier rule that it may lift or change.
+func (r *Recorder) amend(sentence phrase.Sentence, said snapshot.Remark, before []message) {
+	if len(r.memory.Rules) == 0 {
+		return
+	}
+	reach := sentence.Reach()
+	if reach == phrase.NoReach && !strings.ContainsAny(said.Text, "0123456789") {
+		return
+	}
+	var earlier []*snapshot.Rule
+	for i, rule := range r.memory.Rules {
+		if rule.Time.Before(said.Time) && !SameWords(rule.Text, said.Text) {
+			earlier = append(earlier, &r.memory.Rules[i])
+		}
+	}
+	targets := r.about(sentence.Topic(), earlier, reach)
+	if n := len(earlier); len(targets) == 0 && n > 0 {
+		switch {
+		case reach == phrase.AllRules:
+			targets = earlier
+		case reach == phrase.LastRule, reach == phrase.LastMessage && !earlier[n-1].Time.Before(lastUserTime(before)):
+			targets = earlier[n-1:]
+		}
+	}
+	said.Text = strings.Clone(said.Text)
+	for _, rule := range targets {
+		others := slices.DeleteFunc(rule.Later, func(known snapshot.Remark) bool { return known.Text == said.Text })
+		rule.Later = append(others, said)
+		slices.SortStableFunc(rule.Later, func(a, b snapshot.Remark) int { return a.Time.Compare(b.Time) })
+		rule.Later = last(rule.Later, maxLater)
+	}
+}
+
+// about returns the rules that share most with a topic.
+func (r *Recorder) about(topic phrase.Topic, rules []*snapshot.Rule, reach phrase.Reach) []*snapshot.Rule {
+	const most = 3
+	if r.topics == nil {
+		r.topics = make(map[string]phrase.Topic)
+	}
+	var best []*snapshot.Rule
+	bestShared := 1
+	for _, rule := range rules {
+		theirs, known := r.topics[rule.Text]
+		if !known {
+			theirs = phrase.Parse(rule.Text).Topic()
+			r.topics[rule.Text] = theirs
+		}
+		if reach == phrase.NoReach && !topic.Renumbers(theirs) {
+			continue
+		}
+		if shared := topic.Shared(theirs); shared > bestShared {
+			best, bestShared = append(best[:0], rule), shared
+		} else if shared == bestShared {
+			best = append(best, rule)
+		}
+	}
+	return last(best, most)
+}
+
+// lastUserTime returns the time of the user's last message, or zero.
+func lastUserTime(messages []message) time.Time {
+	for _, m := range slices.Backward(messages) {
+		if m.Role == snapshot.User {
+			return m.Time
+		}
+	}
+	return time.Time{}
+}
+
+// decide notes a decision if a reply plainly agrees to what the message before it proposed.
+func (r *Recorder) decide(reply []phrase.Sentence, asked message, at time.Time) {
+	if r.agreement == nil {
+		r.agreement = phrase.NewAgreement(r.opts.AgreementWords)
+	}
+	answer, agrees := r.agreement.Opening(reply)
+	if !agrees {
+		return
+	}
+	proposal := asked.proposal()
+	if proposal == "" && r.isLatestPlan(asked.Time) {
+		proposal = asked.opening()
+	}
+	if proposal == "" || !r.agreement.Answers(answer, proposal) {
+		return
+	}
+	decision := snapshot.Decision{Proposal: proposal, Answer: condense(phrase.Join(reply[:min(len(reply), 3)]), quoteSize), Time: at}
+	decisions := slices.DeleteFunc(r.memory.Decisions, func(d snapshot.Decision) bool {
+		return d.Proposal == decision.Proposal && d.Answer == decision.Answer
+	})
+	decisions = append(decisions, decision)
+	slices.SortStableFunc(decisions, func(a, b snapshot.Decision) int { return a.Time.Compare(b.Time) })
+	r.memory.Decisions = last(decisions, maxDecisions)
+}
+
+// proposal returns what an assistant's message offers, if anything.
+func (m message) proposal() string {
+	if m.whole == "" || m.Role != snapshot.Assistant {
+		return m.Proposal
+	}
+	return condense(phrase.Proposal(m.whole), quoteSize)
+}
+
+// opening returns the start of a message, condensed.
+func (m message) opening() string {
+	if m.whole == "" {
+		return m.Text
+	}
+	return condense(m.whole, condensedSize)
+}

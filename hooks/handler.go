@@ -1,0 +1,239 @@
+package hooks
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/depthwatch/depthwatch/hooks/block"
+	"github.com/depthwatch/depthwatch/hooks/capture"
+	"github.com/depthwatch/depthwatch/snapshot"
+)
+
+// The shares of the deadline by which each wait is over. What is left is for answering.
+const (
+	transcriptShare = 0.5
+	remoteShare     = 0.72
+	lockShare       = 0.8
+	answerShare     = 0.9
+)
+
+// A Handler answers events for one robot. It is safe for concurrent use, also across processes.
+type Handler struct {
+	store *snapshot.Store
+	opts  Options
+}
+
+// New returns a Handler that remembers in store. The options must be valid.
+func New(store *snapshot.Store, opts Options) *Handler { return &Handler{store: store, opts: opts} }
+
+// Handle answers one event. It cannot fail: it does what it can, and lists the rest as problems.
+func (h *Handler) Handle(ctx context.Context, event Event) Answer {
+	if !event.Name.isKnown() {
+		return Answer{}
+	}
+	if event.Key.Conversation == "" {
+		return Answer{Problems: []string{fmt.Sprintf("the %s event names no conversation", event.Name)}}
+	}
+	start := time.Now()
+	if end, ok := ctx.Deadline(); ok && end.Before(start.Add(h.opts.Deadline)) {
+		start = end.Add(-h.opts.Deadline)
+	}
+	remote, cancel := context.WithDeadline(ctx, start.Add(h.opts.share(remoteShare)))
+	defer cancel()
+	local, cancel := context.WithDeadline(ctx, start.Add(h.opts.share(lockShare)))
+	defer cancel()
+
+	t := turn{Handler: h, event: event, readUntil: start.Add(h.opts.share(transcriptShare)), events: h.robotEvents(remote)}
+	if event.Name == SessionStart || event.Name == PreCompact || event.Name == SessionEnd {
+		t.events.prefetch()
+	}
+	if event.Name != Stop && event.Name != PostCompact {
+		t.live = h.store.Live(remote)
+	}
+	t.update(local, remote)
+	t.logCompactions(local)
+	t.respond(remote)
+	if t.answer.Problems = append(t.problems, h.store.Warnings()...); event.Name.isTool() && t.occasion == noBlock {
+		t.answer.Problems = nil // the next prompt tells of them, once
+	}
+	return t.answer
+}
+
+func (o Options) share(of float64) time.Duration { return time.Duration(of * float64(o.Deadline)) }
+
+// occasion is why a block is given.
+type occasion int
+
+const (
+	noBlock   occasion = iota
+	compacted          // the context was compacted, or may have been
+	replayed           // the host has replayed old blocks, on resume or fork
+	succeeded          // the conversation is new, and may take up another's work
+)
+
+// A turn is the handling of one event: first the conversation's record is brought up to date under
+// its lock, then the answer is made from it.
+type turn struct {
+	*Handler
+	event     Event
+	readUntil time.Time
+	live      snapshot.Live
+	events    robotEvents
+
+	now          time.Time
+	conversation *snapshot.Conversation
+	occasion     occasion
+	predecessor  *snapshot.Conversation
+	activity     []snapshot.Activity
+	liveIsNews   bool
+
+	problems []string
+	answer   Answer
+}
+
+// fail notes a problem, if there is one.
+func (t *turn) fail(what string, err error) {
+	if err != nil {
+		t.problems = append(t.problems, snapshot.Inert(what+": "+err.Error(), 300))
+	}
+}
+
+// update applies the event to the stored record. If that cannot be locked, a copy serves for the answer.
+func (t *turn) update(local, remote context.Context) {
+	err := t.store.UpdateConversation(local, t.event.Key, func(conversation *snapshot.Conversation) error {
+		t.apply(remote, conversation)
+		return nil
+	})
+	t.fail("the conversation was not saved", err)
+	if t.conversation == nil {
+		stored, _ := t.store.Conversation(t.event.Key) // told of above
+		t.apply(remote, cmp.Or(stored, &snapshot.Conversation{Key: t.event.Key}))
+		t.activity = nil
+	}
+}
+
+func (t *turn) apply(ctx context.Context, c *snapshot.Conversation) {
+	t.conversation, t.now = c, t.store.Now().Time
+	t.open(ctx)
+	t.listen()
+	t.followCompaction()
+	switch {
+	case t.event.Name == SessionEnd:
+		t.end(ctx)
+	case t.event.Name == PreCompact, t.occasion != noBlock:
+		t.fail("open tasks may be missing", capture.StateFile(&c.Memory, c.Project))
+		t.writePad()
+	}
+	if told := block.Told(&t.live); t.event.Name.injects() && (t.occasion != noBlock || block.Matters(c.Told, told)) {
+		c.Told, t.liveIsNews = told, true
+	}
+}
+
+// listen captures from the transcript, and then from the event, which is ahead of it.
+func (t *turn) listen() {
+	c := t.conversation
+	recorder := capture.New(c, t.opts.Capture, t.now)
+	defer recorder.Close()
+	if t.event.Transcript != "" {
+		isFirst := c.Cursor.Offset == 0
+		reading, err := recorder.Transcript(t.event.Transcript, t.readUntil)
+		t.fail("the transcript cannot be read", err)
+		if !reading.First.IsZero() && reading.First.Before(c.Started) && !c.Forked {
+			c.Started = reading.First
+		}
+		for _, boundary := range reading.Boundaries {
+			t.noteBoundary(boundary, isFirst)
+		}
+		if c.Cursor.Unread > 0 {
+			t.problems = append(t.problems, unreadText(c.Cursor.Unread))
+		}
+	}
+	switch tool := t.event.Tool; t.event.Name {
+	case UserPromptSubmit:
+		recorder.User(t.event.Prompt)
+	case Stop:
+		recorder.Assistant(t.event.Reply)
+	case PostToolUse:
+		recorder.Tool(tool.ID, tool.Name, tool.Input, tool.Output)
+	}
+}
+
+func unreadText(bytes int64) string {
+	return fmt.Sprintf("%.1f MB of the transcript are still unread, so later rules and tasks may be missing; reading goes on at the next event",
+		max(float64(bytes)/1e6, 0.1))
+}
+
+// respond saves what the event calls for, and makes the answer.
+func (t *turn) respond(ctx context.Context) {
+	switch {
+	case t.event.Name == PreCompact:
+		t.answer.Guidance = guidance
+		t.save(ctx, snapshot.Compaction, t.event.Trigger, t.memory(ctx))
+	case t.event.Name == SessionEnd:
+		t.checkpoint(ctx)
+	case t.occasion == compacted:
+		t.recover(ctx)
+	case t.occasion == replayed:
+		t.answer.Context = block.Recovery(supersedes, t.facts(ctx, t.event.Key)).Text
+	case t.occasion == succeeded:
+		t.resume(ctx)
+	}
+	if t.event.Name == PostToolUse && t.opts.isRawDepth(t.event.Tool.Name) {
+		t.replaceDepth()
+	}
+	if t.liveIsNews && t.answer.Context == "" && t.answer.ToolOutput == "" && (t.occasion == noBlock || t.live.Condition.SidecarUp()) {
+		t.answer.Context = block.Live(&t.live)
+	}
+}
+
+const (
+	guidance = `For this summary, keep word for word the user's prohibitions and standing orders, and what the user agreed to. Add no order or consent that the user did not give.
+Keep the open tasks, the plan, the current waypoint, the tour's progress and the last decision, each as of when it was true.
+Leave out raw depth frames, images, point clouds and earlier "Recovery Check" blocks: a fresh check follows the compaction.`
+
+	supersedes = "This conversation was resumed. This check supersedes every earlier Recovery Check, Working Memory and live state line: those are history."
+)
+
+// replaceDepth puts the live summary in place of a raw depth result. With no fresh summary the
+// result stays, as it is then all that the model has.
+func (t *turn) replaceDepth() {
+	if t.live.Condition == snapshot.Fresh {
+		t.answer.ToolOutput = "depthwatch replaced this tool's raw depth result with its live summary.\n" + block.Live(&t.live)
+	} else if t.answer.Context == "" {
+		t.answer.Context = block.Live(&t.live) + " The raw depth result was left as it is."
+	}
+}
+
+func (t *turn) save(ctx context.Context, kind snapshot.Kind, trigger string, memory snapshot.Memory) {
+	saving := snapshot.Snapshot{
+		Record: snapshot.Record{Kind: kind}, Key: t.event.Key, Trigger: trigger,
+		Project: t.conversation.Project, Live: t.live, Memory: memory,
+	}
+	if kind == snapshot.Checkpoint {
+		saving.Importance, saving.Note = block.CheckpointImportance, block.CheckpointText(memory)
+	}
+	_, err := t.store.Save(ctx, saving)
+	t.fail("no snapshot", err)
+}
+
+// memory returns the conversation's memory as it is to be shown or saved.
+func (t *turn) memory(ctx context.Context) snapshot.Memory {
+	memory, err := t.memoryOf(ctx, t.conversation, t.events)
+	t.fail("the memory may be incomplete", err)
+	return memory
+}
+
+// facts gathers what a block needs, to be compared with the last snapshot of a conversation.
+func (t *turn) facts(ctx context.Context, savedBy snapshot.Key) block.Facts {
+	facts := block.Facts{Now: t.now, Live: t.live, Memory: t.memory(ctx), PlanFile: t.conversation.Pad.Name}
+	var err error
+	facts.Pins, err = t.store.Pins(ctx)
+	t.fail("the pins cannot be read", err)
+	facts.Saved, _ = t.store.LatestOf(ctx, savedBy) // the block says so if there is none
+	t.problems = append(t.problems, t.store.Warnings()...)
+	facts.Warnings = slices.Clone(t.problems)
+	return facts
+}

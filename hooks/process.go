@@ -1,0 +1,70 @@
+package hooks
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/depthwatch/depthwatch/snapshot"
+)
+
+// process is what the system tells of a running process.
+type process struct {
+	name   string
+	parent int
+	start  int64
+}
+
+// Ancestors returns the processes that may be this one's host, nearest first: its parent and, while
+// that is a shell or a wrapper, the parent of that. Which of them is the host shows with the
+// conversation's second event, as a shell that only started the hook is another by then.
+func Ancestors() []snapshot.Host {
+	const deepest = 8
+	var hosts []snapshot.Host
+	boot := snapshot.Now().Boot
+	for pid := os.Getppid(); pid > 0 && len(hosts) < deepest; {
+		p, running := lookUp(pid)
+		if !running {
+			break
+		}
+		if hosts = append(hosts, snapshot.Host{PID: pid, Start: p.start, Boot: boot}); !isWrapper(p.name) {
+			break
+		}
+		pid = p.parent
+	}
+	return hosts
+}
+
+func isWrapper(name string) bool {
+	switch name {
+	case "sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "busybox", "env", "timeout", "nice", "sudo", "go", "depthwatch":
+		return true
+	}
+	return strings.HasSuffix(name, ".sh")
+}
+
+// narrow returns the nearest of a conversation's possible hosts that is among an event's too. If none
+// is, another process has taken the conversation over.
+func narrow(known, seen []snapshot.Host) []snapshot.Host {
+	if i := slices.IndexFunc(known, func(host snapshot.Host) bool { return slices.Contains(seen, host) }); i >= 0 {
+		return known[i : i+1]
+	} else if len(seen) == 0 {
+		return known
+	}
+	return seen
+}
+
+// holds reports whether a conversation's host is among some processes.
+func holds(processes, hosts []snapshot.Host) bool {
+	return len(hosts) > 0 && slices.Contains(processes, hosts[len(hosts)-1])
+}
+
+// isRunning reports whether a conversation's host still runs. One that was never known is taken to.
+func isRunning(hosts []snapshot.Host) bool {
+	if len(hosts) == 0 {
+		return true
+	}
+	host := hosts[len(hosts)-1]
+	p, running := lookUp(host.PID)
+	return running && p.start == host.Start && host.Boot == snapshot.Now().Boot
+}
