@@ -39,6 +39,7 @@ type Conn struct {
 	embedded *server.Server // nil for an outside server
 	url      string
 	prefix   string // of the entity's subjects
+	maxLag   time.Duration
 	log      *slog.Logger
 
 	// problem is kept here because the client's own state is locked while a write is stuck.
@@ -70,6 +71,7 @@ func connect(options Options, entity string, extra ...nats.Option) (*Conn, error
 	c := &Conn{
 		url:       hosts,
 		prefix:    "depthwatch." + entity + ".",
+		maxLag:    options.MaxLag,
 		log:       cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
 		summaries: make(chan []byte, maxWaitingSummaries),
 		closed:    make(chan struct{}),

@@ -202,6 +202,25 @@ func TestServerComesLateAndRestarts(t *testing.T) {
 	}
 }
 
+func TestFramesThatWaitedAreRefused(t *testing.T) {
+	const limit = 500 * time.Millisecond
+	s := outside(t, &server.Options{})
+	sender, f := connect(t, natsio.Options{URL: s.ClientURL()}, "robot"), livetest.Frame(64, 48, 1)
+	slow := testenv.NewProxy(t, s.Addr().String(), limit)
+	source := livetest.Opened(t)(connect(t, natsio.Options{URL: slow.Addr, MaxLag: limit}, "robot").Open(depth.Calibration{}))
+	must(t, sender.PublishFrame(f))
+	if livetest.Problem(t, source, "too slow"); source.Health().Received > 0 {
+		t.Errorf("a late frame passed: %+v", source.Health())
+	}
+
+	source = livetest.Opened(t)(connect(t, natsio.Options{URL: s.ClientURL(), MaxLag: limit}, "robot").Open(depth.Calibration{}))
+	time.Sleep(2 * limit) // only answered pings can have kept it open
+	testenv.Eventually(t, "a prompt frame passes", func() bool {
+		must(t, sender.PublishFrame(f))
+		return source.Health().Received > 0
+	})
+}
+
 func TestSmallMaxPayloadIsExplained(t *testing.T) {
 	conn := connect(t, natsio.Options{URL: outside(t, &server.Options{}).ClientURL()}, "robot")
 	livetest.Problem(t, livetest.Opened(t)(conn.Open(depth.Calibration{})), "max_payload")

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/nats-io/nats.go"
 )
@@ -40,13 +41,17 @@ type Options struct {
 	// KeyFile is the PEM key of CertFile.
 	KeyFile string `yaml:"key_file"`
 
+	// MaxLag is how long frames may wait at an outside server, on a slow link, before they are refused.
+	// Zero takes them however late.
+	MaxLag time.Duration `yaml:"max_lag"`
+
 	// Logger hears of lost connections and refused reports. Nil discards them.
 	Logger *slog.Logger `yaml:"-"`
 }
 
 // DefaultOptions embeds a server on loopback, at the usual NATS port.
 func DefaultOptions() Options {
-	return Options{Listen: "127.0.0.1:4222"}
+	return Options{Listen: "127.0.0.1:4222", MaxLag: time.Second}
 }
 
 // Validate reports the first setting that cannot work. It opens no file and never quotes a secret.
@@ -59,6 +64,8 @@ func (o Options) Validate() error {
 		return err
 	}
 	switch {
+	case o.MaxLag != 0 && o.MaxLag < 2*backlogInterval:
+		return fmt.Errorf("nats.max_lag must be at least %s, or 0s for no limit", 2*backlogInterval)
 	case o.Password != "" && o.User == "":
 		return errors.New("nats.password needs nats.user")
 	case o.CredentialsFile != "" && o.NKeyFile != "":

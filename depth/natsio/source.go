@@ -23,12 +23,13 @@ type source struct {
 	conn          *Conn
 	calibration   depth.Calibration
 	subscriptions []*nats.Subscription
+	backlog       backlog
 	scene         depth.SceneCheck
 	camera        atomic.Pointer[camera]
 
 	open    context.Context // ends with Close
 	stop    context.CancelFunc
-	tapping sync.WaitGroup
+	workers sync.WaitGroup
 }
 
 // camera is what the last message on the camera subject gave.
@@ -54,11 +55,16 @@ func (c *Conn) Open(calibration depth.Calibration) (depth.LiveSource, error) {
 	}
 	s.SetProblem(silence)
 	handlers := map[string]nats.MsgHandler{cameraSubject: s.onCamera, robotSubject: s.onReport}
-	if c.embedded == nil {
-		handlers[framesSubject] = s.onFrame
-	} else if err := s.tapFrames(); err != nil {
-		return nil, err
+	if c.embedded != nil {
+		if err := s.tapFrames(); err != nil {
+			return nil, err
+		}
+		return s.subscribe(handlers)
 	}
+	if c.maxLag > 0 {
+		s.workers.Go(func() { s.backlog.watch(s.open, c) })
+	}
+	handlers[framesSubject] = s.onFrame
 	return s.subscribe(handlers)
 }
 
@@ -69,7 +75,7 @@ func (s *source) tapFrames() error {
 	if err != nil {
 		return err
 	}
-	s.tapping.Go(func() {
+	s.workers.Go(func() {
 		// The server cuts off a subscriber that was long starved of CPU, and admits none once it has stopped.
 		for err := error(nil); err == nil; t, err = s.conn.openTap(subject) {
 			if _ = t.run(s.open, s.takeFrame); s.open.Err() != nil {
@@ -103,9 +109,11 @@ func (s *source) onFrame(message *nats.Msg) {
 	// NATS keeps the old and drops the new when its reader lags. The count includes this message.
 	if pending, _, _ := message.Sub.Pending(); pending > 1 {
 		s.Skip()
-		return
+	} else if err := s.backlog.check(s.conn.maxLag); err != nil {
+		s.Refuse(err)
+	} else {
+		s.takeFrame(message)
 	}
-	s.takeFrame(message)
 }
 
 func (s *source) takeFrame(message *nats.Msg) {
@@ -161,6 +169,6 @@ func (s *source) Close() error {
 		_ = subscription.Unsubscribe() // fails only when it has ended already
 	}
 	s.stop()
-	s.tapping.Wait()
+	s.workers.Wait()
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -118,9 +119,7 @@ func TestBadFramesAreRefusedByName(t *testing.T) {
 		"not a topic of Image":     {"encoding": nil},
 	} {
 		message := imageMessage(f)
-		for key, value := range change {
-			message[key] = value
-		}
+		maps.Copy(message, change)
 		r.publish(imageTopic, message)
 		livetest.Problem(t, source, problem)
 	}
@@ -181,7 +180,7 @@ func TestServerIsKilledAndRestarted(t *testing.T) {
 	livetest.Expect(t, source, before)
 
 	r.down.Store(true)
-	r.conn.CloseNow()
+	r.must(r.conn.CloseNow())
 	livetest.Problem(t, source, "is rosbridge_websocket running?")
 	r.down.Store(false)
 	r.accept(2)

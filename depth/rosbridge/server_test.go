@@ -67,7 +67,7 @@ func (r *robot) accept(count int) map[string]fields {
 	select {
 	case conn := <-r.accepted:
 		r.conn = conn
-		r.t.Cleanup(func() { conn.CloseNow() })
+		r.t.Cleanup(func() { _ = conn.CloseNow() }) // it may be closed already
 	case <-time.After(time.Minute):
 		r.t.Fatal("nobody connected")
 	}

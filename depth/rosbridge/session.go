@@ -70,7 +70,7 @@ type waitingImage struct {
 
 func (b *bridge) session(ctx context.Context, address string, mailbox *depth.Mailbox) error {
 	dialling, cancel := context.WithTimeout(ctx, timeout)
-	conn, _, err := websocket.Dial(dialling, address, nil) //nolint:bodyclose // Dial owns the body
+	conn, _, err := websocket.Dial(dialling, address, nil)
 	cancel()
 	if err != nil {
 		if request, ok := errors.AsType[*url.Error](err); ok {
@@ -78,7 +78,7 @@ func (b *bridge) session(ctx context.Context, address string, mailbox *depth.Mai
 		}
 		return fmt.Errorf("%w: is rosbridge_websocket running?", redial.Cause(err))
 	}
-	defer conn.CloseNow()
+	defer func() { _ = conn.CloseNow() }() // it may be closed already
 	conn.SetReadLimit(maxMessageSize)
 	s := b.newSession(conn, mailbox)
 	group, ctx := errgroup.WithContext(ctx)
