@@ -10,7 +10,10 @@ const (
 
 // trustedDepth is where, in metres, a sample's weight has halved. Stereo cameras read floor beyond
 // it too deep.
-const trustedDepth = 3.0
+const trustedDepth = 3.1
+
+// fitWidth widens a band for a robust fit, in which samples near its edge count for little.
+const fitWidth = 1.5
 
 // band is the neighbourhood of a plane in which samples count as lying on it.
 type band struct {
@@ -38,14 +41,21 @@ func (b *band) above(s *sample) float64 { return (s.w - s.on(b.slope)) / b.halfW
 // holds reports whether a sample with a reading lies in the band.
 func (b *band) holds(s *sample) bool { return math.Abs(s.w-s.on(b.slope)) < b.halfWidth(s) }
 
-// weight returns what a sample's reading is worth to a fit.
+// weight returns what a sample's reading counts for in a fit, if it is trusted.
 func (b *band) weight(s *sample) float64 {
-	near := s.w * trustedDepth
-	near *= near
-	near *= near
-	near *= near
 	width := b.halfWidth(s)
-	return near / ((1 + near) * width * width)
+	return 1 / (width * width)
+}
+
+// trust is 1 for a near inverse depth, and falls to almost nothing just beyond trustedDepth.
+func trust(w float64) float64 {
+	const least = 0.002 // so that a floor that is all far away can still be fitted
+	odds := w * trustedDepth
+	odds *= odds
+	odds *= odds
+	odds *= odds
+	odds *= odds
+	return (odds + least) / (odds + 1)
 }
 
 // equations are the normal equations of a weighted least-squares fit of a slope to samples.
@@ -68,15 +78,18 @@ func (e *equations) add(s *sample, weight float64) {
 }
 
 // addRobustly adds a sample with Tukey's biweight, which falls to nothing at the band's edge, and
-// reports whether it was inside.
-func (e *equations) addRobustly(s *sample, b *band) bool {
-	off := b.above(s)
-	inside := 1 - off*off
-	if inside <= 0 || s.w == 0 {
-		return false
+// returns its support for the plane: its trust on it, and 0 outside the band.
+func (e *equations) addRobustly(s *sample, b *band) (support float64) {
+	expected, width := s.on(b.slope), b.halfWidth(s)
+	off := s.w - expected
+	if math.Abs(off) >= width || s.w == 0 {
+		return 0
 	}
-	e.add(s, inside*inside*b.weight(s))
-	return true
+	weight := 1 / (width * width)
+	inside := 1 - off*off*weight
+	support = inside * trust(expected)
+	e.add(s, support*inside*weight)
+	return support
 }
 
 // believing returns equations that hold a fit near a slope, as firmly as one sample holds it within
@@ -94,6 +107,19 @@ func believing(slope Vector, tilt, stretch float64) equations {
 	}
 }
 
+// solveWith returns the best slope for samples of that much support, given a belief. Errors of
+// neighbouring samples go together, so that all of them count as a few independent ones.
+func (e *equations) solveWith(belief *equations, support float64) Vector {
+	const independent = 25
+	k := max(support/independent, 0.01)
+	sum := equations{
+		xx: e.xx + k*belief.xx, xy: e.xy + k*belief.xy, x: e.x + k*belief.x,
+		yy: e.yy + k*belief.yy, y: e.y + k*belief.y, n: e.n + k*belief.n,
+		xw: e.xw + k*belief.xw, yw: e.yw + k*belief.yw, w: e.w + k*belief.w,
+	}
+	return sum.solve()
+}
+
 func (e *equations) rows() (a, b, c Vector) {
 	return Vector{e.xx, e.xy, e.x}, Vector{e.xy, e.yy, e.y}, Vector{e.x, e.y, e.n}
 }
@@ -105,9 +131,10 @@ func (e *equations) solve() Vector {
 	return bc.times(e.xw).plus(c.cross(a).times(e.yw)).plus(a.cross(b).times(e.w)).times(1 / a.Dot(bc))
 }
 
-// shift returns the mean square, in half-widths, by which a change of slope moves the plane at the
-// count samples that were added.
-func (e *equations) shift(change Vector, count int) float64 {
+// negligible reports whether a change of slope moves the plane, at the samples that were added,
+// by so little of its band that it may be noise.
+func (e *equations) negligible(change Vector, support float64) bool {
+	const share = 0.09
 	a, b, c := e.rows()
-	return change.Dot(Vector{a.Dot(change), b.Dot(change), c.Dot(change)}) / float64(count)
+	return change.Dot(Vector{a.Dot(change), b.Dot(change), c.Dot(change)}) < share*share*support
 }

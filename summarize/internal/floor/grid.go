@@ -35,7 +35,11 @@ func (s *sample) on(slope Vector) float64 { return slope.X*s.x + slope.Y*s.y + s
 type cell struct {
 	sample
 	dx, dy float64 // the gradient of w over the ray's x and y; NaN where it cannot be told
+	trust  float64
 }
+
+// slope returns the plane that touches the surface at the cell.
+func (c *cell) slope() Vector { return Vector{c.dx, c.dy, c.w - c.dx*c.x - c.dy*c.y} }
 
 // layout is all that the grid's rays and offsets depend on.
 type layout struct {
@@ -127,6 +131,7 @@ func (g *grid) differentiate() {
 			}
 			left, right := g.neighbour(i, -1, column > 0), g.neighbour(i, 1, column < columns-1)
 			above, below := g.neighbour(i, -columns, row > 0), g.neighbour(i, columns, row < rows-1)
+			c.trust = trust(c.w)
 			c.dx = (right.w - left.w) / (right.x - left.x)
 			c.dy = (below.w - above.w) / (below.y - above.y)
 		}

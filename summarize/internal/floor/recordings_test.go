@@ -69,3 +69,16 @@ func TestLabelledFloors(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkSearch is a full search of each labelled frame in turn.
+func BenchmarkSearch(b *testing.B) {
+	var frames []*depth.Frame
+	var trackers []*Tracker
+	for _, l := range labelledFrames(b) {
+		frames, trackers = append(frames, l.frame(b)), append(trackers, NewTracker(Options{}))
+	}
+	for i := 0; b.Loop(); i = (i + 1) % len(frames) {
+		trackers[i].lock, trackers[i].inView = lock{}, true
+		trackers[i].Update(frames[i])
+	}
+}

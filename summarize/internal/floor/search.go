@@ -8,18 +8,25 @@ import (
 
 const (
 	maxSurfaces = 32
+	maxMerged   = 8
 	// minRegion is the fewest connected cells that count as a piece of a surface.
 	minRegion = 12
 	// growthBudget bounds the cells that one search visits while growing, whatever the frame holds.
 	growthBudget = 3 * cells
+	// loosely is a belief that only keeps the fit to a line of cells from having no answer.
+	loosely = 5
 )
 
 // surface is a plane that could be level, and the cells on it.
 type surface struct {
 	slope Vector
-	size  int   // cells
-	label uint8 // of its cells
+	size  int     // cells
+	trust float64 // summed over them
+	label uint8   // of its cells
 }
+
+// worth ranks surfaces: by their cells, with far ones counting for little.
+func (s *surface) worth() float64 { return s.trust + float64(s.size)/6 }
 
 // search finds the surfaces of a frame that could be the floor.
 type search struct {
@@ -29,10 +36,13 @@ type search struct {
 	tried    [cells]bool  // as part of a region, so it is no use as a seed
 	queue    [cells]uint16
 	store    [maxSurfaces]surface
-	surfaces []surface // largest first
+	surfaces []surface // worthiest first
+
+	candidateStore [maxMerged]candidate
+	candidates     []candidate // worthiest first
 }
 
-// run finds the surfaces in a frame of the grid's layout.
+// run finds the candidates in a frame of the grid's layout.
 func (s *search) run(pix []uint16) {
 	s.read(pix)
 	clear(s.labels[:])
@@ -40,6 +50,7 @@ func (s *search) run(pix []uint16) {
 	s.surfaces = s.store[:0]
 	s.growRegions()
 	s.mergeRegions()
+	s.survey()
 }
 
 // growRegions grows a region from every promising seed, from the foot of the image upwards.
@@ -72,10 +83,10 @@ func (s *search) growRegions() {
 
 // seed returns the plane of the nine cells around cell i, if they could be floor.
 func (s *search) seed(i int) (slope Vector, ok bool) {
-	c := &s.cells[i]
-	slope.X = (s.cells[i-columns].dx + c.dx + s.cells[i+columns].dx) / 3
-	slope.Y = (s.cells[i-1].dy + c.dy + s.cells[i+1].dy) / 3
-	slope.Z = c.w - slope.X*c.x - slope.Y*c.y
+	c := s.cells[i]
+	c.dx = (s.cells[i-columns].dx + c.dx + s.cells[i+columns].dx) / 3
+	c.dy = (s.cells[i-1].dy + c.dy + s.cells[i+1].dy) / 3
+	slope = c.slope()
 	return slope, s.plausible(slope, 3)
 }
 
@@ -107,21 +118,23 @@ func (s *search) plausible(slope Vector, slack float64) bool {
 // gate tells the cells of a plane from those of other things that only pass through it.
 type gate struct {
 	band
-	maxTwist float64 // the largest squared difference of gradients
+	twistScale float64
 }
 
 func (s *search) gateOf(slope Vector) gate {
 	// An upright surface differs from the floor by most of the floor's whole slope.
 	twist := 0.5*slope.length() + 1.5*s.gradientNoise
-	return gate{bandAround(slope, s.noise), twist * twist}
+	return gate{bandAround(slope, s.noise), 1 / (twist * twist)}
 }
 
-// alongside reports whether the surface at a cell lies the way the plane does. It is false for a
-// cell with no reading.
-func (g *gate) alongside(c *cell) bool {
+// twist is 0 where the surface at a cell lies as the plane does, and 1 at the most that is allowed.
+// It is NaN for a cell with no gradient.
+func (g *gate) twist(c *cell) float64 {
 	dx, dy := c.dx-g.slope.X, c.dy-g.slope.Y
-	return dx*dx+dy*dy < g.maxTwist
+	return (dx*dx + dy*dy) * g.twistScale
 }
+
+func (g *gate) alongside(c *cell) bool { return g.twist(c) < 1 }
 
 func (g *gate) admits(c *cell) bool { return g.alongside(c) && g.holds(&c.sample) }
 
@@ -129,13 +142,15 @@ func (g *gate) admits(c *cell) bool { return g.alongside(c) && g.holds(&c.sample
 // stops at a step's edge, where a fit to all cells at once could tilt to take in both levels.
 func (s *search) grow(seed int, slope Vector, label uint8) surface {
 	gate := s.gateOf(slope)
-	fit := believing(slope, 1, 1)
+	fit := believing(slope, loosely, loosely)
 	s.queue[0], s.labels[seed] = uint16(seed), label
-	size, refitAt := 1, 8
+	size, refitAt, trusted := 1, 8, 0.0
 	for done := 0; done < size; done++ {
 		i := int(s.queue[done])
 		s.tried[i] = true
-		fit.add(&s.cells[i].sample, gate.weight(&s.cells[i].sample))
+		c := &s.cells[i]
+		trusted += c.trust
+		fit.add(&c.sample, c.trust*gate.weight(&c.sample))
 		if done == refitAt {
 			gate = s.gateOf(fit.solve())
 			refitAt += refitAt / 2
@@ -151,14 +166,13 @@ func (s *search) grow(seed int, slope Vector, label uint8) surface {
 			}
 		}
 	}
-	return surface{slope: fit.solve(), size: size, label: label}
+	return surface{slope: fit.solve(), size: size, trust: trusted, label: label}
 }
 
-// mergeRegions lets each region, largest first, take in the others and the loose cells on its plane.
+// mergeRegions lets each region, worthiest first, take in the others and the loose cells on its plane.
 func (s *search) mergeRegions() {
-	const maxMerged = 8
-	largestFirst := func(a, b surface) int { return cmp.Compare(b.size, a.size) }
-	slices.SortStableFunc(s.surfaces, largestFirst)
+	worthiestFirst := func(a, b surface) int { return cmp.Compare(b.worth(), a.worth()) }
+	slices.SortStableFunc(s.surfaces, worthiestFirst)
 	merged := 0
 	for i := 0; i < len(s.surfaces) && merged < maxMerged; i++ {
 		if s.surfaces[i].size > 0 {
@@ -168,35 +182,55 @@ func (s *search) mergeRegions() {
 		}
 	}
 	s.surfaces = s.surfaces[:merged]
-	slices.SortStableFunc(s.surfaces, largestFirst)
+	slices.SortStableFunc(s.surfaces, worthiestFirst)
 }
 
 // absorb gives a surface the loose cells on its plane and the smaller regions that are mostly on
 // it, whose size becomes zero, and fits it again.
 func (s *search) absorb(into *surface, smaller []surface) {
 	gate := s.gateOf(into.slope)
-	gate.band = gate.widened(1.5)
+	gate.band = gate.widened(fitWidth)
 	var shared [maxSurfaces + 1]int
 	for i, label := range &s.labels {
 		if label != 0 && label != into.label && gate.holds(&s.cells[i].sample) {
 			shared[label]++
 		}
 	}
+	heights := s.heightsOver(into.slope)
 	var taken [maxSurfaces + 1]bool
 	taken[into.label] = true
 	for i := range smaller {
-		if region := &smaller[i]; 3*shared[region.label] > 2*region.size {
+		if region := &smaller[i]; 3*shared[region.label] > 2*region.size && math.Abs(heights[region.label]) < minStep {
 			taken[region.label], region.size = true, 0
 		}
 	}
-	fit := believing(into.slope, 1, 1)
-	into.size = 0
+	fit := believing(into.slope, loosely, loosely)
+	into.size, into.trust = 0, 0
 	for i, label := range &s.labels {
 		if c := &s.cells[i]; taken[label] || label == 0 && gate.admits(c) {
 			s.labels[i] = into.label
 			into.size++
+			into.trust += c.trust
 			fit.addRobustly(&c.sample, &gate.band)
 		}
 	}
 	into.slope = fit.solve()
+}
+
+// heightsOver returns the mean height over a plane, in metres, of each label's cells. It shows a
+// step that is lost in the noise of any one cell.
+func (s *search) heightsOver(slope Vector) (heights [maxSurfaces + 1]float64) {
+	var weights [maxSurfaces + 1]float64
+	for i, label := range &s.labels {
+		if c := &s.cells[i]; label != 0 {
+			heights[label] += c.trust * (c.w - c.on(slope))
+			weights[label] += c.trust * c.w
+		}
+	}
+	for label, weight := range weights {
+		if weight != 0 {
+			heights[label] /= weight * slope.length()
+		}
+	}
+	return heights
 }

@@ -1,6 +1,10 @@
 package floor
 
-import "github.com/depthwatch/depthwatch/depth"
+import (
+	"math"
+
+	"github.com/depthwatch/depthwatch/depth"
+)
 
 // Source is where an estimate came from.
 type Source uint8
@@ -31,34 +35,172 @@ type Options struct {
 	Ignore func(u, v, width, height int) bool
 }
 
+const (
+	// searchInterval is the most frames between searches while no floor is in view.
+	searchInterval = 30
+	// settledAfter is how many frames a floor must be followed to be remembered once it is out of view.
+	settledAfter = 5
+	// maxRock is how far, in degrees, a robot may tilt between two sights of one floor.
+	maxRock = 5
+)
+
 // Tracker follows the floor through a stream of frames. The same frames always give the same
 // estimates. It is not safe for concurrent use.
 type Tracker struct {
 	options Options
+	unseen  Estimate // the answer when nothing is known
 	search  search
+	probes  probes
+	lock    lock
+	inView  bool // the last frame showed the locked surface
+	waited  int  // frames since the last search
+}
+
+// lock is the level surface that the probes follow. The zero value is none.
+type lock struct {
+	slope Vector
+	floor Plane
+	// rise is how far the surface is above the floor. It is zero unless the floor has passed out of
+	// view, and only a table top or the level beyond a step is left.
+	rise     float64
+	noise    float64 // of the probes' w
+	width    float64 // of the band that they are fitted in, against the usual
+	support  float64 // that the probes gave the surface when they were placed
+	watching int     // watchers that were on it then
+	vast     bool    // the floor has been seen to be too large for furniture
+	frames   int     // in which the floor was followed
 }
 
 // NewTracker returns a tracker that has seen nothing.
 func NewTracker(options Options) *Tracker {
-	t := &Tracker{options: options}
-	t.search.mount = options.Mount
+	t := &Tracker{options: options, unseen: Estimate{Plane: FromPose(1, 0, 0), Guessed: true}}
+	if options.Mount != nil {
+		t.unseen = Estimate{Plane: *options.Mount, Source: Mount}
+		t.search.mount = &t.unseen.Plane
+	}
 	return t
 }
 
-// Update returns the floor under a valid frame. It allocates nothing.
+// Update returns the floor under a valid frame. The plane stays exactly the same until the frames
+// show that it has moved. Update allocates nothing.
 func (t *Tracker) Update(f *depth.Frame) Estimate {
 	if l := layoutOf(f); l != t.search.layout {
 		t.search.arrange(l, t.options.Ignore)
+		t.probes.arrange(&t.search.grid)
+		t.lock, t.waited = lock{}, searchInterval
 	}
-	unseen := Estimate{Plane: FromPose(1, 0, 0), Guessed: true}
-	if t.options.Mount != nil {
-		unseen = Estimate{Plane: *t.options.Mount, Source: Mount}
+	t.probes.read(f.Pix, f.Unit)
+	t.waited++
+	seen := t.follow()
+	if t.needsSearch(seen) {
+		seen = t.find(f)
 	}
-	t.search.run(f.Pix)
-	for _, s := range t.search.surfaces {
-		if s.size > cells/50 && t.search.plausible(s.slope, 1) {
-			return Estimate{Plane: unseen.withSlope(s.slope), Source: Fitted}
+	t.inView = seen
+	switch {
+	case seen && t.lock.rise <= 0:
+		t.lock.frames++
+		return Estimate{Plane: t.lock.floor, Source: Fitted}
+	case t.search.mount == nil && (seen || t.lock.frames >= settledAfter):
+		return Estimate{Plane: t.lock.floor}
+	}
+	return t.unseen
+}
+
+// needsSearch reports whether a search could tell more than the probes just have.
+func (t *Tracker) needsSearch(seen bool) bool {
+	switch {
+	case !seen:
+		return t.inView || t.waited >= searchInterval || t.probes.changed()
+	case t.probes.watching(bandAround(t.lock.slope, t.lock.noise)) > t.lock.watching*3/2+watchers/8:
+		return true // much more floor has come into view than the followers cover
+	case t.search.mount != nil || t.lock.vast && t.lock.rise == 0:
+		return false
+	}
+	// What is followed may yet turn out to be furniture.
+	return t.probes.changed()
+}
+
+// follow fits the locked surface to the probes, and reports whether it is still there.
+func (t *Tracker) follow() bool {
+	const (
+		rounds = 6
+		keep   = 0.6 // of the support
+	)
+	if t.lock.support == 0 {
+		return false
+	}
+	belief, slope := t.search.belief(t.lock.slope), t.lock.slope
+	for range rounds {
+		band := bandAround(slope, t.lock.noise).widened(t.lock.width)
+		fit, support := t.probes.fit(&band)
+		next := fit.solveWith(&belief, support)
+		if !fit.negligible(next.minus(slope), support) {
+			slope = next
+			continue
 		}
+		if support < keep*t.lock.support || !t.search.plausible(slope, 1) {
+			return false
+		}
+		if slope != t.lock.slope {
+			t.moveTo(next, t.lock.rise)
+		}
+		return true
 	}
-	return unseen
+	return false
+}
+
+// moveTo locks on a surface that is rise above the floor.
+func (t *Tracker) moveTo(slope Vector, rise float64) {
+	t.lock.slope, t.lock.rise, t.lock.floor = slope, rise, t.unseen.withSlope(slope)
+	t.lock.floor.Height += rise
+}
+
+// find searches the whole frame, locks on what it finds, and reports whether that was anything.
+func (t *Tracker) find(f *depth.Frame) bool {
+	t.waited = 0
+	t.probes.noteSearch()
+	t.search.run(f.Pix)
+	found, rise := t.search.choose(), 0.0
+	switch {
+	case found == nil:
+		return false
+	case t.isLockedFloor(found):
+	case t.isAnotherLevel(found):
+		rise = t.lock.floor.Height - 1/found.slope.length()
+		for i := range t.search.candidates {
+			if c := &t.search.candidates[i]; t.isLockedFloor(c) {
+				found, rise = c, 0
+				break
+			}
+		}
+	default:
+		t.lock = lock{}
+	}
+	t.probes.cover(&t.search, &found.surface)
+	band := bandAround(found.slope, t.search.noise)
+	t.lock.width = t.probes.snugness(band)
+	band = band.widened(t.lock.width)
+	fit, support := t.probes.fit(&band)
+	if t.lock.support == 0 || rise != t.lock.rise || !fit.negligible(found.slope.minus(t.lock.slope), support) {
+		t.moveTo(found.slope, rise)
+	}
+	t.lock.noise, t.lock.support = t.search.noise, support
+	t.lock.watching = t.probes.watching(bandAround(found.slope, t.search.noise))
+	t.lock.vast = t.lock.vast || rise == 0 && found.vast()
+	return true
+}
+
+// isLockedFloor reports whether a candidate is the floor that was being followed.
+func (t *Tracker) isLockedFloor(c *candidate) bool {
+	return !tiltedBy(c.plane, t.lock.floor, maxRock) && math.Abs(1/c.slope.length()-t.lock.floor.Height) < minStep
+}
+
+// isAnotherLevel reports whether a candidate lies above or below the floor that was being followed,
+// which the robot still stands on. At the brink of a step, the lower level is all that it sees.
+func (t *Tracker) isAnotherLevel(c *candidate) bool {
+	wasFurniture := !t.lock.vast && c.plane.Height > t.lock.floor.Height+maxStep
+	if t.search.mount != nil || wasFurniture || tiltedBy(c.plane, t.lock.floor, maxRock) {
+		return false
+	}
+	return t.probes.sawBefore(bandAround(c.slope, t.search.noise), bandAround(t.lock.floor.slope(), t.lock.noise))
 }
