@@ -135,5 +135,10 @@ func (s *Settings) SummaryOptions() (summarize.Options, error) {
 		return s.Summary, errors.New("this camera sees no floor, so measure its mount: give --mount HEIGHT,PITCH[,ROLL] " +
 			"or mount: in the settings, in metres and degrees (a pitch of -90 faces straight up)")
 	}
-	return s.Summary, nil
+	options := s.Summary
+	var err error
+	if s.Route != "" {
+		options.Stops, err = ReadRoute(s.Route)
+	}
+	return options, err
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/depthwatch/depthwatch/depth/rtsp"
 	"github.com/depthwatch/depthwatch/depth/sim"
 	"github.com/depthwatch/depthwatch/summarize"
+	"github.com/depthwatch/depthwatch/summarize/route"
 )
 
 // Kinds lists what a SOURCE can be, for help texts and errors.
@@ -139,5 +140,11 @@ func (s Spec) log() *slog.Logger {
 
 // SummaryOptions returns those of the settings. The simulator brings its own route, unless one is given.
 func (s Spec) SummaryOptions() (summarize.Options, error) {
-	return s.Settings.SummaryOptions()
+	options, err := s.Settings.SummaryOptions()
+	if s.Name() == Sim && options.Stops == nil {
+		for _, stop := range sim.Stops() {
+			options.Stops = append(options.Stops, route.Stop{ID: stop.ID, Name: stop.Name, X: stop.X, Y: stop.Y, Placed: true})
+		}
+	}
+	return options, err
 }
