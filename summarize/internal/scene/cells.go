@@ -9,13 +9,13 @@ import (
 
 // cells is the kernel's picture of a frame, with the tables that it needs for one lens.
 type cells struct {
-	near          []kernel.Cell // row by row
-	rays          []ray         // of their centres
-	masked        []int32
-	candidates    []keyed // those that may be in the robot's way, by forward distance
-	columns, rows int
-	height        int     // of a cell, in pixels
-	halfX, halfY  float64 // half a cell's size, as a difference between rays
+	near           []kernel.Cell // row by row
+	rays           []ray         // of their centres
+	masked, picked []int32
+	candidates     []keyed // those that may be in the robot's way, by forward distance
+	columns, rows  int
+	height         int     // of a cell, in pixels
+	halfX, halfY   float64 // half a cell's size, as a difference between rays
 
 	edges  []kernel.Rays // at the start of each band, and after the last
 	scale  float64       // of the edges' fixed point
@@ -36,7 +36,7 @@ func newCells(cam *camera.Camera) cells {
 	c.columns, c.rows = (cam.Width+kernel.CellWidth-1)/kernel.CellWidth, (cam.Height+c.height-1)/c.height
 	c.halfX, c.halfY = kernel.CellWidth/2/cam.Fx, float64(c.height)/2/cam.Fy
 	c.near, c.rays = make([]kernel.Cell, c.columns*c.rows), make([]ray, c.columns*c.rows)
-	c.candidates = make([]keyed, len(c.near))
+	c.candidates, c.picked = make([]keyed, len(c.near)), make([]int32, len(c.near))
 	for i := range c.rays {
 		left, top, right, bottom := c.bounds(i, cam)
 		x, y := cam.Ray(float64(left+right-1)/2, float64(top+bottom-1)/2)

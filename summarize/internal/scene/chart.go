@@ -1,14 +1,15 @@
 package scene
 
+import "math/bits"
+
 // chart is the map from above. It is drawn in perspective, as from a point behind the robot, so
 // that its squares grow with distance as a depth camera's errors do: from 6 by 11 cm at the robot's
 // front to 25 by 22 cm at 6 m.
 type chart struct {
-	squares  [chartSize]square // an empty frame surrounds those in use
+	squares  [chartSize]square
 	rows     [1 << 10]chartRow // by forward distance
 	occupied []int32           // the square of each site
 	members  []int32           // sites, ordered by thing
-	counts   []int32
 	groups   []group
 }
 
@@ -20,8 +21,7 @@ type chartRow struct {
 
 const (
 	chartRows, chartColumns = 76, 64
-	chartStride             = chartColumns + 2
-	chartSize               = (chartRows + 2) * chartStride
+	chartSize               = chartRows * chartColumns
 	maxSites                = chartRows*chartColumns + FanLanes + 1
 )
 
@@ -33,10 +33,10 @@ func (c *chart) init() {
 	for i := range c.rows {
 		nearness := 1 / (eye + 0.032*float64(i))
 		row := min(int32((1/eye-nearness)*rowsPer), chartRows-1)
-		c.rows[i] = chartRow{row*chartStride + 1 + chartColumns/2, int32(65.536 * nearness * columnsPer)}
+		c.rows[i] = chartRow{row*chartColumns + chartColumns/2, int32(65.536 * nearness * columnsPer)}
 	}
-	c.occupied, c.members = make([]int32, 0, maxSites), make([]int32, 0, maxSites)
-	c.counts, c.groups = make([]int32, maxSites+1), make([]group, 0, maxSites)
+	c.occupied, c.members = make([]int32, 0, maxSites), make([]int32, 0, 2*maxSites)
+	c.groups = make([]group, 0, maxSites)
 }
 
 // place returns the square that holds a point given in millimetres. What lies behind the chart or
@@ -54,58 +54,39 @@ func (s *Scene) Covers(earlier *Site) bool {
 	return i != 0 && s.Sites[i-1].X < earlier.X+slack
 }
 
-// connectSites joins sites in touching squares. Close by, where rows are shallow, it bridges one.
-func (s *Scene) connectSites() {
-	const close = 1.2 // metres
-	steps := [...]int32{1, chartStride - 1, chartStride, chartStride + 1, 2*chartStride - 1, 2 * chartStride, 2*chartStride + 1}
-	for i := range s.Sites {
-		reach := steps[:4]
-		if s.Sites[i].X < close {
-			reach = steps[:]
-		}
-		for _, step := range reach {
-			if neighbour := s.chart.squares[s.chart.occupied[i]+step].site; neighbour != 0 {
-				s.join(int32(i), neighbour-1)
-			}
-		}
-	}
-}
-
-func (s *Scene) join(a, b int32) {
-	a, b = s.root(a), s.root(b)
-	s.Sites[max(a, b)].group = min(a, b)
-}
-
-func (s *Scene) root(i int32) int32 {
-	for s.Sites[i].group != i {
-		s.Sites[i].group = s.Sites[s.Sites[i].group].group
-		i = s.Sites[i].group
-	}
-	return i
-}
-
-// eachGroup calls visit with the sites of each joined group.
+// eachGroup calls visit with each set of sites in touching squares. Close by, where rows are
+// shallow, one empty row between them is bridged.
 func (s *Scene) eachGroup(visit func(sites []int32)) {
-	// A counting sort by root. Afterwards ends[i] is where the members of root i end.
-	members, ends := s.chart.members[:len(s.Sites)], s.chart.counts[:len(s.Sites)+1]
-	s.chart.members = members
-	clear(ends)
-	for i := range s.Sites {
-		s.Sites[i].group = s.root(int32(i))
-		ends[s.Sites[i].group+1]++
+	const pad, closeRows = 2, 16
+	c := &s.chart
+	var waiting [pad + chartRows + pad]uint64 // a bit for each square that is in no group yet
+	for _, place := range c.occupied {
+		waiting[pad+place/chartColumns] |= 1 << (place % chartColumns)
 	}
-	for i := range s.Sites {
-		ends[i+1] += ends[i]
-	}
-	for i := range s.Sites {
-		members[ends[s.Sites[i].group]] = int32(i)
-		ends[s.Sites[i].group]++
-	}
-	start := int32(0)
-	for _, end := range ends[:len(s.Sites)] {
-		if end > start {
-			visit(members[start:end])
-			start = end
+	members := c.members[:0]
+	for row := range int32(chartRows) {
+		for waiting[pad+row] != 0 {
+			start := len(members)
+			members = append(members, row*chartColumns+int32(bits.TrailingZeros64(waiting[pad+row])))
+			waiting[pad+row] &= waiting[pad+row] - 1
+			for next := start; next < len(members); next++ {
+				place := uint32(members[next])
+				row, column := place/chartColumns, place%chartColumns
+				beside := uint64(1)<<column | 2<<column | 1<<column>>1
+				first, last := row+pad-1, row+pad+1
+				if row < closeRows {
+					first, last = first-1, last+1
+				}
+				for r := first; r <= last; r++ {
+					for found := waiting[r] & beside; found != 0; found &= found - 1 {
+						members = append(members, int32(r-pad)*chartColumns+int32(bits.TrailingZeros64(found)))
+					}
+					waiting[r] &^= beside
+				}
+				members[next] = c.squares[place].site - 1
+			}
+			visit(members[start:len(members):len(members)])
 		}
 	}
+	c.members = members
 }

@@ -53,6 +53,8 @@ func (s *Scene) walkLane(heading Point, stations []float64) Lane {
 		switch f := s.inspect(l, stations, i); {
 		case l.until != AtRange:
 			return s.laneEdge(l, stations[i])
+		case f.ground == sunken:
+			return Lane{Reach: l.seen, Until: AtSight}
 		case f.ground == raised:
 			return Lane{Reach: greater(l.seen, f.at.Range()), Until: AtObstacle}
 		case f.ground != level && l.entered > 0 && i >= patience && greater(l.seen, l.entered) < stations[i+1-patience]:
@@ -117,6 +119,7 @@ func (s *Scene) addEdges(edge Point) {
 
 func (s *Scene) addEdgeSite(p Point, halfWidth float64) {
 	s.Sites = append(s.Sites, Site{X: p.X, Right: p.Y - halfWidth, Left: p.Y + halfWidth})
+	s.rank(len(s.Sites) - 1)
 }
 
 // addEdge makes a thing of the sites from an index onwards, and of the edge that ends the way, if given.

@@ -16,12 +16,12 @@ type square struct {
 	site                int32 // 1 + its index; zero for an empty square
 }
 
-// keyed is a length that carries a cell along through comparisons.
+// keyed is a length that carries the index of a cell or site along through comparisons.
 type keyed int64
 
-func key(millimetres int64, cell int) keyed { return keyed(millimetres<<32 | int64(cell)) }
-func (k keyed) metres() float64             { return float64(k>>32) / 1000 }
-func (k keyed) cell() int32                 { return int32(k) }
+func key(millimetres int64, index int) keyed { return keyed(millimetres<<32 | int64(index)) }
+func (k keyed) metres() float64              { return float64(k>>32) / 1000 }
+func (k keyed) index() int32                 { return int32(k) }
 
 // rayBits is the number of fractional bits in a cell's ray, and in the axes that turn it.
 const rayBits = 12
@@ -68,30 +68,63 @@ func (s *Scene) gatherSites() {
 
 	// A steep camera sees what is in range at a depth greater than the range.
 	deepest := (s.Range + cam.Origin.Range() + s.Height + cam.Origin.Z) / cam.Frame.Unit
-	s.scatterCells(kernel.Cell(min(deepest, math.MaxUint16) - float64(cam.Least)))
+	s.scatterCells(s.pickCells(kernel.Cell(min(deepest, math.MaxUint16) - float64(cam.Least))))
 
 	s.Sites = s.Sites[:len(c.occupied)]
 	for i, place := range c.occupied {
 		sq, site := &c.squares[place], &s.Sites[i]
 		site.X, site.Right, site.Left = sq.near.metres(), float64(sq.right)/1000, float64(sq.left)/1000
 		site.Bottom, site.Top = float64(sq.bottom)/1000, sq.top.metres()
-		site.nearCell, site.topCell, site.group = sq.near.cell(), sq.top.cell(), int32(i)
+		site.nearCell, site.topCell = sq.near.index(), sq.top.index()
+		s.rank(i)
 	}
 }
 
-// scatterCells fills the squares from the cells that are nearer than a limit, from the bottom of
-// the image up.
-func (s *Scene) scatterCells(limit kernel.Cell) {
+// pickCells returns the cells that are nearer than a limit, from the bottom of the image up.
+// Where five cells in a column show one upright surface, the two at its ends stand for the rest.
+func (s *Scene) pickCells(limit kernel.Cell) []int32 {
+	const span = 4
+	near, columns := s.cells.near, s.cells.columns
+	picked, count := s.cells.picked, 0
+	pick := func(i int) {
+		picked[count] = int32(i)
+		count += int(uint32(int32(near[i])-int32(limit)) >> 31)
+	}
+	row := s.cells.rows - 1
+	if upright := math.Abs(s.Camera.Down.Z) > math.Abs(s.Camera.Right.Z); upright {
+		for ; row >= span; row -= span {
+			for i := row * columns; i < (row+1)*columns; i++ {
+				bottom, top := uint32(near[i]), uint32(near[i-span*columns])
+				a, b, c := uint32(near[i-columns]), uint32(near[i-2*columns]), uint32(near[i-3*columns])
+				least, most, between := min(bottom, top), max(bottom, top), min(a, b, c)
+				if min(bottom, between) >= uint32(limit) {
+					continue
+				}
+				pick(i)
+				if max(most, a, b, c) >= min(least+least/10, uint32(limit)) || between < least-least/64 {
+					pick(i - columns)
+					pick(i - 2*columns)
+					pick(i - 3*columns)
+				}
+			}
+		}
+	}
+	for i := (row+1)*columns - 1; i >= 0; i-- {
+		pick(i)
+	}
+	return picked[:count]
+}
+
+// scatterCells fills the squares from the picked cells.
+func (s *Scene) scatterCells(picked []int32) {
 	c, p := &s.chart, &s.placer
 	near, rays := s.cells.near, s.cells.rays[:len(s.cells.near)]
 	candidates, count := s.cells.candidates[:len(near)], 0
 	c.occupied = c.occupied[:0]
 	reach, halfWidth := int64(1000*s.Range), int64(1000*s.Width/2)
 	blur := int64(s.cells.blur(&s.Camera).Y * 1000 * s.Camera.Frame.Unit * (1 << unitBits))
-	for i := len(near) - 1; i >= 0; i-- {
-		if near[i] >= limit {
-			continue
-		}
+	for _, cell := range picked {
+		i := int(cell)
 		ray, raw := rays[i], int64(near[i])+p.least
 		x, y := p.x.at(ray, raw), p.y.at(ray, raw)
 		aside := max(y, -y) - halfWidth

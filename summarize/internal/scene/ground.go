@@ -90,17 +90,17 @@ func (s *Scene) isSunken(height, depth, expected float64) bool {
 func (s *Scene) sinking(p, heading Point, height, heightBefore float64) (limit Limit, tolerable bool) {
 	const abrupt, near = 0.08, 2.0 // metres
 	distance := p.Range()
-	lowest := -sunkenBase - 0.02*distance*distance
-	if heightBefore-height < abrupt*2/3 && height > lowest && height > (1-flatLook)*s.Camera.Origin.Z {
+	lowest, tooDeep := max(-sunkenBase-0.02*distance*distance, 0.99*deepest), (1-flatLook)*s.Camera.Origin.Z
+	if heightBefore-height < abrupt*2/3 && height > lowest && height > tooDeep {
 		return AtRange, true
 	}
 	beyond := s.patch(p, heading)
-	if beyond.levels > 1 || beyond.sunk < 5 {
+	if beyond.levels > 2 || beyond.sunk < 5 {
 		return AtRange, false
 	}
 	before := s.patch(p.Plus(heading, -0.25), heading)
 	switch deep := beyond.height < lowest; {
-	case before.height-beyond.height > abrupt, beyond.stretch > flatLook, deep && distance < near:
+	case before.height-beyond.height > abrupt, beyond.height < tooDeep, deep && distance < near:
 		return AtDrop, false
 	case deep:
 		return AtSight, false
@@ -108,11 +108,13 @@ func (s *Scene) sinking(p, heading Point, height, heightBefore float64) (limit L
 	return AtRange, true
 }
 
+// deepest is the height at which a patch's readings are clipped, so that a speck cannot sway its mean.
+const deepest = -0.6
+
 // survey sums up a patch of floor.
 type survey struct {
 	levels, sunk int
 	height       float64 // the mean of its readings
-	stretch      float64 // their mean depth over the floor's
 }
 
 // patch looks at nine places on a square of floor that starts at p.
@@ -121,21 +123,19 @@ func (s *Scene) patch(p, heading Point) (sum survey) {
 	across := Point{X: -heading.Y, Y: heading.X}
 	for along := range 3 {
 		for _, aside := range [...]float64{0, -spacing, spacing} {
-			f := s.groundAt(p.Plus(heading, spacing*float64(along)).Plus(across, aside))
-			switch f.ground {
-			case sunken:
-				sum.sunk++
-			case level:
-				sum.levels++
-			default:
+			u, v, expected, inView := s.Camera.Project(p.Plus(heading, spacing*float64(along)).Plus(across, aside))
+			if !inView {
 				continue
 			}
-			sum.height += f.at.Z
-			sum.stretch += 1 - f.at.Z/s.Camera.Origin.Z
+			switch f := s.judge(u, v, expected); f.ground {
+			case sunken:
+				sum.sunk, sum.height = sum.sunk+1, sum.height+max(f.at.Z, deepest)
+			case level:
+				sum.levels, sum.height = sum.levels+1, sum.height+f.at.Z
+			}
 		}
 	}
-	count := float64(max(sum.levels+sum.sunk, 1))
-	sum.height, sum.stretch = sum.height/count, sum.stretch/count
+	sum.height /= float64(max(sum.levels+sum.sunk, 1))
 	return sum
 }
 

@@ -189,7 +189,7 @@ func (s *Scene) firstInTheWay() (best measurement, found bool) {
 		if c.metres() >= bound {
 			continue
 		}
-		m, ok := s.measure(c.cell(), s.Width/2)
+		m, ok := s.measure(c.index(), s.Width/2)
 		if !ok || m.X > s.Range {
 			continue
 		}

@@ -48,7 +48,6 @@ type Site struct {
 	Bottom, Top float64
 
 	nearCell, topCell int32
-	group             int32 // another site of the same thing, or its own index
 }
 
 // Middle returns the middle of the site's near side, on the floor.
@@ -108,6 +107,7 @@ type Scene struct {
 	tolerance             tolerance
 	cells                 cells
 	patchwork             patchwork
+	ranks                 []rank // of each site
 	placer                placer
 	chart                 chart
 	lanes                 []lane // across the robot's width
@@ -121,6 +121,7 @@ func New(options Options) *Scene {
 		Options:     options,
 		Camera:      camera.New(options.Rig),
 		Things:      make([]Thing, 0, MaxThings),
+		ranks:       make([]rank, maxSites),
 		Sites:       make([]Site, 0, maxSites),
 		headings:    fanHeadings(),
 		lanes:       make([]lane, min(maxLanes, 1+2*int(math.Ceil((options.Width/2-laneInset)/laneSpacing)))),

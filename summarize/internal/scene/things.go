@@ -28,17 +28,14 @@ func (g *group) length() float64 { return g.right.To(g.left) }
 // findThings groups the sites, and keeps the nearest groups that the pixels bear out.
 func (s *Scene) findThings(blocker measurement) {
 	c := &s.chart
-	s.connectSites()
 	c.groups = c.groups[:0]
 	s.eachGroup(s.splitAtCorners)
 	s.mendWalls()
-	c.groups = c.groups[:0]
-	s.eachGroup(func(sites []int32) { c.groups = append(c.groups, s.outline(sites)) })
 
 	s.Things = s.Things[:0]
 	if s.Way.Until == AtObstacle {
-		root := s.Sites[s.siteOf(blocker.cell)].group
-		g := s.takeGroup(slices.IndexFunc(c.groups, func(g group) bool { return s.Sites[g.nearest].group == root }))
+		site := s.siteOf(blocker.cell)
+		g := s.takeGroup(slices.IndexFunc(c.groups, func(g group) bool { return slices.Contains(g.sites, site) }))
 		if s.mayBeSwell(&s.Sites[g.top]) {
 			s.Way.Until = AtSight
 		} else {
@@ -79,26 +76,32 @@ func (s *Scene) Unlisted(visit func(*Site)) {
 	}
 }
 
+// rank orders a site among others: by distance, by the bearings of its ends, and by height.
+type rank struct{ near, right, left, top keyed }
+
+func (s *Scene) rank(i int) {
+	site, origin := &s.Sites[i], &s.Camera.Origin
+	x, right, left := math.Abs(site.X-origin.X)+0.001, site.Right-origin.Y, site.Left-origin.Y
+	y := max(int64(1000*site.Right), -int64(1000*site.Left), 0)
+	per := 1e6 / (x + math.Abs(right+left)/2) // gives a figure that rises with the bearing
+	s.ranks[i] = rank{
+		near:  key(int64(1e4*site.X*site.X)+y*y/100, i),
+		right: key(int64(right*per), i), left: key(int64(left*per), i), top: key(int64(1000*site.Top), i),
+	}
+}
+
 // outline finds a group's extremes.
 func (s *Scene) outline(sites []int32) group {
-	first := &s.Sites[sites[0]]
-	g := group{sites: sites, distance: math.Inf(1), top: sites[0], right: first.Middle(), left: first.Middle()}
-	for _, i := range sites {
-		site := &s.Sites[i]
-		if p := site.Nearest(); p.Dot(p) < g.distance {
-			g.nearest, g.distance = i, p.Dot(p)
-		}
-		if p := (Point{X: site.X, Y: site.Right}); s.leftOf(g.right, p) {
-			g.right = p
-		}
-		if p := (Point{X: site.X, Y: site.Left}); s.leftOf(p, g.left) {
-			g.left = p
-		}
-		if site.Top > s.Sites[g.top].Top {
-			g.top = i
-		}
+	best := s.ranks[sites[0]]
+	for _, i := range sites[1:] {
+		r := &s.ranks[i]
+		best = rank{min(best.near, r.near), min(best.right, r.right), max(best.left, r.left), max(best.top, r.top)}
 	}
-	return g
+	right, left := &s.Sites[best.right.index()], &s.Sites[best.left.index()]
+	return group{
+		sites: sites, nearest: best.near.index(), distance: best.near.metres() / 10, top: best.top.index(),
+		right: Point{X: right.X, Y: right.Right}, left: Point{X: left.X, Y: left.Left},
+	}
 }
 
 // leftOf reports whether the camera sees p to the left of q.

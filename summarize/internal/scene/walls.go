@@ -51,7 +51,7 @@ func (s *Scene) splitAtCorners(sites []int32) {
 		part := parts[i]
 		if end += len(part.sites); part.length() > wallLength && s.isWallLike(&part) {
 			s.addGroup(sites[start : end-len(part.sites)])
-			s.addGroup(part.sites)
+			s.chart.groups = append(s.chart.groups, part)
 			start = end
 		}
 	}
@@ -59,14 +59,9 @@ func (s *Scene) splitAtCorners(sites []int32) {
 }
 
 func (s *Scene) addGroup(sites []int32) {
-	if len(sites) == 0 {
-		return
+	if len(sites) > 0 {
+		s.chart.groups = append(s.chart.groups, s.outline(sites))
 	}
-	root := slices.Min(sites)
-	for _, i := range sites {
-		s.Sites[i].group = root
-	}
-	s.chart.groups = append(s.chart.groups, s.outline(sites))
 }
 
 // cutAtCorners orders sites into straight parts from right to left, and appends these to the groups.
@@ -116,16 +111,26 @@ func (s *Scene) mendWalls() {
 		if len(wall.sites) < leastSites || top < leastHeight || wall.length() < leastLength {
 			continue
 		}
+		// The wall's sites are copied to the end of the members, where its pieces can follow them.
+		members, start := s.chart.members, len(s.chart.members)
+		if start+len(s.Sites) > cap(members)-FanLanes-1 {
+			break
+		}
+		members = append(members, wall.sites...)
 		for grown := true; grown; {
 			grown = false
 			for j := range groups {
 				if piece := &groups[j]; j != i && piece.sites != nil && s.extendWall(wall, piece) {
-					s.join(wall.nearest, piece.nearest)
+					members = append(members, piece.sites...)
 					piece.sites, grown = nil, true
 				}
 			}
 		}
+		if len(members)-start > len(wall.sites) {
+			*wall, s.chart.members = s.outline(members[start:]), members
+		}
 	}
+	s.chart.groups = slices.DeleteFunc(groups, func(g group) bool { return g.sites == nil })
 }
 
 // extendWall stretches a wall over a piece that continues it, and reports whether it did.
