@@ -11,6 +11,7 @@ import (
 type cells struct {
 	near           []kernel.Cell // row by row
 	rays           []ray         // of their centres
+	spots          []spot        // of those picked
 	masked, picked []int32
 	candidates     []keyed // those that may be in the robot's way, by forward distance
 	columns, rows  int
@@ -37,6 +38,7 @@ func newCells(cam *camera.Camera) cells {
 	c.halfX, c.halfY = kernel.CellWidth/2/cam.Fx, float64(c.height)/2/cam.Fy
 	c.near, c.rays = make([]kernel.Cell, c.columns*c.rows), make([]ray, c.columns*c.rows)
 	c.candidates, c.picked = make([]keyed, len(c.near)), make([]int32, len(c.near))
+	c.spots = make([]spot, len(c.near))
 	for i := range c.rays {
 		left, top, right, bottom := c.bounds(i, cam)
 		x, y := cam.Ray(float64(left+right-1)/2, float64(top+bottom-1)/2)

@@ -6,10 +6,11 @@ import "math/bits"
 // that its squares grow with distance as a depth camera's errors do: from 6 by 11 cm at the robot's
 // front to 25 by 22 cm at 6 m.
 type chart struct {
-	squares  [chartSize]square
-	rows     [1 << 10]chartRow // by forward distance
-	occupied []int32           // the square of each site
-	members  []int32           // sites, ordered by thing
+	squares  [chartSize]uint16   // the number of each one's site, from 1; zero for none
+	heaps    [1 + chartSize]heap // by number
+	rows     [1 << 10]chartRow   // by forward distance
+	occupied []int32             // the square of each site
+	members  []int32             // sites, ordered by thing
 	groups   []group
 }
 
@@ -35,6 +36,9 @@ func (c *chart) init() {
 		row := min(int32((1/eye-nearness)*rowsPer), chartRows-1)
 		c.rows[i] = chartRow{row*chartColumns + chartColumns/2, int32(65.536 * nearness * columnsPer)}
 	}
+	for i := range c.heaps {
+		c.heaps[i] = emptyHeap
+	}
 	c.occupied, c.members = make([]int32, 0, maxSites), make([]int32, 0, 2*maxSites)
 	c.groups = make([]group, 0, maxSites)
 }
@@ -46,12 +50,15 @@ func (c *chart) place(x, y int64) int32 {
 	return row.middle + int32(min(max(y*int64(row.columns)>>16, -chartColumns/2), chartColumns/2-1))
 }
 
+// site returns the index of the site in a square, or -1.
+func (c *chart) site(place int32) int32 { return int32(c.squares[place]) - 1 }
+
 // Covers reports whether this frame shows a site that stands for an earlier one.
 func (s *Scene) Covers(earlier *Site) bool {
 	const slack = 0.05 // metres
 	middle := earlier.Middle()
-	i := s.chart.squares[s.chart.place(int64(1000*middle.X), int64(1000*middle.Y))].site
-	return i != 0 && s.Sites[i-1].X < earlier.X+slack
+	i := s.chart.site(s.chart.place(int64(1000*middle.X), int64(1000*middle.Y)))
+	return i >= 0 && s.Sites[i].X < earlier.X+slack
 }
 
 // eachGroup calls visit with each set of sites in touching squares. Close by, where rows are
@@ -83,7 +90,7 @@ func (s *Scene) eachGroup(visit func(sites []int32)) {
 					}
 					waiting[r] &^= beside
 				}
-				members[next] = c.squares[place].site - 1
+				members[next] = c.site(int32(place))
 			}
 			visit(members[start:len(members):len(members)])
 		}

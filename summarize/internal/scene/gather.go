@@ -9,18 +9,22 @@ import (
 // The loop over the cells is the hottest after the kernel. It works in whole millimetres, because
 // the least and greatest of integers are found without a branch, which noise would mispredict.
 
-// square collects the cells that fall in one square of the chart.
-type square struct {
+// spot is a cell's nearest obstacle on the chart.
+type spot struct{ x, y, z, place int32 }
+
+// heap collects the spots in one square of the chart, to become a site.
+type heap struct {
 	near, top           keyed // the least x and the greatest z
 	right, left, bottom int32
-	site                int32 // 1 + its index; zero for an empty square
 }
+
+var emptyHeap = heap{math.MaxInt64, math.MinInt64, math.MaxInt32, math.MinInt32, math.MaxInt32}
 
 // keyed is a length that carries the index of a cell or site along through comparisons.
 type keyed int64
 
 func key(millimetres int64, index int) keyed { return keyed(millimetres<<32 | int64(index)) }
-func (k keyed) metres() float64              { return float64(k>>32) / 1000 }
+func (k keyed) metres() float64              { return float64(k>>32) * 0.001 }
 func (k keyed) index() int32                 { return int32(k) }
 
 // rayBits is the number of fractional bits in a cell's ray, and in the axes that turn it.
@@ -62,21 +66,24 @@ func (s *Scene) newPlacer() placer {
 func (s *Scene) gatherSites() {
 	c, cam := &s.chart, &s.Camera
 	for _, place := range c.occupied {
-		c.squares[place].site = 0
+		c.squares[place] = 0
 	}
 	s.placer = s.newPlacer()
 
 	// A steep camera sees what is in range at a depth greater than the range.
 	deepest := (s.Range + cam.Origin.Range() + s.Height + cam.Origin.Z) / cam.Frame.Unit
-	s.scatterCells(s.pickCells(kernel.Cell(min(deepest, math.MaxUint16) - float64(cam.Least))))
+	picked := s.pickCells(kernel.Cell(min(deepest, math.MaxUint16) - float64(cam.Least)))
+	spots := s.placeCells(picked)
+	s.heapSpots(picked, spots)
 
 	s.Sites = s.Sites[:len(c.occupied)]
-	for i, place := range c.occupied {
-		sq, site := &c.squares[place], &s.Sites[i]
-		site.X, site.Right, site.Left = sq.near.metres(), float64(sq.right)/1000, float64(sq.left)/1000
-		site.Bottom, site.Top = float64(sq.bottom)/1000, sq.top.metres()
-		site.nearCell, site.topCell = sq.near.index(), sq.top.index()
+	for i := range s.Sites {
+		h, site := &c.heaps[i+1], &s.Sites[i]
+		site.X, site.Right, site.Left = h.near.metres(), float64(h.right)*0.001, float64(h.left)*0.001
+		site.Bottom, site.Top = float64(h.bottom)*0.001, h.top.metres()
+		site.nearCell, site.topCell = h.near.index(), h.top.index()
 		s.rank(i)
+		*h = emptyHeap
 	}
 }
 
@@ -86,6 +93,7 @@ func (s *Scene) pickCells(limit kernel.Cell) []int32 {
 	const span = 4
 	near, columns := s.cells.near, s.cells.columns
 	picked, count := s.cells.picked, 0
+	scatter := uint64(min(1.5*s.noise*s.Camera.Frame.Unit, 0.5) * (1 << 32)) // per raw depth squared
 	pick := func(i int) {
 		picked[count] = int32(i)
 		count += int(uint32(int32(near[i])-int32(limit)) >> 31)
@@ -101,7 +109,7 @@ func (s *Scene) pickCells(limit kernel.Cell) []int32 {
 					continue
 				}
 				pick(i)
-				if max(most, a, b, c) >= min(least+least/10, uint32(limit)) || between < least-least/64 {
+				if max(most, a, b, c) >= min(least+least/10, uint32(limit)) || between+least/64+uint32(uint64(least*least)*scatter>>32) < least {
 					pick(i - columns)
 					pick(i - 2*columns)
 					pick(i - 3*columns)
@@ -115,43 +123,54 @@ func (s *Scene) pickCells(limit kernel.Cell) []int32 {
 	return picked[:count]
 }
 
-// scatterCells fills the squares from the picked cells.
-func (s *Scene) scatterCells(picked []int32) {
-	c, p := &s.chart, &s.placer
-	near, rays := s.cells.near, s.cells.rays[:len(s.cells.near)]
-	candidates, count := s.cells.candidates[:len(near)], 0
-	c.occupied = c.occupied[:0]
-	reach, halfWidth := int64(1000*s.Range), int64(1000*s.Width/2)
-	blur := int64(s.cells.blur(&s.Camera).Y * 1000 * s.Camera.Frame.Unit * (1 << unitBits))
-	for _, cell := range picked {
-		i := int(cell)
-		ray, raw := rays[i], int64(near[i])+p.least
+func (s *Scene) placeCells(picked []int32) []spot {
+	p, near, rays := &s.placer, s.cells.near, s.cells.rays
+	spots := s.cells.spots[:len(picked)]
+	for i, cell := range picked {
+		ray, raw, spot := rays[cell], int64(near[cell])+p.least, &spots[i]
 		x, y := p.x.at(ray, raw), p.y.at(ray, raw)
-		aside := max(y, -y) - halfWidth
-		if x > reach || x < 1000*bodyMargin && aside < 1000*bodyMargin {
+		spot.x, spot.y, spot.z, spot.place = int32(x), int32(y), int32(p.z.at(ray, raw)), s.chart.place(x, y)
+	}
+	return spots
+}
+
+func (s *Scene) heapSpots(picked []int32, spots []spot) {
+	c, candidates := &s.chart, s.cells.candidates[:0]
+	occupied, count := c.occupied[:cap(c.occupied)], int32(0)
+	reach, halfWidth := int32(1000*s.Range), int32(1000*s.Width/2)
+	blur := int64(s.cells.blur(&s.Camera).Y * 1000 * s.Camera.Frame.Unit * (1 << unitBits))
+	for i := range spots {
+		spot, cell := &spots[i], int(picked[i])
+		if spot.x > reach {
 			continue
 		}
-		front := key(x, i)
-		candidates[count] = front
-		count += int(uint64(aside-blur*raw>>unitBits) >> 63)
-
-		z, place := p.z.at(ray, raw), c.place(x, y)
-		sq := &c.squares[place]
-		if sq.site == 0 {
-			c.occupied = append(c.occupied, place)
-			*sq = square{front, key(z, i), int32(y), int32(y), int32(z), int32(len(c.occupied))}
+		front, aside := key(int64(spot.x), cell), max(spot.y, -spot.y)-halfWidth
+		if spot.x < 1000*bodyMargin && aside < 1000*bodyMargin {
+			continue
 		}
-		sq.near, sq.top = min(sq.near, front), max(sq.top, key(z, i))
-		sq.right, sq.left, sq.bottom = min(sq.right, int32(y)), max(sq.left, int32(y)), min(sq.bottom, int32(z))
+		if aside < 1000 && int64(aside) < blur*(int64(s.cells.near[cell])+s.placer.least)>>unitBits {
+			candidates = append(candidates, front)
+		}
+
+		number := int32(c.squares[spot.place])
+		isNew := int32(uint32(number-1) >> 31)
+		occupied[count] = spot.place
+		count += isNew
+		number += count & -isNew
+		c.squares[spot.place] = uint16(number)
+
+		h := &c.heaps[number]
+		h.near, h.top = min(h.near, front), max(h.top, key(int64(spot.z), cell))
+		h.right, h.left, h.bottom = min(h.right, spot.y), max(h.left, spot.y), min(h.bottom, spot.z)
 	}
-	s.cells.candidates = candidates[:count]
+	c.occupied, s.cells.candidates = occupied[:count], candidates
 }
 
 // siteOf returns the index of the site that a cell is part of.
 func (s *Scene) siteOf(cell int32) int32 {
 	p := &s.placer
 	ray, raw := s.cells.rays[cell], int64(s.cells.near[cell])+p.least
-	return s.chart.squares[s.chart.place(p.x.at(ray, raw), p.y.at(ray, raw))].site - 1
+	return s.chart.site(s.chart.place(p.x.at(ray, raw), p.y.at(ray, raw)))
 }
 
 // cellDepth returns the depth of a cell's nearest obstacle, in metres.

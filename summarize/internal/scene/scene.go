@@ -139,10 +139,11 @@ func (s *Scene) Reduce(f *depth.Frame, estimate floor.Estimate) (newCamera bool)
 	if newCamera = s.Camera.Set(f, estimate.Plane); newCamera {
 		s.cells = newCells(&s.Camera)
 		s.noise = 0
+		s.probe()
 	}
-	s.probe()
 	s.tolerance = s.tolerate()
 	s.cells.reduce(&s.Camera, s.tolerance, s.Kernel)
+	s.probe() // while the frame is in the cache; the noise that it finds serves the next frame
 	return newCamera
 }
 
