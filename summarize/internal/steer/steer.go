@@ -87,13 +87,14 @@ func (c *Compass) Sweep(free float64) {
 		if distance == nothing {
 			continue
 		}
-		for apart := 0; apart < 90 && distance*c.sin[apart] < c.halfWidth; apart++ {
-			along := distance * c.cos[apart]
-			if j := i - apart; j >= 0 && along < c.reach[j] {
-				c.reach[j] = along
-			}
-			if j := i + apart; j < bearings && along < c.reach[j] {
-				c.reach[j] = along
+		c.reach[i] = min(c.reach[i], distance)
+		for _, side := range [...]int{-1, 1} {
+			// Whatever is at least as near shadows the rest of that side.
+			for apart, j := 1, i+side; apart < 90 && uint(j) < bearings && c.nearest[j] > distance &&
+				distance*c.sin[apart] < c.halfWidth; apart, j = apart+1, j+side {
+				if along := distance * c.cos[apart]; along < c.reach[j] {
+					c.reach[j] = along
+				}
 			}
 		}
 	}

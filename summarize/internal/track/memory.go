@@ -95,7 +95,9 @@ func (t *Tracker) holds(trace *trace, track *Track) bool {
 		trace.blind = true
 		return (trace.held || track.Frames > 1) && distance < traceReach+1 && (inWay || t.odometer.live)
 	}
-	trace.blind = false
+	if trace.blind = false; track.Missed == 0 {
+		return false // the thing itself is in sight, and has only shifted
+	}
 	sight := s.Camera.Look(place)
 	if sight == camera.NoReturn {
 		// Open space returns nothing either, but the floor behind a thing's foot does.
@@ -109,9 +111,9 @@ func (t *Tracker) holds(trace *trace, track *Track) bool {
 		track.emptiedAt = max(track.emptiedAt, trace.Top)
 	case camera.NoReturn, camera.Hidden:
 		if inWay && distance < close {
-			return track.Missed > 0
+			return true
 		}
-		return track.Missed > 0 && track.Frames > 2 && t.now-trace.seen < patience
+		return track.Frames > 2 && t.now-trace.seen < patience
 	}
 	return false
 }
