@@ -19,7 +19,7 @@ type freeze struct {
 
 func (z *freeze) watch(f *depth.Frame, elapsed time.Duration) {
 	const (
-		rows         = 16
+		rows         = 8
 		leastRepeats = 2
 		patience     = time.Second - frameInterval/2
 	)

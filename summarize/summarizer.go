@@ -48,7 +48,8 @@ func New(options Options) (*Summarizer, error) {
 		kernel:  name,
 		floor:   floor.NewTracker(floor.Options{Mount: options.Mount.plane(), Ignore: options.masked()}),
 		scene: scene.New(scene.Options{
-			Width: options.Width, Height: options.Height, Range: options.Range, Rig: options.rig(), Kernel: reduce,
+			Width: options.Width, Height: options.Height, Range: options.Range,
+			Rig: options.rig(), Kernel: reduce, Locate: kernel.SelectLocate(options.Portable),
 		}),
 		route:   route.NewTracker(options.Stops, options.Route),
 		adviser: newAdviser(options),

@@ -32,6 +32,9 @@ func NewLens(in depth.Intrinsics, width, height int) Lens {
 	return lens
 }
 
+// Distorts reports whether the lens differs from a pinhole.
+func (l *Lens) Distorts() bool { return l.rays != nil }
+
 // Ray returns the ray of pixel (u, v).
 func (l *Lens) Ray(u, v float64) (x, y float64) {
 	if l.rays != nil {

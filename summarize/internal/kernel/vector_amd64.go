@@ -4,7 +4,7 @@ package kernel
 
 import "golang.org/x/sys/cpu"
 
-//go:generate go run -C _generate . -out ../tiles_amd64.s -pkg kernel
+//go:generate go run -C _generate . -out ../kernel_amd64.s -pkg kernel
 
 const vectorName = "avx2"
 

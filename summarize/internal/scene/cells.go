@@ -2,6 +2,7 @@ package scene
 
 import (
 	"math"
+	"slices"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/camera"
 	"github.com/depthwatch/depthwatch/summarize/internal/kernel"
@@ -9,23 +10,24 @@ import (
 
 // cells is the kernel's picture of a frame, with the tables that it needs for one lens.
 type cells struct {
-	near           []kernel.Cell // row by row
-	rays           []ray         // of their centres
-	spots          []spot        // of those picked
-	masked, picked []int32
-	candidates     []keyed // those that may be in the robot's way, by forward distance
-	columns, rows  int
-	height         int     // of a cell, in pixels
-	halfX, halfY   float64 // half a cell's size, as a difference between rays
+	near          []kernel.Cell // row by row, and then empty ones to fill the last batch
+	rayX, rayY    []float32     // of their centres
+	masked        []int32
+	candidates    []keyed // those that may be in the robot's way, by forward distance
+	columns, rows int
+	height        int     // of a cell, in pixels
+	halfX, halfY  float64 // half a cell's size, as a difference between rays
 
-	edges  []kernel.Rays // at the start of each band, and after the last
-	scale  float64       // of the edges' fixed point
-	band   kernel.Band
-	limits kernel.Limits
+	edges []kernel.Rays // at the start of each band, and after the last
+	scale float64       // of the edges' fixed point
+
+	// The kernels' arguments are kept here, as on the stack they would escape.
+	band    kernel.Band
+	limits  kernel.Limits
+	batch   kernel.Cells
+	placing kernel.Placing
+	spots   kernel.Spots
 }
-
-// ray is a direction at a depth of 1, with rayBits fractional bits.
-type ray struct{ x, y int16 }
 
 func newCells(cam *camera.Camera) cells {
 	// Cells are about 2° tall. Taller ones would blur the heights of things.
@@ -36,13 +38,13 @@ func newCells(cam *camera.Camera) cells {
 	c.height = kernel.StepRows << c.band.Shift
 	c.columns, c.rows = (cam.Width+kernel.CellWidth-1)/kernel.CellWidth, (cam.Height+c.height-1)/c.height
 	c.halfX, c.halfY = kernel.CellWidth/2/cam.Fx, float64(c.height)/2/cam.Fy
-	c.near, c.rays = make([]kernel.Cell, c.columns*c.rows), make([]ray, c.columns*c.rows)
-	c.candidates, c.picked = make([]keyed, len(c.near)), make([]int32, len(c.near))
-	c.spots = make([]spot, len(c.near))
-	for i := range c.rays {
+	padded := (c.columns*c.rows + kernel.Batch - 1) / kernel.Batch * kernel.Batch
+	c.near, c.candidates = slices.Repeat([]kernel.Cell{kernel.Empty}, padded), make([]keyed, 0, padded)
+	c.rayX, c.rayY = make([]float32, padded), make([]float32, padded)
+	for i := range c.columns * c.rows {
 		left, top, right, bottom := c.bounds(i, cam)
 		x, y := cam.Ray(float64(left+right-1)/2, float64(top+bottom-1)/2)
-		c.rays[i] = ray{fixed(x * (1 << rayBits)), fixed(y * (1 << rayBits))}
+		c.rayX[i], c.rayY[i] = float32(x), float32(y)
 		for v := top; v < bottom; v++ {
 			if cam.Masked(left, v) {
 				c.masked = append(c.masked, int32(i))

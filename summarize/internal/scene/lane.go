@@ -47,7 +47,11 @@ func (s *Scene) skim(l *lane, stations []float64, from int) int {
 		distance := stations[i]
 		z := start.Z + distance*step.Z
 		perZ := 1 / z
-		pixelU, pixelV := cam.Pixel((start.X+distance*step.X)*perZ, (start.Y+distance*step.Y)*perZ)
+		x, y := (start.X+distance*step.X)*perZ, (start.Y+distance*step.Y)*perZ
+		pixelU, pixelV := x*cam.Fx+cam.Cx, y*cam.Fy+cam.Cy
+		if cam.Distorts() {
+			pixelU, pixelV = cam.Pixel(x, y)
+		}
 		u, v := int(pixelU+0.5), int(pixelV+0.5)
 		if z <= 0 || uint(u-camera.Rim) >= columns || uint(v-camera.Rim) >= rows || cam.Masked(u, v) {
 			l.marks[i] = mark{}

@@ -212,19 +212,21 @@ func (s *Scene) mayBeSwell(site *Site) bool {
 
 // heightAt returns the height of a thing whose highest site is given.
 func (s *Scene) heightAt(site *Site) float64 {
-	const step, tallest = 0.1, 3.0 // metres
+	const step, tallest, low = 0.1, 3.0, 0.6 // metres
 	z, top := s.cellDepth(site.topCell), site.Top
-	if top < s.tolerance.top-2*step {
+	if top < min(low, s.tolerance.top-2*step) {
 		top = 0
 		patch, blocks := s.readBlocks(site.topCell, 0, 1.05*z+s.scatter(z))
 		for _, b := range blocks {
-			top = greater(top, s.heightOf(patch, b))
+			top = max(top, s.heightOf(patch, b))
 		}
+	}
+	if site.Top < s.tolerance.top-2*step {
 		return top
 	}
 	// The cells end at the robot's top, so the rest is felt for.
-	ray := s.cells.rays[site.topCell]
-	above := s.Camera.Origin.Plus(s.Camera.Along(float64(ray.x)/(1<<rayBits), float64(ray.y)/(1<<rayBits)), z)
+	ray := s.Camera.Along(float64(s.cells.rayX[site.topCell]), float64(s.cells.rayY[site.topCell]))
+	above := s.Camera.Origin.Plus(ray, z)
 	for above.Z += step; above.Z < tallest && s.Camera.Look(above) == camera.Occupied; above.Z += step {
 		top = above.Z
 	}

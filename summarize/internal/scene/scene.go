@@ -23,6 +23,7 @@ type Options struct {
 	Width, Height, Range float64
 	Rig                  camera.Rig
 	Kernel               kernel.Func
+	Locate               kernel.LocateFunc
 }
 
 // Shape is a thing's geometry.
@@ -108,7 +109,6 @@ type Scene struct {
 	cells                 cells
 	patchwork             patchwork
 	ranks                 []rank // of each site
-	placer                placer
 	chart                 chart
 	lanes                 []lane // across the robot's width
 	stations, fanStations []float64

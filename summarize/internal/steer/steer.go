@@ -63,11 +63,16 @@ func (c *Compass) Block(site *scene.Site) {
 	if site.X < -0.3 {
 		return
 	}
-	x, distance := max(site.X, 0.01), float32(site.Nearest().Range())
+	x, middle, half := site.X, (site.Left+site.Right)/2, (site.Left-site.Right)/2
+	if x < 0.01 {
+		x = 0.01
+	}
+	aside := math.Abs(middle) - half
+	aside = (aside + math.Abs(aside)) / 2
+	distance := math.Float32bits(float32(math.Sqrt(x*x + aside*aside)))
 	for i, last := index(site.Right, x), index(site.Left, x); i <= last; i++ {
-		if distance < c.nearest[i] {
-			c.nearest[i] = distance
-		}
+		// Positive floats are in the order of their bits, which compare without a branch.
+		c.nearest[i] = math.Float32frombits(min(math.Float32bits(c.nearest[i]), distance))
 	}
 }
 
@@ -76,8 +81,7 @@ func (c *Compass) Block(site *scene.Site) {
 func index(y, x float64) int {
 	const b = 0.596227
 	side := math.Abs(y)
-	rising := b*x*side + side*side
-	bearing := math.Copysign(90*rising/(rising+x*x+b*x*side), y)
+	bearing := 90 * y * (b*x + side) / (x*x + side*(2*b*x+side))
 	return min(max(int(bearing+widest+0.5), 0), bearings-1)
 }
 

@@ -1,0 +1,6 @@
+//go:build !amd64 || noasm
+
+package kernel
+
+// SelectLocate returns the second kernel, which has no vector twin in this build.
+func SelectLocate(bool) LocateFunc { return PortableLocate }
