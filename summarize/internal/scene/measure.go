@@ -66,7 +66,7 @@ func (s *Scene) measure(cell int32, halfWidth float64) (m measurement, ok bool) 
 	var found [maxBlocks]struct{ x, y, z, depth float32 }
 	cam, near := &s.Camera, s.cellDepth(cell)
 	count, least := 0, float32(math.MaxFloat32)
-	patch, blocks := s.readBlocks(cell, 0, 1.1*near+2*s.scatter(near))
+	patch, blocks := s.readBlocks(cell, 0, 1.1*near+2*s.Scatter(near))
 	for _, b := range blocks {
 		// This is the exact form of the kernel's test.
 		z := float64(b.raw) * cam.Frame.Unit
@@ -79,7 +79,7 @@ func (s *Scene) measure(cell int32, halfWidth float64) (m measurement, ok bool) 
 	}
 	var sum Point
 	m.least = float64(least)
-	agreeing, limit := 0.0, least+float32(s.scatter(near))
+	agreeing, limit := 0.0, least+float32(s.Scatter(near))
 	for _, b := range found[:count] {
 		if b.x <= limit {
 			sum = sum.Plus(Point{X: float64(b.x), Y: float64(b.y), Z: float64(b.z)}, 1)
@@ -125,14 +125,14 @@ func (s *Scene) isArtefact(m measurement) bool {
 		return !s.supported(m, int(clamp(s.blocksOver(5*leastArea, m.depth), 3*leastBlocks, 5*float64(s.cells.height))))
 	}
 	left, right := cam.Depth(max(u-aside, 0), v), cam.Depth(min(u+aside, cam.Width-1), v)
-	least := jump*z + s.scatter(z)
+	least := jump*z + s.Scatter(z)
 	return lesser(left, right) > 0 && lesser(left, right) < z-least && greater(left, right) > z+least
 }
 
 // spansCells reports whether the two cells above or below a measurement agree with it, which no
 // speck can bring about.
 func (s *Scene) spansCells(m measurement) bool {
-	near, window := s.cellDepth(m.cell), 0.02*m.depth+s.scatter(m.depth)
+	near, window := s.cellDepth(m.cell), 0.02*m.depth+s.Scatter(m.depth)
 	run := 0
 	for step := -2; step <= 2 && run < 3; step++ {
 		cell := int(m.cell) + step*s.cells.columns
@@ -149,7 +149,7 @@ func (s *Scene) heightOf(patch *patchwork, b block) float64 {
 
 // supported reports whether the needed number of blocks around a measurement agree with it.
 func (s *Scene) supported(m measurement, needed int) bool {
-	window := 0.02*m.depth + s.scatter(m.depth)
+	window := 0.02*m.depth + s.Scatter(m.depth)
 	// A low thing shows little above the tolerance, so its lower part may speak for it.
 	lowest := s.tolerance.at(m.depth) - math.Abs(s.tolerance.at(m.depth))/3
 	column, row := int(m.cell)%s.cells.columns, int(m.cell)/s.cells.columns
@@ -216,7 +216,7 @@ func (s *Scene) heightAt(site *Site) float64 {
 	z, top := s.cellDepth(site.topCell), site.Top
 	if top < min(low, s.tolerance.top-2*step) {
 		top = 0
-		patch, blocks := s.readBlocks(site.topCell, 0, 1.05*z+s.scatter(z))
+		patch, blocks := s.readBlocks(site.topCell, 0, 1.05*z+s.Scatter(z))
 		for _, b := range blocks {
 			top = max(top, s.heightOf(patch, b))
 		}

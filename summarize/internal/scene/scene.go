@@ -192,8 +192,8 @@ func (s *Scene) tolerate() tolerance {
 	return tolerance{base: rough, slope: fitted + assumed, top: s.Height}
 }
 
-// scatter returns how far readings of a surface at depth z spread about it, in metres.
-func (s *Scene) scatter(z float64) float64 { return 0.02 + 2.5*s.noise*z*z }
+// Scatter returns how far readings of a surface at depth z spread about it, in metres.
+func (s *Scene) Scatter(z float64) float64 { return 0.02 + 2.5*s.noise*z*z }
 
 // isBody reports whether a point is within the robot's outline, and so part of it.
 func (s *Scene) isBody(p Point) bool {

@@ -124,7 +124,7 @@ func (s *Scene) addSolid(g *group, blocker *measurement) {
 		if !ok || blocker.Range() < nearest.Range() {
 			nearest = blocker.Point
 		}
-	} else if !ok {
+	} else if !ok || nearest.Range() > s.Range {
 		return
 	}
 	thing := Thing{

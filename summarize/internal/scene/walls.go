@@ -152,7 +152,8 @@ func (s *Scene) extendWall(wall, piece *group) bool {
 	if s.leftOf(wall.right, piece.right) {
 		from, to = piece.left, wall.right
 	}
-	if s.leftOf(to, from) {
+	const tooNarrow = 0.05 // radians between pieces that cells cannot show to be apart
+	if a, b := from.Plus(s.Camera.Origin, -1), to.Plus(s.Camera.Origin, -1); cross(a, b) > tooNarrow*a.Dot(b) {
 		site := &s.Sites[piece.top]
 		for _, share := range [...]float64{0.25, 0.5, 0.75} {
 			between := from.Plus(to.Plus(from, -1), share)

@@ -42,9 +42,9 @@ func (b *backdrop) hasMoved(s *scene.Scene, held []trace) bool {
 				continue
 			}
 			compared++
-			if math.Abs(now-then) < 0.03+0.02*then {
+			if blur := 0.02*then + s.Scatter(then); math.Abs(now-then) < blur {
 				same++
-			} else if now > 1.05*then+0.12 || now > close && now < 0.95*then-drive {
+			} else if now > then+0.1+1.5*blur || now > close && now < then-drive-1.5*blur {
 				unexplained++
 			}
 		}

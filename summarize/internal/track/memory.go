@@ -13,8 +13,9 @@ type trace struct {
 	scene.Site
 	track int // its id
 	seen  time.Duration
-	held  bool // it has outlived a frame
-	blind bool // because it is out of view
+	held  bool    // it has outlived a frame
+	blind bool    // because it is out of view
+	step  float64 // metres by which it may be nearer than it was seen
 }
 
 const (
@@ -99,10 +100,9 @@ func (t *Tracker) holds(trace *trace, track *Track) bool {
 		return false // the thing itself is in sight, and has only shifted
 	}
 	sight := s.Camera.Look(place)
-	if sight == camera.NoReturn {
-		// Open space returns nothing either, but the floor behind a thing's foot does.
-		place.Z = trace.Bottom
-		if s.Camera.Look(place) == camera.Empty {
+	// A small hole hides only a spot. Open space returns nothing, but the floor behind a foot does.
+	for _, other := range [...]scene.Point{{Y: 0.04}, {Y: -0.04}, {Z: trace.Bottom - place.Z}} {
+		if sight == camera.NoReturn && s.Camera.Look(place.Plus(other, 1)) == camera.Empty {
 			sight = camera.Empty
 		}
 	}
@@ -113,7 +113,8 @@ func (t *Tracker) holds(trace *trace, track *Track) bool {
 		if inWay && distance < close {
 			return true
 		}
-		return track.Frames > 2 && t.now-trace.seen < patience
+		// One that was on the move is somewhere else by now.
+		return track.Frames > 2 && track.Motion != Moving && t.now-trace.seen < patience
 	}
 	return false
 }
@@ -121,20 +122,19 @@ func (t *Tracker) holds(trace *trace, track *Track) bool {
 // mayHaveSlippedOut reports whether a trace could be out of view by now. Poses lag or are missing,
 // so a thing that has been closing in may be a step nearer than its trace.
 func (t *Tracker) mayHaveSlippedOut(trace *trace, track *Track, place scene.Point) bool {
-	s, step := t.scene, 0.0
 	switch {
-	case t.odometer.live && t.now < t.odometer.moving:
-		step = 0.12
-	case !t.odometer.live && t.now < track.movement.closing:
-		step = max(0.15, 1.5*track.movement.step)
+	case trace.blind:
+	case t.now < track.movement.closing:
+		trace.step = max(0.15, 1.5*track.movement.step)
+	case t.now < t.odometer.moving:
+		trace.step = 0.12
 	case !trace.held:
 		return false
-	case trace.blind && !t.odometer.live:
-		return true // and nothing can bring it back into view
 	}
+	s := t.scene
 	origin := s.Camera.Origin
 	distance := place.To(origin)
-	nearer := place.Plus(place.Plus(origin, -1), -min(step, distance/2)/max(distance, 0.01))
+	nearer := place.Plus(place.Plus(origin, -1), -min(trace.step, distance/2)/max(distance, 0.01))
 	nearer.Z = s.HeightInView(nearer, trace.Bottom, trace.Top)
 	return !s.Camera.InView(nearer) || !s.Camera.InView(place)
 }
@@ -161,7 +161,7 @@ func (t *Tracker) recall() {
 		if track == nil || track.ID != trace.track {
 			track = t.byID(trace.track)
 		}
-		if track.Missed == 1 && track.emptiedAt > trace.Top+higher {
+		if track.Missed == 1 && (track.emptiedAt > trace.Top+higher || track.emptiedAt >= 0 && !trace.blind && !trace.Within(s.Width/2)) {
 			continue
 		}
 		kept = append(kept, *trace)

@@ -70,7 +70,7 @@ func (t *Track) watch(thing *scene.Thing, now time.Duration, poseCurrent bool) {
 	switch {
 	case !thing.Shape.Solid():
 		t.Motion = Still
-	case nearer > least && right.X+left.X < 0 || nearer > least && across:
+	case nearer > least && (right.X+left.X < 0 || across), t.Motion == Approaching && nearer > least/2:
 		t.Motion = Approaching
 	case across || away && thing.Shape != scene.Wall:
 		t.Motion = Moving
