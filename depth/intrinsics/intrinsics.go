@@ -69,7 +69,7 @@ func parseText(text string) (File, error) {
 	if len(text) > maxFileSize {
 		return File{}, errAbsent
 	}
-	if table := ParseTable(text); table["fx"] != "" && table["ppx"] != "" {
+	if table := ParseTable(text); table["fx"] != "" && table["ppx"]+table["cx"] != "" {
 		in, err := table.Intrinsics()
 		return File{Intrinsics: in}, err
 	}

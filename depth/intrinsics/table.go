@@ -2,6 +2,7 @@ package intrinsics
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 type Table map[string]string
 
 // ParseTable reads the Viewer's CSV of a name and a value a line, also after a spreadsheet has saved
-// it with quotes, semicolons or tabs.
+// it with quotes, semicolons or tabs, and lines such as "fx = 385".
 func ParseTable(text string) Table {
 	const separators, padding = ",;\t|=", " \u00a0\"\n"
 	table := Table{}
@@ -47,9 +48,9 @@ func (t Table) Size() (width, height int) {
 
 // Intrinsics returns the calibration in the table.
 func (t Table) Intrinsics() (depth.Intrinsics, error) {
-	in, err := fromNumbers([]float64{t.Number("fx"), t.Number("fy"), t.Number("ppx"), t.Number("ppy")})
+	in, err := fromNumbers([]float64{t.Number("fx"), t.Number("fy"), cmp.Or(t.Number("ppx"), t.Number("cx")), cmp.Or(t.Number("ppy"), t.Number("cy"))})
 	if err != nil {
-		return depth.Intrinsics{}, fmt.Errorf("Fx, Fy, PPx and PPy must be positive numbers of pixels, not %.20q, %.20q, %.20q and %.20q", t["fx"], t["fy"], t["ppx"], t["ppy"]) //nolint:staticcheck // the names are the file's
+		return depth.Intrinsics{}, errors.New("one of Fx, Fy, PPx and PPy is missing, or is no positive number of pixels")
 	}
 	in.Width, in.Height = t.Size()
 	coefficients, ok := parseRow(t["coeffs"])

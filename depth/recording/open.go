@@ -79,14 +79,6 @@ func openPlain(ctx context.Context, file *os.File) (bag container.Bag, err error
 	return nil, errors.New("it is no ROS 1 bag, MCAP or rosbag2 database: check the path")
 }
 
-// unpacked is a bag in a temporary file.
-type unpacked struct {
-	container.Bag
-	path string
-}
-
-func (u unpacked) Close() error { return errors.Join(u.Bag.Close(), os.Remove(u.path)) }
-
 // openPacked opens a bag that rosbag2 compressed as a whole. Like rosbag2 it has to unpack it first.
 // What a cut-off stream gives is a cut-off bag, which reports itself.
 func openPacked(ctx context.Context, packed *os.File) (container.Bag, error) {
@@ -99,19 +91,14 @@ func openPacked(ctx context.Context, packed *os.File) (container.Bag, error) {
 	if err != nil {
 		return nil, fmt.Errorf("unpacking: %w: set TMPDIR, or unpack it with zstd -d", err)
 	}
+	err = os.Remove(file.Name()) // it lasts while it is open, so not even a kill leaves it behind
 	for err == nil && ctx.Err() == nil {
 		if _, err = io.CopyN(file, stream, step); magicOf(file) == "" {
 			break
 		}
 	}
-	var bag container.Bag
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || err == nil {
-		bag, err = openPlain(ctx, file)
-	} else {
-		err = errors.Join(fmt.Errorf("unpacking: %w: unpack it with zstd -d", err), file.Close())
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, errors.Join(fmt.Errorf("unpacking: %w: unpack it with zstd -d", err), file.Close())
 	}
-	if err != nil {
-		return nil, errors.Join(err, os.Remove(file.Name()))
-	}
-	return unpacked{bag, file.Name()}, nil
+	return openPlain(ctx, file)
 }

@@ -107,11 +107,12 @@ func BenchmarkFolderAgainstImread(b *testing.B) {
 
 func BenchmarkBagAgainstRSConvert(b *testing.B) {
 	convert := filepath.Join(filepath.Dir(testenv.Variable(b, "TEST_LIBREALSENSE")), "..", "bin", "rs-convert")
-	for _, frames := range []int{20, 200} {
+	for _, frames := range []int{20, 1000} {
 		b.Run(fmt.Sprint(frames, "frames"), func(b *testing.B) {
 			path := longBag(b, frames)
 			race(b, path, frames, func() float64 {
 				folder, start := b.TempDir(), time.Now()
+				defer os.RemoveAll(folder)
 				output(b, convert, "--input", path, "--depth", "--output-raw", filepath.Join(folder, "frame"))
 				seconds := time.Since(start).Seconds()
 				if written, _ := filepath.Glob(filepath.Join(folder, "*.raw")); len(written) < frames*9/10 {
