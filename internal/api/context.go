@@ -84,3 +84,19 @@ func (s *Server) window(w http.ResponseWriter, r *http.Request) error {
 	}
 	return writeJSON(w, http.StatusOK, append([]*snapshot.Snapshot{}, window...))
 }
+
+func (s *Server) diff(w http.ResponseWriter, r *http.Request) error {
+	query := r.URL.Query()
+	if !query.Has("from") || !query.Has("to") {
+		return refusal{http.StatusBadRequest, errors.New("name two snapshots: ?from=ID&to=ID")}
+	}
+	from, err := s.Store.Get(r.Context(), query.Get("from"))
+	if err != nil {
+		return err
+	}
+	to, err := s.Store.Get(r.Context(), query.Get("to"))
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, snapshot.Difference(from, to))
+}

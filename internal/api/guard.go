@@ -10,13 +10,16 @@ import (
 	"strings"
 )
 
-// requireToken admits a request that bears the token.
+// requireToken admits a request that bears the token. A browser cannot be made to send the header
+// for a page, so the live view's own address, and no other, may hold the token instead.
 func (s *Server) requireToken(next handler) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		if !strings.EqualFold(scheme, "Bearer") || !s.isToken(token) {
+		inHeader := strings.EqualFold(scheme, "Bearer") && s.isToken(token)
+		inAddress := r.URL.Path == "/" && s.isToken(r.URL.Query().Get("token"))
+		if !inHeader && !inAddress {
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			return refusal{http.StatusUnauthorized, errors.New("send `Authorization: Bearer TOKEN`, with the state folder's file `token`")}
+			return refusal{http.StatusUnauthorized, errors.New("send `Authorization: Bearer TOKEN`, with the state folder's file `token`; a browser opens /?token=TOKEN")}
 		}
 		return next(w, r)
 	}

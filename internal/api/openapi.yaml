@@ -51,6 +51,26 @@ paths:
             application/json:
               schema: {type: array, items: {$ref: "#/components/schemas/Snapshot"}}
         default: {$ref: "#/components/responses/Error"}
+  /context/diff:
+    get:
+      summary: What changed from one snapshot to another.
+      parameters:
+        - {name: from, in: query, required: true, schema: {type: string}}
+        - {name: to, in: query, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: The changes. `was` is absent for what was added, and `now` for what went.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  from: {type: string}
+                  to: {type: string}
+                  changes:
+                    type: array
+                    items: {type: object, properties: {what: {type: string}, was: {type: string}, now: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
   /state:
     get:
       summary: The live state.
@@ -96,6 +116,58 @@ paths:
             schema: {$ref: "#/components/schemas/Report"}
       responses:
         "204": {description: The live state shows it.}
+        default: {$ref: "#/components/responses/Error"}
+  /:
+    get:
+      summary: The live view. The routes under /assets and /view are its own, and change with it.
+      parameters:
+        - {name: token, in: query, description: "The token, in place of the header.", schema: {type: string}}
+      responses:
+        "200":
+          description: The page.
+          content:
+            text/html:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Error"}
+  /assets/{name}:
+    get:
+      summary: A script, style or icon of the live view. It holds nothing of the robot.
+      security: []
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {description: The file.}
+        default: {$ref: "#/components/responses/Error"}
+  /view/state:
+    get:
+      summary: The live state, the latest events and the route, worded for the live view.
+      responses:
+        "200":
+          description: The state.
+          content:
+            application/json:
+              schema: {type: object}
+        default: {$ref: "#/components/responses/Error"}
+  /view/frame:
+    get:
+      summary: The next frame, drawn for the live view. At most five are drawn a second.
+      responses:
+        "200":
+          description: The picture, the map's cells and the summary.
+          content:
+            application/json:
+              schema: {type: object}
+        "204": {description: No frame came within 3 s.}
+        default: {$ref: "#/components/responses/Error"}
+  /view/window:
+    get:
+      summary: A line for each snapshot of the window.
+      responses:
+        "200":
+          description: The lines, newest first.
+          content:
+            application/json:
+              schema: {type: array, items: {type: object}}
         default: {$ref: "#/components/responses/Error"}
   /healthz:
     get:

@@ -44,7 +44,7 @@ func TestOpenAPIHasEveryRouteAndItsAccess(t *testing.T) {
 	}
 	for _, route := range new(Server).routes() {
 		if route.access != socketOnly {
-			served[route.pattern] = route.access
+			served[strings.TrimSuffix(route.pattern, "{$}")] = route.access
 		}
 	}
 	if diff := cmp.Diff(served, inFile); diff != "" {

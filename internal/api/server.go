@@ -12,7 +12,9 @@ import (
 
 	"github.com/depthwatch/depthwatch/configs"
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/internal/liveview"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/summarize/route"
 )
 
 const (
@@ -32,6 +34,9 @@ type Options struct {
 	Tracker   *snapshot.Tracker
 	// Report takes in a robot report, and returns once the live state shows it.
 	Report func(depth.Report)
+	// Camera and Stops are what the live view shows beside the state.
+	Camera *liveview.Camera
+	Stops  []route.Stop
 	Log    *slog.Logger
 }
 
@@ -68,10 +73,16 @@ func (s *Server) routes() []endpoint {
 		{"GET /context/snapshot", withToken, s.latestSnapshot},
 		{"GET /context/snapshot/{id}", withToken, s.oneSnapshot},
 		{"GET /context/window", withToken, s.window},
+		{"GET /context/diff", withToken, s.diff},
 		{"GET /state", withToken, s.state},
 		{"GET /events", withToken, s.streamEvents},
 		{"GET /events/recent", withToken, s.recentEvents},
 		{"POST /robot", withToken, s.report},
+		{"GET /{$}", withToken, servePage},
+		{"GET /assets/{name}", anyone, serveAsset},
+		{"GET /view/state", withToken, s.viewState},
+		{"GET /view/frame", withToken, s.viewFrame},
+		{"GET /view/window", withToken, s.viewWindow},
 		{"GET /healthz", anyone, s.health},
 		{"GET /metrics", anyone, s.writeMetrics},
 		{"GET /openapi.yaml", withToken, serveOpenAPI},

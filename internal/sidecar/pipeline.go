@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/internal/liveview"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/summarize"
 )
@@ -17,7 +18,7 @@ type pipeline struct {
 	tracker *snapshot.Tracker
 	out     *json.Encoder       // takes every summary
 	observe func(time.Duration) // takes each frame's time from arrival to summary out
-	looks   chan chan<- *Sight
+	looks   chan chan<- *liveview.Sight
 
 	mu         sync.Mutex // reports come from several goroutines
 	summarizer *summarize.Summarizer
@@ -27,13 +28,6 @@ type pipeline struct {
 type published struct {
 	*summarize.Summary
 	Origin depth.Origin `json:"origin"`
-}
-
-// Sight is one frame with what was made of it. It shares no memory with the hot loop.
-type Sight struct {
-	Frame   *depth.Frame
-	View    *summarize.View
-	Summary *summarize.Summary
 }
 
 // drain takes the source's readings until it fails or ctx ends.
@@ -66,7 +60,7 @@ func (p *pipeline) frame(f *depth.Frame) error {
 
 	select {
 	case reply := <-p.looks:
-		reply <- &Sight{Frame: f.Clone(), View: p.summarizer.View(f), Summary: summary.Clone()}
+		reply <- &liveview.Sight{Frame: f.Clone(), View: p.summarizer.View(f), Summary: summary.Clone()}
 	default:
 	}
 	return nil
@@ -84,8 +78,8 @@ func (p *pipeline) report(report depth.Report) {
 
 // look waits for the next frame, and returns it with what was made of it. Only then does the hot
 // loop pay for a copy.
-func (p *pipeline) look(ctx context.Context) (*Sight, error) {
-	reply := make(chan *Sight, 1)
+func (p *pipeline) look(ctx context.Context) (*liveview.Sight, error) {
+	reply := make(chan *liveview.Sight, 1)
 	select {
 	case p.looks <- reply:
 		return <-reply, nil

@@ -16,6 +16,7 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/internal/api"
+	"github.com/depthwatch/depthwatch/internal/liveview"
 	"github.com/depthwatch/depthwatch/internal/source"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/summarize"
@@ -100,11 +101,12 @@ func (s *Sidecar) open(spec source.Spec, openFrames func(*natsio.Conn) (depth.Li
 		summarizer: summarizer,
 		tracker:    snapshot.NewTracker(store, s.frames.Health),
 		out:        json.NewEncoder(summarySubject{conn}),
-		looks:      make(chan chan<- *Sight),
+		looks:      make(chan chan<- *liveview.Sight),
 	}
 	s.api = api.New(api.Options{
 		Settings: settings, Token: token, Addresses: s.Addresses, Log: s.log,
 		Store: store, Tracker: s.pipeline.tracker, Report: s.pipeline.report,
+		Camera: liveview.NewCamera(s.pipeline.look), Stops: options.Stops,
 	})
 	s.pipeline.observe = s.api.ObserveLatency
 	s.log.Info("sidecar ready", "entity", store.Entity(), "source", spec.Kind(), "kernel", summarizer.Kernel(),
