@@ -44,7 +44,7 @@ func (s *Snapshot) Contents() []Section {
 	return append(sections,
 		list("rule", memory.Rules, func(r Rule) string { return r.Text }),
 		list("agreed", memory.Decisions, func(d Decision) string { return fmt.Sprintf("%q in answer to %q", d.Answer, d.Proposal) }),
-		list("task", memory.Tasks, func(t Task) string { return t.Text + brackets(string(t.Status)) }),
+		list("task", memory.Tasks, func(t Task) string { return t.Text + brackets(t.Status) }),
 		single("plan", plan),
 		single("themes", strings.Join(memory.Themes, ", ")),
 		list("finding", memory.Findings, func(f Finding) string { return f.Text }),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -50,7 +51,7 @@ func TestRedisHoldsTheDesignsKeys(t *testing.T) {
 		return slices.Equal(inRedis(t, server), sorted(append(ids[:5:5], checkpoint)...)) &&
 			slices.Equal(server.Client.HKeys(ctx, prefix+"compaction:critical").Val(), []string{pin.ID})
 	})
-	equal(t, "window", server.Client.ZRevRange(ctx, prefix+"compaction:window", 0, -1).Val(), ids[:5])
+	equal(t, "window", fmt.Sprint(server.Do("zrevrange", prefix+"compaction:window", 0, -1)), fmt.Sprint(ids[:5]))
 	equal(t, "latest", server.Do("get", prefix+"compaction:latest"), server.Do("get", prefix+"compaction:"+checkpoint))
 
 	var live struct {
@@ -152,6 +153,18 @@ func TestSaveOutlivesItsContext(t *testing.T) {
 	saved := must(hook(t, opts).Save(ctx, snapshot.Snapshot{}))
 	opts.Redis = ""
 	equal(t, "on disk", kept(t, open(t, opts)), []string{saved.ID})
+}
+
+func TestSidecarStopsWhileRedisIsSilent(t *testing.T) {
+	t.Parallel()
+	proxy := testenv.NewProxy(t, testenv.AnyRedis(t).Addr, 0)
+	proxy.DropOut()
+	opts := machine(t, "redis://"+proxy.Addr)
+	opts.RedisTimeout = time.Hour
+	robot := startSidecar(t, opts)
+	testenv.Eventually(t, "it waits for Redis", func() bool { return proxy.Requests() > 0 })
+	robot.stop()
+	equal(t, "the log", robot.logged(), "")
 }
 
 func TestRemovedPinStaysRemoved(t *testing.T) {

@@ -88,9 +88,9 @@ func save(tb testing.TB, store *snapshot.Store, kind snapshot.Kind, conversation
 	return saved.ID
 }
 
-// kept returns the ids of the snapshots of some kinds, newest first.
-func kept(tb testing.TB, store *snapshot.Store, kinds ...snapshot.Kind) (ids []string) {
-	for s := range must(store.Snapshots(tb.Context(), kinds...)) {
+// kept returns the ids of the snapshots, newest first.
+func kept(tb testing.TB, store *snapshot.Store) (ids []string) {
+	for s := range must(store.Snapshots(tb.Context())) {
 		ids = append(ids, s.ID)
 	}
 	return ids

@@ -127,7 +127,12 @@ type redisClock struct {
 }
 
 // millis returns a moment of ours on Redis's clock.
-func (c redisClock) millis(at Stamp) int64 { return c.theirs.Add(at.Sub(c.ours)).UnixMilli() }
+func (c redisClock) millis(at Stamp) int64 {
+	if at.Boot != c.ours.Boot {
+		return c.theirs.Add(-time.Duration(ageAt(c.ours, at))).UnixMilli()
+	}
+	return c.theirs.Add(at.Sub(c.ours)).UnixMilli()
+}
 
 // stamp returns a moment on Redis's clock as one of ours.
 func (c redisClock) stamp(millis int64) Stamp {

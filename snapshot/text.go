@@ -45,7 +45,7 @@ func defuse(text string) string {
 		return 0
 	}
 	var out strings.Builder
-	for i := 0; i < len(runes); i++ {
+	for i := range runes {
 		r, next := runes[i], at(i+1)
 		switch {
 		case r == '[' && strings.ContainsRune("xX! ", next) && at(i+2) == ']':

@@ -59,11 +59,12 @@ func (t *Tracker) Frame(summary *summarize.Summary, origin depth.Origin, frozen 
 	}
 	t.arrived, t.origin = now, origin
 
-	own := t.summary
+	own := t.summary // its slices are used again
+	own.Sentence = append(own.Sentence[:0], summary.Sentence...)
+	own.Obstacles = append(own.Obstacles[:0], summary.Obstacles...)
+	own.Gaps = append(own.Gaps[:0], summary.Gaps...)
 	t.summary = *summary
-	t.summary.Sentence = append(own.Sentence[:0], summary.Sentence...)
-	t.summary.Obstacles = append(own.Obstacles[:0], summary.Obstacles...)
-	t.summary.Gaps = append(own.Gaps[:0], summary.Gaps...)
+	t.summary.Sentence, t.summary.Obstacles, t.summary.Gaps = own.Sentence, own.Obstacles, own.Gaps
 
 	if frozen {
 		t.enter(CameraFrozen, summarize.CameraFrozen, now)

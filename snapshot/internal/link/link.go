@@ -17,7 +17,7 @@ import (
 )
 
 // longestWait is only a backstop: every exchange has its context's deadline.
-const longestWait = 10 * time.Second
+const longestWait = time.Minute
 
 // Certificates are the PEM files for TLS. Each may be empty.
 type Certificates struct {
@@ -49,8 +49,8 @@ func (l *Link) Close() error {
 }
 
 // Exchange sends what queue adds to the pipeline, and waits for the answers until ctx ends. It fails
-// if Redis could not be reached or signed in to. What Redis says to a single command is left on that
-// command, for [Link.Refusal].
+// if Redis could not be reached or signed in to, and then the commands must not be read. What Redis
+// says to a single command is left on that command, for [Link.Refusal].
 func (l *Link) Exchange(ctx context.Context, queue func(redis.Pipeliner)) error {
 	if l.once.Do(l.connect); l.err != nil {
 		return l.explain(l.err)
@@ -59,6 +59,19 @@ func (l *Link) Exchange(ctx context.Context, queue func(redis.Pipeliner)) error 
 	l.greet(ctx, pipe)
 	greetings := pipe.Len()
 	queue(pipe)
+
+	// The library heeds a deadline while it reads, but not a cancellation.
+	done := make(chan error, 1)
+	go func() { done <- l.run(ctx, pipe, greetings) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return l.explain(ctx.Err())
+	}
+}
+
+func (l *Link) run(ctx context.Context, pipe redis.Pipeliner, greetings int) error {
 	commands, err := pipe.Exec(ctx)
 	for i, command := range commands {
 		if err := command.Err(); err != nil && (i < greetings || !concernsOneCommand(err)) {
