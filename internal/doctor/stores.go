@@ -40,7 +40,7 @@ func (e *exam) checkStateFolder() {
 }
 
 func (e *exam) checkStateFiles(check, dir string) {
-	for _, name := range []string{"token", e.store.Entity()} {
+	for _, name := range []string{"token", "entities"} {
 		path := filepath.Join(dir, name)
 		if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o077 != 0 {
 			e.problem(check, "other users can reach "+path, "chmod go-rwx "+path)
