@@ -31,5 +31,6 @@ func summarizeCommand(flags *settingsFlags) *cobra.Command {
 		}),
 	}
 	command.Flags().BoolVar(&options.JSON, "json", false, "print JSON Lines")
+	command.Flags().StringVar(&options.PNG, "png", "", "draw each frame's classes and a view from above into `DIR`")
 	return command
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"time"
 
 	"github.com/depthwatch/depthwatch/configs"
@@ -16,11 +17,14 @@ import (
 	"github.com/depthwatch/depthwatch/internal/source"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/summarize"
+	"github.com/depthwatch/depthwatch/summarize/picture"
 )
 
 // Options say what to write.
 type Options struct {
 	JSON bool // JSON Lines in place of text
+	// PNG, if set, is a folder for a picture of each frame. They are numbered on from one recording to the next.
+	PNG string
 	// Progress, if set, is told after each frame how far the recording has been read.
 	Progress func(done, total int64)
 }
@@ -46,8 +50,9 @@ func Summarize(ctx context.Context, out io.Writer, spec source.Spec, options Opt
 
 type replayer struct {
 	Options
-	out     *bufio.Writer
-	started time.Time
+	out      *bufio.Writer
+	started  time.Time
+	pictures int // saved so far
 }
 
 func (r *replayer) replay(ctx context.Context, spec source.Spec) error {
@@ -90,6 +95,11 @@ func (r *replayer) replay(ctx context.Context, spec source.Spec) error {
 		if err := r.write(line{summary, frame.Origin, number, frame.Name}); err != nil {
 			return err
 		}
+		if r.PNG != "" {
+			if err := r.draw(frame, summarizer.View(frame), summary); err != nil {
+				return err
+			}
+		}
 		if measured, ok := frames.(interface{ Progress() (done, total int64) }); ok && r.Progress != nil {
 			r.Progress(measured.Progress())
 		}
@@ -108,4 +118,11 @@ func (r *replayer) write(l line) error {
 	}
 	_, err := fmt.Fprintf(r.out, "%s  %-15s  %s\n", label, l.Decision, l.Sentence)
 	return err
+}
+
+// draw saves the next picture, under a name that no recording's own frames are likely to have.
+func (r *replayer) draw(frame *depth.Frame, view *summarize.View, summary *summarize.Summary) error {
+	path := filepath.Join(r.PNG, fmt.Sprintf("summary-%06d.png", r.pictures))
+	r.pictures++
+	return picture.Save(path, picture.Draw(frame, view, summary))
 }
