@@ -57,6 +57,7 @@ func rootCommand() *cobra.Command {
 	flags := addSettingsFlags(root)
 
 	addGroup(root, "Seeing",
+		demoCommand(),
 		runCommand(flags),
 		summarizeCommand(flags),
 		publishCommand(flags),

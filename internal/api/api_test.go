@@ -13,6 +13,7 @@ import (
 
 	"github.com/depthwatch/depthwatch/configs"
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/hooks/block"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/summarize"
 	"github.com/depthwatch/depthwatch/summarize/route"
@@ -194,6 +195,19 @@ func TestAReportShowsInTheState(t *testing.T) {
 	if !live.Stale || live.Ahead.Free != 0 || live.Decision != summarize.Stop {
 		t.Errorf("with no frame, the state is %+v", live)
 	}
+}
+
+func TestTheCheckIsTextOrJSON(t *testing.T) {
+	c := serve(t)
+	c.expect(http.StatusCreated, "POST /context/snapshot", "")
+	if text := c.expect(http.StatusOK, "GET /context/check", ""); !strings.HasPrefix(text, "## Recovery Check\n") {
+		t.Errorf("the block is %q", text)
+	}
+	data := decode[block.Block](t, c.expect(http.StatusOK, "GET /context/check", "", header("Accept", "application/json")))
+	if !strings.HasPrefix(data.Text, "## Recovery Check\n") || data.Check.Obstacles.Verdict != snapshot.Unchecked {
+		t.Errorf("the block is %+v", data)
+	}
+	c.expect(http.StatusNotFound, "GET /context/check?conversation=unheard-of", "")
 }
 
 func TestTheEventStreamCatchesUpAndGoesOn(t *testing.T) {

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
+	"github.com/depthwatch/depthwatch/hooks"
 	"github.com/depthwatch/depthwatch/snapshot"
 )
 
@@ -99,4 +101,18 @@ func (s *Server) diff(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return writeJSON(w, http.StatusOK, snapshot.Difference(from, to))
+}
+
+// check gives the recovery block as the agent would get it now, and as data to those who ask for JSON.
+func (s *Server) check(w http.ResponseWriter, r *http.Request) error {
+	block, err := hooks.New(s.Store, s.Settings.Hooks).Check(r.Context(), snapshot.Key{Conversation: r.URL.Query().Get("conversation")})
+	if err != nil {
+		return err
+	}
+	if strings.Contains(r.Header.Get("Accept"), "application/json") {
+		return writeJSON(w, http.StatusOK, block)
+	}
+	w.Header().Set("Content-Type", "text/markdown; charset=utf-8")
+	fmt.Fprintln(w, block.Text)
+	return nil
 }

@@ -71,6 +71,20 @@ paths:
                     type: array
                     items: {type: object, properties: {what: {type: string}, was: {type: string}, now: {type: string}}}
         default: {$ref: "#/components/responses/Error"}
+  /context/check:
+    get:
+      summary: The recovery block as it would be now. Asking changes nothing.
+      parameters:
+        - {name: conversation, in: query, description: "Whose block. By default, that of the conversation last active.", schema: {type: string}}
+      responses:
+        "200":
+          description: The block; with `Accept` set to JSON, what `depthwatch check --json` prints.
+          content:
+            text/markdown:
+              schema: {type: string}
+            application/json:
+              schema: {type: object}
+        default: {$ref: "#/components/responses/Error"}
   /state:
     get:
       summary: The live state.

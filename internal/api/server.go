@@ -74,6 +74,7 @@ func (s *Server) routes() []endpoint {
 		{"GET /context/snapshot/{id}", withToken, s.oneSnapshot},
 		{"GET /context/window", withToken, s.window},
 		{"GET /context/diff", withToken, s.diff},
+		{"GET /context/check", withToken, s.check},
 		{"GET /state", withToken, s.state},
 		{"GET /events", withToken, s.streamEvents},
 		{"GET /events/recent", withToken, s.recentEvents},
