@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/depthwatch/depthwatch/hooks/internal/userfile"
 )
 
 // ignoreLines keep a plan's copy, under either of its names, out of git. Each host has its own,
@@ -44,10 +46,7 @@ func ignoreScratchPads(p *plan, target Target) error {
 	if err != nil || findIgnoreLines(f.before, target.Host) != nil {
 		return err
 	}
-	newline := "\n"
-	if bytes.Contains(f.before, []byte("\r\n")) {
-		newline = "\r\n"
-	}
+	newline := userfile.Newline(f.before)
 	lines := strings.Join(ignoreLines(target.Host), newline)
 	switch {
 	case len(f.before) == 0:

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/depthwatch/depthwatch/hooks/install/internal/jsonedit"
+	"github.com/depthwatch/depthwatch/hooks/internal/userfile"
 	"github.com/depthwatch/depthwatch/hooks/openclaw"
 )
 
@@ -137,7 +138,7 @@ func (o openClaw) remove(p *plan) error {
 
 func (o openClaw) find(p *plan) (*Installation, error) {
 	path := filepath.Join(o.plugin, openclaw.LaunchFile)
-	text, err := readText(path)
+	text, err := userfile.Read(path)
 	if text == nil || err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package install
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,11 +10,8 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/google/renameio/v2"
+	"github.com/depthwatch/depthwatch/hooks/internal/userfile"
 )
-
-// maxFileSize leaves room for Claude Code's .claude.json, which grows with use.
-const maxFileSize = 256 << 20
 
 // A plan is a set of changes to files, held in memory until all of them are known to be possible.
 type plan struct {
@@ -46,37 +42,13 @@ func (p *plan) open(path string, mode fs.FileMode, folders int) (*file, error) {
 	if i := slices.IndexFunc(p.files, func(f *file) bool { return f.path == path }); i >= 0 {
 		return p.files[i], nil
 	}
-	text, err := readText(path)
+	text, err := userfile.Read(path)
 	if err != nil {
 		return nil, err
 	}
 	f := &file{path: path, before: text, after: text, mode: mode, folders: folders}
 	p.files = append(p.files, f)
 	return f, nil
-}
-
-func readText(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && isLink(path):
-		return nil, fmt.Errorf("%s is a link to nothing: mend or remove it", path)
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular() || info.Size() > maxFileSize:
-		return nil, fmt.Errorf("%s is not a plain file of at most %d MB", path, maxFileSize>>20)
-	}
-	text, err := os.ReadFile(path)
-	if bytes.IndexByte(text, 0) >= 0 {
-		return nil, fmt.Errorf("%s is UTF-16 or not text: save it as UTF-8", path)
-	}
-	return text, err
-}
-
-func isLink(path string) bool {
-	_, err := os.Readlink(path)
-	return err == nil
 }
 
 // record notes in the receipt that something is about to be filled, or that it is about to be made.
@@ -103,7 +75,7 @@ func (p *plan) vacate(f *file) {
 	switch text, existed := p.redeem(f.path); {
 	case existed:
 		f.after = append([]byte{}, text...)
-	case !isLink(f.path):
+	case !userfile.IsLink(f.path):
 		f.after = nil
 	}
 }
@@ -129,10 +101,7 @@ func (p *plan) saveReceipt() error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(p.receiptDir, 0o700); err != nil {
-		return err
-	}
-	return renameio.WriteFile(receiptPath(p.receiptDir), text, 0o600)
+	return userfile.Write(receiptPath(p.receiptDir), text, 0o600)
 }
 
 // carryOut writes the files that have changed.
@@ -176,39 +145,10 @@ func (p *plan) remove(f *file) error {
 }
 
 func (p *plan) write(f *file) error {
-	if f.before != nil {
-		return replace(f.path, f.after)
-	}
 	for _, folder := range f.ownFolders() {
 		if entries, err := os.ReadDir(folder); len(entries) == 0 {
 			p.record(folder, "", err == nil)
 		}
 	}
-	if err := os.MkdirAll(filepath.Dir(f.path), f.mode|f.mode>>2&0o111); err != nil {
-		return err
-	}
-	return renameio.WriteFile(f.path, f.after, f.mode)
-}
-
-// replace gives a file new contents at one stroke. Its mode, its owner and a link to it stay.
-func replace(path string, text []byte) error {
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
-	}
-	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithStaticPermissions(info.Mode().Perm()))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = pending.Cleanup() }()
-	owner := info.Sys().(*syscall.Stat_t)
-	_ = pending.Chown(int(owner.Uid), int(owner.Gid)) // needed under sudo, and possible only there
-	if _, err := pending.Write(text); err != nil {
-		return err
-	}
-	return pending.CloseAtomicallyReplace()
+	return userfile.Write(f.path, f.after, f.mode)
 }

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/depthwatch/depthwatch/hooks/internal/userfile"
 )
 
 // A layout is how the entries of one object or array are written.
@@ -16,10 +18,7 @@ type layout struct {
 }
 
 func (d *Document) layoutOf(parent *node) layout {
-	newline, indent := "\n", "  "
-	if bytes.Contains(d.text, []byte("\r\n")) {
-		newline = "\r\n"
-	}
+	newline, indent := userfile.Newline(d.text), "  "
 	if top := d.root.children; len(top) > 0 {
 		indent = cmp.Or(d.margin(top[0].entry), indent)
 	}
