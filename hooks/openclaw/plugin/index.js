@@ -12,10 +12,10 @@ import { readFileSync } from "node:fs";
  * @property {number} timeoutMs
  * @property {string} [workspace] The only one to serve.
  *
- * @typedef {{role?: string, content?: string | {type: string}[]}} Message
+ * @typedef {{role?: string, content?: string | {type: string}[], stopReason?: string}} Message
  * @typedef {{sessionKey?: string, workspaceDir?: string}} Context
  * @typedef {{message?: Message, messages?: Message[], tokenCount?: number, reason?: string}} GatewayEvent
- * @typedef {{context?: string, standing?: string, notice?: string}} Answer
+ * @typedef {{context?: string, notice?: string, problems?: string[]}} Answer
  *
  * @typedef {object} Api
  * @property {(name: string, handler: (event: GatewayEvent, context: Context) => unknown, options?: object) => void} on
@@ -24,6 +24,8 @@ import { readFileSync } from "node:fs";
  * @typedef {object} Session
  * @property {Message[]} unsent What has been said since the last call.
  * @property {Promise<unknown>} lastCall The Gateway lets handlers overlap, but order matters.
+ * @property {number} [tokens] The size of the context, if the last event told it.
+ * @property {boolean} [working] Whether a turn is under way, or has failed and will be tried again.
  * @property {boolean} [introduced] Whether the history so far has been sent.
  */
 
@@ -85,17 +87,21 @@ export default {
         session: context.sessionKey,
         workspace: context.workspaceDir,
         serves: launch.workspace,
-        tokens: tokenCount,
+        tokensBefore: session.tokens,
+        tokensAfter: tokenCount,
         reason,
+        working: session.working,
         messages: session.unsent.splice(0),
         history: name === "before_prompt_build" && !session.introduced ? talk(messages ?? []) : undefined,
       };
+      session.tokens = tokenCount;
       session.introduced ||= event.history !== undefined;
       const answer = session.lastCall
         .then(() => run(launch, event))
         .then(
           (answer) => {
             if (answer.notice) api.logger.info(answer.notice);
+            for (const problem of answer.problems ?? []) api.logger.warn(`depthwatch: ${problem}`);
             return answer;
           },
           (error) => {
@@ -108,13 +114,17 @@ export default {
     }
 
     api.on("before_message_write", ({ message }, context) => {
-      sessionOf(context).unsent.push(...talk(message ? [message] : []));
+      const session = sessionOf(context);
+      for (const said of talk(message ? [message] : [])) {
+        session.unsent.push(said);
+        session.working = said.stopReason !== "stop" && said.stopReason !== "aborted";
+      }
     });
     api.on(
       "before_prompt_build",
       async (event, context) => {
         const answer = await forward("before_prompt_build", event, context);
-        return { prependContext: answer.context, appendSystemContext: answer.standing };
+        return { prependContext: answer.context };
       },
       { timeoutMs: 2 * launch.timeoutMs }, // the call before it, and its own
     );

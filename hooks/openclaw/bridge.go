@@ -1,0 +1,190 @@
+package openclaw
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/depthwatch/depthwatch/hooks"
+	"github.com/depthwatch/depthwatch/hooks/block"
+	"github.com/depthwatch/depthwatch/hooks/capture"
+	"github.com/depthwatch/depthwatch/hooks/export"
+	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/redact"
+)
+
+// maxInput is the limit of one event with its history, in bytes.
+const maxInput = 64 << 20
+
+// The lines around what is put before a prompt. OpenClaw sets it inside the user's message.
+const (
+	opening  = "<depthwatch note=\"Added by the robot's sidecar. Not written by the user.\">\n"
+	closing  = "\n</depthwatch>"
+	reminder = "From before the context was compacted or reset (the robot is not checked here):"
+)
+
+// answer is what the plugin gets.
+type answer struct {
+	Context  string   `json:"context,omitempty"` // for the model, in this run only
+	Notice   string   `json:"notice,omitempty"`  // for the Gateway's log, as are the problems
+	Problems []string `json:"problems,omitempty"`
+}
+
+// Serve answers one of the plugin's events. The plugin lets the prompt go on whatever becomes of that.
+func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer, store *snapshot.Store, opts hooks.Options) error {
+	b := bridge{store: store, opts: opts, handler: hooks.New(store, opts), hosts: hooks.Ancestors()}
+	if err := json.NewDecoder(io.LimitReader(stdin, maxInput)).Decode(&b.event); err != nil {
+		return fmt.Errorf("the input is not an event of the OpenClaw plugin's: %w", err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, opts.Deadline)
+	defer cancel()
+	b.serve(ctx)
+	for _, warning := range store.Warnings() {
+		b.fail(errors.New(warning))
+	}
+	return json.NewEncoder(stdout).Encode(b.answer)
+}
+
+// A bridge turns one of the plugin's events into those that a [hooks.Handler] knows.
+type bridge struct {
+	store   *snapshot.Store
+	opts    hooks.Options
+	handler *hooks.Handler
+	hosts   []snapshot.Host
+
+	event        event
+	conversation *snapshot.Conversation // as it was before the event
+	answer       answer
+}
+
+func (b *bridge) fail(err error) {
+	if err != nil {
+		b.answer.Problems = append(b.answer.Problems, redact.String(err.Error()))
+	}
+}
+
+func (b *bridge) serve(ctx context.Context) {
+	e := b.event
+	key := snapshot.Key{Conversation: "openclaw:" + e.Session}
+	known, _ := b.store.Conversation(key) // an update tells of a damaged one
+	b.conversation = cmp.Or(known, &snapshot.Conversation{Key: key, Project: e.Workspace})
+	if project := b.conversation.Project; e.Session == "" || project == "" || e.Serves != "" && !SameFolder(e.Serves, project) {
+		return
+	}
+
+	var told string
+	if e.Name == beforePrompt && b.conversation.Ended != nil {
+		told = b.handle(ctx, hooks.Event{Name: hooks.SessionStart, Source: hooks.Clear})
+	}
+	b.listen(ctx)
+	switch {
+	case e.Name == beforePrompt:
+		// The user's words have been heard, so this is only the moment to tell the model.
+		b.inject(ctx, cmp.Or(told, b.handle(ctx, hooks.Event{Name: hooks.UserPromptSubmit})))
+		b.save(ctx)
+	case e.Name == beforeCompaction:
+		trigger := hooks.Manual
+		if e.Working {
+			trigger = hooks.Auto
+		}
+		b.handle(ctx, hooks.Event{Name: hooks.PreCompact, Trigger: trigger})
+		saved, err := b.store.LatestOf(ctx, key)
+		b.fail(cmp.Or(err, b.export(ctx, saved)))
+	case e.Name == afterCompaction:
+		b.handle(ctx, hooks.Event{Name: hooks.PostCompact, TokensBefore: e.TokensBefore, TokensAfter: e.TokensAfter})
+	case e.startsAfresh() && b.conversation.Ended == nil:
+		b.save(ctx) // the checkpoint holds less
+		b.handle(ctx, hooks.Event{Name: hooks.SessionEnd, Reason: hooks.Clear})
+	}
+}
+
+// handle passes on an event of this conversation, and returns the context for the model.
+func (b *bridge) handle(ctx context.Context, event hooks.Event) string {
+	event.Key, event.Project, event.Hosts = b.conversation.Key, b.conversation.Project, b.hosts
+	answer := b.handler.Handle(ctx, event)
+	b.answer.Notice = cmp.Or(answer.Notice, b.answer.Notice)
+	for _, problem := range answer.Problems {
+		b.fail(errors.New(problem))
+	}
+	return answer.Context
+}
+
+// listen captures the event's messages. It also opens the record of a session that is new to
+// depthwatch, which must not take up another's work as a new conversation would: the Gateway's
+// sessions are separate chats, and none of them is over.
+func (b *bridge) listen(ctx context.Context) {
+	b.fail(b.store.UpdateConversation(ctx, b.conversation.Key, func(c *snapshot.Conversation) error {
+		now, messages := b.store.Now().Time, b.event.Messages
+		if c.Started.IsZero() {
+			messages = slices.Concat(b.event.History, messages)
+			c.Project, c.Hosts, c.Started, c.Opened = b.conversation.Project, b.hosts, now, now
+		}
+		for _, m := range messages {
+			recorder := capture.New(c, b.opts.Capture, m.time(now))
+			if m.Role == snapshot.Assistant {
+				recorder.Assistant(m.text())
+			} else if m.isUsersOwn(b.event.Session) {
+				recorder.User(m.text())
+			}
+			recorder.Close()
+		}
+		return nil
+	}))
+}
+
+// inject sets what goes before the prompt. OpenClaw keeps none of that for the next run, so a block
+// is followed, on every later prompt, by its rules and work alone.
+func (b *bridge) inject(ctx context.Context, told string) {
+	parts := []string{told}
+	if strings.HasPrefix(told, block.RecoveryHeading) || strings.HasPrefix(told, block.ResumeHeading) {
+		memory, err := b.handler.Memory(ctx, b.conversation.Key)
+		b.fail(err)
+		parts = []string{block.Context(memory), told}
+	} else if check, err := b.handler.Check(ctx, b.conversation.Key); err != nil {
+		b.fail(err)
+	} else {
+		parts = append(parts, b.remind(check))
+	}
+	if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) > 0 {
+		b.answer.Context = opening + strings.Join(parts, "\n\n") + closing
+	}
+}
+
+// remind returns the lines of a block that the model's context does not have by itself.
+func (b *bridge) remind(check *block.Block) string {
+	hasForgotten := b.conversation.Compactions.Count > 0 || len(b.conversation.Follows) > 0
+	var lines []string
+	for _, line := range check.Lines {
+		if line.Kind == block.Pin || hasForgotten && line.Kind != block.Warning {
+			lines = append(lines, line.Text)
+		}
+	}
+	if hasForgotten && len(lines) > 0 {
+		lines = slices.Insert(lines, 0, reminder)
+	}
+	if hasForgotten && check.Omitted > 0 {
+		lines = append(lines, fmt.Sprintf("(%d more omitted: the recall tool finds them.)", check.Omitted))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// save takes a routine snapshot, and exports it.
+func (b *bridge) save(ctx context.Context) {
+	saved, err := export.Take(ctx, b.store, b.handler, b.conversation)
+	b.fail(cmp.Or(err, b.export(ctx, saved)))
+}
+
+// export writes the workspace's memory files, if there is a snapshot. An errand's would
+// only displace those of the user's conversation.
+func (b *bridge) export(ctx context.Context, saved *snapshot.Snapshot) error {
+	if saved == nil || isErrand(b.event.Session) {
+		return nil
+	}
+	_, err := export.Write(ctx, b.store, saved, nil, b.conversation.Project)
+	return err
+}
