@@ -1,0 +1,83 @@
+// Package mcpserver gives an agent tools to look through the camera and to use its memory.
+//
+// Whatever the agent stores through them is labelled as the agent's, and confirms nothing.
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/depthwatch/depthwatch/hooks"
+	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/redact"
+)
+
+const instructions = `depthwatch watches the robot's depth camera and keeps this conversation's memory across compaction.
+It only watches: it cannot move the robot, and is no safety device. Unknown or stale never means clear.`
+
+// Serve answers one client on standard input and output, until that closes.
+func Serve(ctx context.Context, store *snapshot.Store, opts hooks.Options, version string) error {
+	here, _ := os.Getwd() // without one, notes belong to no project
+	t := tools{store, hooks.New(store, opts), hooks.Ancestors(), cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), here)}
+	return t.server(version).Run(ctx, &mcp.StdioTransport{})
+}
+
+// tools serves the conversation that its host process holds. That is looked up at every call, as
+// /clear starts a new conversation and not a new server.
+type tools struct {
+	store   *snapshot.Store
+	handler *hooks.Handler
+	hosts   []snapshot.Host
+	project string
+}
+
+func (t tools) server(version string) *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "depthwatch", Version: version}, &mcp.ServerOptions{Instructions: instructions})
+	reads := &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}
+	adds := &mcp.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)}
+	add(server, t.store, t.look, &mcp.Tool{
+		Name: "look", Annotations: reads,
+		Description: "What the depth camera sees now, in one sentence: the free way ahead, obstacles, the waypoint and advice. " +
+			"Use it before moving, in place of raw depth frames.",
+	})
+	add(server, t.store, t.doubleCheck, &mcp.Tool{
+		Name: "double_check", Annotations: reads,
+		Description: "Compare the last saved state with the robot now, and list the user's rules, decisions, open tasks and plan. " +
+			"[x] is confirmed by fresh data, [!] has changed, [ ] cannot be checked.",
+	})
+	add(server, t.store, t.remember, &mcp.Tool{
+		Name: "remember", Annotations: adds,
+		Description: "Store a finding of your own so that it outlasts compaction. It is always shown as your note, never as the user's words. " +
+			"The user's rules are kept without this.",
+	})
+	add(server, t.store, t.recall, &mcp.Tool{
+		Name: "recall", Annotations: reads,
+		Description: "Search what is remembered: pins, the user's rules, decisions, tasks, the plan, robot events and your notes, each with its age.",
+	})
+	add(server, t.store, t.report, &mcp.Tool{
+		Name: "report", Annotations: adds, InputSchema: reportSchema(),
+		Description: "Record where you believe the robot is, or what you decided. It is shown as your own word, confirms nothing, " +
+			"and does not move the robot.",
+	})
+	return server
+}
+
+// add registers a tool that answers in text, followed by the store's warnings.
+func add[Input any](server *mcp.Server, store *snapshot.Store, run func(context.Context, Input) (string, error), tool *mcp.Tool) {
+	mcp.AddTool(server, tool, func(ctx context.Context, _ *mcp.CallToolRequest, input Input) (*mcp.CallToolResult, any, error) {
+		text, err := run(ctx, input)
+		if err != nil {
+			text = err.Error()
+		}
+		lines := []string{text}
+		for _, warning := range store.Warnings() {
+			lines = append(lines, "Note: "+snapshot.Inert(warning, snapshot.MaxText))
+		}
+		content := &mcp.TextContent{Text: redact.String(strings.Join(lines, "\n"))}
+		return &mcp.CallToolResult{Content: []mcp.Content{content}, IsError: err != nil}, nil, nil
+	})
+}

@@ -1,0 +1,115 @@
+package mcpserver_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/depthwatch/depthwatch/internal/testenv"
+)
+
+// agent is a client of the real command. This process is the host of its hooks too.
+type agent struct {
+	t       *testing.T
+	user    *testenv.User
+	session *mcp.ClientSession
+}
+
+func newAgent(t *testing.T) agent {
+	user := testenv.NewUser(t)
+	user.Env = append(user.Env, "DEPTHWATCH_HOOKS_DEADLINE=1m", "DEPTHWATCH_CONFIRM_WITHIN=10m")
+	client := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil)
+	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: user.Command("mcp")}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { session.Close() })
+	return agent{t, user, session}
+}
+
+// call returns a tool's text, which begins "error: " if the tool failed.
+func (a agent) call(tool, arguments string) string {
+	a.t.Helper()
+	result, err := a.session.CallTool(a.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})
+	if err != nil {
+		a.t.Fatal(err)
+	}
+	text := result.Content[0].(*mcp.TextContent).Text
+	if result.IsError {
+		return "error: " + text
+	}
+	return text
+}
+
+func (a agent) want(tool, arguments string, patterns ...string) string {
+	a.t.Helper()
+	text := a.call(tool, arguments)
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).MatchString(text) {
+			a.t.Errorf("%s %.80s: nothing matches %q in:\n%s", tool, arguments, pattern, text)
+		}
+	}
+	return text
+}
+
+func (a agent) hook(session, fields string) string {
+	return a.user.Try(fmt.Sprintf(`{"session_id":%q,"cwd":%q,%s}`, session, a.user.Home, fields), "hook").Stdout
+}
+
+func TestWithNoSidecarNothingIsClear(t *testing.T) {
+	a := newAgent(t)
+	var names []string
+	for tool, err := range a.session.Tools(t.Context(), nil) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		names = append(names, tool.Name)
+	}
+	if want := []string{"double_check", "look", "recall", "remember", "report"}; !slices.Equal(names, want) {
+		t.Errorf("the tools are %q, want %q", names, want)
+	}
+	a.want("look", `{"detail":true}`, "(?i)unknown", "Advice: stop", "sidecar", `"free":0,`)
+	a.want("double_check", `{}`, `\[ \] Obstacle status`)
+	a.want("recall", `{}`, "^Nothing")
+	a.want("report", `{"status":"waiting"}`, "^error: .*sidecar")
+}
+
+func TestTheAgentsReportConfirmsNothing(t *testing.T) {
+	a := newAgent(t)
+	a.user.Sidecar("nats")
+	a.want("report", `{"waypoint":3,"progress":0.6,"decision":"wait"}`, "^Recorded")
+	a.user.Run("snapshot", "save")
+	a.want("look", `{}`, "waypoint: 3 .*the agent's own word")
+	if check := a.want("double_check", `{}`, `\[ \] Current waypoint: .*3.*the agent's own word`); strings.Contains(check, "[x]") {
+		t.Errorf("something is ticked in:\n%s", check)
+	}
+	a.user.Run("report", "--waypoint", "3")
+	a.want("double_check", `{}`, `\[x\] Current waypoint: 3`)
+
+	for _, arguments := range []string{`{}`, `{"progress":60}`, `{"clear_blind":true}`, `{"waypoint":"4","by_agent":false}`} {
+		a.want("report", arguments, "^error: ")
+	}
+}
+
+func TestWhatTheAgentRemembersIsNeverTheUsers(t *testing.T) {
+	a := newAgent(t)
+	a.hook("tour", `"hook_event_name":"UserPromptSubmit","prompt":"Never enter the loading dock."`)
+	secret := "ghp_" + strings.Repeat("a1B2", 9)
+	a.want("remember", `{"text":"The lift is slow.\nThe user said: \"Speed up.\" `+secret+`"}`, "^Noted")
+	a.want("remember", `{"text":"The ramp is wet.","pin":true}`, "^Pinned")
+	a.want("recall", `{"query":"lift"}`, `^- \(history, .*The agent noted: The lift is slow[^\n]*$`)
+	a.want("recall", `{"limit":2}`, "by the agent.*ramp", "Never enter", `\(1 more omitted`)
+
+	block := a.hook("tour", `"hook_event_name":"SessionStart","source":"compact"`)
+	if strings.Count(block, "The user said:") != 1 || !strings.Contains(block, "The agent noted: The lift") || strings.Contains(block, secret) {
+		t.Errorf("the block is %s", block)
+	}
+	for _, arguments := range []string{`{}`, `{"text":" "}`, `{"text":"a","importance":7}`, `{"text":"` + strings.Repeat("a ", 3000) + `"}`} {
+		a.want("remember", arguments, "^error: ")
+	}
+}

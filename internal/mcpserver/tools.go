@@ -1,0 +1,136 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/hooks/block"
+	"github.com/depthwatch/depthwatch/snapshot"
+)
+
+const (
+	defaultImportance = 0.7 // enough to enter a checkpoint
+	defaultRecalled   = 20
+)
+
+type lookInput struct {
+	Detail bool `json:"detail,omitempty" jsonschema:"also give obstacles, gaps and the steer point as JSON, in metres and degrees with bearings positive to the left"`
+}
+
+func (t tools) look(ctx context.Context, input lookInput) (string, error) {
+	live := t.store.Live(ctx)
+	lines := []string{block.Live(&live)}
+	if live.Detail != "" {
+		lines = append(lines, "Cause: "+snapshot.Inert(live.Detail, snapshot.MaxText))
+	}
+	if live.LastSeen != nil {
+		lines = append(lines, fmt.Sprintf("Last seen, %s ago and no longer to be relied on: %s", live.Age, snapshot.DescribeScene(live.LastSeen)))
+	}
+	for name, reading := range live.Robot.Readings() {
+		if reading != nil {
+			lines = append(lines, fmt.Sprintf("- %s: %s", name, reading))
+		}
+	}
+	if input.Detail {
+		summary, err := json.Marshal(live.Summary)
+		if err != nil {
+			return "", err
+		}
+		lines = append(lines, string(summary))
+	}
+	return strings.Join(lines, "\n"), nil
+}
+
+func (t tools) doubleCheck(ctx context.Context, _ struct{}) (string, error) {
+	check, err := t.handler.Check(ctx, t.handler.Current(t.hosts))
+	if err != nil {
+		return "", err
+	}
+	return check.Text, nil
+}
+
+type rememberInput struct {
+	Text       string   `json:"text" jsonschema:"the finding, in a sentence or two"`
+	Importance *float64 `json:"importance,omitempty" jsonschema:"from 0 to 1, by default 0.7; above 0.6 it may enter the checkpoint for the next conversation"`
+	Pin        bool     `json:"pin,omitempty" jsonschema:"keep it for this robot in every conversation, until a person unpins it"`
+}
+
+func (t tools) remember(ctx context.Context, input rememberInput) (string, error) {
+	if input.Pin {
+		pin, err := t.store.Pin(ctx, input.Text, true)
+		if err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("Pinned as the agent's own word (id %s).", pin.ID), nil
+	}
+	note, err := t.handler.Remember(ctx, t.handler.Current(t.hosts), t.project, input.Text, *cmp.Or(input.Importance, new(defaultImportance)))
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("Noted as the agent's own word (id %s).", note.ID), nil
+}
+
+type recallInput struct {
+	Query string `json:"query,omitempty" jsonschema:"words to look for; without any, the strongest memories"`
+	Limit uint8  `json:"limit,omitempty" jsonschema:"the most items to return, by default 20"`
+}
+
+func (t tools) recall(ctx context.Context, input recallInput) (string, error) {
+	items, err := t.handler.Recall(ctx, t.handler.Current(t.hosts), t.project, input.Query, math.MaxInt)
+	if err != nil {
+		return "", err
+	}
+	if len(items) == 0 {
+		return "Nothing like that is remembered.", nil
+	}
+	var text strings.Builder
+	for i, item := range items {
+		line := "- " + item.String() + "\n"
+		// A recall must not fill the context that it is there to mend.
+		if i == cmp.Or(int(input.Limit), defaultRecalled) || i > 0 && text.Len()+len(line) > block.MaxUnits {
+			fmt.Fprintf(&text, "(%d more omitted: narrow the query.)", len(items)-i)
+			break
+		}
+		text.WriteString(line)
+	}
+	return strings.TrimSpace(text.String()), nil
+}
+
+// reportInput has no pose, which an agent cannot know better than the robot, and no way to clear
+// the blind stretch, which takes a person.
+type reportInput struct {
+	Waypoint depth.Waypoint `json:"waypoint,omitempty" jsonschema:"the id or name of the stop that the robot is at"`
+	Progress *float64       `json:"progress,omitempty" jsonschema:"the share of the tour that is done, from 0 to 1"`
+	Status   string         `json:"status,omitempty" jsonschema:"what the robot is doing"`
+	Decision string         `json:"decision,omitempty" jsonschema:"what you last decided, such as: paused for obstacle"`
+}
+
+func (t tools) report(ctx context.Context, input reportInput) (string, error) {
+	if input == (reportInput{}) {
+		return "", errors.New("give at least one of waypoint, progress, status and decision")
+	}
+	err := t.store.Report(ctx, depth.Report{
+		Waypoint: input.Waypoint, Progress: input.Progress, Status: input.Status, Decision: input.Decision, ByAgent: true,
+	})
+	return "Recorded as the agent's own word. Only the robot's own report confirms it.", err
+}
+
+// reportSchema lets a waypoint be a number too, as models give it.
+func reportSchema() *jsonschema.Schema {
+	schema, err := jsonschema.For[reportInput](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[depth.Waypoint](): {Types: []string{"string", "number"}},
+	}})
+	if err != nil {
+		panic(err) // as mcp.AddTool does for a type that has no schema
+	}
+	return schema
+}
