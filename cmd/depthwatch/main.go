@@ -73,7 +73,11 @@ func rootCommand() *cobra.Command {
 		unpinCommand(flags),
 	)
 	addGroup(root, "Agent hosts",
+		installCommand(flags),
+		uninstallCommand(),
 		hookCommand(flags),
+		openClawHookCommand(flags),
+		mcpCommand(flags),
 	)
 	addGroup(root, "Set-up",
 		doctorCommand(flags),

@@ -30,6 +30,7 @@ func snapshotCommand(flags *settingsFlags) *cobra.Command {
 		snapshotListCommand(flags),
 		snapshotShowCommand(flags),
 		snapshotDiffCommand(flags),
+		snapshotExportCommand(flags),
 	)
 	return command
 }

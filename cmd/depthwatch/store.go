@@ -14,19 +14,23 @@ import (
 // withStore makes a cobra RunE out of an action that needs the store, and prints the store's warnings after it.
 func (s *settingsFlags) withStore(action func(*cobra.Command, *snapshot.Store, []string) error) func(*cobra.Command, []string) error {
 	return s.run(func(command *cobra.Command, settings *configs.Settings, args []string) error {
-		options := settings.Store
-		options.OneShot, options.Patient = true, true
-		store, err := snapshot.Open(options)
-		if err != nil {
-			return err
-		}
-		defer store.Close()
-		err = action(command, store, args)
-		for _, warning := range store.Warnings() {
-			remark(command, "%s", warning)
-		}
-		return err
+		settings.Store.OneShot, settings.Store.Patient = true, true
+		return useStore(command, settings, func(store *snapshot.Store) error { return action(command, store, args) })
 	})
+}
+
+// useStore opens the store for an action, and prints the warnings that the action has left.
+func useStore(command *cobra.Command, settings *configs.Settings, action func(*snapshot.Store) error) error {
+	store, err := snapshot.Open(settings.Store)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	err = action(store)
+	for _, warning := range store.Warnings() {
+		remark(command, "%s", warning)
+	}
+	return err
 }
 
 // remark tells the user something that is not the command's data.

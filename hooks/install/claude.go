@@ -33,8 +33,7 @@ func newClaude(target Target) (claude, error) {
 }
 
 type claudeGroup struct {
-	Matcher string       `json:"matcher,omitempty"`
-	Hooks   []claudeHook `json:"hooks"`
+	Hooks []claudeHook `json:"hooks"`
 }
 
 type claudeHook struct {
@@ -56,8 +55,7 @@ func (c claude) add(p *plan, setup Setup) error {
 	err := p.edit(c.hooks, func(s *settings) {
 		wanted := slices.Clone(setup.Events)
 		for _, path := range slices.Backward(ourHooks(s)) {
-			group := path.Parent().Parent()
-			if i := slices.Index(wanted, Event{Name: path[1], Matcher: s.Text(group.To("matcher"))}); i >= 0 {
+			if i := slices.Index(wanted, path[1]); i >= 0 {
 				wanted = slices.Delete(wanted, i, i+1)
 				s.set(path, hook)
 			} else {
@@ -65,7 +63,7 @@ func (c claude) add(p *plan, setup Setup) error {
 			}
 		}
 		for _, event := range wanted {
-			s.push(claudeHooks.To(event.Name), claudeGroup{event.Matcher, []claudeHook{hook}})
+			s.push(claudeHooks.To(event), claudeGroup{[]claudeHook{hook}})
 		}
 		if obstacle := claudeObstacle(s); obstacle != "" {
 			p.note("The hooks will not run yet: %s.", obstacle)

@@ -27,6 +27,14 @@ const (
 	OpenClaw Host = "openclaw"
 )
 
+// NextStep says what makes the host use a new installation.
+func (h Host) NextStep() string {
+	if h == OpenClaw {
+		return "restart the Gateway"
+	}
+	return "start Claude Code again, and approve the MCP server if it asks"
+}
+
 // Target is a place to install to.
 type Target struct {
 	Host Host
@@ -74,13 +82,10 @@ func Executable() (string, error) {
 type Setup struct {
 	Command Command
 	// Events are the Claude Code events to register.
-	Events []Event
+	Events []string
 	// Deadline is the time that a hook allows itself. The host is told to wait a little longer.
 	Deadline time.Duration
 }
-
-// Event is a Claude Code hook event, and the tools that it is wanted for.
-type Event struct{ Name, Matcher string }
 
 // timeoutSeconds is how long a host should wait for a hook.
 func (s Setup) timeoutSeconds() int {

@@ -32,7 +32,7 @@ func newHome(t *testing.T, files tree) *home {
 	h.project = filepath.Join(h.dir, "tour")
 	h.setup = install.Setup{
 		Command:  install.Command{Binary: "/opt/my robot/dw", Settings: []string{"--state-dir", t.TempDir(), "--entity", "bot"}},
-		Events:   []install.Event{{Name: "SessionStart"}, {Name: "PreCompact"}, {Name: "PostToolUse", Matcher: "TodoWrite"}},
+		Events:   []string{"SessionStart", "PreCompact", "PostToolUse"},
 		Deadline: time.Second,
 	}
 	t.Setenv("HOME", h.dir)
@@ -189,7 +189,7 @@ func TestWhatClaudeIsTold(t *testing.T) {
 	const hook = `[{"type":"command","command":"/opt/my robot/dw","args":["hook","--entity","bot"],"timeout":5,"statusMessage":"depthwatch"}]`
 	for _, test := range []struct{ file, path, want string }{
 		{"tour/.claude/settings.json", "hooks.SessionStart.2", `{"hooks":` + hook + `}`},
-		{"tour/.claude/settings.json", "hooks.PostToolUse", `[{"matcher":"TodoWrite","hooks":` + hook + `}]`},
+		{"tour/.claude/settings.json", "hooks.PostToolUse", `[{"hooks":` + hook + `}]`},
 		{"tour/.mcp.json", "mcpServers.depthwatch", `{"command":"/opt/my robot/dw","args":["mcp","--entity","bot"],"alwaysLoad":true}`},
 	} {
 		if got := gjson.Get(files[test.file], test.path+"|@ugly").Raw; got != test.want {
@@ -202,9 +202,9 @@ func TestANewInstallationReplacesTheOld(t *testing.T) {
 	h := newHome(t, everywhere(guarded, servers, gateway, ""))
 	before := h.read()
 	for _, target := range h.targets() {
-		h.setup.Command.Binary, h.setup.Events[2].Matcher = "/old/dw", "old"
+		h.setup.Command.Binary, h.setup.Events[2] = "/old/dw", "old"
 		h.install(target)
-		h.setup.Command.Binary, h.setup.Events[2].Matcher = "/new/dw", "new"
+		h.setup.Command.Binary, h.setup.Events[2] = "/new/dw", "new"
 		h.install(target)
 		for name, text := range h.read() {
 			if strings.Contains(text, "/old/dw") || strings.Contains(text, `"old"`) {
