@@ -173,12 +173,19 @@ type Trips struct {
 	Trips []Trip `json:"trips"`
 }
 
-// Drive drives through the first rooms of a seed, on every core. It calls done, from any goroutine, after each.
-func Drive(ctx context.Context, seed uint64, rooms int, done func()) (*Trips, error) {
+// Drive drives through the first rooms of a seed, on every core. It calls done, from any goroutine,
+// with each trip and its last frame.
+func Drive(ctx context.Context, seed uint64, rooms int, done func(Trip, *Trial) error) (*Trips, error) {
 	trips, err := inParallel(ctx, rooms, func(renderer *sim.Renderer, i int) (Trip, error) {
-		trip, err := NewCourse(seed, i).Drive(renderer, func(depth.Pose, *Trial) error { return ctx.Err() })
-		done()
-		return trip, err
+		var last *Trial
+		trip, err := NewCourse(seed, i).Drive(renderer, func(_ depth.Pose, trial *Trial) error {
+			last = trial
+			return ctx.Err()
+		})
+		if err != nil {
+			return Trip{}, err
+		}
+		return trip, done(trip, last)
 	})
 	return &Trips{seed, trips}, err
 }

@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"encoding/base64"
 	"fmt"
-	"image/png"
+	"image/jpeg"
 	"math"
 
 	"github.com/depthwatch/depthwatch/summarize"
+	"github.com/depthwatch/depthwatch/summarize/picture"
 )
 
 // cellsInRange sets the grain of the map: 5 cm at a range of 6 m.
@@ -35,16 +36,16 @@ type run [3]int
 
 func newFrame(sight *Sight) (*Frame, error) {
 	var encoded bytes.Buffer
-	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-	if err := encoder.Encode(&encoded, classes(sight.Frame, sight.View)); err != nil {
+	// Depth noise makes a PNG several times the size, which Wi-Fi would feel.
+	if err := jpeg.Encode(&encoded, picture.Classes(sight.Frame, sight.View), &jpeg.Options{Quality: 88}); err != nil {
 		return nil, err
 	}
 	view := sight.View
 	frame := &Frame{
-		Image: "data:image/png;base64," + base64.StdEncoding.EncodeToString(encoded.Bytes()),
+		Image: "data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(encoded.Bytes()),
 		Cell:  view.Range / cellsInRange, RobotWidth: view.RobotWidth, Range: view.Range, Summary: sight.Summary,
 	}
-	for _, key := range legend() {
+	for _, key := range picture.Legend() {
 		colour := fmt.Sprintf("#%02x%02x%02x", key.Colour.R, key.Colour.G, key.Colour.B)
 		frame.Classes = append(frame.Classes, class{key.Name, colour, runsOf(view.Points, key.Class, frame.Cell)})
 	}

@@ -3,11 +3,15 @@ package measure
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"sync"
 
 	"github.com/depthwatch/depthwatch/bench/accuracy"
 	"github.com/depthwatch/depthwatch/internal/terminal"
+	"github.com/depthwatch/depthwatch/summarize/picture"
 )
+
+const scenePicture = "scene-%d.png"
 
 // Trials chooses the scenes or rooms.
 type Trials struct {
@@ -15,6 +19,16 @@ type Trials struct {
 	Count int
 	// Show, unless negative, is the number of the one to describe in place of scoring them all.
 	Show int
+	// Pictures, unless empty, is the folder in which to draw those that fail, or the one that is shown.
+	Pictures string
+}
+
+func (t Trials) draw(trial *accuracy.Trial, nameFormat string, numbers ...any) error {
+	if t.Pictures == "" {
+		return nil
+	}
+	drawn := picture.Draw(trial.Frame, trial.Summarizer.View(trial.Frame), trial.Summary)
+	return picture.Save(filepath.Join(t.Pictures, fmt.Sprintf(nameFormat, numbers...)), drawn)
 }
 
 // Scenes scores single frames. It fails with [ErrMissed] if a target is missed.
@@ -24,9 +38,12 @@ func Scenes(ctx context.Context, out Output, trials Trials) error {
 	}
 	progress, done := counting(out, "scoring", trials.Count)
 	defer progress.Clear()
-	scores, err := accuracy.Score(ctx, trials.Seed, trials.Count, func(*accuracy.Trial) error {
+	scores, err := accuracy.Score(ctx, trials.Seed, trials.Count, func(trial *accuracy.Trial) error {
 		done()
-		return nil
+		if !trial.Verdict.Failed() {
+			return nil
+		}
+		return trials.draw(trial, scenePicture, trial.Verdict.Scene)
 	})
 	if err != nil {
 		return err
@@ -70,7 +87,13 @@ func Rooms(ctx context.Context, out Output, trials Trials) error {
 		return showRoom(out, trials)
 	}
 	progress, done := counting(out, "driving", trials.Count)
-	trips, err := accuracy.Drive(ctx, trials.Seed, trials.Count, done)
+	trips, err := accuracy.Drive(ctx, trials.Seed, trials.Count, func(trip accuracy.Trip, last *accuracy.Trial) error {
+		done()
+		if !trip.Failed() {
+			return nil
+		}
+		return trials.draw(last, "room-%d.png", trip.Room)
+	})
 	progress.Clear()
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -50,7 +51,7 @@ func showScene(out Output, trials Trials) error {
 	}
 	a := newAccount(accuracy.NewScene(trials.Seed, trials.Show).Room)
 	a.Frames, a.Outcome = []moment{{Summary: trial.Summary}}, trial.Verdict
-	return out.write(a)
+	return errors.Join(trials.draw(trial, scenePicture, trials.Show), out.write(a))
 }
 
 func showRoom(out Output, trials Trials) (err error) {
@@ -58,7 +59,7 @@ func showRoom(out Output, trials Trials) (err error) {
 	a := newAccount(course.Room)
 	a.Outcome, err = course.Drive(new(sim.Renderer), func(pose depth.Pose, trial *accuracy.Trial) error {
 		a.Frames = append(a.Frames, moment{pose, trial.Summary.Clone()})
-		return nil
+		return trials.draw(trial, "room-%d-%03d.png", trials.Show, len(a.Frames))
 	})
 	if err != nil {
 		return err
