@@ -202,7 +202,9 @@ func TestChildThatMisbehaves(t *testing.T) {
 		if strings.Contains(commands, "sleep") {
 			options.Timeout = time.Second
 		}
-		livetest.Problem(t, open(t, "0", options), problem)
+		source := open(t, "0", options)
+		livetest.Problem(t, source, problem)
+		source.Close() // a child that is forked while the next script is written would keep that from running
 	}
 }
 
