@@ -87,7 +87,9 @@ type comparison struct {
 func compareFacts[T any](c comparison, label string, was, now *Fact[T], words func(T) string, same func(a, b T) bool) Item {
 	item := c.judge(label, was.reading(words), now.reading(words), was != nil && now != nil && same(was.Value, now.Value))
 	if item.Verdict == Unchecked && !c.now.Condition.SidecarUp() {
-		item.Why = string(cmp.Or(c.now.Condition, SidecarDown))
+		if item.Why = c.now.Trouble(); c.now.Condition == NoSuchEntity {
+			item.Why = string(NoSuchEntity) // those present are listed once, with the obstacles
+		}
 	}
 	return item
 }

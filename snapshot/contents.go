@@ -42,7 +42,7 @@ func (s *Snapshot) Contents() []Section {
 		sections = append(sections, single(name, text))
 	}
 	return append(sections,
-		list("rule", memory.Rules, func(r Rule) string { return r.Text }),
+		list("rule", memory.Rules, describeRule),
 		list("agreed", memory.Decisions, func(d Decision) string { return fmt.Sprintf("%q in answer to %q", d.Answer, d.Proposal) }),
 		list("task", memory.Tasks, func(t Task) string { return t.Text + brackets(t.Status) }),
 		single("plan", plan),
@@ -83,6 +83,14 @@ func (f *Fact[T]) reading(words func(T) string) *Reading {
 		return nil
 	}
 	return &Reading{Text: Inert(words(f.Value), maxItemText), Provenance: f.Provenance}
+}
+
+func describeRule(rule Rule) string {
+	parts := []string{rule.Text}
+	for _, later := range rule.Later {
+		parts = append(parts, later.Text)
+	}
+	return strings.Join(parts, " Later: ")
 }
 
 func describePose(p depth.Pose) string {

@@ -148,7 +148,7 @@ func TestSaveOutlivesItsContext(t *testing.T) {
 	proxy.DropOut()
 	opts := machine(t, "redis://"+proxy.Addr)
 	opts.RedisTimeout = time.Hour
-	ctx, cancel := context.WithTimeout(t.Context(), 250*time.Millisecond)
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
 	saved := must(hook(t, opts).Save(ctx, snapshot.Snapshot{}))
 	opts.Redis = ""

@@ -51,8 +51,11 @@ func (s *Store) merge(ctx context.Context, v *view) error {
 	tried := make(map[ref]bool) // each moves once at most, whatever comes of it
 	for started, again := time.Now(), true; again && v.failure == nil; {
 		r, err := s.planRound(v, tried)
-		if err != nil || r.isEmpty() {
+		if err != nil {
 			return err
+		}
+		if r.adoptFromView(); r.isEmpty() {
+			return nil
 		}
 		v.failure = r.run(ctx)
 		again = !s.opts.OneShot || s.opts.Patient || time.Since(started) < briefMerge
@@ -70,7 +73,7 @@ type round struct {
 }
 
 func (r *round) isEmpty() bool {
-	return len(r.push)+len(r.pull)+len(r.drop)+len(r.window) == 0 && r.latest == nil
+	return len(r.push)+len(r.pull)+len(r.drop)+len(r.window)+len(r.view.lost) == 0 && r.latest == nil
 }
 
 func (s *Store) planRound(v *view, tried map[ref]bool) (*round, error) {
@@ -197,6 +200,17 @@ func (s *Store) export(r ref) (data []byte, saved Stamp, ok bool) {
 	saved = stampOf(data, &header)
 	data, err = sjson.DeleteBytes(data, stampField)
 	return data, saved, err == nil
+}
+
+// adoptFromView spares the round the pins that came with the view.
+func (r *round) adoptFromView() {
+	r.pull = slices.DeleteFunc(r.pull, func(ref ref) bool {
+		data, there := r.view.pins[ref.id]
+		if there {
+			r.adopt(ref, []byte(data))
+		}
+		return there
+	})
 }
 
 // adopt copies a record from Redis to disk, where one of a newer format waits for a newer reader.

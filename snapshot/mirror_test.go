@@ -130,10 +130,11 @@ func TestTwoMachinesOnBadWiFi(t *testing.T) {
 		equal(t, "pins", pinned(t, s), []string{"start"})
 	})
 	equal(t, "the robot's latest", must(robot.store.Latest(ctx)).ID, id)
+	must(robot.store.Pin(ctx, "new", false))
 	trips("a recovery", 1, func(s *snapshot.Store) {
 		s.Live(ctx)
 		equal(t, "own snapshot", must(s.LatestOf(ctx, key)).ID, id)
-		equal(t, "pins", pinned(t, s), []string{"start"})
+		equal(t, "pins", pinned(t, s), []string{"start", "new"})
 		must(s.Unpinned(ctx))
 		must(s.Notes(ctx, 5))
 	})

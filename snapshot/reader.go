@@ -126,9 +126,11 @@ func (s *Store) reportThroughRedis(ctx context.Context, v *view, report []byte) 
 }
 
 // Events returns the events of the last while, oldest first: by the same ways as [Store.Live], else
-// from the log that a sidecar left in this state folder. It fails only if Redis is the one place
-// that could have them, and does not answer.
+// from the log that a sidecar left in this state folder. It fails only if since is not above zero.
 func (s *Store) Events(ctx context.Context, since time.Duration) ([]Event, error) {
+	if since <= 0 {
+		return nil, fmt.Errorf("%w: since must be above zero, such as 30m or 24h", ErrInvalid)
+	}
 	events := []Event{}
 	_, err := s.askSidecar(ctx, http.MethodGet, "/events/recent?since="+url.QueryEscape(since.String()), nil, &events)
 	if err == nil {
@@ -139,8 +141,6 @@ func (s *Store) Events(ctx context.Context, since time.Duration) ([]Event, error
 	logged := s.readEventLog()
 	if s.redis != nil {
 		switch mirrored, err := s.eventsInRedis(ctx); {
-		case err != nil && len(logged) == 0:
-			return nil, err
 		case err != nil:
 			s.fellBack(ctx, err)
 		case len(mirrored) > 0 && (len(logged) == 0 || mirrored[len(mirrored)-1].Stamp.Sub(logged[len(logged)-1].Stamp) > clockJump):

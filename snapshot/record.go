@@ -69,12 +69,10 @@ func (s *Store) add(ctx context.Context, value recorded, id, subject string) err
 	if s.redis == nil {
 		return s.addToDisk(ctx, value, ref{id: id, subject: subject})
 	}
-	// Redis is asked first, for the counter, but not for so long that the write might not be made.
-	soon, cancel := sooner(ctx, writeTime)
-	defer cancel()
+	// Redis is asked first only for the counter. Whatever it does, the write is made.
 	var written bool
 	var onDisk error
-	inRedis := s.withView(soon, func(v *view) error {
+	inRedis := s.withView(ctx, func(v *view) error {
 		if written, onDisk = true, s.addToDisk(ctx, value, ref{id: id, subject: subject, counter: v.counter()}); onDisk != nil {
 			return nil
 		}

@@ -16,12 +16,6 @@ import (
 )
 
 const (
-	// reserve is how long before its caller's deadline the wait for Redis ends, so that there is
-	// still time to answer from disk.
-	reserve = 100 * time.Millisecond
-	// writeTime is how much more is set aside before a write, which may be to an SD card.
-	writeTime = 100 * time.Millisecond
-
 	// A silent Redis is left alone for a pause that doubles between these limits.
 	firstPause   = 5 * time.Second
 	longestPause = 30 * time.Second
@@ -51,13 +45,11 @@ func (s *Store) exchange(ctx context.Context, queue func(context.Context, redis.
 	if err != nil {
 		return err
 	}
-	ctx, cancel := sooner(ctx, reserve)
-	defer cancel()
 	timeout := s.opts.RedisTimeout
 	if s.opts.Patient {
 		timeout *= patience
 	}
-	ctx, cancel = context.WithTimeout(ctx, timeout)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	started := time.Now()
 	err = s.redis.Exchange(ctx, func(pipe redis.Pipeliner) { queue(ctx, pipe) })
@@ -67,18 +59,13 @@ func (s *Store) exchange(ctx context.Context, queue func(context.Context, redis.
 	switch {
 	case err == nil && pause > 0:
 		_ = os.Remove(s.path(silenceFile)) // another process may have
-	case errors.Is(err, link.ErrSilent) && !s.opts.Patient && !s.redis.answered.Load() && time.Since(started) > timeout/2:
+	case !errors.Is(err, link.ErrSilent):
+	case s.redis.answered.Load():
+		return fmt.Errorf("%s is slow, and the rest is exchanged next time", s.redis)
+	case !s.opts.Patient && time.Since(started) > timeout/2:
 		s.pause(min(max(2*pause, firstPause), longestPause))
 	}
 	return err
-}
-
-// sooner returns a context that ends a while before ctx does, if that has a deadline.
-func sooner(ctx context.Context, by time.Duration) (context.Context, context.CancelFunc) {
-	if deadline, ok := ctx.Deadline(); ok {
-		return context.WithDeadline(ctx, deadline.Add(-by))
-	}
-	return ctx, func() {}
 }
 
 // silence is what one process tells the next, so that not every hook waits for a silent Redis.

@@ -15,6 +15,8 @@ type Standing struct {
 	ByAgent bool   `json:"by_agent,omitzero"`
 	// Conversation is the last that had the rule.
 	Conversation string `json:"conversation,omitzero"`
+	// Later is what the user went on to say that may lift or change the rule.
+	Later []Remark `json:"later,omitempty"`
 }
 
 // Standing returns the pins, the user's rules and the agent's notes, each oldest first. It reads
@@ -53,7 +55,9 @@ func (s *Store) rules(ctx context.Context, refs []ref) ([]Standing, error) {
 		for _, rule := range memory.Rules {
 			if !passed[rule.ID] {
 				passed[rule.ID] = true
-				rules = append(rules, Standing{ID: rule.ID, Kind: "rule", Text: rule.Text, Age: at.AgeOf(rule.Time), Conversation: key.Conversation})
+				rules = append(rules, Standing{
+					ID: rule.ID, Kind: "rule", Text: rule.Text, Age: at.AgeOf(rule.Time), Conversation: key.Conversation, Later: rule.Later,
+				})
 			}
 		}
 	}

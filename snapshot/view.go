@@ -13,6 +13,9 @@ import (
 // headSize is enough of a stored value's beginning to hold its version, id and counter, in bytes.
 const headSize = 127
 
+// pinsInView is about how many pins come with a view. Any others take a round trip more.
+const pinsInView = 32
+
 // view is what one round trip tells of an entity in Redis: all that a hook needs, unless there
 // turn out to be records to fetch.
 type view struct {
@@ -20,6 +23,7 @@ type view struct {
 	index    map[ref]int64 // when each record was saved, on Redis's clock
 	latest   ref           // its id and counter only
 	window   []string
+	pins     map[string]string // by id
 	live     []byte
 	entities []string
 
@@ -53,6 +57,7 @@ func (s *Store) look(ctx context.Context) (*view, error) {
 		keys             = s.keys()
 		clock            clockQuery
 		index, tallies   *redis.MapStringStringCmd
+		pins             *redis.ScanCmd
 		latest, live     *redis.StringCmd
 		window, entities *redis.StringSliceCmd
 	)
@@ -60,6 +65,7 @@ func (s *Store) look(ctx context.Context) (*view, error) {
 		live = pipe.Get(ctx, keys.live())
 		clock = s.askClock(ctx, pipe)
 		index = pipe.HGetAll(ctx, keys.index())
+		pins = pipe.HScan(ctx, keys.critical(), 0, "", pinsInView)
 		latest = pipe.GetRange(ctx, keys.latest(), 0, headSize)
 		window = pipe.ZRevRange(ctx, keys.window(), 0, -1)
 		entities = pipe.SMembers(ctx, entitiesKey) // which an ACL may forbid
@@ -69,7 +75,7 @@ func (s *Store) look(ctx context.Context) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &view{index: make(map[ref]int64), live: []byte(live.Val()), window: window.Val()}
+	v := &view{index: make(map[ref]int64), pins: make(map[string]string), live: []byte(live.Val()), window: window.Val()}
 	if v.clock, err = s.readClock(clock); err != nil {
 		return nil, err
 	}
@@ -80,6 +86,10 @@ func (s *Store) look(ctx context.Context) (*view, error) {
 		if r, ok := parseRef(text); ok {
 			v.index[r], _ = strconv.ParseInt(saved, 10, 64)
 		}
+	}
+	fields, _ := pins.Val()
+	for i := 0; i+1 < len(fields); i += 2 {
+		v.pins[fields[i]] = fields[i+1]
 	}
 	head := gjson.GetMany(latest.Val(), "id", "counter")
 	v.latest = ref{id: head[0].Str, counter: head[1].Uint()}

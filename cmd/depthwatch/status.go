@@ -63,17 +63,17 @@ func eventsCommand(flags *settingsFlags) *cobra.Command {
   depthwatch events --since 10m --json`,
 		Args: cobra.NoArgs,
 		RunE: flags.withStore(func(command *cobra.Command, store *snapshot.Store, _ []string) error {
-			if since <= 0 {
-				return usageError{errors.New("--since must be above zero, such as 30m or 24h")}
-			}
 			events, err := store.Events(command.Context(), since)
 			if err != nil {
-				return err
+				return usageError{err}
 			}
 			none := fmt.Sprintf("no events in the last %s", snapshot.Age(since))
 			if len(events) == 0 {
-				if live := store.Live(command.Context()); !live.Condition.SidecarUp() {
-					none += ": " + live.Trouble()
+				switch live := store.Live(command.Context()); live.Condition {
+				case snapshot.RedisUnreachable, snapshot.NoSuchEntity:
+					return errors.New("the events cannot be read: " + live.Trouble())
+				case snapshot.SidecarDown:
+					none += ", and " + live.Trouble()
 				}
 			}
 			return outputList(command, events, show.Events, none)

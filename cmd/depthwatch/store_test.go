@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/internal/testenv"
@@ -127,6 +128,42 @@ func TestCommandsWorkFromAnotherMachine(t *testing.T) {
 	prints(t, laptop, "snapshot show "+robot.Run("snapshot", "save"), "from the simulator")
 	sidecar.Stop()
 	awaitCondition(t, laptop, snapshot.SidecarDown)
+}
+
+func TestHooksOnAnotherMachineGiveTheFullBlock(t *testing.T) {
+	server := testenv.AnyRedis(t)
+	wifi := testenv.NewProxy(t, server.Addr, 150*time.Millisecond)
+	robot, laptop := testenv.NewUser(t), testenv.NewUser(t)
+	patient := []string{"DEPTHWATCH_REDIS_TIMEOUT=30s", "DEPTHWATCH_HOOKS_DEADLINE=1m", "DEPTHWATCH_CONFIRM_WITHIN=1h"}
+	robot.Env = slices.Concat(robot.Env, patient, []string{"DEPTHWATCH_REDIS=" + server.URL()})
+	laptop.Env = slices.Concat(laptop.Env, patient, []string{"DEPTHWATCH_REDIS=redis://" + wifi.Addr})
+	hook := func(fields string, args ...string) testenv.Result {
+		return laptop.Try(`{"session_id":"tour",`+fields+`}`, append([]string{"hook"}, args...)...)
+	}
+	const before, after = `"hook_event_name":"PreCompact","trigger":"auto"`, `"hook_event_name":"SessionStart","source":"compact"`
+
+	robot.Sidecar("nats")
+	robot.Run("pin", "Keep left.")
+	testenv.Eventually(t, "a report is taken", func() bool { return laptop.Try("", "report", "--waypoint", "3").Code == 0 })
+	hook(`"hook_event_name":"UserPromptSubmit","prompt":"Never enter the loading dock."`)
+	hook(before)
+	if block := hook(after).Stdout; !strings.Contains(block, "Current waypoint: 3") || !strings.Contains(block, "Keep left.") {
+		t.Errorf("the block is %s", block)
+	}
+	prints(t, robot, "pin --list", "Never enter the loading dock.")
+
+	restore := wifi.DropOut()
+	hook(`"hook_event_name":"UserPromptSubmit","prompt":"Go on."`, "--set", "redis_timeout=50ms")
+	hook(before, "--set", "redis_timeout=50ms")
+	block := hook(after, "--set", "redis_timeout=50ms").Stdout
+	for _, part := range []string{"Redis is unreachable", "Never enter the loading dock.", "Keep left."} {
+		if !strings.Contains(block, part) || strings.Contains(block, "[x]") {
+			t.Errorf("in a drop-out, want %q and no tick in %s", part, block)
+		}
+	}
+	restore()
+	own := askJSON[snapshot.Snapshot](t, laptop, "snapshot", "show")
+	prints(t, robot, "snapshot show", own.ID)
 }
 
 func TestStoreCommandsRefuseWithTheMend(t *testing.T) {

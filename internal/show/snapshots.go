@@ -75,6 +75,9 @@ func Standing(w io.Writer, standing []snapshot.Standing) error {
 			kind = "agent's " + kind
 		}
 		t.row(snapshot.Inert(s.ID, shortText), kind, ago(s.Age), snapshot.Inert(s.Text, snapshot.MaxText))
+		for _, later := range s.Later {
+			t.row("", "", "", "later: "+snapshot.Inert(later.Text, snapshot.MaxText))
+		}
 	}
 	return t.print(w)
 }

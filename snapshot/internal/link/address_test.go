@@ -8,7 +8,7 @@ import (
 
 var addresses = map[string]Address{
 	"redis://robot.local":      {hosts: []string{"robot.local:6379"}},
-	"robot.local:7000\r\n":    {hosts: []string{"robot.local:7000"}},
+	"robot.local:7000\r\n":     {hosts: []string{"robot.local:7000"}},
 	"REDISS://[::1]/2/":        {hosts: []string{"[::1]:6379"}, tls: true, db: 2},
 	"redis://pw@h":             {hosts: []string{"h:6379"}, password: "pw"},
 	"redis://me:a%40b@h?db=1":  {hosts: []string{"h:6379"}, user: "me", password: "a@b", db: 1},
