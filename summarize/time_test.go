@@ -205,6 +205,17 @@ func TestAPasserByDoesNotClearTheBlindStretch(t *testing.T) {
 	})
 }
 
+func TestADropIsRememberedUnderTheCamera(t *testing.T) {
+	withAndWithoutPoses(t, func(t *testing.T, r *rig) {
+		for x := 0.0; x < 2.3; x += 0.05 {
+			got := r.look(depth.Pose{X: x}, sim.StepDown(2.4, 0.17))
+			if got.Ahead.Until != summarize.UntilDrop || got.Ahead.Free > max(2.55-x, 0.8) {
+				t.Fatalf("with the edge at %.2f m: %s %+v", 2.4-x, got.Sentence, got.Floor)
+			}
+		}
+	})
+}
+
 func TestAFrozenCameraIsNeverClear(t *testing.T) {
 	r := newRig(t, testCamera())
 	frame := r.renderer.Render(sim.Room{}, start).Clone()
