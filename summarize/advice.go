@@ -76,7 +76,7 @@ func (a *adviser) survey(s *scene.Scene, tracker *track.Tracker) {
 		}
 	}
 	s.Unlisted(a.compass.Block)
-	tracker.Held(a.compass.Block)
+	tracker.Held(a.compass.Avoid)
 	a.compass.Sweep(tracker.Way.Free)
 }
 

@@ -32,6 +32,7 @@ type Summarizer struct {
 	narrator narrator
 	freeze   freeze
 
+	frame     depth.Frame // shares the caller's pixels
 	lastFloor floor.Estimate
 	summary   Summary
 	events    []Event
@@ -70,6 +71,9 @@ func (s *Summarizer) Frame(f *depth.Frame) (*Summary, error) {
 	if err := f.Validate(); err != nil {
 		return nil, err
 	}
+	// A calibration that was typed must give what the same one out of a recording gives.
+	s.frame, f = *f, &s.frame
+	f.Intrinsics = f.Intrinsics.Rounded()
 	elapsed := s.tick(f.Time)
 	s.events = s.events[:0]
 

@@ -94,7 +94,7 @@ func TestMotionAllowsForTheRobotsOwn(t *testing.T) {
 			r.poses = i%interval == 0
 			got := r.look(depth.Pose{X: step}, sim.Box(3.2, -0.9, 0.4, 0.4, 0.6), sim.Column(5-step, 0.6, 0.4, 1.7), sim.Wall(-2, 1.6, 8, 1.6))
 			for _, o := range got.Obstacles {
-				if visitor := o.Type == summarize.Object && o.Bearing > 0; !visitor && o.Motion != "" || visitor && i > 12 && o.Motion != summarize.Approaching {
+				if visitor := o.Type == summarize.Object && o.Bearing > 0; !visitor && o.Motion != "" || visitor && i > 18 && o.Motion != summarize.Approaching {
 					t.Fatalf("frame %d, with a pose every %d: %+v", i, interval, o)
 				}
 			}

@@ -57,7 +57,7 @@ func (s *Summarizer) View(f *depth.Frame) *View {
 			}
 		}
 	}
-	s.tracker.Held(func(site *scene.Site) {
+	s.tracker.Held(func(site *scene.Site, _ scene.Point) {
 		view.Points = append(view.Points, Point{X: float32(site.X), Y: float32(site.Middle().Y), Class: ClassObstacle})
 	})
 	return view

@@ -207,3 +207,9 @@ func (c *Camera) InMargin(u, v int, z float64) bool {
 	return math.Abs(x) > border || math.Abs(y) > border || x*x+y*y > 1 ||
 		float64(u)*z < c.Fx*baseline && x < -0.5
 }
+
+// IsBlindTo reports whether p is out of view, or in a part of the margin that returns nothing.
+func (c *Camera) IsBlindTo(p Point) bool {
+	u, v, z, inView := c.Project(p)
+	return !inView || c.InMargin(u, v, z) && c.Surface(u, v) == 0
+}

@@ -18,7 +18,8 @@ type chart struct {
 const (
 	chartColumns = kernel.ChartColumns
 	chartSize    = kernel.ChartRows * chartColumns
-	maxSites     = chartSize + FanLanes + 1
+	maxEdgeSites = FanLanes*(1+fillDepth) + 1
+	maxSites     = chartSize + maxEdgeSites
 )
 
 func (c *chart) init() {

@@ -1,7 +1,5 @@
 package scene
 
-import "math"
-
 // The fan of lanes along which the floor is walked to find gaps, from right to left.
 const (
 	FanStep  = 4 // degrees
@@ -37,6 +35,32 @@ func (s *Scene) walkFan() {
 			s.Fan[i] = s.walkLane(heading, stations)
 		default:
 			s.Fan[i] = Lane{Until: AtSight}
+		}
+	}
+	// Long steps pass over the corners of a pit, so the lanes beside one are walked again in short ones.
+	for i := 1; i < FanLanes; i++ {
+		s.retrace(i, &s.Fan[i-1])
+	}
+	for i := FanLanes - 2; i >= 0; i-- {
+		s.retrace(i, &s.Fan[i+1])
+	}
+}
+
+// AtEdge reports whether the lane ends at a drop or a void.
+func (l *Lane) AtEdge() bool { return l.Until == AtDrop || l.Until == AtVoid }
+
+// retrace looks along a lane for the drop that ends its neighbour.
+func (s *Scene) retrace(i int, neighbour *Lane) {
+	const before, beyond, step = 0.3, 1.2, 0.07 // metres
+	lane := &s.Fan[i]
+	if neighbour.Until != AtDrop || lane.Until == AtDrop || lane.Reach == 0 {
+		return
+	}
+	last := min(neighbour.Reach+beyond, lane.Reach+beyond/2, dropReach)
+	for distance := neighbour.Reach - before; distance < last; distance += step {
+		if s.groundAt(Point{}.Plus(s.headings[i], distance)).ground == sunken {
+			*lane = Lane{Reach: distance - step, Until: AtDrop}
+			return
 		}
 	}
 }
@@ -81,66 +105,4 @@ func (s *Scene) laneEdge(l *lane, distance float64) Lane {
 		return Lane{Reach: near, Until: AtSight}
 	}
 	return Lane{Reach: near, Until: l.until}
-}
-
-// addEdges makes things of the drops in the fan, and of the drop or void that ends the way.
-func (s *Scene) addEdges(edge Point) {
-	const apart = 0.5 // metres between edges that are not the same thing
-	ended := s.Way.Until == AtDrop || s.Way.Until == AtVoid
-	shape := Unknown
-	if s.Way.Until == AtDrop {
-		shape = Drop
-	}
-	for first := 0; first < FanLanes && len(s.Things) < MaxThings-1; first++ {
-		limit, last := s.Fan[first].Until, first
-		if limit != AtDrop && (limit != AtVoid || s.Way.Until != AtVoid) {
-			continue
-		}
-		joins := false
-		from := len(s.Sites)
-		for ; last < FanLanes && s.Fan[last].Until == limit; last++ {
-			p := Point{}.Plus(s.headings[last], s.Fan[last].Reach)
-			joins = joins || ended && limit == s.Way.Until && p.To(edge) < apart
-			s.addEdgeSite(p, s.Fan[last].Reach*FanStep/2*math.Pi/180)
-		}
-		switch {
-		case joins:
-			s.addEdge(shape, from, &edge)
-			ended = false
-		case limit == AtDrop && last-first > 1: // one lane alone is more often a reflection
-			s.addEdge(Drop, from, nil)
-		}
-		first = last - 1
-	}
-	if ended {
-		s.addEdge(shape, len(s.Sites), &edge)
-	}
-}
-
-func (s *Scene) addEdgeSite(p Point, halfWidth float64) {
-	s.Sites = append(s.Sites, Site{X: p.X, Right: p.Y - halfWidth, Left: p.Y + halfWidth})
-	s.rank(len(s.Sites) - 1)
-}
-
-// addEdge makes a thing of the sites from an index onwards, and of the edge that ends the way, if given.
-func (s *Scene) addEdge(shape Shape, from int, edge *Point) {
-	if edge != nil && edge.X > 0 {
-		s.addEdgeSite(*edge, laneSpacing)
-	}
-	thing := Thing{Shape: shape, Right: Point{Y: -s.Width / 2}, Left: Point{Y: s.Width / 2}}
-	if start := len(s.chart.members); from < len(s.Sites) {
-		for i := from; i < len(s.Sites); i++ {
-			s.chart.members = append(s.chart.members, int32(i))
-		}
-		g := s.outline(s.chart.members[start:])
-		thing.Sites, thing.Right, thing.Left, thing.Nearest = g.sites, g.right, g.left, s.Sites[g.nearest].Nearest()
-	}
-	if edge != nil {
-		thing.EndsWay = true
-		if ahead := (Point{X: s.Way.Free, Y: thing.Nearest.Y}); math.Abs(ahead.Y) < s.Width/2 {
-			thing.Nearest = ahead
-		}
-	}
-	thing.InTheWay = thing.EndsWay || s.reachesIntoWay(thing.Sites)
-	s.Things = append(s.Things, thing)
 }

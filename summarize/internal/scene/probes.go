@@ -42,21 +42,40 @@ func (s *Scene) probe() {
 			if z > 0 {
 				s.minRange = lesser(s.minRange, 1.1*z)
 			}
-			if (row+column)%4 != 0 || z < 1 {
+			if (row+column)%4 != 0 || z < 0.8 {
 				continue
 			}
-			// On any plane the second difference is noise alone. Larger ones are edges and holes.
-			if bend := math.Abs(cam.Depth(u-2, v)+cam.Depth(u+2, v)-2*cam.Depth(u, v)) / (z * z); bend < 30*least {
-				sum, count = sum+bend, count+1
+			if bend, ok := s.bendAt(u, v); ok && bend < 20*least*z*z {
+				sum, count = sum+bend/(z*z), count+1
 			}
 		}
 	}
-	const deviationPerBend = 0.51 // √(π/2) / √6
+	// √(π/2) / √6 gives the deviation of a mean of four, and a pixel's own is some 1.6 times that.
+	const deviationPerBend = 0.82
 	noise := greater(least, deviationPerBend*sum/count)
 	if s.noise == 0 {
 		s.noise = noise
 	}
 	s.noise += (noise - s.noise) / 8
+}
+
+// bendAt returns the second difference along the row through a pixel, in metres. On any plane it is
+// noise alone; a large one is an edge. It is taken over means of four pixels, well apart, so that it
+// tells of the blotches in a stereo camera's noise as well as of the grain.
+func (s *Scene) bendAt(u, v int) (bend float64, ok bool) {
+	const span, apart = 4, 8
+	if u < apart || u+apart+span > s.Camera.Width {
+		return 0, false
+	}
+	row, sum := s.Camera.Frame.Row(v)[u-apart:][:2*apart+span], 0
+	for i := range span {
+		left, middle, right := row[i], row[apart+i], row[2*apart+i]
+		if min(left, middle, right) == 0 {
+			return 0, false
+		}
+		sum += int(left) - 2*int(middle) + int(right)
+	}
+	return math.Abs(float64(sum)) / span * s.Camera.Frame.Unit, true
 }
 
 // checkReturns ends the way at the robot's front when the rays ahead do not return, and the floor

@@ -187,7 +187,7 @@ func (s *Scene) tolerate() tolerance {
 		return tolerance{base: height - s.Height, top: height + s.Height}
 	case s.fitted():
 		// An error in inverse depth moves a floor point by height × depth × error.
-		return tolerance{base: rough, slope: fitted + min(1.2*height*s.noise, 0.04), top: s.Height}
+		return tolerance{base: rough, slope: fitted + min(1.3*height*s.noise, 0.05), top: s.Height}
 	}
 	return tolerance{base: rough, slope: fitted + assumed, top: s.Height}
 }

@@ -176,7 +176,7 @@ func (s *Scene) shape(g *group, near *Site, height float64) Shape {
 	above.Z, below.Z = height+clearance/2, near.Bottom-clearance
 	cropped := !s.Camera.InView(above)
 	switch {
-	case s.FloorKnown() && near.Bottom > lowest && s.hangs(g, near) && s.seenUnder(below):
+	case s.FloorKnown() && near.Bottom > lowest && s.Scatter(near.X) < lowest && s.hangs(g, near) && s.seenUnder(below):
 		return Overhang
 	case s.FloorKnown() && height < lowest && !cropped:
 		return Low

@@ -113,7 +113,7 @@ func (s *Scene) mendWalls() {
 		}
 		// The wall's sites are copied to the end of the members, where its pieces can follow them.
 		members, start := s.chart.members, len(s.chart.members)
-		if start+len(s.Sites) > cap(members)-FanLanes-1 {
+		if start+len(s.Sites) > cap(members)-maxEdgeSites {
 			break
 		}
 		members = append(members, wall.sites...)

@@ -20,6 +20,7 @@ const MaxGaps = 4
 type Gap struct {
 	Right, Left     int
 	Width, Distance float64 // metres
+	berths          [2]int  // how far inside each edge there is room to spare
 }
 
 // Middle returns the gap's middle bearing.
@@ -52,7 +53,7 @@ func (c *Compass) Reset(fan *[scene.FanLanes]scene.Lane) {
 	for i := range bearings {
 		lane := &fan[(i+scene.FanStep/2)/scene.FanStep]
 		c.reach[i], c.nearest[i] = float32(lane.Reach), nothing
-		if lane.Until == scene.AtDrop || lane.Until == scene.AtVoid {
+		if lane.AtEdge() {
 			c.nearest[i] = c.reach[i]
 		}
 	}
@@ -74,6 +75,19 @@ func (c *Compass) Block(site *scene.Site) {
 		// Positive floats are in the order of their bits, which compare without a branch.
 		c.nearest[i] = math.Float32frombits(min(math.Float32bits(c.nearest[i]), distance))
 	}
+}
+
+// Avoid adds a remembered site that was seen in the direction away. Nothing will show it again, so
+// it gets more room: for its unseen back, and for the swing of a robot that turns about its middle.
+func (c *Compass) Avoid(site *scene.Site, away scene.Point) {
+	const unseenDepth = 0.25 // metres
+	back, swung := *site, *site
+	step := scene.Point{}.Plus(away, unseenDepth/max(away.Range(), 0.01))
+	back.X, back.Right, back.Left = back.X+step.X, back.Right+step.Y, back.Left+step.Y
+	swung.X += float64(c.halfWidth)
+	c.Block(site)
+	c.Block(&back)
+	c.Block(&swung)
 }
 
 // index returns the element for the bearing of a point with a positive x. Its arctangent is a
@@ -133,13 +147,14 @@ func (c *Compass) Gaps(gaps []Gap, least float64) []Gap {
 
 // gap measures the opening at the nearer of the things that bound it.
 func (c *Compass) gap(first, last int, bar float32) Gap {
-	at := bar
-	for _, beside := range [...]int{first - 2, last + 2} {
+	const spare, edgeOfView, widestBerth = 0.22, 4, 30 // metres, degrees, degrees
+	g, at := Gap{Right: first - widest, Left: last - widest, berths: [2]int{edgeOfView, edgeOfView}}, bar
+	for side, beside := range [...]int{first - 2, last + 2} {
 		if beside >= 0 && beside < bearings && c.reach[beside] > 0 {
 			at = min(at, c.reach[beside])
+			g.berths[side] = int(min(spare/c.reach[beside]*180/math.Pi, widestBerth))
 		}
 	}
-	g := Gap{Right: first - widest, Left: last - widest}
 	g.Width, g.Distance = float64(2*c.halfWidth+2*at*c.sin[(last-first+1)/2]), c.Reach(g.Middle())
 	return g
 }
@@ -163,13 +178,16 @@ func keepWidest(gaps []Gap, gap Gap) []Gap {
 // Choose returns the bearing in one of the gaps that leads most nearly towards goal. It keeps off
 // a gap's edges, and leans to the last choice so as not to dither between two ways round.
 func Choose(gaps []Gap, goal, last int) (bearing int) {
-	const berth = 7 // degrees
 	least := math.MaxInt
 	for _, gap := range gaps {
-		inset := min(berth, (gap.Left-gap.Right)/2)
-		choice := min(max(goal, gap.Right+inset), gap.Left-inset)
-		cramped := berth - inset
-		if cost := 3*abs(choice-goal) + 2*abs(choice-last) + 3*cramped; cost < least {
+		right, left := gap.Right+gap.berths[0], gap.Left-gap.berths[1]
+		cramped := max(right-left, 0)
+		if cramped > 0 {
+			right = gap.Right + (gap.Left-gap.Right)*gap.berths[0]/(gap.berths[0]+gap.berths[1])
+			left = right
+		}
+		choice := min(max(goal, right), left)
+		if cost := 3*abs(choice-goal) + 2*abs(choice-last) + 2*cramped; cost < least {
 			bearing, least = choice, cost
 		}
 	}

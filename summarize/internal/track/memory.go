@@ -13,9 +13,10 @@ type trace struct {
 	scene.Site
 	track int // its id
 	seen  time.Duration
-	held  bool    // it has outlived a frame
-	blind bool    // because it is out of view
-	step  float64 // metres by which it may be nearer than it was seen
+	held  bool        // it has outlived a frame
+	blind bool        // because it is out of view
+	away  scene.Point // the direction in which it was seen
+	step  float64     // metres by which it may be nearer than it was seen
 }
 
 const (
@@ -38,7 +39,7 @@ func (t *Tracker) leaveTraces() {
 			site := &t.scene.Sites[index]
 			p := site.Nearest()
 			if (p.Dot(p) < traceReach*traceReach || n == len(track.Sites)/2) && len(t.traces) < maxTraces {
-				t.traces = append(t.traces, trace{Site: *site, track: track.ID, seen: t.now})
+				t.traces = append(t.traces, trace{Site: *site, track: track.ID, seen: t.now, away: p.Plus(t.scene.Camera.Origin, -1)})
 			}
 		}
 	}
@@ -88,13 +89,15 @@ func (t *Tracker) holds(trace *trace, track *Track) bool {
 	s, place := t.scene, trace.Middle()
 	inWay, distance := trace.Within(s.Width/2+0.05), place.Range()
 	if place.X < -behind || place.X < -behind/4 && trace.Within(s.Width/4) ||
-		track.movement.leaving && track.Missed == 0 && track.Height > trace.Top-0.25 {
+		track.movement.leaving && track.Missed == 0 && t.now >= t.odometer.moving && track.Height > trace.Top-0.25 {
 		return false
 	}
 	place.Z = s.HeightInView(place, trace.Bottom, trace.Top)
 	if t.mayHaveSlippedOut(trace, track, place) {
+		// What goes out of view beside the way, unless the robot is known to be passing it, is leaving.
+		passed := trace.blind || t.now < t.odometer.moving
 		trace.blind = true
-		return (trace.held || track.Frames > 1) && distance < traceReach+1 && (inWay || t.odometer.live)
+		return distance < traceReach+1 && (trace.held || track.Frames > 1) && (inWay || passed)
 	}
 	if trace.blind = false; track.Missed == 0 {
 		return false // the thing itself is in sight, and has only shifted
@@ -136,13 +139,14 @@ func (t *Tracker) mayHaveSlippedOut(trace *trace, track *Track, place scene.Poin
 	distance := place.To(origin)
 	nearer := place.Plus(place.Plus(origin, -1), -min(trace.step, distance/2)/max(distance, 0.01))
 	nearer.Z = s.HeightInView(nearer, trace.Bottom, trace.Top)
-	return !s.Camera.InView(nearer) || !s.Camera.InView(place)
+	return !s.Camera.InView(nearer) || s.Camera.IsBlindTo(place)
 }
 
 // recall adds the traces that are held to their tracks and to the way.
 func (t *Tracker) recall() {
 	const (
 		margin = 0.08 // metres by which a trace must be nearer than what is seen, to stand for it
+		spare  = 0.02 // metres beside the robot in which a trace counts as in its way
 		higher = 0.25 // a thing whose place is empty that far above a trace has gone as a whole
 	)
 	s := t.scene
@@ -171,11 +175,13 @@ func (t *Tracker) recall() {
 		if !track.Remembered {
 			bar -= margin
 		}
-		if track.Missed > 0 && !track.held || p.Range() < bar {
+		// Of a thing in sight, a part that has only slid out at the side is not worth a word.
+		inWay := trace.Within(s.Width/2+spare) && trace.X > -margin
+		if track.Missed > 0 && !track.held || p.Range() < bar && (track.Missed > 0 || inWay) {
 			track.Nearest, track.Remembered, track.Age = p, true, age
 		}
 		track.held = true
-		if !trace.Within(s.Width/2) || trace.X < -margin {
+		if !inWay {
 			continue
 		}
 		track.InTheWay = true
@@ -201,10 +207,11 @@ func limitOf(shape scene.Shape, age time.Duration) scene.Limit {
 	return scene.AtObstacle
 }
 
-// Held calls visit with each site that is remembered but out of sight.
-func (t *Tracker) Held(visit func(*scene.Site)) {
+// Held calls visit with each site that is remembered but out of sight, and the direction in which
+// it was seen.
+func (t *Tracker) Held(visit func(site *scene.Site, away scene.Point)) {
 	for i := 0; i < len(t.traces) && t.traces[i].held; i++ {
-		visit(&t.traces[i].Site)
+		visit(&t.traces[i].Site, t.traces[i].away)
 	}
 }
 

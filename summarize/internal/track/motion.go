@@ -37,18 +37,18 @@ func (m *movement) start(thing *scene.Thing, now time.Duration) {
 	}
 }
 
-// watch updates a track's motion with the thing that continues it. While the pose lags the frames,
-// the robot's motion would be taken for the thing's, so the verdict waits for a current one.
-func (t *Track) watch(thing *scene.Thing, now time.Duration, poseCurrent bool) {
+// watch updates a track's motion with the thing that continues it, whose readings have that scatter.
+// While the pose lags the frames, the robot's motion would be taken for the thing's, so the verdict waits for a current one.
+func (t *Track) watch(thing *scene.Thing, now time.Duration, scatter float64, poseCurrent bool) {
 	const (
 		window   = 400 * time.Millisecond
 		slowest  = 0.2 // metres a second that count as motion
 		fastest  = 2.5 // beyond which the outline has jumped, as when things merge or part
 		linger   = 3 * time.Second
-		roughest = 0.05 // metres of jitter in an outline, and as many for each metre away
+		roughest = 0.05 // metres of jitter in an outline, and half as many for each metre away
 	)
 	m, distance := &t.movement, thing.Nearest.Range()
-	jitter := roughest * (1 + distance/2)
+	jitter := max(roughest*(1+distance/2), 0.7*scatter)
 	m.step, m.distance, m.leaving = m.distance-distance, distance, false
 	if distance < m.mark-jitter/2 {
 		m.mark, m.closing = distance, now+linger
@@ -66,7 +66,7 @@ func (t *Track) watch(thing *scene.Thing, now time.Duration, poseCurrent bool) {
 	least := max(slowest*(now-m.since).Seconds(), jitter)
 	nearer, right, left := m.nearest.Range()-distance, thing.Right.Plus(m.right, -1), thing.Left.Plus(m.left, -1)
 	across := thing.Shape != scene.Wall && right.Y*left.Y > 0 && min(math.Abs(right.Y), math.Abs(left.Y)) > least
-	away := nearer < -least && right.X > 0 && left.X > 0
+	away := nearer < -least && min(right.X, left.X) > least/4
 	switch {
 	case !thing.Shape.Solid():
 		t.Motion = Still
@@ -127,7 +127,8 @@ type shift struct {
 	sin, cos float64
 }
 
-func (s shift) apply(p scene.Point) scene.Point {
-	p = p.Plus(s.origin, -1)
+func (s shift) apply(p scene.Point) scene.Point { return s.turn(p.Plus(s.origin, -1)) }
+
+func (s shift) turn(p scene.Point) scene.Point {
 	return scene.Point{X: p.X*s.cos + p.Y*s.sin, Y: p.Y*s.cos - p.X*s.sin, Z: p.Z}
 }

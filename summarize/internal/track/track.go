@@ -157,5 +157,6 @@ func (t *Tracker) carry(shift shift) {
 		site := &t.traces[i].Site
 		middle, half := shift.apply(site.Middle()), (site.Left-site.Right)/2
 		site.X, site.Right, site.Left = middle.X, middle.Y-half, middle.Y+half
+		t.traces[i].away = shift.turn(t.traces[i].away)
 	}
 }
