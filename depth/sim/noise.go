@@ -134,7 +134,7 @@ func (r *Renderer) addHoles() {
 	r.scatter(r.camera.Noise.Holes, func(u, v int) (area int) {
 		radius := r.random.IntN(r.frame.Width/120 + 1)
 		for dv := -radius; dv <= radius; dv++ {
-			du := int(math.Sqrt(float64(radius*radius - dv*dv)))
+			du := int(math.Sqrt(float64(radius*(radius+1) - dv*dv)))
 			r.fill(v+dv, u-du, u+du+1, 0)
 			area += 2*du + 1
 		}

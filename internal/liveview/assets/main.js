@@ -2,7 +2,7 @@
 import { byId, fill, html } from "./dom.js";
 import { Lease } from "./lease.js";
 import { drawMap } from "./map.js";
-import { watchMemory } from "./memory.js";
+import { refreshBlock, watchMemory } from "./memory.js";
 import { get, poll } from "./sidecar.js";
 
 /** The last answer, and when it was asked for. @type {{state: State, asked: number} | undefined} */
@@ -41,6 +41,8 @@ async function refreshState() {
   const asked = Date.now();
   /** @type {State} */
   const state = await (await get("view/state")).json();
+  // The block must not go on ticking what the header calls stale.
+  if (last && last.state.condition !== state.condition) refreshBlock();
   last = { state, asked };
   failure = "";
   present.renew(asked, state.fresh_for);

@@ -27,9 +27,9 @@ export function drawMap(frame, route) {
     ...cells(frame, scale),
     lane("free", ahead.free),
     ...blindStretch(width, (ahead.blind ?? 0) * scale),
-    ...path(route, frame.summary.route?.next, scale),
     ...gaps.map((gap) => gapMark(gap, scale)),
     ...(steer ? [steerMark(at(steer, scale))] : []),
+    ...path(route, frame.summary.route?.next, scale),
     svg("rect", { class: "robot", x: -width / 2, y: 0, width, height: behind - 12, rx: width / 4 }),
     ...obstacleMarks(obstacles, scale),
   );

@@ -19,9 +19,14 @@ const blockLease = new Lease((held) => {
   fill("block-note", held ? "as the agent would get it now" : "out of date");
 });
 
-async function refreshBlock() {
+let blockRequests = 0;
+
+export async function refreshBlock() {
   const asked = Date.now();
-  const block = await (await get("context/check")).text();
+  const request = ++blockRequests;
+  const block = await get("context/check").then((response) => response.text()).catch(() => "");
+  if (request !== blockRequests) return;
+  if (!block) return blockLease.end();
   // Every character is kept; a line's mark only chooses its colour.
   const marks = { "- [x]": "confirmed", "- [!]": "changed", "## ": "heading" };
   fill("block", ...block.split(/(?<=\n)/).map((line) =>
@@ -41,13 +46,13 @@ function ends() {
  */
 function choice(end, id) {
   const attributes = { "data-end": end, value: id, "aria-pressed": String(ends()[end] === id), "aria-label": `compare ${end} ${id}` };
-  return html("td", { class: "choice" }, html("button", attributes, end));
+  return html("button", attributes, end);
 }
 
 async function showWindow() {
   fill("window-note", saved.length > 1 ? "choose any two to compare" : "");
   fill("window", ...saved.map(({ id, kind, age, sentence }) => html("tr", {},
-    ...(saved.length > 1 ? [choice("from", id), choice("to", id)] : []),
+    ...(saved.length > 1 ? [html("td", { class: "choice" }, html("div", {}, choice("from", id), choice("to", id)))] : []),
     html("td", {}, html("b", {}, kind), " ", html("code", {}, id), html("small", {}, sentence)),
     html("td", { class: "age" }, age))));
 
@@ -78,7 +83,7 @@ export function watchMemory() {
     chosen = { ...ends(), [String(target.dataset.end)]: target.value };
     showWindow().catch((error) => windowFailed(error.message));
   });
-  poll(1000, refreshBlock, () => blockLease.end());
+  poll(1000, refreshBlock);
   poll(2000, async () => {
     saved = await (await get("view/window")).json();
     await showWindow();

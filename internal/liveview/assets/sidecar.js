@@ -24,14 +24,14 @@ export async function get(path) {
  * Runs work again and again, with a pause after each run. A hidden page asks for nothing.
  * @param {number} pause milliseconds
  * @param {() => Promise<void>} work
- * @param {(reason: string) => void} failed
+ * @param {(reason: string) => void} [failed]
  */
 export async function poll(pause, work, failed) {
   for (;;) {
     while (document.hidden) {
       await new Promise((resume) => document.addEventListener("visibilitychange", resume, { once: true }));
     }
-    await work().catch((error) => failed(error.message));
+    await work().catch((error) => failed?.(error.message));
     await new Promise((resume) => setTimeout(resume, pause));
   }
 }

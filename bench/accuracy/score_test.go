@@ -1,0 +1,39 @@
+package accuracy
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+)
+
+func TestQuickSubsetMeetsTheTargets(t *testing.T) {
+	const count = 400
+	scores, err := Score(t.Context(), 1, count, func(*Trial) error { return nil })
+	if err != nil {
+		t.Fatal(err)
+	}
+	var table strings.Builder
+	if err := errors.Join(scores.WriteText(&table), scores.Check()); err != nil {
+		t.Errorf("%v\n%s", err, &table)
+	}
+	if total := scores.Total; total.Scored != count || total.Drawn != count+total.ThingUnseen+total.LittleFloor {
+		t.Errorf("the counts do not add up: %+v", total)
+	}
+	for _, kind := range scores.Kinds {
+		if kind.Scored == 0 {
+			t.Errorf("no scene of the kind %q was scored", kind.Kind)
+		}
+	}
+}
+
+func TestScoreStopsWhenCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	_, err := Score(ctx, 1, 100_000, func(*Trial) error {
+		cancel()
+		return nil
+	})
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
