@@ -14,7 +14,7 @@ type plan struct {
 	canvas
 	origin image.Point       // the middle of the robot's front
 	scale  float64           // pixels a metre
-	labels []image.Rectangle // taken so far
+	taken  []image.Rectangle // by rings and labels
 }
 
 func drawPlan(c canvas, view *summarize.View, summary *summarize.Summary) {
@@ -45,7 +45,10 @@ func drawPlan(c canvas, view *summarize.View, summary *summarize.Summary) {
 		p.dot(goal, 8, steerInk)
 	}
 	for _, obstacle := range summary.Obstacles {
-		p.obstacle(obstacle)
+		p.ring(obstacle)
+	}
+	for _, obstacle := range summary.Obstacles {
+		p.label(obstacle)
 	}
 }
 
@@ -82,12 +85,19 @@ func (p *plan) gap(gap summarize.Gap) {
 	p.dot(right, 6, gapColour)
 }
 
-// obstacle rings the nearest point and labels it, on the side away from the robot's way.
-func (p *plan) obstacle(o summarize.Obstacle) {
-	const radius = 6
-	nearest := p.towards(o.Bearing, o.Distance, 0)
-	p.circle(nearest, radius, 2, ink)
+// ringRadius is in pixels.
+const ringRadius = 6
 
+// ring marks an obstacle's nearest point.
+func (p *plan) ring(o summarize.Obstacle) {
+	nearest := p.towards(o.Bearing, o.Distance, 0)
+	p.circle(nearest, ringRadius, 2, ink)
+	p.taken = append(p.taken, image.Rectangle{nearest, nearest}.Inset(-ringRadius))
+}
+
+// label names an obstacle on the side away from the robot's way, and higher up if that place is taken.
+func (p *plan) label(o summarize.Obstacle) {
+	nearest := p.towards(o.Bearing, o.Distance, 0)
 	label := fmt.Sprintf("%d %s", o.ID, o.Type)
 	if o.Motion != "" {
 		label += ", " + string(o.Motion)
@@ -95,15 +105,15 @@ func (p *plan) obstacle(o summarize.Obstacle) {
 	if o.Remembered {
 		label += fmt.Sprintf(", %.0f s ago", o.Age)
 	}
-	box := textBox(nearest.Add(image.Pt(2*radius, -lineHeight/2)), label)
+	box := textBox(nearest.Add(image.Pt(2*ringRadius, -lineHeight/2)), label)
 	if o.Bearing > 0 {
-		box = box.Sub(image.Pt(box.Dx()+4*radius, 0))
+		box = box.Sub(image.Pt(box.Dx()+4*ringRadius, 0))
 	}
 	box = box.Add(image.Pt(max(p.Rect.Min.X-box.Min.X, 0)+min(p.Rect.Max.X-box.Max.X, 0), 0))
-	for slices.ContainsFunc(p.labels, box.Overlaps) {
+	for slices.ContainsFunc(p.taken, box.Overlaps) {
 		box = box.Sub(image.Pt(0, lineHeight/2))
 	}
-	p.labels = append(p.labels, box)
+	p.taken = append(p.taken, box)
 	p.fill(box, background)
 	p.text(box.Min, label, ink)
 }

@@ -30,10 +30,13 @@ func (c *candidate) vast() bool { return c.extent > vastExtent && c.size > cells
 // floats reports whether the robot would have to cross something lower to get to the surface.
 func (c *candidate) floats() bool { return c.flanked || c.undercut > 2+c.underfoot/8 }
 
-// over returns how far c is above another candidate's plane.
-func (c *candidate) over(other *candidate) float64 {
-	_, _, up := other.plane.Level(c.middle)
-	return up
+// over returns how far c is above a plane.
+func (c *candidate) over(plane Plane) float64 { return plane.Height - plane.Down.Dot(c.middle) }
+
+// parallelTo returns the slope that c would have if it were parallel to a plane. A thin strip
+// tells its own place far better than its tilt.
+func (c *candidate) parallelTo(plane Plane) Vector {
+	return plane.Down.times(1 / plane.Down.Dot(c.middle))
 }
 
 // leadsTo reports whether the robot stands on c, and sees another candidate beyond a step or as a ramp.
@@ -41,7 +44,7 @@ func (c *candidate) leadsTo(other *candidate) bool {
 	const maxRamp = 15 // degrees
 	down := other.plane.Down
 	return c.underfoot > other.underfoot && c.middle.unit().Dot(down) > other.middle.unit().Dot(down) &&
-		math.Abs(c.over(other)) > minStep && !tiltedBy(c.plane, other.plane, maxRamp)
+		math.Abs(c.over(other.plane)) > minStep && !tiltedBy(c.plane, other.plane, maxRamp)
 }
 
 // tiltedBy reports whether two planes differ by more than an angle in degrees.
@@ -54,27 +57,27 @@ func tiltedBy(a, b Plane, angle float64) bool { return a.Down.minus(b.Down).leng
 func (s *search) choose() *candidate {
 	const (
 		minCells  = cells / 50 // for a floor on its own evidence
-		minExtent = 0.45       // metres, unless it fills an eighth of the image: more than a lap or a seat
+		minExtent = 0.45       // metres: more than a lap or a seat. A low camera or a large share of the image excuses less.
 	)
 	var best *candidate
 	for i := range s.candidates {
 		c := &s.candidates[i]
 		switch {
 		case s.mount != nil:
-			c.slope = s.refine(c.slope, c.slope)
+			c.slope = s.refine(c.slope)
 			return c
 		case s.isFurniture(c):
 		case best == nil:
-			if c.size >= minCells && (c.extent > minExtent || c.size > cells/8) && s.isConvincing(c) {
+			if c.size >= minCells && (c.extent > min(minExtent, c.plane.Height) || c.size > cells/8) && s.isConvincing(c) {
 				best = c
 			}
 		case c.leadsTo(best):
-			c.slope = s.refine(best.plane.Down.times(1/best.plane.Down.Dot(c.middle)), c.slope)
+			c.slope = s.refine(c.parallelTo(best.plane))
 			return c
 		}
 	}
 	if best != nil {
-		best.slope = s.refine(best.slope, best.slope)
+		best.slope = s.refine(best.slope)
 	}
 	return best
 }
@@ -114,7 +117,7 @@ func (s *search) isFurniture(c *candidate) bool {
 	lower, tableHigh, stair := false, false, false
 	for i := range s.candidates {
 		other := &s.candidates[i]
-		if drop := -other.over(c); drop > minStep && !tiltedBy(c.plane, other.plane, parallel) {
+		if drop := -other.over(c.plane); drop > minStep && !tiltedBy(c.plane, other.plane, parallel) {
 			lower, tableHigh, stair = true, tableHigh || drop > maxStep && drop < maxTable, stair || drop < maxStair
 		}
 	}
@@ -131,9 +134,8 @@ func (s *search) survey() {
 	for _, surface := range s.surfaces {
 		if s.plausible(surface.slope, 1) {
 			s.candidates = append(s.candidates, candidate{surface: surface, plane: Plane{}.withSlope(surface.slope)})
-			if s.mount == nil {
-				c := &s.candidates[len(s.candidates)-1]
-				s.measure(c)
+			c := &s.candidates[len(s.candidates)-1]
+			if s.measure(c); s.mount == nil {
 				s.approach(c)
 			}
 		}
@@ -212,11 +214,11 @@ func (s *search) firstInColumn(column int, c *candidate, band *band) (first *cel
 	return nil, false
 }
 
-// refine fits a plane to all the cells that lie along it, from a start. What they leave open is
-// settled by the expected slope.
-func (s *search) refine(expected, start Vector) Vector {
+// refine fits a plane to all the cells that lie along it, from an expected slope that also settles
+// what they leave open.
+func (s *search) refine(expected Vector) Vector {
 	const rounds = 4
-	belief, slope, heights := s.belief(expected), start, s.heightsOver(start)
+	belief, slope, heights := s.belief(expected), expected, s.heightsOver(expected)
 	for range rounds {
 		gate := s.gateOf(slope)
 		gate.band = gate.widened(fitWidth)

@@ -129,8 +129,8 @@ func (g *grid) differentiate() {
 				c.dx, c.dy = math.NaN(), math.NaN()
 				continue
 			}
-			left, right := g.neighbour(i, -1, column > 0), g.neighbour(i, 1, column < columns-1)
-			above, below := g.neighbour(i, -columns, row > 0), g.neighbour(i, columns, row < rows-1)
+			left, right := &g.cells[g.neighbour(i, -1, column)], &g.cells[g.neighbour(i, 1, columns-1-column)]
+			above, below := &g.cells[g.neighbour(i, -columns, row)], &g.cells[g.neighbour(i, columns, rows-1-row)]
 			c.trust = trust(c.w)
 			c.dx = (right.w - left.w) / (right.x - left.x)
 			c.dy = (below.w - above.w) / (below.y - above.y)
@@ -138,12 +138,16 @@ func (g *grid) differentiate() {
 	}
 }
 
-// neighbour returns the cell a step from cell i if it exists and has a reading, else cell i.
-func (g *grid) neighbour(i, step int, exists bool) *cell {
-	if exists && g.cells[i+step].w != 0 {
-		return &g.cells[i+step]
+// neighbour returns the first cell with a reading one or two steps from cell i, or else cell i.
+// room is the number of steps to the grid's edge.
+func (g *grid) neighbour(i, step, room int) int {
+	if room > 0 && g.cells[i+step].w != 0 {
+		return i + step
 	}
-	return &g.cells[i]
+	if room > 1 && g.cells[i+2*step].w != 0 {
+		return i + 2*step
+	}
+	return i
 }
 
 // measureNoise takes the median second difference along rows, which is zero on any plane.

@@ -7,7 +7,9 @@ import (
 	"image"
 	"image/png"
 	"math"
+	"math/rand/v2"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/depthwatch/depthwatch/depth"
@@ -66,6 +68,68 @@ func TestLabelledFloors(t *testing.T) {
 		height, pitch, roll := got.Pose()
 		if got.Source != Fitted || math.Abs(height-l.Floor.Height) > 0.06 || math.Abs(pitch-l.Floor.Pitch) > 2.5 || math.Abs(roll-l.Floor.Roll) > 2.5 {
 			t.Errorf("%s: source %d, %.2f m, pitch %.1f, roll %.1f; want %+v", l.File, got.Source, height, pitch, roll, l.Floor)
+		}
+	}
+}
+
+// alter returns what another camera in the same place might have given: a part of a frame, at the
+// same or half the resolution, perhaps mirrored and with holes. It returns the floor to match.
+func alter(random *rand.Rand, f *depth.Frame, floor Plane) (*depth.Frame, Plane) {
+	left, top := random.IntN(f.Width/4), random.IntN(f.Height/4)
+	right, bottom := f.Width-random.IntN(f.Width/4), f.Height-random.IntN(f.Height/6)
+	step, mirrored, in := 1+random.IntN(2), random.IntN(2) == 0, f.Intrinsics
+	width, height, scale := (right-left)/step, (bottom-top)/step, float64(step)
+	part := &depth.Frame{Pix: make([]uint16, width*height), Width: width, Height: height, Stride: width, Unit: f.Unit}
+	part.Intrinsics = depth.Intrinsics{Fx: in.Fx / scale, Fy: in.Fy / scale, Cx: (in.Cx - float64(left)) / scale, Cy: (in.Cy - float64(top)) / scale}
+	for v := range height {
+		for u := range width {
+			part.Row(v)[u] = f.Row(top + v*step)[left+u*step]
+		}
+		if mirrored {
+			slices.Reverse(part.Row(v))
+		}
+	}
+	if mirrored {
+		part.Intrinsics.Cx, floor.Down.X = float64(width-1)-part.Intrinsics.Cx, -floor.Down.X
+	}
+	const holeWidth, holeHeight = 12, 4
+	for range random.IntN(width * height / (2 * holeWidth * holeHeight)) {
+		u, v := random.IntN(width-holeWidth), random.IntN(height-holeHeight)
+		for row := range holeHeight {
+			clear(part.Row(v + row)[u:][:holeWidth])
+		}
+	}
+	return part, floor
+}
+
+// shareOn returns how much of a pinhole frame lies within 3 cm of a plane.
+func shareOn(f *depth.Frame, plane Plane) float64 {
+	count := 0
+	for i, reading := range f.Pix {
+		x, y := f.Intrinsics.Ray(float64(i%f.Width), float64(i/f.Width))
+		if _, _, up := plane.Level(Vector{x, y, 1}.times(float64(reading) * f.Unit)); math.Abs(up) < 0.03 {
+			count++
+		}
+	}
+	return float64(count) / float64(len(f.Pix))
+}
+
+// A part of a real floor leans more than the whole, so this asks only that it is the same surface.
+func TestAlteredFloors(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, l := range labelledFrames(t) {
+		whole := l.frame(t)
+		for trial := range 20 {
+			frame, want := alter(random, whole, FromPose(l.Floor.Height, l.Floor.Pitch, l.Floor.Roll))
+			share := shareOn(frame, want)
+			got := NewTracker(Options{}).Update(frame)
+			if got.Source != Fitted && share < 0.15 {
+				continue
+			}
+			if got.Source != Fitted || math.Abs(got.Height-want.Height) > 0.06+0.06*want.Height || tiltedBy(got.Plane, want, 5) {
+				height, pitch, roll := got.Pose()
+				t.Errorf("%s, trial %d, %.0f%% floor: source %d, %.2f m, pitch %.1f, roll %.1f; want %+v", l.File, trial, 100*share, got.Source, height, pitch, roll, l.Floor)
+			}
 		}
 	}
 }

@@ -84,8 +84,8 @@ func (s *search) growRegions() {
 // seed returns the plane of the nine cells around cell i, if they could be floor.
 func (s *search) seed(i int) (slope Vector, ok bool) {
 	c := s.cells[i]
-	c.dx = (s.cells[i-columns].dx + c.dx + s.cells[i+columns].dx) / 3
-	c.dy = (s.cells[i-1].dy + c.dy + s.cells[i+1].dy) / 3
+	c.dx = (s.cells[s.neighbour(i, -columns, 1)].dx + c.dx + s.cells[s.neighbour(i, columns, 1)].dx) / 3
+	c.dy = (s.cells[s.neighbour(i, -1, 1)].dy + c.dy + s.cells[s.neighbour(i, 1, 1)].dy) / 3
 	slope = c.slope()
 	return slope, s.plausible(slope, 3)
 }
@@ -157,8 +157,8 @@ func (s *search) grow(seed int, slope Vector, label uint8) surface {
 		}
 		row, column := i/columns, i%columns
 		for _, next := range [...]int{
-			i - min(column, 1), i + min(columns-1-column, 1),
-			i - min(row, 1)*columns, i + min(rows-1-row, 1)*columns,
+			s.neighbour(i, -1, column), s.neighbour(i, 1, columns-1-column),
+			s.neighbour(i, -columns, row), s.neighbour(i, columns, rows-1-row),
 		} {
 			if s.labels[next] == 0 && gate.admits(&s.cells[next]) {
 				s.queue[size], s.labels[next] = uint16(next), label

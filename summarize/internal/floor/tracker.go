@@ -67,8 +67,16 @@ type lock struct {
 	width    float64 // of the band that they are fitted in, against the usual
 	support  float64 // that the probes gave the surface when they were placed
 	watching int     // watchers that were on it then
-	vast     bool    // the floor has been seen to be too large for furniture
-	frames   int     // in which the floor was followed
+	// anchor is the slope that the search gave a small surface, and zero for a large one.
+	anchor Vector
+	vast   bool // the floor has been seen to be too large for furniture
+	frames int  // in which the floor was followed
+}
+
+// hasStrayed reports whether a small surface has moved too far to be taken on the probes' word.
+// Along a thin strip, a tilted plane fits a wall or another level just as well.
+func (l *lock) hasStrayed(slope Vector) bool {
+	return l.anchor != Vector{} && slope.minus(l.anchor).length() > degree*slope.length()
 }
 
 // NewTracker returns a tracker that has seen nothing.
@@ -138,7 +146,7 @@ func (t *Tracker) follow() bool {
 			slope = next
 			continue
 		}
-		if support < keep*t.lock.support || !t.search.plausible(slope, 1) {
+		if support < keep*t.lock.support || !t.search.plausible(slope, 1) || t.lock.hasStrayed(slope) {
 			return false
 		}
 		if slope != t.lock.slope {
@@ -163,15 +171,18 @@ func (t *Tracker) find(f *depth.Frame) bool {
 	found, rise := t.search.choose(), 0.0
 	switch {
 	case found == nil:
-		return false
+		// A glimpse that would not do for a new floor is enough to keep a known one.
+		if found = t.lockedFloor(); found == nil || t.lock.frames < settledAfter {
+			return false
+		}
+		found.slope = t.search.refine(found.parallelTo(t.lock.floor))
 	case t.isLockedFloor(found):
 	case t.isAnotherLevel(found):
-		rise = t.lock.floor.Height - 1/found.slope.length()
-		for i := range t.search.candidates {
-			if c := &t.search.candidates[i]; t.isLockedFloor(c) {
-				found, rise = c, 0
-				break
-			}
+		if floor := t.lockedFloor(); floor != nil {
+			floor.slope = t.search.refine(floor.parallelTo(found.plane))
+			found = floor
+		} else {
+			rise = t.lock.floor.Height - 1/found.slope.length()
 		}
 	default:
 		t.lock = lock{}
@@ -186,13 +197,30 @@ func (t *Tracker) find(f *depth.Frame) bool {
 	}
 	t.lock.noise, t.lock.support = t.search.noise, support
 	t.lock.watching = t.probes.watching(bandAround(found.slope, t.search.noise))
+	if t.lock.anchor = (Vector{}); found.size < cells/8 {
+		t.lock.anchor = found.slope
+	}
 	t.lock.vast = t.lock.vast || rise == 0 && found.vast()
 	return true
 }
 
+// lockedFloor returns the candidate that is the floor that was being followed, or nil.
+func (t *Tracker) lockedFloor() *candidate {
+	for i := range t.search.candidates {
+		if c := &t.search.candidates[i]; t.isLockedFloor(c) {
+			return c
+		}
+	}
+	return nil
+}
+
 // isLockedFloor reports whether a candidate is the floor that was being followed.
 func (t *Tracker) isLockedFloor(c *candidate) bool {
-	return !tiltedBy(c.plane, t.lock.floor, maxRock) && math.Abs(1/c.slope.length()-t.lock.floor.Height) < minStep
+	if t.lock.support == 0 || tiltedBy(c.plane, t.lock.floor, 2*maxRock) {
+		return false
+	}
+	// The first holds while the robot rocks, and the second for a strip too thin to show its tilt.
+	return math.Abs(1/c.slope.length()-t.lock.floor.Height) < minStep || math.Abs(c.over(t.lock.floor)) < minStep/2
 }
 
 // isAnotherLevel reports whether a candidate lies above or below the floor that was being followed,

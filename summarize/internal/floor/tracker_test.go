@@ -161,7 +161,7 @@ func TestRockingAndJumps(t *testing.T) {
 
 // At the brink, the lower level is all that the camera sees, and must still read as a drop.
 func TestDrivingUpToAnEdge(t *testing.T) {
-	for _, mount := range []sim.Mount{{Height: 0.4, Pitch: 10}, {Height: 1, Pitch: 20, Roll: 5}, {Height: 1.5, Pitch: 30}} {
+	for _, mount := range []sim.Mount{{Height: 0.4, Pitch: 10}, {Height: 1, Pitch: 20, Roll: 5}, {Height: 1.5, Pitch: 30}, {Height: 0.2, Pitch: 0, Roll: -8}, {Height: 0.8, Pitch: 45}, {Height: 1.2, Pitch: 8}} {
 		for _, drop := range []float64{0.1, 0.17, 0.5} {
 			for _, stride := range []float64{0.04, 0.4} {
 				r, tracker := renderer(mount), NewTracker(Options{})
