@@ -54,7 +54,7 @@ func (p *player) playBag(ctx context.Context, path string) error {
 	pose, more := nextPose()
 	addPoses := func(due func(time.Time) bool) {
 		for ; more && due(pose.time); pose, more = nextPose() {
-			p.addPose(pose.time, pose.pose)
+			p.addPose(pose.time.Add(chosen.shift), pose.pose)
 		}
 	}
 	wanted := func(topic container.Topic) bool {
@@ -66,7 +66,7 @@ func (p *player) playBag(ctx context.Context, path string) error {
 			return true
 		}
 		addPoses(func(at time.Time) bool { return !at.After(m.Time) })
-		return p.add(task{stated: camera.stated, path: path, topic: m.Topic, time: m.Time, progress: m.Progress}, m.Data)
+		return p.add(task{stated: camera.stated, path: path, topic: m.Topic, time: m.Time.Add(chosen.shift), progress: m.Progress}, m.Data)
 	})
 	addPoses(func(time.Time) bool { return true })
 	return cmp.Or(err, damage)

@@ -174,6 +174,26 @@ func TestTheSDKsLayouts(t *testing.T) {
 	}
 }
 
+func TestTheSDKsRecordingsAreDatedWhereTheyAllow(t *testing.T) {
+	const image, seconds = "/device_0/sensor_0/Depth_0/image/", 1_700_000_000
+	stamped := fixture.Depth("mono16", 0)
+	stamped.Fields = append([]any{uint32(1), uint32(seconds), uint32(0), "0"}, stamped.Fields[1:]...)
+	first, second := on(image+"data", fixture.Depth("mono16", 0)), fixture.Entry{Topic: image + "data", Time: time.Second, Message: fixture.Depth("mono16", 1)}
+	for name, c := range map[string]struct {
+		content []byte
+		want    int64
+	}{
+		"global time.bag":    {fixture.Bag{on(first.Topic, stamped), second}.ROS1("none"), seconds + 1},
+		"hardware clock.bag": {fixture.Bag{first, second}.ROS1("none"), 1},
+		"metadata.db3":       {fixture.Bag{first, on(image+"metadata", fixture.String("system_time=1700000000000.000000;")), second}.DB3(t, ""), seconds + 1},
+	} {
+		p := playFile(t, calibrated(), name, c.content)
+		if p.want(t, 0, 1); !p.frames[1].Time.Equal(time.Unix(c.want, 0)) {
+			t.Errorf("%s: the second frame is dated %v", name, p.frames[1].Time)
+		}
+	}
+}
+
 func TestChoosingTheDepthTopic(t *testing.T) {
 	right, wrong := fixture.Depth("16UC1", 0), fixture.Depth("16UC1", 9)
 	two := fixture.Bag{on("/front/depth/image", wrong), on("/rear/depth/image", right), on("/rear/ir/image", wrong), on("/rear/rgb/image", fixture.Depth("rgb8", 9))}

@@ -1,15 +1,21 @@
 package recording_test
 
 import (
+	"encoding/json"
+	"errors"
 	"os"
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/intrinsics"
 	"github.com/depthwatch/depthwatch/depth/recording"
 	"github.com/depthwatch/depthwatch/internal/testenv"
+	"github.com/depthwatch/depthwatch/summarize"
 )
 
 // realSet is a real recording, the flags that its files make necessary, and what it holds.
@@ -88,22 +94,45 @@ func TestEveryRealSetOpensWithTheFewestFlags(t *testing.T) {
 	}
 }
 
-func TestRealCopiesGiveTheSameFrames(t *testing.T) {
+// summaries returns each frame's summary as JSON, without its time.
+func summaries(t *testing.T, frames []*depth.Frame) (lines []string) {
+	t.Helper()
+	summarizer, err := summarize.New(summarize.DefaultOptions())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, frame := range frames {
+		frame.Time = time.Time{}
+		summary, err := summarizer.Frame(frame)
+		line, jsonErr := json.Marshal(summary)
+		if err := errors.Join(err, jsonErr); err != nil {
+			t.Fatal(err)
+		}
+		lines = append(lines, string(line))
+	}
+	return lines
+}
+
+func TestRealCopiesGiveTheSameFramesAndSummaries(t *testing.T) {
+	const spot = "ros1-bags-spot/"
 	for _, c := range []struct {
-		intrinsicsFlag string
-		paths          []string
+		original, originalFlag string
+		copies                 []string
+		copyFlag               string
 	}{
-		{labIntrinsics, []string{"sdk-bag-lab", "aims-realsense-lab"}},
-		{"", []string{"realsense-bag-d435", "converted-ros2/d435-mcap", "converted-ros2/d435-sqlite3"}},
-		{spotIntrinsics, []string{"ros1-bags-spot/raw.bag", "ros1-bags-spot/compressed.bag", "ros1-bags-spot/compressedDepth.bag", "converted-ros2/spot-compresseddepth-mcap"}},
+		{"sdk-bag-lab", "", []string{"aims-realsense-lab"}, labIntrinsics},
+		{"realsense-bag-d435", "", []string{"converted-ros2/d435-mcap", "converted-ros2/d435-sqlite3"}, ""},
+		{spot + "raw.bag", spotIntrinsics, []string{spot + "compressed.bag", spot + "compressedDepth.bag", "converted-ros2/spot-compresseddepth-mcap"}, spotIntrinsics},
 	} {
-		want := playReal(t, c.paths[0], c.intrinsicsFlag, 0).frames
-		for _, path := range c.paths[1:] {
-			got := playReal(t, path, c.intrinsicsFlag, 0).frames
-			if len(want) == 0 || len(got) < len(want) || !slices.EqualFunc(want, got[:len(want)], func(a, b *depth.Frame) bool {
-				return slices.Equal(a.Pix, b.Pix) && a.Width == b.Width && a.Unit == b.Unit && a.Intrinsics == b.Intrinsics
-			}) {
-				t.Errorf("%s differs from %s", path, c.paths[0])
+		want := playReal(t, c.original, c.originalFlag, 0).frames
+		for _, path := range c.copies {
+			got := playReal(t, path, c.copyFlag, 0).frames
+			got = got[:min(len(got), len(want))]
+			if len(want) == 0 || !slices.EqualFunc(want, got, func(a, b *depth.Frame) bool { return slices.Equal(a.Pix, b.Pix) && a.Unit == b.Unit }) {
+				t.Fatalf("the frames of %s differ from those of %s", path, c.original)
+			}
+			if diff := cmp.Diff(summaries(t, want), summaries(t, got)); diff != "" {
+				t.Errorf("%s against %s:\n%s", path, c.original, diff)
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/recording/internal/container"
@@ -31,13 +32,15 @@ type choice struct {
 	depth  container.Topic
 	camera []container.Message // the first of each topic that states intrinsics or a unit
 	pose   container.Topic     // zero for none
+	shift  time.Duration       // from recorded times to the wall clock
 	notes  []string
 }
 
 // stream is an image topic, as its first message shows it.
 type stream struct {
 	container.Topic
-	frameID  string
+	header   ros.Header
+	recorded time.Time
 	vague    bool  // 16-bit grey of which neither the encoding nor the name says that it is depth
 	notDepth error // nil for depth
 }
@@ -61,6 +64,7 @@ func choose(firsts []container.Message, options Options) (choice, error) {
 		return choice{}, err
 	}
 	c := choice{depth: chosen.Topic, camera: chooseCamera(firsts, chosen)}
+	c.shift = sdkShift(chosen, c.camera)
 	if chosen.vague && options.Topic == "" {
 		c.notes = append(c.notes, fmt.Sprintf("depth from %q, the only topic of 16-bit images", chosen.Name))
 	}
@@ -69,7 +73,7 @@ func choose(firsts []container.Message, options Options) (choice, error) {
 }
 
 func newStream(first container.Message, picture ros.Picture) stream {
-	s := stream{Topic: first.Topic}
+	s := stream{Topic: first.Topic, recorded: first.Time}
 	content := depth.ContentOf(s.Name)
 	if err := new(messageReader).unmarshal(first, picture); err != nil {
 		if content != depth.NamedDepth { // else only this one frame is lost
@@ -80,9 +84,9 @@ func newStream(first container.Message, picture ros.Picture) stream {
 	var encoding string
 	switch m := picture.(type) {
 	case *ros.Image:
-		s.frameID, encoding = m.Header.FrameID, m.Encoding
+		s.header, encoding = m.Header, m.Encoding
 	case *ros.CompressedImage:
-		s.frameID, encoding = m.Header.FrameID, m.Format
+		s.header, encoding = m.Header, m.Format
 	}
 	s.notDepth = picture.Check()
 	s.vague = content != depth.NamedDepth && !strings.Contains(encoding, "C1")
@@ -141,8 +145,8 @@ func chooseCamera(firsts []container.Message, s stream) (camera []container.Mess
 		}
 		var info ros.CameraInfo
 		_ = reader.unmarshal(first, &info) // a damaged one is chosen by its name, and reported if no good one follows
-		framed := info.Header.FrameID != "" && s.frameID != ""
-		sameFrame := framed && info.Header.FrameID == s.frameID
+		framed := info.Header.FrameID != "" && s.header.FrameID != ""
+		sameFrame := framed && info.Header.FrameID == s.header.FrameID
 		namespace := strings.TrimSuffix(strings.TrimSuffix(path.Dir(name), "/info"), "/") + "/"
 		content := depth.ContentOf(path.Base(name))
 		score := 0
@@ -201,24 +205,6 @@ func (c *choice) choosePose(firsts []container.Message, asked string) error {
 		c.notes = append(c.notes, "no poses are read: give --pose-topic one of "+some(names(topics)))
 	}
 	return nil
-}
-
-// sdkSensor returns the "/device_0/sensor_0/" that begins a topic of the RealSense SDK, or "".
-func sdkSensor(topic string) string {
-	parts := strings.SplitAfterN(topic, "/", 4)
-	if len(parts) == 4 && strings.HasPrefix(parts[1], "device_") && strings.HasPrefix(parts[2], "sensor_") {
-		return strings.TrimSuffix(topic, parts[3])
-	}
-	return ""
-}
-
-// sdkStates reports whether the RealSense SDK puts a depth unit or intrinsics on a topic, in a form of its own.
-func sdkStates(t container.Topic) bool {
-	if t.Type != float32Type && t.Type != stringType || sdkSensor(t.Name) == "" {
-		return false
-	}
-	return slices.ContainsFunc([]string{"/option/Depth Units/value", "/option/Depth_Units/value", "/camera_info", "/image/metadata"},
-		func(suffix string) bool { return strings.HasSuffix(t.Name, suffix) })
 }
 
 // prefer keeps the items that are good, or all if none is.

@@ -3,7 +3,7 @@
 //
 // Fill a message with [Unmarshal] from ROS 1's or ROS 2's serialisation, or with a JSON or CBOR
 // decoder from rosbridge: the json tags are the ROS field names. Fields that depthwatch has no use
-// for, the sender's time stamp among them, are left out.
+// for are left out.
 package ros
 
 import (
@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"time"
 )
 
 // Serialisation is a binary form of ROS messages.
@@ -107,15 +108,16 @@ func (w *wire) floats(old Floats, count int) Floats {
 
 // Header is std_msgs/Header.
 type Header struct {
-	FrameID string `json:"frame_id"`
+	// Stamp is the sender's time. Only [Unmarshal] sets it, as a live source never trusts it.
+	Stamp   time.Time `json:"-"`
+	FrameID string    `json:"frame_id"`
 }
 
 func (w *wire) header(h *Header) {
-	const sequence, stamp = 4, 8
 	if !w.cdr {
-		w.take(sequence)
+		w.uint32() // the sequence number
 	}
-	w.take(stamp)
+	h.Stamp = time.Unix(int64(w.uint32()), int64(w.uint32()))
 	w.string(&h.FrameID)
 }
 
