@@ -90,20 +90,27 @@ func (r *Recorder) fromEvent(role, text string) {
 	}
 	r.cursor.Last = ""
 	r.cursor.Ahead = last(append(r.cursor.Ahead, snapshot.Heard{Digest: sum, Time: at, Offset: r.size}), maxAhead)
-	r.hear(role, text, at, false)
+	r.hear(role, text, at, at, false)
 }
 
-// hear takes in a message at its place in time. An echo is one that was heard before.
-func (r *Recorder) hear(role, text string, at time.Time, echo bool) {
-	place := len(r.messages)
-	for place > 0 && r.messages[place-1].Time.After(at) {
-		place--
+// until returns the messages up to a time.
+func (r *Recorder) until(at time.Time) []message {
+	n := len(r.messages)
+	for n > 0 && r.messages[n-1].Time.After(at) {
+		n--
 	}
+	return r.messages[:n]
+}
+
+// hear takes in a message at its place in time. It answers the last message up to follows. An echo
+// is a message that was heard before.
+func (r *Recorder) hear(role, text string, at, follows time.Time, echo bool) {
+	place := len(r.until(at))
 	if role == snapshot.User {
-		r.hearUser(text, at, echo, r.messages[:place])
+		r.hearUser(text, at, echo, r.until(follows))
 	} else {
 		r.hearPlan(text, at)
-		if !slices.ContainsFunc(r.messages[place:], func(m message) bool { return m.Role == role && hasChecklist(m.whole) }) && !echo {
+		if !echo {
 			r.hearChecklist(text, at)
 		}
 	}

@@ -68,7 +68,7 @@ func (l *listener) Said(said transcript.Message) {
 		l.first = at
 	}
 	text := keep(said.Text)
-	l.hear(role, text, at, echo)
+	l.hear(role, text, at, l.cursor.Time, echo)
 	l.heard, l.cursor.Time, l.cursor.Last, l.last = true, at, "", message{}
 	if !echo {
 		l.last = message{snapshot.Message{Role: role}, text}

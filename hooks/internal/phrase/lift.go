@@ -85,8 +85,14 @@ func (s Sentence) Topic() Topic {
 	return slices.Compact(topic)
 }
 
-// Shared counts the words of t that other has too, whatever their endings.
+var bearings = lexicon{list: "north, south, east, west, front, rear, upper, ground, dogu, bati, kuzey, guney"}
+
+// Shared counts the words of t that other has too, whatever their endings. The east wing and the
+// west wing share none.
 func (t Topic) Shared(other Topic) int {
+	if bearings.in(t) && bearings.in(other) && !slices.ContainsFunc(t, func(word string) bool { return bearings.has(word) && slices.Contains(other, word) }) {
+		return 0
+	}
 	shared := 0
 	for _, word := range t {
 		if slices.ContainsFunc(other, func(o string) bool { return sameStem(word, o) }) {

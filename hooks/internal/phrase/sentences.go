@@ -39,12 +39,15 @@ func Own(message string) []Sentence {
 		if !isHeading(line) {
 			continue
 		}
+		before := len(sentences) - 1
 		if listed = rulesHeading.in(last.words) && len(last.words) <= 10 && !last.governs(); listed {
-			sentences = sentences[:len(sentences)-1]
+			sentences = sentences[:before]
 		} else if items := listAfter(lines[i+1:]); len(items) > 0 && (last.governs() || last.Force() != NoRule) {
 			*last = Parse(strings.TrimSpace(last.Text + "\n" + strings.Join(items, "\n")))
 			last.listed = true
 			i += len(items)
+		} else if line[0] == '#' { // a title, or a comment of a pasted file
+			sentences = sentences[:first]
 		}
 	}
 	return sentences
@@ -67,7 +70,8 @@ func isHeading(line string) bool {
 func listAfter(lines []string) []string {
 	size := 0
 	for i, line := range lines {
-		if size += len(line); size > maxSentence || i > 0 && !isBullet(line) && (line == "" || isBullet(lines[i-1])) {
+		isItem := isBullet(line) || line != "" && !strings.Contains(line, ": ") && (i == 0 || !isBullet(lines[i-1]))
+		if size += len(line); size > maxSentence || !isItem && (i > 0 || line != "") {
 			return lines[:i]
 		}
 	}
@@ -164,13 +168,13 @@ func ownLines(message string) []string {
 		case line == "":
 			pasted = pasted && len(lines) > 0 && lines[len(lines)-1] != ""
 		case machine, pasted && !resumesOwn(line, afterLog, rest):
-			line = ""
+			line, pasted = "", pasted || strings.HasPrefix(line, "$ ")
 		default:
 			line, pasted = cutPaste(line)
 		}
 		afterLog = machine
 		if line != "" || len(lines) > 0 && lines[len(lines)-1] != "" {
-			lines = append(lines, line)
+			lines = append(lines, strings.Split(line, "\n")...)
 		}
 	}
 	return lines
@@ -211,11 +215,11 @@ func cutPaste(line string) (own string, pasteFollows bool) {
 	}
 	sentences := split(line[:colon])
 	intro := Parse(sentences[len(sentences)-1])
-	if !pasting.in(intro.words) || speaking.in(intro.words) || intro.Force() != NoRule {
+	if !pasting.in(intro.words) || speaking.in(intro.words) || intro.Force() != NoRule || isCommand(intro.words) && colon+1 < len(line) {
 		return line, false
 	}
 	if rest := strings.TrimSpace(line[colon+1:]); rest != "" {
-		return strings.Join(append([]string{line[:colon] + "."}, split(rest)[1:]...), " "), false
+		return strings.Join(append([]string{line[:colon]}, split(rest)[1:]...), "\n"), false
 	}
 	return line, true
 }
@@ -223,7 +227,7 @@ func cutPaste(line string) (own string, pasteFollows bool) {
 // isMachine reports whether a line is a quotation, a log record, code, or a line of our own block.
 func isMachine(line string) bool {
 	for _, prefix := range []string{
-		">", "$ ", "//", "/*", "#!", "#include", "{", "}", "|", "+++", "---", "@@", "Traceback", "File \"", "npm ", "E: ", "W: ",
+		">", "$ ", "//", "/*", "#!", "#include", "{", "}", "|", "+++", "---", "@@", "Traceback", "File \"", "npm ", "def ", "E: ", "W: ",
 		"The user said:", "In an earlier conversation", "Agreed:", "Pinned", "Open tasks:", "- [x]", "- [!]", "**Ask user:**",
 	} {
 		if strings.HasPrefix(line, prefix) {
@@ -234,7 +238,7 @@ func isMachine(line string) bool {
 		return true
 	}
 	fields := strings.Fields(line[:min(len(line), 80)])
-	return slices.ContainsFunc(fields[:min(len(fields), 3)], isLogField) || isLogOpening(fields[0]) || isAssignment(fields)
+	return !places.has(strings.ToLower(fields[0])) && slices.ContainsFunc(fields[:min(len(fields), 3)], isLogField) || isLogOpening(fields[0]) || isAssignment(fields)
 }
 
 // isLogField knows a severity, a time to the second, and a place in a source file.

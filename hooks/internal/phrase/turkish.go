@@ -9,9 +9,9 @@ import (
 var (
 	turkishMarkers = lexicon{list: `asla, sakin ha, yasak, yasaktir, her zaman, daima, bundan sonra, bundan boyle, su andan itibaren,
 		mutlaka, hicbir zaman, hicbir sekilde, uzak dur, uzak durun, her seferinde, her defasinda, izin yok, iznin yok, kacin, kacinin,
-		sormadan, izinsiz, dikkat et, emin ol, sadece, yalnizca, zorundasin, en fazla, en az, hep`}
+		sormadan, izinsiz, dikkat et, emin ol, sadece, yalnizca, zorundasin, en fazla, en az, hep, kesinlikle`}
 	turkishStems = lexicon{list: `gir, git, gec, kullan, yap, ac, kapat, dokun, yaklas, cik, in, bin, as, sil, degistir, konus, dur, birak,
-		unut, ver, al, sur, don, gonder, calistir, hizlan, cek, soyle, et, ol, bas, gotur, ugra, ayril, paylas, tasi, yaz, koy, bekle, basla`}
+		unut, ver, al, sur, don, gonder, calistir, hizlan, cek, soyle, et, ol, bas, gotur, ugra, ayril, paylas, tasi, yaklastir, oyna, bak, cagir, dondur, yaz, koy, bekle, basla`}
 	turkishAsides = lexicon{list: "merak etme, dert etme, takma, uzulme, kusura bakma, sorma, zahmet etme, sorun etme"}
 	turkishAsking = lexicon{list: "mi, mu, misin, musun, miyim, miyiz, neden, niye, nasil"}
 )
@@ -37,6 +37,12 @@ func (s Sentence) turkishForce() Force {
 			isTurkish && endsWith(last, "malisin", "melisin", "mali", "meli", "malidir", "melidir") {
 			return Firm
 		}
+		if last == "yok" && len(clause) > 1 && endsWith(clause[len(clause)-2], "mak", "mek") {
+			return Firm
+		}
+		if isTurkish && slices.ContainsFunc(clause[:len(clause)-1], isTurkishCondition) && !isTurkishReport(last) {
+			return Doubtful
+		}
 		if at := slices.Index(clause, "ve"); at > 0 && forbids(clause[at-1], isTurkish) {
 			return Firm
 		}
@@ -59,6 +65,11 @@ func forbids(word string, isTurkish bool) bool {
 }
 
 var turkishNouns = lexicon{list: "sinema, firma, tema, sema, malzeme, kelime, deneme, aciklama, uygulama, calisma, time, name, home, same, frame, come"}
+
+// isTurkishCondition knows the endings for "before", "when", "while" and "if".
+func isTurkishCondition(word string) bool {
+	return endsWith(word, "madan", "meden", "inca", "ince", "unca", "unce", "rken", "rsa", "rse", "rsan", "rsen", "ginda", "ginde", "gunda", "gunde")
+}
 
 // isTurkishReport knows the past and present tenses, in which a marker tells and does not order.
 func isTurkishReport(verb string) bool {

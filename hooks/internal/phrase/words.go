@@ -119,15 +119,30 @@ func (s *Sentence) add(word string) {
 		s.words = append(s.words, "you")
 	case "pls", "plz", "plese", "pleas":
 		s.words = append(s.words, "please")
-	case "nevr", "nver", "neer", "nevre", "neve", "nevver", "nerver", "neva", "nevar":
-		s.words = append(s.words, "never")
-	case "alwyas", "allways", "alway", "alwasy", "alwys", "aways":
-		s.words = append(s.words, "always")
-	case "aviod", "avod", "avoide":
-		s.words = append(s.words, "avoid")
 	default:
-		s.words = append(s.words, word)
+		s.words = append(s.words, mend(word))
 	}
+}
+
+// mend returns the word of an order that a word is one slip of the fingers from, or else the word.
+func mend(word string) string {
+	for _, meant := range [...]string{"never", "always", "avoid"} {
+		if word[0] == meant[0] && isSlip(word, meant) && word != "newer" && word != "avoids" && word != "avid" {
+			return meant
+		}
+	}
+	return word
+}
+
+// isSlip reports whether a letter added, dropped, changed or swapped turns typed into meant.
+func isSlip(typed, meant string) bool {
+	for typed != "" && meant != "" && typed[0] == meant[0] {
+		typed, meant = typed[1:], meant[1:]
+	}
+	for typed != "" && meant != "" && typed[len(typed)-1] == meant[len(meant)-1] {
+		typed, meant = typed[:len(typed)-1], meant[:len(meant)-1]
+	}
+	return len(typed) <= 1 && len(meant) <= 1 || len(typed) == 2 && len(meant) == 2 && typed[0] == meant[1] && typed[1] == meant[0]
 }
 
 // clause returns the words of the nth clause.
@@ -155,14 +170,14 @@ type lexicon struct {
 
 	once  sync.Once
 	index map[string][]string // first word to the rest of each phrase
+	maybe []bool              // by [slot] of the first words: most look-ups end here
 }
 
 // starts returns the length in words of the longest phrase that words start with, or 0.
 func (l *lexicon) starts(words []string) int {
-	if len(words) == 0 {
+	if l.once.Do(l.build); len(words) == 0 || !l.maybe[slot(words[0])] {
 		return 0
 	}
-	l.once.Do(l.build)
 	longest := 0
 	for _, rest := range l.index[words[0]] {
 		longest = max(longest, match(rest, words))
@@ -171,11 +186,20 @@ func (l *lexicon) starts(words []string) int {
 }
 
 func (l *lexicon) build() {
-	l.index = make(map[string][]string, strings.Count(l.list, ","))
+	l.index, l.maybe = make(map[string][]string, strings.Count(l.list, ",")), make([]bool, slots)
 	for phrase := range strings.SplitSeq(l.list, ",") {
 		first, rest, _ := strings.Cut(strings.TrimSpace(phrase), " ")
-		l.index[first] = append(l.index[first], rest)
+		l.index[first], l.maybe[slot(first)] = append(l.index[first], rest), true
 	}
+}
+
+const slots = 1 << 10
+
+func slot(word string) int {
+	if word == "" {
+		return 0
+	}
+	return (int(word[0])*131 + int(word[len(word)-1])*17 + len(word)*59) % slots
 }
 
 func match(rest string, words []string) int {

@@ -1,0 +1,163 @@
+// Command hooktime times each hook event as a whole process, beside `env -i node empty.js`.
+//
+//	go build -o depthwatch ./cmd/depthwatch && go run ./bench/hooktime ./depthwatch
+//
+// It starts a sidecar on the simulator in a temporary state folder, and takes turns between Node and
+// the events, so that a noisy machine weighs on both alike.
+package main
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"text/tabwriter"
+	"time"
+)
+
+const nodeRow = "env -i node empty.js"
+
+func main() {
+	rounds := flag.Int("rounds", 30, "how many times each event is timed")
+	megabytes := flag.Int("size", 50, "the large transcript's size in MB")
+	flag.Parse()
+	if flag.NArg() != 1 || *rounds < 1 {
+		fmt.Fprintln(os.Stderr, "usage: hooktime [-rounds N] [-size MB] DEPTHWATCH")
+		os.Exit(1)
+	}
+	if err := run(flag.Arg(0), *rounds, *megabytes); err != nil {
+		fmt.Fprintln(os.Stderr, "hooktime:", err)
+		os.Exit(1)
+	}
+}
+
+// A bench is a scratch home and the timings taken in it.
+type bench struct {
+	binary, dir string
+	names       []string
+	times       map[string][]time.Duration
+	resident    map[string]int64 // the most, in bytes
+	err         error
+}
+
+func run(binary string, rounds, megabytes int) error {
+	node, err := exec.LookPath("node")
+	if err != nil {
+		return err
+	}
+	b := &bench{binary: binary, times: map[string][]time.Duration{}, resident: map[string]int64{}}
+	if b.dir, err = os.MkdirTemp("", "hooktime"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.dir)
+	small, large, empty := filepath.Join(b.dir, "small.jsonl"), filepath.Join(b.dir, "large.jsonl"), filepath.Join(b.dir, "empty.js")
+	if err := errors.Join(writeTranscript(small, 100_000), writeTranscript(large, megabytes*1_000_000), os.WriteFile(empty, nil, 0o600)); err != nil {
+		return err
+	}
+	stop, err := b.startSidecar()
+	if err != nil {
+		return err
+	}
+	defer stop()
+
+	for round := range rounds {
+		command := exec.Command(node, empty)
+		command.Env = []string{}
+		b.time(nodeRow, command)
+		b.events("", fmt.Sprint("small", round), small, round)
+		b.hook(fmt.Sprintf("first read of %d MB", megabytes), fmt.Sprint("large", round), large, "Stop", "")
+		b.events(fmt.Sprintf(", %d MB seen", megabytes), fmt.Sprint("large", round), large, round)
+	}
+	if b.err != nil {
+		return b.err
+	}
+	return b.print()
+}
+
+// events goes through a conversation's life. Each starts where the last one ended, so it has work to resume.
+func (b *bench) events(suffix, session, transcript string, round int) {
+	for _, event := range [][3]string{
+		{"SessionStart", "startup", `"source":"startup"`},
+		{"UserPromptSubmit", "", fmt.Sprintf(`"prompt":"Go on to the next stop. Never enter room %d."`, round%5)},
+		{"PostToolUse", "", `"tool_name":"Bash","tool_input":{"command":"true"},"tool_response":{"stdout":""}`},
+		{"Stop", "", fmt.Sprintf(`"last_assistant_message":%q`, plan)},
+		{"PreCompact", "", `"trigger":"auto"`},
+		{"SessionStart", "compact", `"source":"compact"`},
+		{"PostCompact", "", `"trigger":"auto"`},
+		{"SessionEnd", "", `"reason":"other"`},
+	} {
+		b.hook(strings.TrimSpace(event[0]+" "+event[1])+suffix, session, transcript, event[0], ","+event[2])
+	}
+}
+
+func (b *bench) command(args ...string) *exec.Cmd {
+	command := exec.Command(b.binary, args...)
+	command.Env = []string{"HOME=" + b.dir, "DEPTHWATCH_STATE_DIR=" + filepath.Join(b.dir, "state")}
+	return command
+}
+
+func (b *bench) hook(row, session, transcript, event, fields string) {
+	command := b.command("hook")
+	command.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":%q,"transcript_path":%q,"cwd":%q,"hook_event_name":%q%s}`,
+		session, transcript, b.dir, event, fields))
+	b.time(row, command)
+}
+
+func (b *bench) time(row string, command *exec.Cmd) {
+	var problems bytes.Buffer
+	command.Stderr = &problems
+	start := time.Now()
+	err := command.Run()
+	took := time.Since(start)
+	if err != nil || problems.Len() > 0 && !strings.Contains(problems.String(), "still unread") {
+		b.err = errors.Join(err, fmt.Errorf("%s failed: %s", row, &problems))
+		return
+	}
+	if b.times[row] == nil {
+		b.names = append(b.names, row)
+	}
+	b.times[row] = append(b.times[row], took)
+	resident := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS == "linux" {
+		resident <<= 10
+	}
+	b.resident[row] = max(b.resident[row], resident)
+}
+
+func (b *bench) startSidecar() (stop func(), err error) {
+	sidecar := b.command("run", "sim", "--http", "127.0.0.1:0", "--nats-listen", "127.0.0.1:0")
+	if err := sidecar.Start(); err != nil {
+		return nil, err
+	}
+	stop = func() { _ = errors.Join(sidecar.Process.Signal(syscall.SIGTERM), sidecar.Wait()) }
+	for range 200 {
+		if status, _ := b.command("status", "--json").Output(); bytes.Contains(status, []byte(`"fresh"`)) {
+			return stop, nil
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	stop()
+	return nil, errors.New("the sidecar gave no fresh frame")
+}
+
+func (b *bench) print() error {
+	spread := func(row string) (least, median float64) {
+		times := slices.Sorted(slices.Values(b.times[row]))
+		return times[0].Seconds() * 1000, times[len(times)/2].Seconds() * 1000
+	}
+	nodeLeast, nodeMedian := spread(nodeRow)
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "process\tmin ms\tof Node\tmedian ms\tof Node\tresident MB")
+	for _, row := range b.names {
+		least, median := spread(row)
+		fmt.Fprintf(table, "%s\t%.1f\t%.2f\t%.1f\t%.2f\t%d\n", row, least, least/nodeLeast, median, median/nodeMedian, b.resident[row]/1e6)
+	}
+	return table.Flush()
+}

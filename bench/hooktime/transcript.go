@@ -1,0 +1,53 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+)
+
+const plan = "## Plan: east wing tour\n\n```yaml\nstops: [lobby, fossil hall]\n```\n\nOption 1: the ramp.\nOption 2: the lift.\n\n" +
+	"I suggest the ramp. Shall I go with it?"
+
+// writeTranscript writes at least size bytes of turns with the rows, field order and proportions of
+// Claude Code's: a prompt, replies, tool calls with their results, and bookkeeping.
+func writeTranscript(path string, size int) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	const (
+		id    = `"4bda9737-b94a-4261-82f5-fb4d55d04c16"`
+		head  = `{"parentUuid":` + id + `,"isSidechain":false,`
+		tail  = `,"uuid":` + id + `,"timestamp":"2026-01-02T06:45:53.974Z","userType":"external","cwd":"/home/robot/tour","sessionId":` + id + "}\n"
+		usage = `"usage":{"input_tokens":1200,"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"output_tokens":40,"service_tier":"standard"}`
+	)
+	prose := strings.Repeat("The group is looking at the whale, and the way ahead is free. ", 8)
+	out, written := bufio.NewWriter(file), 0
+	row := func(format string, args ...any) {
+		n, _ := fmt.Fprintf(out, format, args...) // Flush tells
+		written += n
+	}
+	user := func(content string) {
+		row(head+`"promptId":`+id+`,"type":"user","message":{"role":"user","content":%s}`+tail, content)
+		row(`{"type":"api-request-blob","sessionId":`+id+`,"message":{"role":"user","content":%s}}`+"\n", content)
+		row(`{"type":"api-request","sessionId":`+id+`,"params":{"shape":%q}}`+"\n", prose+prose)
+	}
+	assistant := func(block string) {
+		row(head+`"message":{"id":"msg_1","type":"message","role":"assistant","content":[%s],`+usage+`},"type":"assistant"`+tail, block)
+	}
+	user(`"Plan the tour. Never enter the loading dock."`)
+	assistant(fmt.Sprintf(`{"type":"text","text":%q}`, plan))
+	for turn := 0; written < size; turn++ {
+		user(fmt.Sprintf(`"Take the group to stop %d and tell them about it."`, turn))
+		for call := range 3 {
+			assistant(fmt.Sprintf(`{"type":"tool_use","id":"toolu_%d_%d","name":"mcp__robot__move","input":{"waypoint":%d}}`, turn, call, call))
+			user(fmt.Sprintf(`[{"tool_use_id":"toolu_%d_%d","type":"tool_result","content":%q}]`, turn, call, prose))
+			row(head+`"attachment":{"type":"hook_success","content":%q},"type":"attachment"`+tail, prose)
+		}
+		assistant(fmt.Sprintf(`{"type":"text","text":%q}`, prose))
+	}
+	return errors.Join(out.Flush(), file.Close())
+}
