@@ -37,7 +37,8 @@ func Ancestors() []snapshot.Host {
 
 func isWrapper(name string) bool {
 	switch name {
-	case "sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "busybox", "env", "timeout", "nice", "sudo", "go", "depthwatch":
+	case "sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "busybox",
+		"env", "timeout", "time", "nice", "setsid", "flock", "sudo", "go", "depthwatch":
 		return true
 	}
 	return strings.HasSuffix(name, ".sh")

@@ -44,9 +44,10 @@ func TestWorkFollowsThroughClearWhicheverEventIsSkipped(t *testing.T) {
 func TestRestartAndCrashBringBackDatedRulesButOnlyTheProjectsFinishedWork(t *testing.T) {
 	for _, crashed := range []bool{false, true} {
 		r := newRig(t)
-		old, running, elsewhere := r.talk("a").in(1).tour(), r.talk("r"), r.talk("e").in(2)
+		old, running, elsewhere := r.talk("a").in(1), r.talk("r"), r.talk("e").in(2)
 		elsewhere.project = t.TempDir()
-		old.block()
+		running.start(hooks.Startup)
+		old.tour().block()
 		running.prompt("Never use the lift.")
 		elsewhere.prompt("Never go outside.")
 		elsewhere.end("other")

@@ -43,6 +43,7 @@ type bench struct {
 	binary, dir string
 	names       []string
 	times       map[string][]time.Duration
+	cpu         map[string][]time.Duration
 	resident    map[string]int64 // the most, in bytes
 	err         error
 }
@@ -52,7 +53,7 @@ func run(binary string, rounds, megabytes int) error {
 	if err != nil {
 		return err
 	}
-	b := &bench{binary: binary, times: map[string][]time.Duration{}, resident: map[string]int64{}}
+	b := &bench{binary: binary, times: map[string][]time.Duration{}, cpu: map[string][]time.Duration{}, resident: map[string]int64{}}
 	if b.dir, err = os.MkdirTemp("", "hooktime"); err != nil {
 		return err
 	}
@@ -124,6 +125,7 @@ func (b *bench) time(row string, command *exec.Cmd) {
 		b.names = append(b.names, row)
 	}
 	b.times[row] = append(b.times[row], took)
+	b.cpu[row] = append(b.cpu[row], command.ProcessState.UserTime()+command.ProcessState.SystemTime())
 	resident := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS == "linux" {
 		resident <<= 10
@@ -148,16 +150,17 @@ func (b *bench) startSidecar() (stop func(), err error) {
 }
 
 func (b *bench) print() error {
-	spread := func(row string) (least, median float64) {
-		times := slices.Sorted(slices.Values(b.times[row]))
-		return times[0].Seconds() * 1000, times[len(times)/2].Seconds() * 1000
+	// Each figure is in milliseconds, and then as a share of Node's.
+	figure := func(times map[string][]time.Duration, row string, quantile float64) string {
+		at := func(row string) float64 {
+			return slices.Sorted(slices.Values(times[row]))[int(quantile*float64(len(times[row])))].Seconds() * 1000
+		}
+		return fmt.Sprintf("%.1f\t%.2f", at(row), at(row)/at(nodeRow))
 	}
-	nodeLeast, nodeMedian := spread(nodeRow)
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "process\tmin ms\tof Node\tmedian ms\tof Node\tresident MB")
+	fmt.Fprintln(table, "process\tmin ms\tof Node\tmedian ms\tof Node\tCPU ms\tof Node\tresident MB")
 	for _, row := range b.names {
-		least, median := spread(row)
-		fmt.Fprintf(table, "%s\t%.1f\t%.2f\t%.1f\t%.2f\t%d\n", row, least, least/nodeLeast, median, median/nodeMedian, b.resident[row]/1e6)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\n", row, figure(b.times, row, 0), figure(b.times, row, 0.5), figure(b.cpu, row, 0.5), b.resident[row]/1e6)
 	}
 	return table.Flush()
 }
