@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,11 +16,40 @@ import (
 
 	"github.com/depthwatch/depthwatch/configs"
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/sim"
 	"github.com/depthwatch/depthwatch/internal/sidecar"
 	"github.com/depthwatch/depthwatch/internal/source"
 	"github.com/depthwatch/depthwatch/internal/testenv"
 	"github.com/depthwatch/depthwatch/summarize"
 )
+
+// drive renders five seconds of the simulated tour, there and back so that they repeat without a jump.
+// A moving camera costs the tracking more than a still one.
+func drive(t *testing.T) (rendered []*depth.Frame) {
+	tour, err := sim.NewTour(sim.Options{Width: 848, Height: 480, Rate: 30})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for len(rendered) < 5*30 {
+		if reading := must[depth.Reading](t)(tour.Next(t.Context())); reading.Frame != nil {
+			rendered = append(rendered, reading.Frame.Clone())
+		}
+	}
+	back := slices.Clone(rendered[1 : len(rendered)-1])
+	slices.Reverse(back)
+	return append(rendered, back...)
+}
+
+// next returns when the awaited summary arrived.
+func next(t *testing.T, arrivals <-chan time.Time) (arrived time.Time) {
+	t.Helper()
+	select {
+	case arrived = <-arrivals:
+	case <-time.After(time.Minute):
+		t.Fatal("a summary never came")
+	}
+	return arrived
+}
 
 // TestLoad measures one sidecar, with Redis, at 848x480 and 30 fps over its embedded NATS.
 func TestLoad(t *testing.T) {
@@ -28,7 +58,7 @@ func TestLoad(t *testing.T) {
 	url, token := find(t, `nats=(\S+)`, running.Printed()), find(t, `token=(\S+)`, running.Printed())
 	arrivals := make(chan time.Time, count)
 	onSummary(t, url, token, "robot", func(*nats.Msg) { arrivals <- time.Now() })
-	conn, scene := publisher(t, url, token, "robot"), frames(848, 480, 2)
+	conn, scene := publisher(t, url, token, "robot"), drive(t)
 
 	var latencies []time.Duration
 	pid, tick := running.Process.Pid, time.Tick(frameInterval)
@@ -39,7 +69,7 @@ func TestLoad(t *testing.T) {
 		if err := conn.PublishFrame(scene[i%len(scene)]); err != nil {
 			t.Fatal(err)
 		}
-		latencies = append(latencies, (<-arrivals).Sub(sent))
+		latencies = append(latencies, next(t, arrivals).Sub(sent))
 	}
 	share := 100 * float64(cpuTime(t, pid)-cpuBefore) / float64(time.Since(started))
 	slices.Sort(latencies)
@@ -53,7 +83,7 @@ func TestLoad(t *testing.T) {
 // TestFlood sends ten times the frames that a sidecar can take. NATS cannot outrun the real hot
 // loop, so here that is slowed to 30 fps, in a sidecar inside the test's process.
 func TestFlood(t *testing.T) {
-	const seconds, perSecond = 30, 300
+	const seconds, perSecond = 30, 330
 	settings := configs.Defaults()
 	settings.Store.StateDir, settings.HTTP.Listen, settings.NATS.Listen = t.TempDir(), "127.0.0.1:0", "127.0.0.1:0"
 	settings.Summary.OnStage = func(stage summarize.Stage) {
@@ -71,7 +101,9 @@ func TestFlood(t *testing.T) {
 	// Each second the frames change their origin. The delay until a summary shows it is the summary's age.
 	origins := []depth.Origin{depth.Simulator, depth.Recording}
 	shown, changes := make(chan time.Time, seconds), 0
+	var handled atomic.Int64
 	onSummary(t, slow.Addresses.NATS, slow.Addresses.NATSToken, "robot", func(message *nats.Msg) {
+		handled.Add(1)
 		if bytes.Contains(message.Data, []byte(origins[changes%2])) {
 			changes++
 			shown <- time.Now()
@@ -92,13 +124,15 @@ func TestFlood(t *testing.T) {
 			}
 			<-tick
 		}
-		oldest = max(oldest, (<-shown).Sub(changed))
+		oldest = max(oldest, next(t, shown).Sub(changed))
 		resident = append(resident, megabytes(t, os.Getpid(), "VmRSS"))
 	}
 	early, late := slices.Max(resident[:seconds/3]), slices.Max(resident[2*seconds/3:])
-	t.Logf("%.0f fps in: the summary was at most %v old; %.1f MB resident in the first third, %.1f MB in the last",
-		seconds*perSecond/time.Since(started).Seconds(), oldest, early, late)
-	if oldest > 100*time.Millisecond || late > 1.1*early {
-		t.Error("the limits are 100 ms, and a growth of 10%")
+	elapsed := time.Since(started).Seconds()
+	in, out := seconds*perSecond/elapsed, float64(handled.Load())/elapsed
+	t.Logf("%.0f fps in and %.1f out: the summary was at most %v old; %.1f MB resident in the first third, %.1f MB in the last",
+		in, out, oldest, early, late)
+	if in < 10*out || oldest > 100*time.Millisecond || late > 1.1*early {
+		t.Error("the limits are ten times the frames that are handled, 100 ms, and a growth of 10%")
 	}
 }
