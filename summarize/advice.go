@@ -59,7 +59,7 @@ func (a *adviser) advise(summary *Summary, s *scene.Scene, tracker *track.Tracke
 		})
 	}
 	if len(a.gaps) > 0 {
-		a.heading = steer.Choose(a.gaps, goal, a.heading)
+		a.heading = a.compass.Choose(a.gaps, goal, a.heading)
 		reach := a.compass.Reach(a.heading)
 		distance := min(max(reach-a.stop, reach/2), goalDistance)
 		summary.Steer = Steer{Bearing: float64(a.heading), Distance: max(centimetres(distance), 0.01)}

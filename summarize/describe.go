@@ -36,7 +36,7 @@ func (s *Summarizer) describe(estimate floor.Estimate) {
 	}
 	blocker := s.listObstacles()
 	s.adviser.advise(summary, s.scene, s.tracker)
-	s.narrator.narrate(summary, blocker)
+	s.narrator.narrate(summary, blocker, s.scene)
 }
 
 // withhold replaces a summary of a frame that says nothing about the present.

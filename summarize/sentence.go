@@ -1,41 +1,95 @@
 package summarize
 
 import (
+	"math"
+	"slices"
 	"strconv"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/depthwatch/depthwatch/summarize/internal/scene"
 	"github.com/depthwatch/depthwatch/summarize/route"
 )
 
 // narrator writes the sentence: the place on the route, the way ahead, and the nearest obstacle on
-// each side. It repeats its last figures while they stay true enough, so a still scene reads the same.
+// each side. It repeats itself while that stays true enough, so a still scene reads the same.
 type narrator struct {
-	ahead       figure
-	left, right figure
+	ahead, left, right clause
 }
 
-// figure is a distance as last told, in decimetres.
-type figure struct {
-	told  int
-	valid bool
+// clause is what was last told of one direction.
+type clause struct {
+	Obstacle
+	valid      bool
+	decimetres int
+	missed     int // frames in a row that showed nothing of it
+	misnamed   int // frames in a row that gave it another type
 }
 
-// tell returns the figure for a distance. It follows a fall much sooner than a rise.
-func (f *figure) tell(metres float64) int {
-	told := float64(f.told) / 10
-	if !f.valid || metres < told-0.07-0.02*metres || metres > told+0.1+0.04*metres {
-		f.told, f.valid = int(10*metres+0.5), true
+// fits reports whether the figure that was told is still good. It follows a fall sooner than a rise.
+func (c *clause) fits(metres float64) bool {
+	told := float64(c.decimetres) / 10
+	return c.valid && metres > told-0.07-0.02*metres && metres < told+0.1+0.04*metres
+}
+
+// tell takes in an obstacle, which may be none, at a distance.
+func (c *clause) tell(o Obstacle, metres float64) {
+	const convincing = 15 // frames
+	if !c.fits(metres) {
+		*c = clause{Obstacle: o, valid: true, decimetres: int(10*metres + 0.5)}
+		return
 	}
-	return f.told
+	if c.misnamed++; o.Type == c.Type || c.misnamed > convincing || !isSolid(o.Type) || !isSolid(c.Type) {
+		c.misnamed = 0
+	} else {
+		o.Type = c.Type
+	}
+	c.Obstacle = o
+}
+
+// tellSide takes in the nearest obstacle on one side. Things that nearly touch are one obstacle in
+// one frame and two in the next, so what was told stands while the scene shows something there.
+func (c *clause) tellSide(side Direction, obstacles []Obstacle, s *scene.Scene) {
+	const worthRecalling = 1.5 // metres
+	i := slices.IndexFunc(obstacles, func(o Obstacle) bool {
+		return o.Direction == side && (!o.Remembered || o.Distance < worthRecalling)
+	})
+	if i < 0 || obstacles[i].Distance > c.Distance && !c.fits(obstacles[i].Distance) {
+		if c.missed++; c.stands(obstacles, s) {
+			return
+		}
+	}
+	c.missed = 0
+	if c.valid = c.valid && i >= 0; i >= 0 {
+		c.tell(obstacles[i], obstacles[i].Distance)
+	}
+}
+
+// stands reports whether what was told is still there, though no obstacle is listed for it. A small
+// thing at the limit of what the camera makes out may be missed for a few frames.
+func (c *clause) stands(obstacles []Obstacle, s *scene.Scene) bool {
+	const slight, patience = 0.15, 3 // metres of width for each metre away; frames
+	steppedIntoWay := slices.ContainsFunc(obstacles, func(o Obstacle) bool { return o.ID == c.ID && o.Direction == InTheWay && o.Width < 1 })
+	if !c.valid || !isPlain(&c.Obstacle) || steppedIntoWay {
+		return false
+	}
+	sin, cos := math.Sincos(c.Bearing * math.Pi / 180)
+	if s.Shows(scene.Point{X: c.Distance * cos, Y: c.Distance * sin}) {
+		c.missed = 0
+	}
+	return c.missed == 0 || c.missed <= patience && c.Width < slight*c.Distance
 }
 
 // narrate writes a summary's sentence. blocker is the obstacle that ends the way, or zero.
-func (n *narrator) narrate(summary *Summary, blocker Obstacle) {
+func (n *narrator) narrate(summary *Summary, blocker Obstacle, s *scene.Scene) {
+	const far = 30 // decimetres from which the free way is the news, and not what ends it
 	text := appendPosition(summary.Sentence[:0], summary.Route)
-	start, free := len(text), n.ahead.tell(summary.Ahead.Free)
+	n.ahead.tell(blocker, summary.Ahead.Free)
+	n.left.tellSide(Left, summary.Obstacles, s)
+	n.right.tellSide(Right, summary.Obstacles, s)
+	start, free, blocker := len(text), n.ahead.decimetres, n.ahead.Obstacle
 	switch {
-	case blocker.ID != 0:
+	case blocker.ID != 0 && (free < far || !isPlain(&blocker) || summary.Ahead.Blind == 0):
 		text = appendObstacle(text, &blocker, free)
 	case summary.Ahead.Free == 0:
 		text = append(text, "way ahead unknown"...)
@@ -46,23 +100,20 @@ func (n *narrator) narrate(summary *Summary, blocker Obstacle) {
 			text = append(text, "clear for "...)
 		}
 		text = append(appendMetres(text, free), " ahead"...)
-		if summary.Ahead.Until == UntilUnknown {
+		if blocker.ID != 0 {
+			text = appendName(append(text, ", then "...), blocker.Type)
+		} else if summary.Ahead.Until == UntilUnknown {
 			text = append(text, ", then unknown"...)
 		}
 	}
 	text[start] = byte(unicode.ToUpper(rune(text[start])))
 
 	const unchecked = " Floor unchecked."
-	for _, side := range [...]struct {
-		Direction
-		*figure
-	}{{Left, &n.left}, {Right, &n.right}} {
-		obstacle := nearestTo(side.Direction, summary.Obstacles)
-		if obstacle == nil {
-			side.valid = false
+	for _, side := range [...]*clause{&n.left, &n.right} {
+		if !side.valid {
 			continue
 		}
-		longer := appendObstacle(append(text, ", "...), obstacle, side.tell(obstacle.Distance))
+		longer := appendObstacle(append(text, ", "...), &side.Obstacle, side.decimetres)
 		if len(longer)+len(".")+len(unchecked) <= MaxSentence {
 			text = longer
 		}
@@ -74,27 +125,28 @@ func (n *narrator) narrate(summary *Summary, blocker Obstacle) {
 	summary.Sentence = text
 }
 
-func nearestTo(side Direction, obstacles []Obstacle) *Obstacle {
-	for i := range obstacles {
-		if obstacles[i].Direction == side {
-			return &obstacles[i]
-		}
+func isSolid(t Type) bool { return t != "" && t != Drop && t != Unknown }
+
+// isPlain reports whether an obstacle is solid, in sight and still.
+func isPlain(o *Obstacle) bool {
+	return isSolid(o.Type) && !o.Remembered && o.Motion == ""
+}
+
+func appendName(text []byte, t Type) []byte {
+	switch t {
+	case Object:
+		return append(text, "obstacle"...)
+	case Low:
+		return append(text, "low obstacle"...)
+	case Unknown:
+		return append(text, "something unknown"...)
 	}
-	return nil
+	return append(text, t...)
 }
 
 // appendObstacle writes, for example, "low obstacle 0.8 m ahead (remembered)".
 func appendObstacle(text []byte, o *Obstacle, decimetres int) []byte {
-	switch o.Type {
-	case Object:
-		text = append(text, "obstacle"...)
-	case Low:
-		text = append(text, "low obstacle"...)
-	case Unknown:
-		text = append(text, "something unknown"...)
-	default:
-		text = append(text, o.Type...)
-	}
+	text = appendName(text, o.Type)
 	text = append(append(appendMetres(append(text, ' '), decimetres), ' '), o.Direction...)
 	if o.Remembered {
 		return append(text, " (remembered)"...)

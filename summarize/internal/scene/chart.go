@@ -8,12 +8,18 @@ import (
 
 // chart is the map from above, whose squares are those of [kernel.Square].
 type chart struct {
-	occupied [kernel.ChartRows]uint64 // a bit for each square that holds a site
-	sites    [chartSize]uint16        // the index of that site
+	occupied squares           // those that hold a site
+	loose    squares           // those that are no part of a wall
+	sites    [chartSize]uint16 // the index of that site
 	heaps    [chartSize]heap
 	members  []int32 // sites, ordered by group
 	groups   []group
 }
+
+// squares is a set of the chart's squares, with a word for each row.
+type squares [kernel.ChartRows]uint64
+
+func (q *squares) add(square uint32) { q[square/chartColumns] |= 1 << (square % chartColumns) }
 
 const (
 	chartColumns = kernel.ChartColumns
@@ -26,7 +32,7 @@ func (c *chart) init() {
 	for i := range c.heaps {
 		c.heaps[i] = emptyHeap
 	}
-	c.members, c.groups = make([]int32, 0, 2*maxSites), make([]group, 0, maxSites)
+	c.members, c.groups = make([]int32, 0, 3*maxSites), make([]group, 0, maxSites)
 }
 
 // Covers reports whether this frame shows a site that stands for an earlier one.
@@ -37,14 +43,24 @@ func (s *Scene) Covers(earlier *Site) bool {
 		s.Sites[s.chart.sites[square]].X < earlier.X+slack
 }
 
+// Shows reports whether there is a site within about a square of p.
+func (s *Scene) Shows(p Point) bool {
+	square := int(kernel.Square(float32(1000*p.X), float32(1000*p.Y)))
+	row, near := square/chartColumns, uint64(0)
+	for _, columns := range s.chart.occupied[max(row-1, 0):min(row+2, kernel.ChartRows)] {
+		near |= columns
+	}
+	return (near|near<<1|near>>1)>>(square%chartColumns)&1 != 0
+}
+
 // eachGroup calls visit with each set of sites in touching squares. Close by, where rows are
 // shallow, one empty row between them is bridged.
-func (s *Scene) eachGroup(visit func(sites []int32)) {
+func (s *Scene) eachGroup(among *squares, visit func(sites []int32)) {
 	const pad, closeRows = 2, 16
 	c := &s.chart
 	var waiting [pad + kernel.ChartRows + pad]uint64 // a bit for each square that is in no group yet
-	copy(waiting[pad:], c.occupied[:])
-	members := c.members[:0]
+	copy(waiting[pad:], among[:])
+	members := c.members
 	for row := range int32(kernel.ChartRows) {
 		for waiting[pad+row] != 0 {
 			start := len(members)

@@ -47,7 +47,7 @@ func (s *Scene) gatherSites() {
 			h, site := &c.heaps[square], &s.Sites[i]
 			site.X, site.Right, site.Left = h.near.metres(), float64(h.right)*0.001, float64(h.left)*0.001
 			site.Bottom, site.Top = float64(h.bottom)*0.001, h.top.metres()
-			site.nearCell, site.topCell = h.near.index(), h.top.index()
+			site.nearCell, site.topCell, site.square = h.near.index(), h.top.index(), uint32(square)
 			s.rank(i)
 			*h, c.sites[square] = emptyHeap, uint16(i)
 		}
@@ -61,7 +61,7 @@ func (c *chart) heapUp(spots *kernel.Spots, first int) {
 		h := &c.heaps[square]
 		h.near, h.top = min(h.near, key(int64(spots.X[i]), cell)), max(h.top, key(int64(z), cell))
 		h.right, h.left, h.bottom = min(h.right, y), max(h.left, y), min(h.bottom, z)
-		c.occupied[square/kernel.ChartColumns] |= 1 << (square % kernel.ChartColumns)
+		c.occupied.add(square)
 	}
 }
 

@@ -49,6 +49,7 @@ type Site struct {
 	Bottom, Top float64
 
 	nearCell, topCell int32
+	square            uint32
 }
 
 // Middle returns the middle of the site's near side, on the floor.

@@ -21,6 +21,7 @@ type group struct {
 	distance    float64 // squared, of the nearest site
 	right, left Point
 	top         int32
+	isWall      bool
 }
 
 func (g *group) length() float64 { return g.right.To(g.left) }
@@ -28,8 +29,9 @@ func (g *group) length() float64 { return g.right.To(g.left) }
 // findThings groups the sites, and keeps the nearest groups that the pixels bear out.
 func (s *Scene) findThings(blocker measurement) {
 	c := &s.chart
-	c.groups = c.groups[:0]
-	s.eachGroup(s.splitAtCorners)
+	c.groups, c.members, c.loose = c.groups[:0], c.members[:0], squares{}
+	s.eachGroup(&c.occupied, s.takeWalls)
+	s.eachGroup(&c.loose, func(sites []int32) { c.groups = append(c.groups, s.outline(sites)) })
 	s.mendWalls()
 
 	s.Things = s.Things[:0]
@@ -180,20 +182,23 @@ func (s *Scene) shape(g *group, near *Site, height float64) Shape {
 		return Overhang
 	case s.FloorKnown() && height < lowest && !cropped:
 		return Low
-	case (height > tall || cropped) && s.isWallLike(g):
+	case (height > tall || cropped) && (g.isWall || s.isWallLike(g)):
 		return Wall
 	}
 	return Object
 }
 
-// hangs reports whether nothing of a group stands under one of its sites, as near as noise can tell.
+// hangs reports whether nothing of a group stands under one of its sites, as near as noise can tell,
+// or would stop the robot soon after it: a table's legs may be beside the way, but not a stand's foot.
 func (s *Scene) hangs(g *group, near *Site) bool {
-	const lower = 0.2 // metres
-	p := near.Middle()
-	radius := 0.1 + 0.03*p.Dot(p)
+	const lower, soon = 0.2, 0.6 // metres
+	p, inWay := near.Middle(), near.Within(s.Width/2)
+	under := 0.1 + 0.03*p.Dot(p)
 	for _, i := range g.sites {
-		if site := &s.Sites[i]; site.Bottom < near.Bottom-lower && site.Middle().To(p) < radius {
-			return false
+		if site := &s.Sites[i]; site.Bottom < near.Bottom-lower {
+			if apart := site.Middle().To(p); apart < under || apart < soon && (!inWay || site.Within(0.4*s.Width)) {
+				return false
+			}
 		}
 	}
 	return true

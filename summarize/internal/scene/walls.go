@@ -28,60 +28,68 @@ func (s *Scene) isWallLike(g *group) bool {
 	for _, i := range g.sites {
 		site := &s.Sites[i]
 		p := site.Middle()
-		if math.Abs(g.behind(p)) > (0.15+0.015*p.Dot(p))*length {
+		if math.Abs(g.behind(p)) > wallThickness(p)*length {
 			astray++
 		} else if site.Top-site.Bottom > upright {
 			standing |= 1 << int(clamp(p.Plus(g.right, -1).Dot(along), 0, parts-1))
 		}
 	}
-	return 4*astray < len(g.sites) && bits.OnesCount(uint(standing)) >= parts-1
+	return 5*astray < 2*len(g.sites) && bits.OnesCount(uint(standing)) >= parts-1
 }
 
-// splitAtCorners parts the walls of a room where they meet, and records the parts as groups.
-// What lies between two walls stays whole, and so does a hollow thing without any.
-func (s *Scene) splitAtCorners(sites []int32) {
-	first := len(s.chart.groups)
-	s.cutAtCorners(sites)
-	parts, start, end := s.chart.groups[first:], 0, 0
-	if len(parts) == 1 {
+// takeWalls records touching sites as one group, unless there are walls among them. Each wall is
+// then a group, and whatever stands against it is left loose, to be grouped again.
+func (s *Scene) takeWalls(sites []int32) {
+	g := s.outline(sites)
+	if g.length() < wallLength {
+		s.chart.groups = append(s.chart.groups, g)
 		return
 	}
-	s.chart.groups = s.chart.groups[:first]
-	for i := range parts {
-		part := parts[i]
-		if end += len(part.sites); part.length() > wallLength && s.isWallLike(&part) {
-			s.addGroup(sites[start : end-len(part.sites)])
-			s.chart.groups = append(s.chart.groups, part)
-			start = end
+	s.cutAtCorners(g)
+}
+
+func (s *Scene) cutAtCorners(g group) {
+	loose := g.sites
+	if g.length() >= wallLength {
+		if right := s.partition(&g); right > 0 && right < len(g.sites) {
+			s.cutAtCorners(s.outline(g.sites[:right]))
+			s.cutAtCorners(s.outline(g.sites[right:]))
+			return
+		}
+		if s.isWallLike(&g) {
+			loose = s.addWall(&g)
 		}
 	}
-	s.addGroup(sites[start:])
-}
-
-func (s *Scene) addGroup(sites []int32) {
-	if len(sites) > 0 {
-		s.chart.groups = append(s.chart.groups, s.outline(sites))
+	for _, i := range loose {
+		s.chart.loose.add(s.Sites[i].square)
 	}
 }
 
-// cutAtCorners orders sites into straight parts from right to left, and appends these to the groups.
-func (s *Scene) cutAtCorners(sites []int32) {
-	g := s.outline(sites)
-	if right := s.partition(&g); right > 0 && right < len(sites) {
-		s.cutAtCorners(sites[:right])
-		s.cutAtCorners(sites[right:])
-		return
+// addWall records a wall without the sites that stand out before it, which it returns.
+func (s *Scene) addWall(g *group) (before []int32) {
+	count, length := 0, g.length()
+	for n, i := range g.sites {
+		if p := s.Sites[i].Middle(); -g.behind(p) > 1.3*wallThickness(p)*length {
+			g.sites[n], g.sites[count] = g.sites[count], i
+			count++
+		}
 	}
-	s.chart.groups = append(s.chart.groups, g)
+	wall := *g
+	if count > 0 {
+		wall = s.outline(g.sites[count:])
+	}
+	wall.isWall = true
+	s.chart.groups = append(s.chart.groups, wall)
+	return g.sites[:count]
 }
+
+// wallThickness returns how far from its line a wall may read at p, in metres.
+func wallThickness(p Point) float64 { return 0.15 + 0.012*p.Dot(p) }
 
 // partition moves the sites to the right of a group's deepest corner to the front, and returns
 // their number, which is zero if there is no corner.
 func (s *Scene) partition(g *group) (right int) {
 	length := g.length()
-	if length < wallLength {
-		return 0
-	}
 	corner, depth := Point{}, 0.0
 	for _, i := range g.sites {
 		if p := s.Sites[i].Middle(); g.behind(p) > depth {
@@ -127,7 +135,9 @@ func (s *Scene) mendWalls() {
 			}
 		}
 		if len(members)-start > len(wall.sites) {
-			*wall, s.chart.members = s.outline(members[start:]), members
+			whole := s.outline(members[start:])
+			whole.isWall = wall.isWall
+			*wall, s.chart.members = whole, members
 		}
 	}
 	s.chart.groups = slices.DeleteFunc(groups, func(g group) bool { return g.sites == nil })

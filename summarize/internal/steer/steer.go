@@ -13,6 +13,11 @@ const (
 	bearings = 2*widest + 1
 )
 
+const (
+	spare     = 0.25 // metres that the robot passes things by, where there is room
+	alongside = 1.2  // metres within which a remembered thing limits a turn
+)
+
 // MaxGaps is the most gaps that are reported.
 const MaxGaps = 4
 
@@ -29,10 +34,11 @@ func (g Gap) Middle() int { return (g.Right + g.Left) / 2 }
 // Compass holds how far the robot could go on each heading. Fill it with [Compass.Reset] and
 // [Compass.Block], then call [Compass.Sweep] before asking anything.
 type Compass struct {
-	halfWidth float32
-	nearest   [bearings]float32 // what is met along each bearing
-	reach     [bearings]float32 // by the whole robot; zero for a bearing that is out of view
-	sin, cos  [bearings]float32 // of 0°, 1°, ...
+	halfWidth           float32
+	nearest             [bearings]float32 // what is met along each bearing
+	reach               [bearings]float32 // by the whole robot; zero for a bearing that is out of view
+	rightmost, leftmost int               // the headings that what lies alongside leaves comfortable
+	sin, cos            [bearings]float32 // of 0°, 1°, ...
 }
 
 // New returns a compass for a robot of that width in metres.
@@ -50,6 +56,7 @@ const nothing = math.MaxFloat32
 
 // Reset starts from what the floor allows.
 func (c *Compass) Reset(fan *[scene.FanLanes]scene.Lane) {
+	c.rightmost, c.leftmost = -widest, widest
 	for i := range bearings {
 		lane := &fan[(i+scene.FanStep/2)/scene.FanStep]
 		c.reach[i], c.nearest[i] = float32(lane.Reach), nothing
@@ -88,6 +95,17 @@ func (c *Compass) Avoid(site *scene.Site, away scene.Point) {
 	c.Block(site)
 	c.Block(&back)
 	c.Block(&swung)
+
+	// What lies alongside also keeps the robot from turning its way, until there is room to spare.
+	p := swung.Nearest()
+	if distance := p.Range(); distance < alongside && p.X > -spare/2 && math.Abs(p.Y) > float64(c.halfWidth) {
+		open := math.Atan2(math.Abs(p.Y), p.X) - math.Asin(min((float64(c.halfWidth)+spare)/distance, 1))
+		if turn := int(max(open*180/math.Pi, -10)); p.Y > 0 {
+			c.leftmost = min(c.leftmost, turn)
+		} else {
+			c.rightmost = max(c.rightmost, -turn)
+		}
+	}
 }
 
 // index returns the element for the bearing of a point with a positive x. Its arctangent is a
@@ -147,7 +165,7 @@ func (c *Compass) Gaps(gaps []Gap, least float64) []Gap {
 
 // gap measures the opening at the nearer of the things that bound it.
 func (c *Compass) gap(first, last int, bar float32) Gap {
-	const spare, edgeOfView, widestBerth = 0.22, 4, 30 // metres, degrees, degrees
+	const edgeOfView, widestBerth = 4, 30 // degrees
 	g, at := Gap{Right: first - widest, Left: last - widest, berths: [2]int{edgeOfView, edgeOfView}}, bar
 	for side, beside := range [...]int{first - 2, last + 2} {
 		if beside >= 0 && beside < bearings && c.reach[beside] > 0 {
@@ -177,7 +195,10 @@ func keepWidest(gaps []Gap, gap Gap) []Gap {
 
 // Choose returns the bearing in one of the gaps that leads most nearly towards goal. It keeps off
 // a gap's edges, and leans to the last choice so as not to dither between two ways round.
-func Choose(gaps []Gap, goal, last int) (bearing int) {
+func (c *Compass) Choose(gaps []Gap, goal, last int) (bearing int) {
+	if goal = min(max(goal, c.rightmost), c.leftmost); c.rightmost > c.leftmost {
+		goal = (c.rightmost + c.leftmost) / 2
+	}
 	least := math.MaxInt
 	for _, gap := range gaps {
 		right, left := gap.Right+gap.berths[0], gap.Left-gap.berths[1]

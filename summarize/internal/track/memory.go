@@ -113,7 +113,7 @@ func (t *Tracker) holds(trace *trace, track *Track) bool {
 	case camera.Empty:
 		track.emptiedAt = max(track.emptiedAt, trace.Top)
 	case camera.NoReturn, camera.Hidden:
-		if inWay && distance < close {
+		if inWay && distance < close || t.odometer.live && track.Shape == scene.Unknown && sight == camera.NoReturn {
 			return true
 		}
 		// One that was on the move is somewhere else by now.

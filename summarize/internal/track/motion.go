@@ -44,6 +44,7 @@ func (t *Track) watch(thing *scene.Thing, now time.Duration, scatter float64, po
 		window   = 400 * time.Millisecond
 		slowest  = 0.2 // metres a second that count as motion
 		fastest  = 2.5 // beyond which the outline has jumped, as when things merge or part
+		widest   = 2   // metres, of anything that walks or rolls
 		linger   = 3 * time.Second
 		roughest = 0.05 // metres of jitter in an outline, and half as many for each metre away
 	)
@@ -65,14 +66,18 @@ func (t *Track) watch(thing *scene.Thing, now time.Duration, scatter float64, po
 	// A thing that slides into or out of view changes at one end; one that moves, at both.
 	least := max(slowest*(now-m.since).Seconds(), jitter)
 	nearer, right, left := m.nearest.Range()-distance, thing.Right.Plus(m.right, -1), thing.Left.Plus(m.left, -1)
-	across := thing.Shape != scene.Wall && right.Y*left.Y > 0 && min(math.Abs(right.Y), math.Abs(left.Y)) > least
+	wall := thing.Shape == scene.Wall || t.Shape == scene.Wall
+	across := !wall && right.Y*left.Y > 0 && min(math.Abs(right.Y), math.Abs(left.Y)) > least
 	away := nearer < -least && min(right.X, left.X) > least/4
+	// An outline that has changed its size has merged with another, or parted from it.
+	width, was := thing.Right.To(thing.Left), m.right.To(m.left)
+	reshaped := math.Abs(width-was) > 2*jitter+0.3*min(width, was, 1)
 	switch {
-	case !thing.Shape.Solid():
+	case !thing.Shape.Solid(), width > widest, reshaped && t.Motion == Still:
 		t.Motion = Still
 	case nearer > least && (right.X+left.X < 0 || across), t.Motion == Approaching && nearer > least/2:
 		t.Motion = Approaching
-	case across || away && thing.Shape != scene.Wall:
+	case across || away && !wall:
 		t.Motion = Moving
 	default:
 		t.Motion = Still
