@@ -144,7 +144,7 @@ func (s *Scene) allows(ahead summarize.Ahead) bool {
 	case truth.thing < 0:
 		// Nothing is in the way: the range ends it, or the floor is no longer seen well enough.
 		return ahead.Until == summarize.UntilUnknown || ahead.Until == summarize.UntilRange && !truth.overstatedBy(s.Options.Range)
-	case truth.Least < s.Camera.MinRange && ahead.Until == summarize.UntilObstacle:
+	case truth.Most < s.Camera.MinRange && ahead.Until == summarize.UntilObstacle:
 		// A tilted camera can measure a part of what is too near.
 		return s.seesStartOf(s.Room.Things[truth.thing])
 	}

@@ -44,9 +44,14 @@ func kinds() []kind {
 		}},
 		{"too near", true, func(s *Scene, d dice) {
 			s.Camera.Noise.Flicker = d.between(0.01, 0.1)
-			s.add(sim.Box(d.between(0.05, 0.15), d.around(0.15), 0.25, d.between(0.15, 0.6), s.Camera.Mount.Height+d.between(0.05, 0.8)))
+			s.Camera.MinRange = pick(d, s.Camera.MinRange, d.between(0.3, 0.55)) // as with a wide baseline
+			s.add(sim.Box(d.between(0.05, s.Camera.MinRange-0.05), d.around(0.15), 0.25, d.between(0.15, 0.6), s.Camera.Mount.Height+d.between(0.05, 0.8)))
 		}},
 		{"lintel", false, func(s *Scene, d dice) {
+			s.Camera.Mount.Pitch = d.between(-15, 20) // a steeper camera does not see one
+			if s.Options.Mount.Height != 0 {
+				s.tellMount(d)
+			}
 			s.add(sim.Box(d.between(0.8, 3), 0, d.between(0.1, 0.6), 8, 2.6).Above(s.Options.Height + d.between(0.15, 0.5)))
 		}},
 		{"door frame", false, func(s *Scene, d dice) {

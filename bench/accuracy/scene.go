@@ -29,6 +29,7 @@ type Scene struct {
 type Truth struct {
 	// Least and Most are both the distance to the thing in the way. Where the view ends first, they
 	// are where it ends across the robot's width, which differs from side to side under roll.
+	// Nothing tells where inside the minimum range a thing is, so there Least is zero.
 	Least float64         `json:"least"`
 	Most  float64         `json:"most"`
 	Until summarize.Limit `json:"until"`
@@ -137,7 +138,7 @@ func (s *Scene) settle(subjectBlocks bool) bool {
 	blocker := s.Room.Things[thing]
 	switch {
 	case free < s.Camera.MinRange:
-		s.Truth.Until = summarize.UntilUnknown
+		s.Truth.Least, s.Truth.Until = 0, summarize.UntilUnknown
 		return true
 	case blocker.Dark:
 		s.Truth.Until = summarize.UntilUnknown
