@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 )
 
@@ -36,6 +35,7 @@ func (v Verdict) Mark() string {
 type Item struct {
 	Label   string   `json:"label"`
 	Verdict Verdict  `json:"verdict"`
+	Text    string   `json:"text"`         // all that follows the label in the block
 	Was     *Reading `json:"was,omitzero"` // nil if it was not known
 	Now     *Reading `json:"now,omitzero"` // nil if it is not known
 	Why     string   `json:"why,omitzero"` // what keeps it from being checked
@@ -74,6 +74,16 @@ func Compare(saved *Snapshot, live Live) Check {
 	}
 	if was.Decision == nil && now.Decision == nil {
 		check.Decision = c.advice(check.Decision.Label)
+	}
+
+	// The obstacles' line names a stand-in for all.
+	var named string
+	if camera := cmp.Or(check.Obstacles.Now, check.Obstacles.Was); camera != nil {
+		named = standIn(camera.Origin)
+	}
+	check.Obstacles.Text = check.Obstacles.words(c.passed, "")
+	for _, item := range []*Item{&check.Waypoint, &check.Progress, &check.Decision} {
+		item.Text = item.words(c.passed, named)
 	}
 	return check
 }
@@ -123,57 +133,3 @@ func sameStop(a, b Stop) bool {
 func percent(fraction float64) string { return fmt.Sprintf("%.0f%%", math.Round(100*fraction)) }
 
 func sameProgress(a, b float64) bool { return math.Round(100*a) == math.Round(100*b) }
-
-// String returns the item as a line of the block, without its bullet:
-//
-//	[!] Obstacle status: was obstacle 2.0 m left (38 s ago); now obstacle 0.8 m ahead (0.1 s ago)
-func (i Item) String() string { return i.Verdict.Mark() + " " + i.Label + ": " + i.Text() }
-
-// Text returns what follows the item's label.
-func (i Item) Text() string {
-	var text string
-	switch {
-	case i.Verdict == Confirmed && i.Was != nil:
-		text = i.Now.Text + ", same now" + i.Now.source()
-	case i.Verdict == Changed && i.Was == nil:
-		text = "was not known; now " + i.Now.String()
-	case i.Verdict == Changed && i.Now.Confirms:
-		text = "was " + i.Was.String() + "; now " + i.Now.String()
-	case i.Was != nil && i.Now != nil && i.Was.Text != i.Now.Text:
-		text = "was " + i.Was.String() + "; last reported " + i.Now.String()
-	case i.Now != nil:
-		text = i.Now.String()
-	case i.Was != nil:
-		text = "was " + i.Was.String()
-	case i.Why == "":
-		return "not reported"
-	default:
-		text = "unknown"
-	}
-	if i.Why != "" {
-		text += "; cannot be checked: " + i.Why
-	}
-	return text
-}
-
-// String returns the text with its age and source.
-func (r *Reading) String() string { return r.Text + r.source() }
-
-func (p Provenance) source() string {
-	return brackets(p.Age.String()+" ago", p.claim(), standIn(p.Origin))
-}
-
-func (p Provenance) claim() string {
-	if p.ByAgent {
-		return "the agent's own word"
-	}
-	return ""
-}
-
-// brackets returns " (a, b)" of the remarks that are not empty, or nothing.
-func brackets(remarks ...string) string {
-	if remarks = slices.DeleteFunc(remarks, func(s string) bool { return s == "" }); len(remarks) == 0 {
-		return ""
-	}
-	return " (" + strings.Join(remarks, ", ") + ")"
-}

@@ -31,7 +31,7 @@ func TestCompare(t *testing.T) {
 			},
 			[]string{
 				"[x] Current waypoint: 3, same now (0.0 s ago)",
-				"[!] Obstacle status: was obstacle 2.0 m left, nothing within 6.0 m ahead (38 s ago); now obstacle 0.8 m ahead (0.0 s ago)",
+				"[!] Obstacle status: was nothing within 6.0 m ahead, obstacle 2.0 m left; now obstacle 0.8 m ahead (0.0 s ago)",
 				"[x] Tour progress: 60%, same now (0.0 s ago)",
 				"[ ] Last decision: paused for obstacle (38 s ago)",
 			},
@@ -39,17 +39,17 @@ func TestCompare(t *testing.T) {
 		"the robot has gone on": {
 			func(r *rig) { r.see(summarize.Left, 2.1); r.tell(depth.Report{Waypoint: "4", Decision: "carry on"}) },
 			[]string{
-				"[!] Current waypoint: was 3 (38 s ago); now 4 (0.0 s ago)",
-				"[x] Obstacle status: obstacle 2.1 m left, nothing within 6.0 m ahead, same now (0.0 s ago)",
+				"[!] Current waypoint: was 3; now 4 (0.0 s ago)",
+				"[x] Obstacle status: nothing within 6.0 m ahead, obstacle 2.1 m left, same now (0.0 s ago)",
 				"[ ] Tour progress: 60% (38 s ago)",
-				"[!] Last decision: was paused for obstacle (38 s ago); now carry on (0.0 s ago)",
+				"[!] Last decision: was paused for obstacle; now carry on (0.0 s ago)",
 			},
 		},
 		"it went on, and fell silent": {
 			func(r *rig) { r.tell(depth.Report{Waypoint: "4", Progress: new(0.6)}); r.pass(12 * time.Second) },
 			[]string{
-				"[!] Current waypoint: was 3 (50 s ago); last reported 4 (12 s ago)",
-				"[ ] Obstacle status: was obstacle 2.0 m left, nothing within 6.0 m ahead (50 s ago); cannot be checked: depth is stale (last frame 50 s ago)",
+				"[!] Current waypoint: was 3; last reported 4 (12 s ago)",
+				"[ ] Obstacle status: was nothing within 6.0 m ahead, obstacle 2.0 m left (50 s ago); cannot be checked: depth is stale (last frame 50 s ago)",
 				"[ ] Tour progress: 60% (12 s ago)",
 				"[ ] Last decision: paused for obstacle (50 s ago)",
 			},
@@ -61,8 +61,8 @@ func TestCompare(t *testing.T) {
 			},
 			[]string{
 				"[ ] Current waypoint: 3 (0.0 s ago, the agent's own word)",
-				"[!] Obstacle status: was obstacle 2.0 m left, nothing within 6.0 m ahead (38 s ago); now obstacle 2.0 m left, nothing within 6.0 m ahead (0.0 s ago, from a recording)",
-				"[ ] Tour progress: was 60% (38 s ago); last reported 70% (0.0 s ago, the agent's own word)",
+				"[!] Obstacle status: was nothing within 6.0 m ahead, obstacle 2.0 m left; now nothing within 6.0 m ahead, obstacle 2.0 m left (0.0 s ago, from a recording)",
+				"[ ] Tour progress: was 60%; last reported 70% (0.0 s ago, the agent's own word)",
 				"[ ] Last decision: paused for obstacle (38 s ago)",
 			},
 		},
@@ -97,7 +97,7 @@ func TestCompareWithoutReportsOrASnapshot(t *testing.T) {
 		"[ ] Current waypoint: not reported",
 		"[x] Obstacle status: obstacle 3.0 m ahead (0.0 s ago, from the simulator)",
 		"[ ] Tour progress: not reported",
-		"[x] Last decision: advice to proceed forward (0.0 s ago, from the simulator)",
+		"[x] Last decision: advice to proceed forward (0.0 s ago)",
 	})
 }
 
@@ -131,6 +131,21 @@ func TestSameScene(t *testing.T) {
 		was, now := scene(summarize.Left, 2), scene(summarize.Left, 2)
 		c.change(now)
 		equal(t, name, []bool{snapshot.SameScene(was, now), snapshot.SameScene(now, was)}, []bool{c.same, c.same})
+	}
+}
+
+func TestDescribeSceneLeadsWithTheWayAhead(t *testing.T) {
+	s := scene(summarize.Left, 0.5)
+	s.Obstacles = append(s.Obstacles,
+		summarize.Obstacle{Direction: summarize.InTheWay, Distance: 1.9, Type: summarize.Wall, Motion: summarize.Approaching},
+		summarize.Obstacle{Direction: summarize.InTheWay, Distance: 4, Type: summarize.Object})
+	for ahead, want := range map[summarize.Ahead]string{
+		{Free: 2, Until: summarize.UntilObstacle}: "wall 2.0 m ahead and approaching, obstacle 0.5 m left",
+		{Free: 1, Until: summarize.UntilDrop}:     "drop 1.0 m ahead, obstacle 0.5 m left",
+		{Free: 1, Until: summarize.UntilUnknown}:  "unknown from 1.0 m ahead, obstacle 0.5 m left, wall 1.9 m ahead and approaching",
+	} {
+		s.Ahead = ahead
+		equal(t, "words", snapshot.DescribeScene(s), want)
 	}
 }
 

@@ -15,7 +15,7 @@ const (
 	sameWithinShare = 0.08
 )
 
-// toldObstacles is how many of the nearest obstacles an item tells, besides the one in the way.
+// toldObstacles is how many of the nearest obstacles an item tells, besides what ends the way ahead.
 const toldObstacles = 2
 
 func (c comparison) obstacles() Item {
@@ -65,39 +65,57 @@ func foundIn(wanted, others []summarize.Obstacle) bool {
 	})
 }
 
-// told returns the nearest obstacles, and the nearest in the way if it is not among them.
+// told returns the nearest obstacles that the way ahead does not already stand for.
 func told(s *summarize.Summary) []summarize.Obstacle {
-	nearest := slices.Clone(s.Obstacles[:min(len(s.Obstacles), toldObstacles)])
-	if i := slices.IndexFunc(s.Obstacles, inTheWay); i >= toldObstacles {
-		nearest = append(nearest, s.Obstacles[i])
+	blocked := s.Ahead.Until == summarize.UntilObstacle || s.Ahead.Until == summarize.UntilDrop
+	others := slices.DeleteFunc(slices.Clone(s.Obstacles), func(o summarize.Obstacle) bool {
+		return inTheWay(o) && (blocked || o.Distance < s.Ahead.Free || endsTheWay(s, o))
+	})
+	return others[:min(len(others), toldObstacles)]
+}
+
+// endsTheWay allows for an obstacle's nearest point not being where the robot would meet it.
+func endsTheWay(s *summarize.Summary, o summarize.Obstacle) bool {
+	if !inTheWay(o) || !sameDistance(o.Distance, s.Ahead.Free) {
+		return false
 	}
-	return nearest
+	switch o.Type {
+	case summarize.Drop:
+		return s.Ahead.Until == summarize.UntilDrop
+	case summarize.Unknown:
+		return s.Ahead.Until == summarize.UntilUnknown
+	}
+	return s.Ahead.Until == summarize.UntilObstacle
 }
 
 func inTheWay(o summarize.Obstacle) bool { return o.Direction == summarize.InTheWay }
 
-// DescribeScene tells the nearest obstacles and what ends the way ahead. Unlike the summary's own
-// sentence it never says "clear", so it is fit to be shown as history.
+// DescribeScene tells what ends the way ahead, and then the nearest other obstacles. Unlike the
+// summary's own sentence it never says "clear", so it is fit to be shown as history.
 func DescribeScene(s *summarize.Summary) string {
-	var parts []string
-	ended := false
+	parts := []string{describeWay(s)}
 	for _, obstacle := range told(s) {
 		parts = append(parts, describeObstacle(obstacle))
-		ended = ended || inTheWay(obstacle) && sameDistance(obstacle.Distance, s.Ahead.Free)
-	}
-	switch {
-	case ended:
-	case s.Ahead.Until == summarize.UntilRange:
-		parts = append(parts, fmt.Sprintf("nothing within %.1f m ahead", s.Ahead.Free))
-	case s.Ahead.Until == summarize.UntilUnknown:
-		parts = append(parts, fmt.Sprintf("unknown from %.1f m ahead", s.Ahead.Free))
-	default:
-		parts = append(parts, fmt.Sprintf("%s %.1f m ahead", s.Ahead.Until, s.Ahead.Free))
 	}
 	if s.Floor.Source == summarize.FloorNone {
 		parts = append(parts, "floor unchecked")
 	}
 	return strings.Join(parts, ", ")
+}
+
+func describeWay(s *summarize.Summary) string {
+	if i := slices.IndexFunc(s.Obstacles, func(o summarize.Obstacle) bool { return endsTheWay(s, o) }); i >= 0 {
+		end := s.Obstacles[i]
+		end.Distance = s.Ahead.Free
+		return describeObstacle(end)
+	}
+	switch s.Ahead.Until {
+	case summarize.UntilRange:
+		return fmt.Sprintf("nothing within %.1f m ahead", s.Ahead.Free)
+	case summarize.UntilUnknown:
+		return fmt.Sprintf("unknown from %.1f m ahead", s.Ahead.Free)
+	}
+	return fmt.Sprintf("%s %.1f m ahead", s.Ahead.Until, s.Ahead.Free)
 }
 
 func describeObstacle(o summarize.Obstacle) string {
