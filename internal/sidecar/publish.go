@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"time"
 
+	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/internal/source"
 	"github.com/depthwatch/depthwatch/snapshot"
@@ -38,7 +40,13 @@ func Publish(ctx context.Context, spec source.Spec) error {
 		return err
 	}
 	defer frames.Close()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	go logChanges(ctx, spec.Log, "no frames", func() string { return frames.Health().Problem })
+	return relay(ctx, frames, conn, spec.Log)
+}
 
+func relay(ctx context.Context, frames depth.Source, conn *natsio.Conn, log *slog.Logger) error {
 	for {
 		reading, err := frames.Next(ctx)
 		switch {
@@ -54,7 +62,7 @@ func Publish(ctx context.Context, spec source.Spec) error {
 			err = conn.PublishReport(*reading.Report)
 		}
 		if errors.Is(err, natsio.ErrAway) {
-			spec.Log.Warn("frames are being dropped", "cause", err)
+			log.Warn("frames are being dropped", "cause", err)
 		} else if err != nil {
 			return err
 		}

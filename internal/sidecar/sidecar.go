@@ -9,7 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"slices"
-	"time"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -147,7 +147,10 @@ func (s *Sidecar) Run(ctx context.Context) error {
 		return nil
 	})
 	group.Go(func() error {
-		s.logCondition(running)
+		logChanges(running, s.log, "depth", func() string {
+			live := s.pipeline.tracker.Live()
+			return strings.TrimSuffix(string(live.Condition)+": "+live.Detail, ": ")
+		})
 		return nil
 	})
 	if err := group.Wait(); ctx.Err() == nil {
@@ -168,27 +171,6 @@ func (s *Sidecar) watchFrames(ctx context.Context) error {
 	}
 	s.log.Info("the recording has ended, so depth is stale from now on; --loop would repeat it")
 	return nil
-}
-
-// logCondition logs each change of the camera's condition or of its cause.
-func (s *Sidecar) logCondition(ctx context.Context) {
-	condition, detail := snapshot.NoFrameYet, ""
-	for tick := time.Tick(time.Second); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
-		live := s.pipeline.tracker.Live()
-		if live.Condition == condition && live.Detail == detail {
-			continue
-		}
-		if condition, detail = live.Condition, live.Detail; detail != "" {
-			s.log.Warn("depth", "condition", condition, "cause", detail)
-		} else {
-			s.log.Info("depth", "condition", condition)
-		}
-	}
 }
 
 // summarySubject publishes each write as one message.
