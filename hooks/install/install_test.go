@@ -258,6 +258,18 @@ func TestAFileThatIsNotUnderstoodStopsEverything(t *testing.T) {
 	}
 }
 
+func TestOneOfTwoOpenClawInstallationsCanGo(t *testing.T) {
+	h := newHome(t, nil)
+	h.install(install.Target{Host: install.OpenClaw})
+	before := h.read()
+	second := install.Target{Host: install.OpenClaw, Project: h.project}
+	if notes := h.install(second).Notes; len(notes) != 1 || !strings.Contains(notes[0], "only one copy") {
+		t.Errorf("the notes are %q", notes)
+	}
+	h.uninstall(second)
+	h.want(before)
+}
+
 func TestLinksAndModesStay(t *testing.T) {
 	h := newHome(t, tree{"dotfiles/claude.json": guarded, "tour/.claude/": ""})
 	original, link := filepath.Join(h.dir, "dotfiles", "claude.json"), filepath.Join(h.project, ".claude", "settings.json")

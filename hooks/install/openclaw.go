@@ -15,8 +15,8 @@ import (
 	"github.com/depthwatch/depthwatch/hooks/openclaw"
 )
 
-// openClaw puts the plugin where OpenClaw discovers it, in a workspace or in its own folder, and
-// enables it in the Gateway's settings.
+// openClaw puts the plugin in a workspace or in OpenClaw's own folder, and names and enables it in
+// the Gateway's settings.
 type openClaw struct {
 	target   Target
 	home     string // OpenClaw's own folder
@@ -57,6 +57,7 @@ var (
 	openClawEnabled = openClawEntry.To("enabled")
 	openClawAccess  = openClawEntry.To("hooks", "allowConversationAccess")
 	openClawAllowed = jsonedit.Path{"plugins", "allow"}
+	openClawPaths   = jsonedit.Path{"plugins", "load", "paths"}
 	openClawServer  = jsonedit.Path{"mcp", "servers", name}
 )
 
@@ -85,7 +86,6 @@ func (o openClaw) eachPluginFile(p *plan, launch openclaw.Launch, visit func(f *
 }
 
 func (o openClaw) add(p *plan, setup Setup) error {
-	earlier, _ := o.find(p) // a damaged plugin is replaced
 	launch := openclaw.Launch{
 		Command: setup.Command.Binary, Args: setup.Command.args(openclaw.Subcommand),
 		TimeoutMS: 1000 * setup.timeoutSeconds(), Workspace: o.target.Project,
@@ -94,16 +94,21 @@ func (o openClaw) add(p *plan, setup Setup) error {
 		return err
 	}
 	return p.edit(o.settings, func(s *settings) {
-		if earlier == nil && s.Raw(openClawEntry) != "" {
-			p.note("depthwatch seems to be installed for another workspace, and OpenClaw loads only one copy: " +
-				"uninstall that one, or serve them all with --user.")
+		if other := o.otherCopy(s); other != "" {
+			p.note("OpenClaw loads only one copy of depthwatch, and has another in %s: uninstall one of them. --user serves every workspace.", other)
+		}
+		// OpenClaw would find the folder by itself, but take the plugin for a package that has gone missing.
+		if !slices.Contains(s.Texts(openClawPaths), o.plugin) {
+			s.push(openClawPaths, o.plugin)
 		}
 		s.set(openClawEnabled, true)
 		s.set(openClawAccess, true)
 		if isLeftOut(s) {
 			s.push(openClawAllowed, name)
 		}
-		s.setServer(openClawServer, setup.Command)
+		if s.setServer(openClawServer, setup.Command) && o.target.Project != "" {
+			s.set(openClawServer.To("cwd"), o.target.Project)
+		}
 		if s.Raw(jsonedit.Path{"$include"}) != "" || s.Raw(jsonedit.Path{"plugins", "$include"}) != "" {
 			p.note("%s includes other files. If one of them sets plugins.allow, add %q to it.", s.file.path, name)
 		}
@@ -120,20 +125,27 @@ func isLeftOut(s *settings) bool {
 }
 
 func (o openClaw) remove(p *plan) error {
-	wasHere := false
-	err := o.eachPluginFile(p, openclaw.Launch{}, func(f *file, _ []byte) {
-		wasHere, f.after = wasHere || f.before != nil, nil
-	})
-	if err != nil || !wasHere && o.target.Project != "" { // the settings are then another installation's
+	if err := o.eachPluginFile(p, openclaw.Launch{}, func(f *file, _ []byte) { f.after = nil }); err != nil {
 		return err
 	}
 	return p.edit(o.settings, func(s *settings) {
-		s.dropServer(openClawServer)
-		if i := slices.Index(s.Texts(openClawAllowed), name); i >= 0 {
-			s.drop(s.Children(openClawAllowed)[i])
+		s.dropText(openClawPaths, o.plugin)
+		if o.otherCopy(s) == "" {
+			s.dropServer(openClawServer)
+			s.dropText(openClawAllowed, name)
+			s.drop(openClawEntry)
 		}
-		s.drop(openClawEntry)
 	})
+}
+
+// otherCopy returns the folder of a plugin that was installed for another target, if there is one.
+func (o openClaw) otherCopy(s *settings) string {
+	for _, folder := range s.Texts(openClawPaths) {
+		if _, err := os.Stat(filepath.Join(folder, openclaw.LaunchFile)); err == nil && folder != o.plugin && filepath.Base(folder) == name {
+			return folder
+		}
+	}
+	return ""
 }
 
 func (o openClaw) find(p *plan) (*Installation, error) {

@@ -3,6 +3,7 @@ package install
 import (
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/depthwatch/depthwatch/hooks/install/internal/jsonedit"
@@ -100,6 +101,13 @@ func (s *settings) drop(path jsonedit.Path) {
 		return
 	}
 	s.drop(parent)
+}
+
+// dropText removes a string from an array.
+func (s *settings) dropText(array jsonedit.Path, text string) {
+	if i := slices.Index(s.Texts(array), text); i >= 0 {
+		s.drop(s.Children(array)[i])
+	}
 }
 
 func (s *settings) receiptKey(path jsonedit.Path) string { return s.file.path + "#" + path.String() }

@@ -38,6 +38,7 @@ const gatewaySettings = `// JSON5, as people write it
       compaction: { mode: "default", keepRecentTokens: 50, memoryFlush: { enabled: false } },
     },
   },
+  tools: { toolSearch: false }, // so that the mock can call a tool by its name
   plugins: { allow: ["memory-core"] },
 }
 `
@@ -78,8 +79,10 @@ func (g *gateway) start() (stop func()) {
 		if p.ProcessState == nil {
 			_ = syscall.Kill(-p.Process.Pid, syscall.SIGTERM) // with the children that it may have left
 			p.Stop()
-			g.t.Logf("the Gateway printed:\n%s", p.Printed())
-			wantAbsent(g.t, p.Printed(), "depthwatch failed")
+			wantAbsent(g.t, p.Printed(), "depthwatch failed", `Plugin "depthwatch"`, "duplicate plugin")
+			if g.t.Failed() {
+				g.t.Logf("the Gateway printed:\n%s", p.Printed())
+			}
 		}
 	}
 	g.t.Cleanup(stop)

@@ -30,6 +30,23 @@ import { readFileSync } from "node:fs";
  */
 
 /**
+ * The Gateway loads a plugin more than once, and gives each copy only some of a session's events.
+ * @type {typeof globalThis & {depthwatchSessions?: Map<string | undefined, Session>}}
+ */
+const shared = globalThis;
+const sessions = (shared.depthwatchSessions ??= new Map());
+
+/**
+ * @param {Context} context
+ * @returns {Session}
+ */
+function sessionOf({ sessionKey }) {
+  const session = sessions.get(sessionKey) ?? { unsent: [], lastCall: Promise.resolve() };
+  sessions.set(sessionKey, session);
+  return session;
+}
+
+/**
  * Returns what people and the assistant wrote, without tool results and pictures.
  * @param {Message[]} messages
  */
@@ -64,15 +81,6 @@ export default {
   register(api) {
     /** @type {Launch} */
     const launch = JSON.parse(readFileSync(new URL("command.json", import.meta.url), "utf8"));
-    /** @type {Map<string | undefined, Session>} */
-    const sessions = new Map();
-
-    /** @param {Context} context */
-    function sessionOf({ sessionKey }) {
-      const session = sessions.get(sessionKey) ?? { unsent: [], lastCall: Promise.resolve() };
-      sessions.set(sessionKey, session);
-      return session;
-    }
 
     /**
      * @param {string} name
@@ -110,6 +118,7 @@ export default {
           },
         );
       session.lastCall = answer;
+      if (reason === "deleted") sessions.delete(context.sessionKey);
       return answer;
     }
 
