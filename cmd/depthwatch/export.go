@@ -39,6 +39,9 @@ By default they hold the project's last conversation as it is now.
 func exportTo(folder string, command *cobra.Command, store *snapshot.Store, opts hooks.Options, args []string) error {
 	ctx := command.Context()
 	project, err := filepath.Abs(folder)
+	if err == nil {
+		project, err = filepath.EvalSymlinks(project) // as hosts give it
+	}
 	if err != nil {
 		return err
 	}

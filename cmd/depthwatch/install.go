@@ -106,6 +106,7 @@ func openClawHookCommand(flags *settingsFlags) *cobra.Command {
 		Hidden:  true,
 		Args:    cobra.NoArgs,
 		RunE: flags.run(func(command *cobra.Command, settings *configs.Settings, _ []string) error {
+			settings.Store.OneShot = true
 			return useStore(command, settings, func(store *snapshot.Store) error {
 				return openclaw.Serve(command.Context(), command.InOrStdin(), command.OutOrStdout(), store, settings.Hooks)
 			})

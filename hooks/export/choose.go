@@ -23,18 +23,21 @@ func Take(ctx context.Context, store *snapshot.Store, handler *hooks.Handler, co
 
 // Current returns what there is to export of a project: a snapshot of its last active conversation,
 // which it takes unless the latest has every message, and the decisions of all its conversations.
-// For a project in which no hook has run, it returns the robot's latest snapshot and its decisions.
+// For a folder in which no hook has run, the project is that of the robot's latest snapshot.
 func Current(ctx context.Context, store *snapshot.Store, handler *hooks.Handler, project string) (*snapshot.Snapshot, []snapshot.Decision, error) {
 	all, err := store.ConversationsIn(project)
 	if err != nil {
 		return nil, nil, err
 	}
 	conversations := slices.Collect(all)
-	if len(conversations) == 0 {
-		saved, err := store.Latest(ctx)
-		if err != nil {
-			return nil, nil, err
-		}
+	saved, err := store.Latest(ctx)
+	switch {
+	case len(conversations) > 0:
+	case err != nil:
+		return nil, nil, err
+	case saved.Project != "" && saved.Project != project:
+		return Current(ctx, store, handler, saved.Project)
+	default: // it is of no conversation, or of one on another machine
 		return saved, saved.Memory.Decisions, nil
 	}
 
@@ -45,7 +48,6 @@ func Current(ctx context.Context, store *snapshot.Store, handler *hooks.Handler,
 	slices.SortStableFunc(decisions, func(a, b snapshot.Decision) int { return a.Time.Compare(b.Time) })
 
 	active := conversations[0]
-	saved, err := store.Latest(ctx)
 	if errors.Is(err, snapshot.ErrNotFound) || err == nil && !covers(saved, active) {
 		saved, err = Take(ctx, store, handler, active)
 	}

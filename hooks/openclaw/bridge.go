@@ -41,8 +41,6 @@ func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer, store *snapsh
 	if err := json.NewDecoder(io.LimitReader(stdin, maxInput)).Decode(&b.event); err != nil {
 		return fmt.Errorf("the input is not an event of the OpenClaw plugin's: %w", err)
 	}
-	ctx, cancel := context.WithTimeout(ctx, opts.Deadline)
-	defer cancel()
 	b.serve(ctx)
 	for _, warning := range store.Warnings() {
 		b.fail(errors.New(warning))
@@ -50,7 +48,8 @@ func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer, store *snapsh
 	return json.NewEncoder(stdout).Encode(b.answer)
 }
 
-// A bridge turns one of the plugin's events into those that a [hooks.Handler] knows.
+// A bridge turns one of the plugin's events into those that a [hooks.Handler] knows. Each of its
+// steps has the hooks' deadline to itself, so that a slow one does not blind the next.
 type bridge struct {
 	store   *snapshot.Store
 	opts    hooks.Options
@@ -84,21 +83,23 @@ func (b *bridge) serve(ctx context.Context) {
 	b.listen(ctx)
 	switch {
 	case e.Name == beforePrompt:
-		// The user's words have been heard, so this is only the moment to tell the model.
-		b.inject(ctx, cmp.Or(told, b.handle(ctx, hooks.Event{Name: hooks.UserPromptSubmit})))
-		b.save(ctx)
+		if told == "" { // the user's words have been heard, so this is only the moment to tell the model
+			told = b.handle(ctx, hooks.Event{Name: hooks.UserPromptSubmit})
+		}
+		b.inject(ctx, told)
+	case e.Name == afterPrompt:
+		b.save(ctx, b.take)
 	case e.Name == beforeCompaction:
 		trigger := hooks.Manual
 		if e.Working {
 			trigger = hooks.Auto
 		}
 		b.handle(ctx, hooks.Event{Name: hooks.PreCompact, Trigger: trigger})
-		saved, err := b.store.LatestOf(ctx, key)
-		b.fail(cmp.Or(err, b.export(ctx, saved)))
+		b.save(ctx, func(ctx context.Context) (*snapshot.Snapshot, error) { return b.store.LatestOf(ctx, key) })
 	case e.Name == afterCompaction:
 		b.handle(ctx, hooks.Event{Name: hooks.PostCompact, TokensBefore: e.TokensBefore, TokensAfter: e.TokensAfter})
 	case e.startsAfresh() && b.conversation.Ended == nil:
-		b.save(ctx) // the checkpoint holds less
+		b.save(ctx, b.take) // the checkpoint holds less
 		b.handle(ctx, hooks.Event{Name: hooks.SessionEnd, Reason: hooks.Clear})
 	}
 }
@@ -118,6 +119,8 @@ func (b *bridge) handle(ctx context.Context, event hooks.Event) string {
 // depthwatch, which must not take up another's work as a new conversation would: the Gateway's
 // sessions are separate chats, and none of them is over.
 func (b *bridge) listen(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, b.opts.Deadline)
+	defer cancel()
 	b.fail(b.store.UpdateConversation(ctx, b.conversation.Key, func(c *snapshot.Conversation) error {
 		now, messages := b.store.Now().Time, b.event.Messages
 		if c.Started.IsZero() {
@@ -140,6 +143,8 @@ func (b *bridge) listen(ctx context.Context) {
 // inject sets what goes before the prompt. OpenClaw keeps none of that for the next run, so a block
 // is followed, on every later prompt, by its rules and work alone.
 func (b *bridge) inject(ctx context.Context, told string) {
+	ctx, cancel := context.WithTimeout(ctx, b.opts.Deadline)
+	defer cancel()
 	parts := []string{told}
 	if strings.HasPrefix(told, block.RecoveryHeading) || strings.HasPrefix(told, block.ResumeHeading) {
 		memory, err := b.handler.Memory(ctx, b.conversation.Key)
@@ -173,18 +178,21 @@ func (b *bridge) remind(check *block.Block) string {
 	return strings.Join(lines, "\n")
 }
 
-// save takes a routine snapshot, and exports it.
-func (b *bridge) save(ctx context.Context) {
-	saved, err := export.Take(ctx, b.store, b.handler, b.conversation)
-	b.fail(cmp.Or(err, b.export(ctx, saved)))
+func (b *bridge) take(ctx context.Context) (*snapshot.Snapshot, error) {
+	return export.Take(ctx, b.store, b.handler, b.conversation)
 }
 
-// export writes the workspace's memory files, if there is a snapshot. An errand's would
-// only displace those of the user's conversation.
-func (b *bridge) export(ctx context.Context, saved *snapshot.Snapshot) error {
-	if saved == nil || isErrand(b.event.Session) {
-		return nil
+// save writes a snapshot into the workspace's memory files. An errand's would only displace those
+// of the user's conversation.
+func (b *bridge) save(ctx context.Context, get func(context.Context) (*snapshot.Snapshot, error)) {
+	if isErrand(b.event.Session) {
+		return
 	}
-	_, err := export.Write(ctx, b.store, saved, nil, b.conversation.Project)
-	return err
+	ctx, cancel := context.WithTimeout(ctx, b.opts.Deadline)
+	defer cancel()
+	saved, err := get(ctx)
+	if err == nil {
+		_, err = export.Write(ctx, b.store, saved, nil, b.conversation.Project)
+	}
+	b.fail(err)
 }

@@ -58,6 +58,7 @@ func said(text string) string {
 
 func (g gateway) prompt(session, text string) string {
 	g.t.Helper()
+	defer g.send(session, "after_prompt_build")
 	return g.send(session, "before_prompt_build", `"messages":[`+said(text)+`]`)
 }
 
@@ -99,7 +100,7 @@ func TestTheBlockComesOnceAndTheRulesStay(t *testing.T) {
 		t.Errorf("the activity log is %+v (%v)", activity, err)
 	}
 	exported, err := os.ReadFile(filepath.Join(g.workspace, "memory", "critical-context.md"))
-	wantTold(t, fmt.Sprint(string(exported), err), rule)
+	wantTold(t, fmt.Sprint(string(exported), err), rule, "Do not run")
 }
 
 func TestSessionsStayApart(t *testing.T) {

@@ -15,6 +15,8 @@ const (
 	beforeCompaction = "before_compaction"
 	afterCompaction  = "after_compaction"
 	sessionEnd       = "session_end"
+	// afterPrompt is the plugin's own, for the work that a prompt need not wait for.
+	afterPrompt = "after_prompt_build"
 )
 
 // event is what the plugin sends.

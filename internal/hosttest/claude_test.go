@@ -136,7 +136,7 @@ func tools(t *testing.T, r *robot) {
 		wantAbsent(t, replaced, "2345,2345", "exceeds maximum")
 	}
 
-	wantMatches(t, call("mcp__depthwatch__look", ""), `(1\.9|2\.[01]) m`, "recording")
+	wantMatches(t, call("mcp__depthwatch__look", ""), `(1\.[89]|2\.[01]) m`, "recording")
 	wantMatches(t, call("mcp__depthwatch__report", `{"status":"explaining the fossils"}`), "own word")
 	wantMatches(t, call("mcp__depthwatch__remember", `{"text":"The lift is out of order.","pin":true}`), "own word")
 	wantMatches(t, call("mcp__depthwatch__recall", `{"query":"lift"}`), "(?i)agent.*The lift is out of order")

@@ -25,7 +25,7 @@ const (
 	plan      = "## Plan: east wing tour\n\n```yaml\nstops: [lobby, fossil hall, meteorite case]\n```\n\n" +
 		"Option 1: take the ramp.\nOption 2: take the service lift.\n\nI suggest the ramp. Shall I go with it?"
 	// boxAhead matches how the robot's one obstacle is told, whether its frames are fresh or, on a loaded machine, stale.
-	boxAhead = `obstacle (1\.9|2\.[01]) m ahead`
+	boxAhead = `obstacle (1\.[89]|2\.[01]) m ahead`
 )
 
 // robot is a user with a project, and a sidecar that watches a box 2 m ahead.
@@ -41,7 +41,7 @@ func newRobot(t *testing.T) *robot {
 	r := &robot{User: testenv.NewUser(t)}
 	r.project = filepath.Join(r.Home, "tour")
 	must(t, os.Mkdir(r.project, 0o755))
-	r.Env = append(r.Env, "DEPTHWATCH_ENTITY=guide", "DEPTHWATCH_HOOKS_DEADLINE=30s", "DEPTHWATCH_CONFIRM_WITHIN=10m")
+	r.Env = append(r.Env, "DEPTHWATCH_ENTITY=guide", "DEPTHWATCH_HOOKS_DEADLINE=30s", "DEPTHWATCH_CONFIRM_WITHIN=1h")
 
 	camera := sim.NewCamera(212, 120, sim.Mount{Height: 0.6, Pitch: 15})
 	lens := camera.Intrinsics

@@ -23,7 +23,7 @@ It only watches: it cannot move the robot, and is no safety device. Unknown or s
 func Serve(ctx context.Context, store *snapshot.Store, opts hooks.Options, version string) error {
 	here, _ := os.Getwd() // without one, notes belong to no project
 	t := tools{store, hooks.New(store, opts), hooks.Ancestors(), cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), here)}
-	return t.server(version).Run(ctx, &mcp.StdioTransport{})
+	return t.server(version).Run(ctx, &draining{Transport: &mcp.StdioTransport{}})
 }
 
 // tools serves the conversation that its host process holds. That is looked up at every call, as

@@ -22,7 +22,7 @@ type agent struct {
 
 func newAgent(t *testing.T) agent {
 	user := testenv.NewUser(t)
-	user.Env = append(user.Env, "DEPTHWATCH_HOOKS_DEADLINE=1m", "DEPTHWATCH_CONFIRM_WITHIN=10m")
+	user.Env = append(user.Env, "DEPTHWATCH_HOOKS_DEADLINE=1m", "DEPTHWATCH_CONFIRM_WITHIN=1h")
 	client := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil)
 	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: user.Command("mcp")}, nil)
 	if err != nil {
@@ -111,5 +111,15 @@ func TestWhatTheAgentRemembersIsNeverTheUsers(t *testing.T) {
 	}
 	for _, arguments := range []string{`{}`, `{"text":" "}`, `{"text":"a","importance":7}`, `{"text":"` + strings.Repeat("a ", 3000) + `"}`} {
 		a.want("remember", arguments, "^error: ")
+	}
+}
+
+func TestCallsAreAnsweredThoughTheInputHasEnded(t *testing.T) {
+	result := testenv.NewUser(t).Try(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":"two","method":"tools/call","params":{"name":"remember","arguments":{"text":"The lift is slow."}}}
+`, "mcp")
+	if result.Code != 0 || !strings.Contains(result.Stdout, "Noted") {
+		t.Errorf("got %+v", result)
 	}
 }

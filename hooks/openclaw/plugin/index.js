@@ -133,6 +133,7 @@ export default {
       "before_prompt_build",
       async (event, context) => {
         const answer = await forward("before_prompt_build", event, context);
+        void forward("after_prompt_build", {}, context);
         return { prependContext: answer.context };
       },
       { timeoutMs: 2 * launch.timeoutMs }, // the call before it, and its own
