@@ -17,8 +17,8 @@ type Scene struct {
 	Kind    string
 	Room    sim.Room
 	Camera  sim.Camera
-	Noise   uint64            // the renderer's seed
-	Options summarize.Options // what the summarizer is told
+	Noise   uint64 // the renderer's seed
+	Options summarize.Options
 	Truth   Truth
 
 	// subject is the range of Room.Things that the scene is about, empty for a fault of the camera.

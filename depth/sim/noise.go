@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"sync"
 
 	"github.com/depthwatch/depthwatch/depth"
@@ -73,8 +74,7 @@ func (r *Renderer) measureRow(v int, dark []bool, ripple *[rippleSide]float32, r
 
 	// Going leftwards, a point is hidden from the right imager once a nearer one has taken its place there.
 	taken := float32(len(row))
-	for u := len(row) - 1; u >= 0; u-- {
-		exact := inverse[u]
+	for u, exact := range slices.Backward(inverse) {
 		place := float32(u) - exact*disparity
 		shadowed := place > taken
 		if !shadowed {

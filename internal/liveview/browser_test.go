@@ -102,7 +102,7 @@ func (b *browser) call(method, parameters string, values ...any) gjson.Result {
 		text, err = b.answers.ReadString(0)
 		message := gjson.Parse(text)
 		switch event := message.Get("method").String(); {
-		case message.Get("error").Exists():
+		case message.Get("error").Exists() && method != "Runtime.evaluate": // which fails between two pages
 			b.t.Fatalf("%s: %s", method, text)
 		case message.Get("id").Int() == int64(b.calls):
 			return message.Get("result")

@@ -58,8 +58,13 @@ func TestCameraGivesUpOnAStillSource(t *testing.T) {
 func TestRunsJoinNeighbouringCells(t *testing.T) {
 	const floor = summarize.ClassFloor
 	got := runsOf([]summarize.Point{
-		{X: 1.5, Y: -0.5, Class: floor}, {X: 1.5, Y: 0.2, Class: floor}, {X: 1.6, Y: 0.7, Class: floor},
-		{X: 1.5, Y: 1.5, Class: summarize.ClassDrop}, {X: 1.5, Y: 2.5, Class: floor},
+		{X: 1.5, Y: -0.5, Class: floor},
+		{X: 1.5, Y: 0.2, Class: floor},
+		{X: 1.6, Y: 0.7, Class: floor},
+		{X: 1.5, Y: 1.5, Class: summarize.ClassDrop},
+		{X: 1.5, Y: 2.5, Class: floor},
+		{X: 1.1, Y: 2.5, Class: floor},
+		{X: 5, Y: 5, Class: floor},
 	}, floor, 1)
 	slices.SortFunc(got, func(a, b run) int { return cmp.Compare(a[1], b[1]) })
 	if want := []run{{1, -1, 2}, {1, 2, 1}}; !slices.Equal(got, want) {

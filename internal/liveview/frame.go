@@ -52,24 +52,26 @@ func newFrame(sight *Sight) (*Frame, error) {
 	return frame, nil
 }
 
-// runsOf returns the cells that hold a point of a class.
+// runsOf returns the cells that hold points of a class. A point on its own is speckle, and is left out.
 func runsOf(points []summarize.Point, wanted summarize.Class, cell float64) []run {
-	cells := map[run]bool{}
+	cells := map[run]int{}
 	for _, point := range points {
 		if point.Class == wanted {
-			cells[run{int(math.Floor(float64(point.X) / cell)), int(math.Floor(float64(point.Y) / cell))}] = true
+			cells[run{int(math.Floor(float64(point.X) / cell)), int(math.Floor(float64(point.Y) / cell))}]++
 		}
 	}
 	runs := []run{}
 	for start := range cells {
-		if cells[run{start[0], start[1] - 1}] {
+		if cells[run{start[0], start[1] - 1}] > 0 {
 			continue
 		}
 		count := 1
-		for cells[run{start[0], start[1] + count}] {
+		for cells[run{start[0], start[1] + count}] > 0 {
 			count++
 		}
-		runs = append(runs, run{start[0], start[1], count})
+		if count > 1 || cells[start] > 1 {
+			runs = append(runs, run{start[0], start[1], count})
+		}
 	}
 	return runs
 }

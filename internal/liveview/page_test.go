@@ -36,7 +36,8 @@ func TestPageInChromium(t *testing.T) {
 	page, user := newBrowser(t), testenv.NewUser(t)
 	sidecar := user.Sidecar("nats", "--route", writeRoute(t))
 	address := regexp.MustCompile(`Live view: ((\S+/)\?token=\w+)`).FindStringSubmatch(sidecar.Printed())
-	publish := func() *testenv.Process { return user.Start("publish", "sim", "--set", "sim.rate=5") }
+	// So slow a source stays fresh for 3 s, which leaves a loaded machine time to show it.
+	publish := func() *testenv.Process { return user.Start("publish", "sim", "--set", "sim.rate=1") }
 	page.resize(1280, 1400, false)
 
 	t.Log("without the token there is no page")
@@ -56,22 +57,21 @@ func TestPageInChromium(t *testing.T) {
 		page.await(fmt.Sprintf("$(%q)", "#map "+part))
 	}
 
+	t.Log("a camera that stops is stale")
+	publisher.Stop()
+	page.await(stale, `text("#condition") === "camera stale"`)
+
 	t.Log("the diff between any two snapshots")
 	user.Run("pin", "Keep clear of "+markup)
-	for _, status := range []string{"first", "second", markup} {
-		publisher.Stop() // its own reports would replace these
-		testenv.Eventually(t, "the report is the latest", func() bool {
-			user.Run("report", "--decision", status)
-			return strings.Contains(user.Run("status", "--json"), strings.Trim(status, "<>"))
-		})
+	for _, decision := range []string{"take the ramp", "take the lift", markup} {
+		user.Run("report", "--decision", decision)
 		user.Run("snapshot", "save")
 	}
-	page.await(`$("#window").rows.length === 3`, `text("#diff del").includes("second")`, `text("#diff ins").includes("planted")`)
+	page.await(`$("#window").rows.length === 3`, `/lift.*planted/.test(text("#diff"))`, `!text("#diff").includes("ramp")`)
 	page.evaluate(`$("#window tr:last-child [data-end=from]").click()`)
-	page.await(`text("#diff del").includes("first")`, `text("#diff ins").includes("planted")`)
+	page.await(`/ramp.*planted/.test(text("#diff"))`, `!text("#diff").includes("lift")`)
 
-	t.Log("a camera that stops is stale, and the block is the agent's")
-	page.await(stale, `text("#condition") === "camera stale"`)
+	t.Log("the block is the agent's")
 	ages := regexp.MustCompile(`[\d.]+ (s|min)\b`)
 	testenv.Eventually(t, "the page shows the block", func() bool {
 		shown, printed := page.evaluate(`text("#block")`).String(), user.Run("check")

@@ -78,7 +78,7 @@ func sources(live snapshot.Live) []source {
 	health, robot := live.Health, live.Robot
 	frames := source{
 		Name: "Depth", Age: "never", Fresh: !live.Stale,
-		Value: fmt.Sprintf("%d frames, %d dropped, %d refused", health.Received, health.Dropped, health.Refused),
+		Value: fmt.Sprintf("%d in, %d dropped, %d refused", health.Received, health.Dropped, health.Refused),
 	}
 	if live.Seen() != nil {
 		frames.Age = ago(live.Age)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/depthwatch/depthwatch/bench/accuracy"
@@ -34,7 +35,7 @@ func newAccount(room sim.Room) *account {
 }
 
 func (a *account) WriteText(w io.Writer) error {
-	lines := append(a.Things, "")
+	lines := slices.Concat(a.Things, []string{""})
 	for _, m := range a.Frames {
 		s := m.Summary
 		lines = append(lines, fmt.Sprintf("at %5.2f,%5.2f facing %4.0f°: %-15s steer %3.0f° %.1f m  %s",
