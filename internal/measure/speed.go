@@ -150,6 +150,13 @@ func OpenCV(ctx context.Context, out Output, in Input, loops int) error {
 	if err != nil {
 		return err
 	}
+	inputs := in.each()
+	for _, probe := range inputs { // so that a bad one is refused before the wait
+		probe.Frames = 1
+		if _, err := probe.load(ctx, out); err != nil {
+			return err
+		}
+	}
 	program, err := baseline.Build(ctx)
 	if err != nil {
 		return err
@@ -157,7 +164,7 @@ func OpenCV(ctx context.Context, out Output, in Input, loops int) error {
 	defer program.Close()
 
 	var races baseline.Races
-	for _, in := range in.each() {
+	for _, in := range inputs {
 		clip, err := in.load(ctx, out)
 		if err != nil {
 			return err
