@@ -64,7 +64,7 @@ func (a *adviser) advise(summary *Summary, s *scene.Scene, tracker *track.Tracke
 		distance := min(max(reach-a.stop, reach/2), goalDistance)
 		summary.Steer = Steer{Bearing: float64(a.heading), Distance: max(centimetres(distance), 0.01)}
 	}
-	summary.Decision = a.decide(way, tracker.Remembered, s)
+	summary.Decision = a.decide(way, tracker.Remembered && (way.Free < a.slow || !tracker.Located()), s)
 }
 
 // survey puts all that is seen or remembered on the compass.

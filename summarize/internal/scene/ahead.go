@@ -44,6 +44,9 @@ func (s *Scene) walkAhead() (edge Point) {
 	if lost < len(stations)-1 || lost < len(stations) && end.Until == AtRange {
 		end = Way{Free: min(covered, end.Free), Until: AtSight}
 	}
+	if leaves := s.leavesView(len(stations) - 1); leaves < end.Free && (end.Until == AtSight || s.Way.Until == AtRange) {
+		end = Way{Free: leaves, Until: AtSight}
+	}
 	if covered > 0 || s.fitted() && (entered > 0 || s.Way.Until == AtObstacle) {
 		s.Way.Blind = s.blindStretch()
 	}
@@ -88,6 +91,20 @@ func (s *Scene) coverage(stations []float64) (entered, covered float64, lost int
 		}
 	}
 	return entered, covered, len(stations)
+}
+
+// leavesView returns where the first two neighbouring lanes go out of view for good. At the image's
+// margin, that may be where a black thing stands.
+func (s *Scene) leavesView(lastStation int) float64 {
+	least, beside := math.Inf(1), math.Inf(1)
+	for n := range s.lanes {
+		own := math.Inf(1)
+		if l := &s.lanes[n]; l.seen > 0 && l.marks[lastStation].ground == unseen {
+			own = l.seen
+		}
+		least, beside = min(least, max(own, beside)), own
+	}
+	return least
 }
 
 // reached returns how far the readings of floor had got at a station, in the two neighbouring lanes

@@ -53,11 +53,15 @@ func (s *Scene) fillBeyond(first, end int) {
 		for n := 1; n <= fillDepth; n++ {
 			distance := s.Fan[i].Reach + step*float64(n)
 			p := Point{}.Plus(s.headings[i], distance)
-			if distance > dropReach || s.groundAt(p).ground == level {
+			if distance > dropReach {
 				break
 			}
 			c.members = append(c.members, int32(len(s.Sites)))
-			s.addEdgeSite(p, distance)
+			s.addEdgeSite(p, 2*distance)
+			// The top of a pit's far side passes for floor, so the first level place counts too.
+			if s.groundAt(p).ground == level {
+				break
+			}
 		}
 	}
 	thing.Sites = c.members[start:]

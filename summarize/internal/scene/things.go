@@ -142,7 +142,7 @@ func (s *Scene) addSolid(g *group, blocker *measurement) {
 // leaves the site out of the group and tries the next.
 func (s *Scene) nearestPoint(g *group) (Point, *Site, bool) {
 	const few = 8 // sites
-	tries, large := few/2, len(g.sites) > few
+	tries, large := 2, len(g.sites) > few
 	if large {
 		tries = few
 	}

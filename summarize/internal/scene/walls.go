@@ -145,6 +145,11 @@ func (s *Scene) mendWalls() {
 
 // extendWall stretches a wall over a piece that continues it, and reports whether it did.
 func (s *Scene) extendWall(wall, piece *group) bool {
+	// Most pieces are far off the wall's line, by more than a third of their distance along it.
+	along, apart := wall.left.Plus(wall.right, -1), piece.right.Plus(wall.right, -1)
+	if aside := cross(along, apart); aside*aside > along.Dot(along)*(0.3+0.1*apart.Dot(apart)) {
+		return false
+	}
 	whole := group{right: wall.right, left: wall.left}
 	if s.leftOf(whole.right, piece.right) {
 		whole.right = piece.right

@@ -71,40 +71,64 @@ func (c *Compass) Block(site *scene.Site) {
 	if site.X < -0.3 {
 		return
 	}
-	x, middle, half := site.X, (site.Left+site.Right)/2, (site.Left-site.Right)/2
+	x := site.X
 	if x < 0.01 {
 		x = 0.01
 	}
-	aside := math.Abs(middle) - half
+	first, last := index(site.Right, x), index(site.Left, x)
+	aside := math.Abs(site.Left+site.Right)/2 - (site.Left-site.Right)/2
 	aside = (aside + math.Abs(aside)) / 2
-	distance := math.Float32bits(float32(math.Sqrt(x*x + aside*aside)))
-	for i, last := index(site.Right, x), index(site.Left, x); i <= last; i++ {
-		// Positive floats are in the order of their bits, which compare without a branch.
-		c.nearest[i] = math.Float32frombits(min(math.Float32bits(c.nearest[i]), distance))
+	distance := float32(math.Sqrt(x*x + aside*aside))
+	if distance > c.nearest[first] && distance > c.nearest[last] && distance > c.nearest[(first+last)/2] {
+		return // it is behind another
+	}
+	for i := first; i <= last; i++ {
+		if distance < c.nearest[i] {
+			c.nearest[i] = distance
+		}
 	}
 }
 
 // Avoid adds a remembered site that was seen in the direction away. Nothing will show it again, so
 // it gets more room: for its unseen back, and for the swing of a robot that turns about its middle.
 func (c *Compass) Avoid(site *scene.Site, away scene.Point) {
-	const unseenDepth = 0.25 // metres
-	back, swung := *site, *site
+	switch middle := site.Middle(); {
+	case middle.X < -3*float64(c.halfWidth):
+		return
+	case middle.Dot(middle) > 2*alongside*alongside:
+		c.Block(site)
+		return
+	}
+	// The far side of a pit or a black thing is less well known than that of a solid one.
+	const drift = 0.03 // metres
+	unseenDepth := 0.25
+	if site.Top == 0 {
+		unseenDepth = 0.5
+	}
 	step := scene.Point{}.Plus(away, unseenDepth/max(away.Range(), 0.01))
-	back.X, back.Right, back.Left = back.X+step.X, back.Right+step.Y, back.Left+step.Y
-	swung.X += float64(c.halfWidth)
-	c.Block(site)
-	c.Block(&back)
-	c.Block(&swung)
+	for _, shift := range [...]scene.Point{{}, step} {
+		part := scene.Site{X: site.X + shift.X, Right: site.Right + shift.Y - drift, Left: site.Left + shift.Y + drift}
+		c.Block(&part)
+		part.X += float64(c.halfWidth)
+		c.Block(&part)
+		c.limitTurn(part.Nearest())
+	}
+}
 
-	// What lies alongside also keeps the robot from turning its way, until there is room to spare.
-	p := swung.Nearest()
-	if distance := p.Range(); distance < alongside && p.X > -spare/2 && math.Abs(p.Y) > float64(c.halfWidth) {
-		open := math.Atan2(math.Abs(p.Y), p.X) - math.Asin(min((float64(c.halfWidth)+spare)/distance, 1))
-		if turn := int(max(open*180/math.Pi, -10)); p.Y > 0 {
-			c.leftmost = min(c.leftmost, turn)
-		} else {
-			c.rightmost = max(c.rightmost, -turn)
-		}
+// limitTurn keeps the robot from turning towards a point alongside it until there is room to spare.
+// The point is measured from the robot's middle.
+func (c *Compass) limitTurn(p scene.Point) {
+	room, squared := float64(c.halfWidth)+spare, p.Dot(p)
+	if squared > alongside*alongside || p.X < -spare/2 || math.Abs(p.Y) < float64(c.halfWidth) {
+		return
+	}
+	// The turn ends where the robot's path would touch a circle of that room round the point.
+	tangent := math.Sqrt(max(squared-room*room, 1e-6))
+	turn := index(math.Abs(p.Y), max(p.X, 0.001)) - index(room, tangent)
+	if turn = max(turn, -10); p.Y > 0 {
+		c.leftmost = min(c.leftmost, turn)
+	} else {
+		c.rightmost = max(c.rightmost, -turn)
 	}
 }
 

@@ -82,7 +82,7 @@ func (t *Tracker) follow(track *Track, thing *scene.Thing) {
 	if track.misnamed++; thing.Shape == shape || track.misnamed >= min(convincing, track.Frames+1) {
 		shape, track.misnamed = thing.Shape, 0
 	}
-	track.watch(thing, t.now, t.scene.Scatter(thing.Nearest.X), t.odometer.current())
+	track.watch(thing, t.now, t.scene.Scatter(thing.Nearest.X), &t.odometer)
 	track.Thing, track.Shape = *thing, shape
 	track.Frames, track.Missed, track.seen = track.Frames+1, 0, t.now
 }

@@ -24,6 +24,8 @@ const (
 	// traceReach is how far away, in metres, a thing's whole outline is remembered. Of one that is
 	// further off, a single site is enough to tell whether it has gone or is hidden.
 	traceReach = 2.5
+	// wayMargin is how far beside the robot's way a trace is still kept without poses, in metres.
+	wayMargin = 0.05
 	// Stale is the age at which what is remembered becomes unknown.
 	Stale = 10 * time.Second
 )
@@ -37,8 +39,11 @@ func (t *Tracker) leaveTraces() {
 		}
 		for n, index := range track.Sites {
 			site := &t.scene.Sites[index]
-			p := site.Nearest()
-			if (p.Dot(p) < traceReach*traceReach || n == len(track.Sites)/2) && len(t.traces) < maxTraces {
+			p := site.Middle()
+			near, inWay := p.Dot(p) < traceReach*traceReach, site.Within(t.scene.Width/2+wayMargin)
+			// A steep camera loses sight of a table top from far off.
+			outlined := near && inWay || t.odometer.live && (near || site.Bottom > t.scene.Camera.Origin.Z && track.Shape != scene.Wall)
+			if (outlined || n == len(track.Sites)/2) && len(t.traces) < maxTraces {
 				t.traces = append(t.traces, trace{Site: *site, track: track.ID, seen: t.now, away: p.Plus(t.scene.Camera.Origin, -1)})
 			}
 		}
@@ -82,14 +87,26 @@ func (t *Tracker) reviewTraces() {
 // holds reports whether a trace may still be there, though the frame does not show it.
 func (t *Tracker) holds(trace *trace, track *Track) bool {
 	const (
-		behind   = 0.8 // metres behind the robot's front at which it has passed a thing
+		overrun  = 0.2 // metres behind the robot's front at which it would have met a thing
 		patience = 5 * time.Second
 		close    = 1.5 // metres
 	)
 	s, place := t.scene, trace.Middle()
-	inWay, distance := trace.Within(s.Width/2+0.05), place.Range()
-	if place.X < -behind || place.X < -behind/4 && trace.Within(s.Width/4) ||
-		track.movement.leaving && track.Missed == 0 && t.now >= t.odometer.moving && track.Height > trace.Top-0.25 {
+	inWay, distance := trace.Within(s.Width/2+wayMargin), place.Range()
+	if place.X < -overrun {
+		// A tall thing will be seen again if the robot turns round; a low one may be in the blind stretch.
+		reach := s.Width + overrun
+		if trace.Top < s.Camera.Origin.Z {
+			reach += s.Way.Blind
+		}
+		if place.X < -reach || trace.Within(s.Width/4) && place.X > -s.Width || distance > traceReach {
+			return false
+		}
+		if trace.blind && place.X < s.Camera.Origin.X {
+			return true
+		}
+	}
+	if track.movement.leaving && track.Missed == 0 && t.now >= t.odometer.moving && track.Height > trace.Top-0.25 {
 		return false
 	}
 	place.Z = s.HeightInView(place, trace.Bottom, trace.Top)
@@ -97,7 +114,7 @@ func (t *Tracker) holds(trace *trace, track *Track) bool {
 		// What goes out of view beside the way, unless the robot is known to be passing it, is leaving.
 		passed := trace.blind || t.now < t.odometer.moving
 		trace.blind = true
-		return distance < traceReach+1 && (trace.held || track.Frames > 1) && (inWay || passed)
+		return (distance < traceReach+1 || t.odometer.live) && (trace.held || track.Frames > 1) && (inWay || passed)
 	}
 	if trace.blind = false; track.Missed == 0 {
 		return false // the thing itself is in sight, and has only shifted
@@ -221,7 +238,7 @@ type places [64]uint64
 
 // claim adds a trace's square, and reports whether it was free.
 func (p *places) claim(trace *trace) bool {
-	const perMetre = 12
+	const perMetre = 9
 	middle := trace.Middle()
 	row, bit := &p[int(middle.X*perMetre+1024)&63], uint64(1)<<(int(middle.Y*perMetre+1024.5)&63)
 	free := *row&bit == 0

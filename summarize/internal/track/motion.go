@@ -39,12 +39,11 @@ func (m *movement) start(thing *scene.Thing, now time.Duration) {
 
 // watch updates a track's motion with the thing that continues it, whose readings have that scatter.
 // While the pose lags the frames, the robot's motion would be taken for the thing's, so the verdict waits for a current one.
-func (t *Track) watch(thing *scene.Thing, now time.Duration, scatter float64, poseCurrent bool) {
+func (t *Track) watch(thing *scene.Thing, now time.Duration, scatter float64, o *odometer) {
 	const (
 		window   = 400 * time.Millisecond
 		slowest  = 0.2 // metres a second that count as motion
 		fastest  = 2.5 // beyond which the outline has jumped, as when things merge or part
-		widest   = 2   // metres, of anything that walks or rolls
 		linger   = 3 * time.Second
 		roughest = 0.05 // metres of jitter in an outline, and half as many for each metre away
 	)
@@ -59,7 +58,8 @@ func (t *Track) watch(thing *scene.Thing, now time.Duration, scatter float64, po
 	if math.Abs(m.step) > 2*jitter+fastest*(now-t.seen).Seconds() {
 		m.start(thing, now)
 	}
-	if now-m.since < window || !poseCurrent {
+	// The more its outline jitters, the longer it takes to tell.
+	if lapse := now - m.since; lapse < window || lapse < 3*window && slowest*lapse.Seconds() < jitter || !o.current() {
 		return
 	}
 
@@ -71,6 +71,10 @@ func (t *Track) watch(thing *scene.Thing, now time.Duration, scatter float64, po
 	away := nearer < -least && min(right.X, left.X) > least/4
 	// An outline that has changed its size has merged with another, or parted from it.
 	width, was := thing.Right.To(thing.Left), m.right.To(m.left)
+	widest := 2.0 // metres, of anything that walks or rolls
+	if now < o.moving {
+		widest = 0.9 // what is in view of a larger thing shifts as the robot drives
+	}
 	reshaped := math.Abs(width-was) > 2*jitter+0.3*min(width, was, 1)
 	switch {
 	case !thing.Shape.Solid(), width > widest, reshaped && t.Motion == Still:

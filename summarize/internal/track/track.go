@@ -70,6 +70,9 @@ func New(s *scene.Scene) *Tracker {
 // Pose takes in the robot's place, which counts from the next frame.
 func (t *Tracker) Pose(pose depth.Pose) { t.odometer.report(pose) }
 
+// Located reports whether poses are coming in, so that what is remembered is where it is said to be.
+func (t *Tracker) Located() bool { return t.odometer.live }
+
 // Forget lets go of all that is out of sight.
 func (t *Tracker) Forget() {
 	t.Ended, t.traces = t.Ended[:0], t.traces[:0]
