@@ -86,7 +86,7 @@ func TestAPersonReachesTheService(t *testing.T) {
 func TestDebianPackage(t *testing.T) {
 	dpkg := testenv.Program(t, "dpkg-deb")
 	folder := t.TempDir()
-	for _, name := range strings.Fields(`depthwatch README.md CHANGELOG.md LICENSE NOTICES docs/deployment.md examples/robot.yaml
+	for name := range strings.FieldsSeq(`depthwatch README.md CHANGELOG.md LICENSE NOTICES docs/deployment.md examples/robot.yaml
 		completions/depthwatch.bash completions/depthwatch.zsh completions/depthwatch.fish`) {
 		write(t, filepath.Join(folder, name), name)
 	}

@@ -24,7 +24,7 @@ import (
 
 // The files, relative to the project.
 const (
-	ContextFile   = "memory/critical-context.md"
+	contextFile   = "memory/critical-context.md"
 	snapshotFile  = "memory/critical-context-snapshot.json"
 	dailyFolder   = "memory/daily-snapshots"
 	decisionsFile = "decisions.yaml"
@@ -68,7 +68,7 @@ func Write(ctx context.Context, store *snapshot.Store, saved *snapshot.Snapshot,
 		}
 	}
 	daily := filepath.Join(dailyFolder, saved.Time.Local().Format(time.DateOnly)+"-snapshot.json")
-	write(ContextFile, isSigned, func([]byte) ([]byte, error) { return markdown(saved, pins), nil })
+	write(contextFile, isSigned, func([]byte) ([]byte, error) { return markdown(saved, pins), nil })
 	write(snapshotFile, isSnapshot, func([]byte) ([]byte, error) { return append(record, '\n'), nil })
 	write(daily, isDay, func(old []byte) ([]byte, error) { return addToDay(old, record) })
 	if len(decisions) > 0 {

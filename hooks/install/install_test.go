@@ -38,7 +38,7 @@ func newHome(t *testing.T, files tree) *home {
 	t.Setenv("HOME", h.dir)
 	t.Setenv("OPENCLAW_WORKSPACE_DIR", h.project)
 	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(h.dir, ".gitconfig"))
-	for _, name := range strings.Fields("XDG_CONFIG_HOME CLAUDE_CONFIG_DIR OPENCLAW_HOME OPENCLAW_STATE_DIR OPENCLAW_CONFIG_PATH OPENCLAW_PROFILE") {
+	for name := range strings.FieldsSeq("XDG_CONFIG_HOME CLAUDE_CONFIG_DIR OPENCLAW_HOME OPENCLAW_STATE_DIR OPENCLAW_CONFIG_PATH OPENCLAW_PROFILE") {
 		t.Setenv(name, "")
 	}
 	h.write(tree{"tour/": ""})

@@ -106,6 +106,12 @@ func (p *plan) saveReceipt() error {
 
 // carryOut writes the files that have changed.
 func (p *plan) carryOut() (Result, error) {
+	for _, f := range p.files {
+		// A running host rewrites its own files.
+		if now, err := userfile.Read(f.path); err != nil || !bytes.Equal(now, f.before) {
+			return Result{}, fmt.Errorf("%s has just been changed by another program: try again", f.path)
+		}
+	}
 	result := Result{Notes: p.notes}
 	for _, f := range p.files {
 		var err error

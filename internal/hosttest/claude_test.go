@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -148,15 +149,17 @@ func plugin(t *testing.T, r *robot) {
 	root, err := filepath.Abs("../..")
 	must(t, err)
 	for _, args := range [][]string{
-		{"validate", root}, {"validate", filepath.Join(root, "hooks", "claude-plugin")},
-		{"marketplace", "add", root}, {"install", "depthwatch@depthwatch"},
+		{"validate", root},
+		{"validate", filepath.Join(root, "hooks", "claude-plugin")},
+		{"marketplace", "add", root},
+		{"install", "depthwatch@depthwatch"},
 	} {
 		output, err := claudeCommand(t, r.User, r.project, append([]string{"plugin"}, args...)...).CombinedOutput()
 		if err != nil {
 			t.Fatalf("claude plugin %s: %v\n%s", args, err, output)
 		}
 	}
-	r.hostEnv = append(r.Env, "PATH=/usr/bin:/bin:"+filepath.Dir(testenv.Binary(t)))
+	r.hostEnv = slices.Concat(r.Env, []string{"PATH=/usr/bin:/bin:" + filepath.Dir(testenv.Binary(t))})
 	c := startClaude(t, r)
 	planTour(c)
 	c.say("/compact")
