@@ -92,9 +92,9 @@ func fieldNamed(heading string) (stopField, error) {
 		return stopID, nil
 	case "name":
 		return stopName, nil
-	case "x", "xm", "xmetres", "xmeters": //nolint:misspell // as users write it
+	case "x", "xm", "xmetres", "xmeters":
 		return stopX, nil
-	case "y", "ym", "ymetres", "ymeters": //nolint:misspell // as users write it
+	case "y", "ym", "ymetres", "ymeters":
 		return stopY, nil
 	}
 	if len(words) > 1 && (words[0] == "x" || words[0] == "y") {

@@ -108,9 +108,9 @@ func believing(slope Vector, tilt, stretch float64) equations {
 }
 
 // solveWith returns the best slope for samples of that much support, given a belief. Errors of
-// neighbouring samples go together, so that all of them count as a few independent ones.
+// neighbouring samples go together, so that all of them count as no more than so many independent ones.
 func (e *equations) solveWith(belief *equations, support float64) Vector {
-	const independent = 25
+	const independent = 120
 	k := max(support/independent, 0.01)
 	sum := equations{
 		xx: e.xx + k*belief.xx, xy: e.xy + k*belief.xy, x: e.x + k*belief.x,

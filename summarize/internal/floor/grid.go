@@ -119,23 +119,26 @@ func (g *grid) read(pix []uint16) {
 	g.measureNoise()
 }
 
-// differentiate takes each cell's gradient between its neighbours, or against itself where one is missing.
+// differentiate takes each cell's gradient between its neighbours.
 func (g *grid) differentiate() {
-	for row := range rows {
-		for column := range columns {
-			i := row*columns + column
-			c := &g.cells[i]
-			if c.w == 0 {
-				c.dx, c.dy = math.NaN(), math.NaN()
-				continue
-			}
-			left, right := &g.cells[g.neighbour(i, -1, column)], &g.cells[g.neighbour(i, 1, columns-1-column)]
-			above, below := &g.cells[g.neighbour(i, -columns, row)], &g.cells[g.neighbour(i, columns, rows-1-row)]
-			c.trust = trust(c.w)
-			c.dx = (right.w - left.w) / (right.x - left.x)
-			c.dy = (below.w - above.w) / (below.y - above.y)
+	for i := range g.cells {
+		c := &g.cells[i]
+		if c.w == 0 {
+			c.dx, c.dy = math.NaN(), math.NaN()
+			continue
 		}
+		left, right, above, below := g.around(i)
+		c.trust = trust(c.w)
+		c.dx = (g.cells[right].w - g.cells[left].w) / (g.cells[right].x - g.cells[left].x)
+		c.dy = (g.cells[below].w - g.cells[above].w) / (g.cells[below].y - g.cells[above].y)
 	}
+}
+
+// around returns the neighbours of cell i. It reaches across a hole, and gives i where there is none.
+func (g *grid) around(i int) (left, right, above, below int) {
+	row, column := i/columns, i%columns
+	return g.neighbour(i, -1, column), g.neighbour(i, 1, columns-1-column),
+		g.neighbour(i, -columns, row), g.neighbour(i, columns, rows-1-row)
 }
 
 // neighbour returns the first cell with a reading one or two steps from cell i, or else cell i.

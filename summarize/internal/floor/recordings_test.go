@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -68,6 +69,22 @@ func TestLabelledFloors(t *testing.T) {
 		height, pitch, roll := got.Pose()
 		if got.Source != Fitted || math.Abs(height-l.Floor.Height) > 0.06 || math.Abs(pitch-l.Floor.Pitch) > 2.5 || math.Abs(roll-l.Floor.Roll) > 2.5 {
 			t.Errorf("%s: source %d, %.2f m, pitch %.1f, roll %.1f; want %+v", l.File, got.Source, height, pitch, roll, l.Floor)
+		}
+	}
+}
+
+func TestPeopleAreNoFloor(t *testing.T) {
+	files, err := filepath.Glob(testenv.Data(t, "recordings", "d435-two-people", "depth", "*.png"))
+	if err != nil || len(files) == 0 {
+		t.Fatal("no frames: ", err)
+	}
+	level := FromPose(1, 0, 0)
+	for _, file := range files {
+		name := filepath.Join("d435-two-people", "depth", filepath.Base(file))
+		frame := labelled{File: name, Intrinsics: [4]float64{617.25, 617.55, 317.39, 245.98}, Unit: 0.001}.frame(t)
+		alone, mounted := NewTracker(Options{}).Update(frame), NewTracker(Options{Mount: &level}).Update(frame)
+		if alone.Source != None || mounted.Source != Mount {
+			t.Errorf("%s: source %d, and %d with a mount", name, alone.Source, mounted.Source)
 		}
 	}
 }

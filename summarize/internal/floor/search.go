@@ -54,40 +54,46 @@ func (s *search) run(pix []uint16) {
 }
 
 // growRegions grows a region from every promising seed, from the foot of the image upwards.
+// Seeds on flat ground go first: one on the edge of a step would start a plane across both levels.
 func (s *search) growRegions() {
 	budget := growthBudget
-	for row := rows - 2; row > 0; row -= 2 {
-		for column := 1; column < columns-1; column += 2 {
-			i := row*columns + column
-			if s.tried[i] {
-				continue
-			}
-			slope, ok := s.seed(i)
-			if !ok {
-				continue
-			}
-			region := s.grow(i, slope, uint8(len(s.surfaces)+1))
-			if region.size >= minRegion && s.plausible(region.slope, 2) {
-				s.surfaces = append(s.surfaces, region)
-			} else {
-				for _, member := range s.queue[:region.size] {
-					s.labels[member] = 0
+	for _, flatOnly := range [...]bool{true, false} {
+		for row := rows - 2; row > 0; row -= 2 {
+			for column := 1; column < columns-1 && budget > 0 && len(s.surfaces) < maxSurfaces; column += 2 {
+				if i := row*columns + column; !s.tried[i] {
+					budget -= s.sow(i, flatOnly)
 				}
-			}
-			if budget -= region.size; budget < 0 || len(s.surfaces) == maxSurfaces {
-				return
 			}
 		}
 	}
 }
 
-// seed returns the plane of the nine cells around cell i, if they could be floor.
-func (s *search) seed(i int) (slope Vector, ok bool) {
-	c := s.cells[i]
-	c.dx = (s.cells[s.neighbour(i, -columns, 1)].dx + c.dx + s.cells[s.neighbour(i, columns, 1)].dx) / 3
-	c.dy = (s.cells[s.neighbour(i, -1, 1)].dy + c.dy + s.cells[s.neighbour(i, 1, 1)].dy) / 3
-	slope = c.slope()
-	return slope, s.plausible(slope, 3)
+// sow grows a region from cell i, which is not on the grid's edge, if the surface there could be
+// floor. It keeps the region if that still could, and returns the number of cells visited.
+func (s *search) sow(i int, flatOnly bool) (visited int) {
+	const flat = 0.4 // of the gate
+	left, right, above, below := s.around(i)
+	seed := s.cells[i]
+	seed.dx = (s.cells[above].dx + seed.dx + s.cells[below].dx) / 3
+	seed.dy = (s.cells[left].dy + seed.dy + s.cells[right].dy) / 3
+	slope := seed.slope()
+	if !s.plausible(slope, 3) {
+		s.tried[i] = true
+		return 0
+	}
+	if gate := s.gateOf(slope); flatOnly && !(max(gate.twist(&s.cells[left]), gate.twist(&s.cells[right]),
+		gate.twist(&s.cells[above]), gate.twist(&s.cells[below])) < flat) {
+		return 0
+	}
+	region := s.grow(i, slope, uint8(len(s.surfaces)+1))
+	if region.size >= minRegion && s.plausible(region.slope, 2) {
+		s.surfaces = append(s.surfaces, region)
+	} else {
+		for _, member := range s.queue[:region.size] {
+			s.labels[member] = 0
+		}
+	}
+	return region.size
 }
 
 // plausible reports whether a plane could be the floor. A slack of 1 is for a finished fit, and
@@ -155,11 +161,8 @@ func (s *search) grow(seed int, slope Vector, label uint8) surface {
 			gate = s.gateOf(fit.solve())
 			refitAt += refitAt / 2
 		}
-		row, column := i/columns, i%columns
-		for _, next := range [...]int{
-			s.neighbour(i, -1, column), s.neighbour(i, 1, columns-1-column),
-			s.neighbour(i, -columns, row), s.neighbour(i, columns, rows-1-row),
-		} {
+		left, right, above, below := s.around(i)
+		for _, next := range [...]int{left, right, above, below} {
 			if s.labels[next] == 0 && gate.admits(&s.cells[next]) {
 				s.queue[size], s.labels[next] = uint16(next), label
 				size++

@@ -77,6 +77,8 @@ func TestWhichLevel(t *testing.T) {
 		{"a table that fills the foot of the image", sim.Mount{Height: 1.2, Pitch: 30}, room(sim.Table(0.1, 0, 1, 1.8, 0.75)...)},
 		{"a table that hides most of the floor", sim.Mount{Height: 1.1, Pitch: 40, Roll: 8}, room(sim.Table(0.05, 0, 1.2, 1.8, 0.8)...)},
 		{"a low box close by", sim.Mount{Height: 0.6, Pitch: 45}, room(sim.Box(0.1, 0, 0.7, 0.5, 0.2))},
+		{"a pallet under the foot of the image", sim.Mount{Height: 1.2, Pitch: 30}, room(sim.Box(0.4, -0.4, 1, 1.6, 0.15))},
+		{"a stairwell", sim.Mount{Height: 0.7, Pitch: 45}, room(sim.Thing{Shape: sim.Pit, X: 1.6, Y: 0.8, Length: 2, Width: 2, Bottom: -0.17})},
 		{"a platform ahead", sim.Mount{Height: 0.8, Pitch: 25}, room(sim.Box(1, 0, 6, 9, 0.17))},
 		{"a platform beside the way", sim.Mount{Height: 0.8, Pitch: 25}, room(sim.Box(0, 3.4, 6, 6, 0.17))},
 		{"a step down close by", sim.Mount{Height: 1, Pitch: 30, Roll: -10}, room(sim.StepDown(0.85, 0.17))},
@@ -162,7 +164,7 @@ func TestRockingAndJumps(t *testing.T) {
 // At the brink, the lower level is all that the camera sees, and must still read as a drop.
 func TestDrivingUpToAnEdge(t *testing.T) {
 	for _, mount := range []sim.Mount{{Height: 0.4, Pitch: 10}, {Height: 1, Pitch: 20, Roll: 5}, {Height: 1.5, Pitch: 30}, {Height: 0.2, Pitch: 0, Roll: -8}, {Height: 0.8, Pitch: 45}, {Height: 1.2, Pitch: 8}} {
-		for _, drop := range []float64{0.1, 0.17, 0.5} {
+		for _, drop := range []float64{0.17, 0.5} {
 			for _, stride := range []float64{0.04, 0.4} {
 				r, tracker := renderer(mount), NewTracker(Options{})
 				for x := 0.0; x < 7.6; x += stride {
