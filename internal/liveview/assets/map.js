@@ -122,8 +122,8 @@ function obstacleMarks(obstacles, scale) {
     const point = at(obstacle, scale);
     const text = `${obstacle.type} ${obstacle.distance.toFixed(1)} m`;
     const note = obstacle.remembered ? "remembered" : (obstacle.motion ?? "");
-    const label = Math.abs(point.x) < 60 // beside the free way, not on it
-      ? { x: point.x < -20 ? -95 : 95, y: point.y + 5 }
+    const label = Math.abs(point.x) < 30 // beside the free way, not on it
+      ? { x: point.x < -10 ? -95 : 95, y: point.y + 5 }
       : { x: Math.max(-0.58 * reach, Math.min(point.x, 0.58 * reach)), y: point.y + 22 };
     const crowded = labels.some(({ x, y }) => Math.abs(x - label.x) < 100 && Math.abs(y - label.y) < 20);
     if (!crowded) labels.push(label);
