@@ -13,6 +13,8 @@ type kind struct {
 	build  func(*Scene, dice)
 }
 
+const tooNear = "too near"
+
 func kinds() []kind {
 	return []kind{
 		{"box", true, addBox},
@@ -42,7 +44,7 @@ func kinds() []kind {
 			x := d.between(0.6, 3)
 			s.add(sim.Wall(x, -d.between(0.6, 4), x, d.between(0.6, 4)).Turned(d.around(25)).Darkened())
 		}},
-		{"too near", true, func(s *Scene, d dice) {
+		{tooNear, true, func(s *Scene, d dice) {
 			s.Camera.Noise.Flicker = d.between(0.01, 0.1)
 			s.Camera.MinRange = pick(d, s.Camera.MinRange, d.between(0.3, 0.55)) // as with a wide baseline
 			s.add(sim.Box(d.between(0.05, s.Camera.MinRange-0.05), d.around(0.15), 0.25, d.between(0.15, 0.6), s.Camera.Mount.Height+d.between(0.05, 0.8)))

@@ -139,7 +139,7 @@ func (s *Scene) settle(subjectBlocks bool) bool {
 	switch {
 	case free < s.Camera.MinRange:
 		s.Truth.Least, s.Truth.Until = 0, summarize.UntilUnknown
-		return true
+		return s.Kind == tooNear // the others come so near only beside the image
 	case blocker.Dark:
 		s.Truth.Until = summarize.UntilUnknown
 	case blocker.Shape == sim.Pit:
