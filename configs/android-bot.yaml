@@ -4,8 +4,8 @@
 
 entity: android_bot
 
-# The base on its own Wi-Fi. From another network, give its address after `run`.
-source: ws://10.42.0.1:9090
+# For a sidecar on the base itself. Elsewhere, give the base's address here or after `run`.
+source: ws://127.0.0.1:9090
 
 # PLEASE MEASURE. The depth camera faces up, so it sees no floor from which to find its mount, and
 # depthwatch will not start without one. Uncomment these lines and fill them in.
