@@ -21,6 +21,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted
+      ignore-rules: [summarize]
     nolintlint:
       require-explanation: true
       require-specific: true

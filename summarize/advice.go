@@ -15,8 +15,12 @@ type adviser struct {
 	stop, slow float64 // metres
 	compass    *steer.Compass
 	gaps       []steer.Gap
+	course
+}
 
-	heading int // the last steer bearing, in degrees
+// course is the advice so far, which the next leans to.
+type course struct {
+	heading int // the steer bearing, in degrees
 	urgency urgency
 	turn    Decision // the way that it has been turning, if it has
 }

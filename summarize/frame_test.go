@@ -129,7 +129,9 @@ func TestAWallIsOneObstacleAndABoxBeforeItAnother(t *testing.T) {
 func TestAnObstacleIsPlacedAtItsNearestPoint(t *testing.T) {
 	box := sim.Box(2, 1, 0.05, 0.4, 0.9) // its near right corner is at 2, 0.8
 	for _, mount := range []sim.Mount{
-		{Height: 0.6, Pitch: 12}, {Height: 1.4, Pitch: 35, Roll: 20}, {Height: 0.2, Pitch: -8, Roll: -15},
+		{Height: 0.6, Pitch: 12},
+		{Height: 1.4, Pitch: 35, Roll: 20},
+		{Height: 0.2, Pitch: -8, Roll: -15},
 		{Height: 0.6, Pitch: 15, Yaw: 20, X: -0.2, Y: 0.15},
 	} {
 		r := newRig(t, sim.NewCamera(848, 480, mount), func(o *summarize.Options) {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/depthwatch/depthwatch/depth"
@@ -67,7 +68,6 @@ func TestLabelledFrames(t *testing.T) {
 		in := depth.Intrinsics{Fx: want.Intrinsics[0], Fy: want.Intrinsics[1], Cx: want.Intrinsics[2], Cy: want.Intrinsics[3]}
 		frame := load(t, want.File, depth.Calibration{Intrinsics: in, Unit: want.Unit}, 1)[0]
 		got := summarise(t, newSummarizer(t), frame)
-		t.Logf("%s: %v %s", want.File, want.Free, got.Sentence)
 		if got.Ahead.Free < want.Free[0] || got.Ahead.Free > want.Free[1] {
 			t.Errorf("%s: ahead is %+v, want free within %v", want.File, got.Ahead, want.Free)
 		}
@@ -88,7 +88,6 @@ func TestTheStandKeepsItsID(t *testing.T) {
 	for i, frame := range loadLab(t) {
 		got := summarise(t, s, frame)
 		stand := ahead(t, got)
-		t.Logf("%s %s", got.Sentence, got.Decision)
 		if i == 0 {
 			id = stand.ID
 		}
@@ -103,7 +102,6 @@ func TestTwoPeopleGiveASteadyDecision(t *testing.T) {
 	var decisions []summarize.Decision
 	for i, frame := range loadTwoPeople(t) {
 		got := summarise(t, s, frame)
-		t.Logf("%s %s", got.Sentence, got.Decision)
 		if len(got.Obstacles) == 0 || math.Abs(got.Obstacles[0].Distance-2) > 0.35 {
 			t.Errorf("frame %d: the obstacles are %+v, want the nearest at about 2 m", i, got.Obstacles)
 		}
@@ -111,5 +109,16 @@ func TestTwoPeopleGiveASteadyDecision(t *testing.T) {
 	}
 	if changes := slices.Compact(decisions); len(changes) > 2 {
 		t.Errorf("the decisions are %q, want at most one change", changes)
+	}
+}
+
+func TestUnrelatedFramesDoNotPolluteEachOther(t *testing.T) {
+	in := depth.Intrinsics{Fx: 617.25, Fy: 617.55, Cx: 317.39, Cy: 245.98}
+	s := newSummarizer(t)
+	for _, frame := range load(t, "d435-low-boxes/depth", depth.Calibration{Intrinsics: in}, 100) {
+		got, alone := summarise(t, s, frame), summarise(t, newSummarizer(t), frame)
+		if !near(got.Ahead.Free, alone.Ahead.Free, 0.05) || strings.Contains(got.Sentence.String(), "remembered") {
+			t.Errorf("%s reads %q, but alone %q", frame.Name, got.Sentence, alone.Sentence)
+		}
 	}
 }

@@ -84,7 +84,11 @@ func (s *Summarizer) Frame(f *depth.Frame) (*Summary, error) {
 	s.endStage(StageKernel)
 	s.scene.Interpret()
 	s.endStage(StageObstacles)
-	s.tracker.Update(elapsed, newCamera || hasJumped(s.lastFloor, estimate))
+	unrelated := newCamera || hasJumped(s.lastFloor, estimate)
+	if unrelated {
+		s.narrator, s.adviser.course = narrator{}, course{}
+	}
+	s.tracker.Update(elapsed, unrelated)
 	s.lastFloor = estimate
 	s.noteEvents()
 	s.endStage(StageTracking)

@@ -47,6 +47,11 @@ func (s *Scene) walkAhead() (edge Point) {
 	if leaves := s.leavesView(len(stations) - 1); leaves < end.Free && (end.Until == AtSight || s.Way.Until == AtRange) {
 		end = Way{Free: leaves, Until: AtSight}
 	}
+	// Floor that reads too deep may lead up to an obstacle, but does not show the whole range to be free.
+	const sagReach, manySags = 3.0, 5 // metres, stations
+	if middle := &s.lanes[len(s.lanes)/2]; middle.sagging >= manySags && end.Until == AtRange && s.Way.Until == AtRange {
+		end = Way{Free: min(max(middle.sagsAt, sagReach), s.Range), Until: AtSight}
+	}
 	if covered > 0 || s.fitted() && (entered > 0 || s.Way.Until == AtObstacle) {
 		s.Way.Blind = s.blindStretch()
 	}
@@ -121,7 +126,7 @@ func (s *Scene) reached(station int) float64 {
 
 // endWay shortens the way to where the walk ended, if it did.
 func (s *Scene) endWay(end Way, entered float64) {
-	if end.Until == AtDrop && max(end.Free, entered) > dropReach {
+	if end.Until == AtDrop && (max(end.Free, entered) > dropReach || end.Free > sureReach && !s.dropsAcross(end.Free)) {
 		// The edge lies between two stations, and nothing so far off calls for the nearer one.
 		end = Way{Free: min(end.Free+(stationBase+stationShare*end.Free)/2, s.Way.Free), Until: AtSight}
 	}
@@ -130,6 +135,18 @@ func (s *Scene) endWay(end Way, entered float64) {
 	if end.Until != AtRange && !atFoot {
 		s.Way.Free, s.Way.Until = end.Free, end.Until
 	}
+}
+
+// dropsAcross reports whether the floor a little beyond an edge is lower all across the robot's way
+// and well to its sides, as a step is and a blotch of false depth is not.
+func (s *Scene) dropsAcross(edge float64) bool {
+	const beyond = 0.35 // metres
+	for _, side := range [...]float64{-0.75, -0.4, 0, 0.4, 0.75} {
+		if patch := s.patch(Point{X: edge + beyond, Y: side * s.Width}, Point{X: 1}); patch.levels > 2*patch.sunk {
+			return false
+		}
+	}
+	return true
 }
 
 // blindStretch returns where the floor straight ahead comes into view, or zero if it never does.

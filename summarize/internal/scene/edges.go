@@ -24,7 +24,7 @@ func (s *Scene) addEdges(edge Point) {
 			s.addEdge(shape, from, &edge)
 			s.fillBeyond(first, last)
 			ended = false
-		case last-first > 1: // one lane alone is more often a reflection
+		case last-first > 4 || last-first > 1 && (limit == AtVoid || s.Fan[first].Reach < sureReach): // less is a reflection
 			s.addEdge(shapeOf(limit), from, nil)
 			s.fillBeyond(first, last)
 		default:

@@ -16,6 +16,8 @@ const (
 const (
 	// dropReach is how far a drop is believed, in metres. Further off, stereo floors read too deep.
 	dropReach = 2.6
+	// Beyond sureReach, only a wide one is.
+	sureReach = 2.0
 	// flatLook is how many times too deep a reading must be to lie beyond an edge, however little lower.
 	flatLook = 1.4
 	// sunkenBase is how far below the floor, in metres, a near reading may lie and still be floor.

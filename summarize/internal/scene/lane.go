@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/camera"
@@ -15,6 +16,8 @@ type lane struct {
 
 	entered float64 // where it came into view; zero until it has
 	seen    float64 // how far along it floor has been seen
+	sagging int     // stations at which it read too deep, though not as a drop
+	sagsAt  float64 // the first of them
 	until   Limit   // AtRange unless something has ended it
 	marks   [maxStations]mark
 }
@@ -30,6 +33,7 @@ func (l *lane) at(distance float64) Point { return l.start.Plus(l.heading, dista
 
 func (l *lane) reset(start, heading Point) {
 	l.start, l.heading, l.entered, l.seen, l.until = start, heading, 0, 0, AtRange
+	l.sagging, l.sagsAt = 0, 0
 }
 
 // skim marks stations from the given one onwards while each is plainly floor or out of view, which
@@ -91,7 +95,7 @@ func (s *Scene) inspect(l *lane, stations []float64, i int) footing {
 		}
 		var tolerable bool
 		if l.until, tolerable = s.sinking(p, l.heading, f.at.Z, before); tolerable {
-			f.ground = level
+			f.ground, l.sagging, l.sagsAt = level, l.sagging+1, cmp.Or(l.sagsAt, distance)
 		}
 	}
 	if f.ground != unseen && l.entered == 0 {

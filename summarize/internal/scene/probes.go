@@ -91,13 +91,16 @@ func (s *Scene) checkReturns() {
 		s.Way.Free, s.Way.Until = 0, AtVoid
 		return
 	}
+	// Floor inside the minimum range returns nothing, but so may the nearer part of what is only just measured.
+	atMinRange := s.Way.Blind == 0 && s.Way.Until == AtObstacle && s.Way.Free < s.minRange
 	sky, count, flickering := voids.sky(), 0, 0
 	for row, columns := range voids.patches() {
 		for ; columns != 0; columns &= columns - 1 {
 			column := bits.TrailingZeros32(columns)
 			u, v := s.ProbePixel(column, row)
 			direction := s.Camera.Direction(u, v)
-			if s.Camera.Masked(u, v) || s.FloorKnown() && s.Camera.Origin.Z+s.minRange*direction.Z < 0 {
+			nearFloor := s.FloorKnown() && s.Camera.Origin.Z+s.minRange*direction.Z < 0
+			if s.Camera.Masked(u, v) || nearFloor && !atMinRange {
 				continue
 			}
 			// Open space returns nothing, so beside an obstacle that is seen it is no sign of anything.

@@ -14,14 +14,15 @@ type backdrop struct {
 
 func (b *backdrop) remember(s *scene.Scene) { b.probes = s.Probes }
 
-// hasMoved reports whether little of the backdrop is as it was, and much of it cannot be explained
-// by driving on towards what is held. A visitor changes only a part, or stands close.
-func (b *backdrop) hasMoved(s *scene.Scene, held []trace) bool {
+// compare reports whether the backdrop has changed, so that little of it is as it was; and whether
+// the robot has left, because much of that is not explained by driving on towards what is held.
+// A visitor changes only a part, or stands close.
+func (b *backdrop) compare(s *scene.Scene, held []trace) (changed, left bool) {
 	const (
 		leastProbes = 10
 		floorBand   = 0.15 // metres: the floor looks the same from everywhere
 		overrun     = 0.4  // metres of error in how far the robot can have come
-		close       = 1.5  // metres
+		visitor     = 1.5  // metres within which something new may be a visitor
 	)
 	bottom, top, drive := math.Inf(1), math.Inf(-1), 0.0
 	for i := range held {
@@ -44,10 +45,11 @@ func (b *backdrop) hasMoved(s *scene.Scene, held []trace) bool {
 			compared++
 			if blur := 0.02*then + s.Scatter(then); math.Abs(now-then) < blur {
 				same++
-			} else if now > then+0.1+1.5*blur || now > close && now < then-drive-1.5*blur {
+			} else if now > then+0.1+1.5*blur || now > visitor && now < then-drive-1.5*blur {
 				unexplained++
 			}
 		}
 	}
-	return compared >= leastProbes && 3*unexplained > compared && 4*same < compared
+	changed = compared >= leastProbes && 4*same < compared
+	return changed, changed && 3*unexplained > compared
 }

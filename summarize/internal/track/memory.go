@@ -2,6 +2,7 @@ package track
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/camera"
@@ -76,8 +77,13 @@ func (t *Tracker) reviewTraces() {
 	}
 	t.traces = kept
 
-	if len(kept) > 0 && !t.odometer.live && t.backdrop.hasMoved(t.scene, kept) {
-		t.traces = kept[:0]
+	// Without poses, a trace is only as good as the robot's having stayed, or driven straight at it.
+	if len(kept) > 0 && !t.odometer.live {
+		if changed, left := t.backdrop.compare(t.scene, kept); changed {
+			t.traces = slices.DeleteFunc(kept, func(trace trace) bool {
+				return left || !trace.blind && (!trace.Within(t.scene.Width/2) || trace.X > t.scene.Way.Free)
+			})
+		}
 	}
 	if len(t.traces) == 0 || newlyBlind || t.odometer.live {
 		t.backdrop.remember(t.scene)
@@ -86,39 +92,48 @@ func (t *Tracker) reviewTraces() {
 
 // holds reports whether a trace may still be there, though the frame does not show it.
 func (t *Tracker) holds(trace *trace, track *Track) bool {
-	const (
-		overrun  = 0.2 // metres behind the robot's front at which it would have met a thing
-		patience = 5 * time.Second
-		close    = 1.5 // metres
-	)
 	s, place := t.scene, trace.Middle()
-	inWay, distance := trace.Within(s.Width/2+wayMargin), place.Range()
-	if place.X < -overrun {
-		// A tall thing will be seen again if the robot turns round; a low one may be in the blind stretch.
-		reach := s.Width + overrun
-		if trace.Top < s.Camera.Origin.Z {
-			reach += s.Way.Blind
-		}
-		if place.X < -reach || trace.Within(s.Width/4) && place.X > -s.Width || distance > traceReach {
-			return false
-		}
-		if trace.blind && place.X < s.Camera.Origin.X {
-			return true
-		}
-	}
-	if track.movement.leaving && track.Missed == 0 && t.now >= t.odometer.moving && track.Height > trace.Top-0.25 {
+	driving := t.now < t.odometer.moving
+	switch {
+	case t.isLeftBehind(trace):
+		return false
+	case trace.blind && place.X < min(s.Camera.Origin.X, 0):
+		return true
+	case track.movement.leaving && track.Missed == 0 && !driving && track.Height > trace.Top-0.25:
 		return false
 	}
 	place.Z = s.HeightInView(place, trace.Bottom, trace.Top)
-	if t.mayHaveSlippedOut(trace, track, place) {
-		// What goes out of view beside the way, unless the robot is known to be passing it, is leaving.
-		passed := trace.blind || t.now < t.odometer.moving
-		trace.blind = true
-		return (distance < traceReach+1 || t.odometer.live) && (trace.held || track.Frames > 1) && (inWay || passed)
+	if !t.mayHaveSlippedOut(trace, track, place) {
+		trace.blind = false
+		// A thing that is itself in sight has only shifted.
+		return track.Missed > 0 && t.mayBeConcealed(trace, track, place)
 	}
-	if trace.blind = false; track.Missed == 0 {
-		return false // the thing itself is in sight, and has only shifted
+	// What goes out of view beside the way is leaving, unless the robot is known to be passing it.
+	matters := trace.blind || driving || trace.Within(s.Width/2+wayMargin)
+	trace.blind = true
+	return matters && (trace.held || track.Frames > 1) && (t.odometer.live || place.Range() < traceReach+1)
+}
+
+// isLeftBehind reports whether the robot has driven over a trace, or far enough past it.
+func (t *Tracker) isLeftBehind(trace *trace) bool {
+	const overrun = 0.2 // metres behind the robot's front at which it would have met a thing
+	s := t.scene
+	if trace.X > -overrun {
+		return false
 	}
+	// A tall thing will be seen again if the robot turns round; a low one may be in the blind stretch.
+	reach := s.Width + overrun
+	if trace.Top < s.Camera.Origin.Z {
+		reach += s.Way.Blind
+	}
+	return trace.X < -reach || trace.X > -s.Width && trace.Within(s.Width/4) || trace.Middle().Range() > traceReach
+}
+
+// mayBeConcealed reports whether a trace whose place is in view could be there unseen: behind
+// something, or returning nothing. It notes a place that is seen empty.
+func (t *Tracker) mayBeConcealed(trace *trace, track *Track, place scene.Point) bool {
+	const patience, urgent = 5 * time.Second, 1.5 // metres
+	s := t.scene
 	sight := s.Camera.Look(place)
 	// A small hole hides only a spot. Open space returns nothing, but the floor behind a foot does.
 	for _, other := range [...]scene.Point{{Y: 0.04}, {Y: -0.04}, {Z: trace.Bottom - place.Z}} {
@@ -126,17 +141,18 @@ func (t *Tracker) holds(trace *trace, track *Track) bool {
 			sight = camera.Empty
 		}
 	}
-	switch sight {
-	case camera.Empty:
+	switch {
+	case sight == camera.Empty:
 		track.emptiedAt = max(track.emptiedAt, trace.Top)
-	case camera.NoReturn, camera.Hidden:
-		if inWay && distance < close || t.odometer.live && track.Shape == scene.Unknown && sight == camera.NoReturn {
-			return true
-		}
-		// One that was on the move is somewhere else by now.
-		return track.Frames > 2 && track.Motion != Moving && t.now-trace.seen < patience
+		return false
+	case sight != camera.NoReturn && (sight != camera.Hidden || track.Frames == 1):
+		return false
+	case trace.Within(s.Width/2+wayMargin) && place.Range() < urgent,
+		sight == camera.NoReturn && track.Shape == scene.Unknown && t.odometer.live:
+		return true
 	}
-	return false
+	// One that was on the move is somewhere else by now.
+	return track.Frames > 2 && track.Motion != Moving && t.now-trace.seen < patience
 }
 
 // mayHaveSlippedOut reports whether a trace could be out of view by now. Poses lag or are missing,
@@ -157,79 +173,6 @@ func (t *Tracker) mayHaveSlippedOut(trace *trace, track *Track, place scene.Poin
 	nearer := place.Plus(place.Plus(origin, -1), -min(trace.step, distance/2)/max(distance, 0.01))
 	nearer.Z = s.HeightInView(nearer, trace.Bottom, trace.Top)
 	return !s.Camera.InView(nearer) || s.Camera.IsBlindTo(place)
-}
-
-// recall adds the traces that are held to their tracks and to the way.
-func (t *Tracker) recall() {
-	const (
-		margin = 0.08 // metres by which a trace must be nearer than what is seen, to stand for it
-		spare  = 0.02 // metres beside the robot in which a trace counts as in its way
-		higher = 0.25 // a thing whose place is empty that far above a trace has gone as a whole
-	)
-	s := t.scene
-	t.Way, t.Remembered = s.Way, false
-	for i := range t.Tracks {
-		track := &t.Tracks[i]
-		track.held, track.Remembered, track.Age = false, false, 0
-		if track.Missed > 0 {
-			track.InTheWay, track.EndsWay, track.Motion = false, false, Still
-		}
-	}
-	var track, blocker *Track
-	kept := t.traces[:0]
-	for i := range t.traces {
-		trace := &t.traces[i]
-		if track == nil || track.ID != trace.track {
-			track = t.byID(trace.track)
-		}
-		if track.Missed == 1 && (track.emptiedAt > trace.Top+higher || track.emptiedAt >= 0 && !trace.blind && !trace.Within(s.Width/2)) {
-			continue
-		}
-		kept = append(kept, *trace)
-		p, age := trace.Nearest(), t.now-trace.seen
-		p.X = max(p.X, 0)
-		bar := track.Nearest.Range()
-		if !track.Remembered {
-			bar -= margin
-		}
-		// Of a thing in sight, a part that has only slid out at the side is not worth a word.
-		inWay := trace.Within(s.Width/2+spare) && trace.X > -margin
-		if track.Missed > 0 && !track.held || p.Range() < bar && (track.Missed > 0 || inWay) {
-			track.Nearest, track.Remembered, track.Age = p, true, age
-		}
-		track.held = true
-		if !inWay {
-			continue
-		}
-		track.InTheWay = true
-		if p.X < s.Way.Free-margin && p.X < t.Way.Free {
-			t.Way.Free, t.Way.Until, blocker = p.X, limitOf(track.Shape, age), track
-		}
-	}
-	t.traces = kept
-	if t.Remembered = blocker != nil; t.Remembered {
-		for i := range t.Tracks {
-			t.Tracks[i].EndsWay = &t.Tracks[i] == blocker
-		}
-	}
-}
-
-func limitOf(shape scene.Shape, age time.Duration) scene.Limit {
-	switch {
-	case age >= Stale || shape == scene.Unknown:
-		return scene.AtVoid
-	case shape == scene.Drop:
-		return scene.AtDrop
-	}
-	return scene.AtObstacle
-}
-
-// Held calls visit with each site that is remembered but out of sight, and the direction in which
-// it was seen.
-func (t *Tracker) Held(visit func(site *scene.Site, away scene.Point)) {
-	for i := 0; i < len(t.traces) && t.traces[i].held; i++ {
-		visit(&t.traces[i].Site, t.traces[i].away)
-	}
 }
 
 // places is a set of squares of the floor, which keeps a thing that slides out of view from leaving

@@ -4,7 +4,6 @@ package track
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
@@ -108,12 +107,18 @@ func (t *Tracker) Update(elapsed time.Duration, unrelated bool) {
 
 // end moves the tracks that are over to Ended.
 func (t *Tracker) end(over func(*Track) bool) {
-	for i := len(t.Tracks) - 1; i >= 0; i-- {
-		if over(&t.Tracks[i]) {
-			t.Ended = append(t.Ended, t.Tracks[i])
-			t.Tracks = slices.Delete(t.Tracks, i, i+1)
+	kept := t.Tracks[:0]
+	for i := range t.Tracks {
+		switch track := &t.Tracks[i]; {
+		case over(track):
+			t.Ended = append(t.Ended, *track)
+		case len(kept) == i:
+			kept = kept[:i+1]
+		default:
+			kept = append(kept, *track)
 		}
 	}
+	t.Tracks = kept
 }
 
 // leastUrgent returns the id of the track to give up when there are too many.

@@ -1,0 +1,80 @@
+package track
+
+import (
+	"time"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/scene"
+)
+
+// recall adds the traces that are held to their tracks and to the way.
+func (t *Tracker) recall() {
+	const (
+		margin = 0.08 // metres by which a trace must be nearer than what is seen, to stand for it
+		spare  = 0.02 // metres beside the robot in which a trace counts as in its way
+		higher = 0.25 // a thing whose place is empty that far above a trace has gone as a whole
+	)
+	s := t.scene
+	t.Way, t.Remembered = s.Way, false
+	for i := range t.Tracks {
+		track := &t.Tracks[i]
+		track.held, track.Remembered, track.Age = false, false, 0
+		if track.Missed > 0 {
+			track.InTheWay, track.EndsWay, track.Motion = false, false, Still
+		}
+	}
+	var track, blocker *Track
+	kept := t.traces[:0]
+	for i := range t.traces {
+		trace := &t.traces[i]
+		if track == nil || track.ID != trace.track {
+			track = t.byID(trace.track)
+		}
+		if track.Missed == 1 && (track.emptiedAt > trace.Top+higher || track.emptiedAt >= 0 && !trace.blind && !trace.Within(s.Width/2)) {
+			continue
+		}
+		kept = append(kept, *trace)
+		p, age := trace.Nearest(), t.now-trace.seen
+		p.X = max(p.X, 0)
+		bar := track.Nearest.Range()
+		if !track.Remembered {
+			bar -= margin
+		}
+		// Of a thing in sight, a part that has only slid out at the side is not worth a word.
+		inWay := trace.Within(s.Width/2+spare) && trace.X > -margin
+		if track.Missed > 0 && !track.held || p.Range() < bar && (track.Missed > 0 || inWay) {
+			track.Nearest, track.Remembered, track.Age = p, true, age
+		}
+		track.held = true
+		if !inWay {
+			continue
+		}
+		track.InTheWay = true
+		if p.X < s.Way.Free-margin && p.X < t.Way.Free {
+			t.Way.Free, t.Way.Until, blocker = p.X, limitOf(track.Shape, age), track
+		}
+	}
+	t.traces = kept
+	if t.Remembered = blocker != nil; t.Remembered {
+		for i := range t.Tracks {
+			t.Tracks[i].EndsWay = &t.Tracks[i] == blocker
+		}
+	}
+}
+
+func limitOf(shape scene.Shape, age time.Duration) scene.Limit {
+	switch {
+	case age >= Stale || shape == scene.Unknown:
+		return scene.AtVoid
+	case shape == scene.Drop:
+		return scene.AtDrop
+	}
+	return scene.AtObstacle
+}
+
+// Held calls visit with each site that is remembered but out of sight, and the direction in which
+// it was seen.
+func (t *Tracker) Held(visit func(site *scene.Site, away scene.Point)) {
+	for i := 0; i < len(t.traces) && t.traces[i].held; i++ {
+		visit(&t.traces[i].Site, t.traces[i].away)
+	}
+}
