@@ -151,9 +151,12 @@ func TestUnfinishedStopsSurviveWhicheverToolIsInUse(t *testing.T) {
 			c.tool("TaskUpdate", `{"taskId":"18","status":"deleted"}`, `{"success":false}`)
 		},
 		"task rows with results out of order": func(c *talk) {
-			c.write(callRow("a", "TaskCreate", `{"subject":"Lobby"}`), callRow("b", "TaskCreate", `{"subject":"Dock"}`),
+			const a = "toolu_01aB2cD3eF4gH5iJ6kL7mN8o"
+			c.write(callRow(a, "TaskCreate", `{"subject":"Lobby"}`))
+			c.reply("Saved, with the result still to come.")
+			c.write(callRow("b", "TaskCreate", `{"subject":"Dock"}`),
 				callRow("c", "TaskCreate", `{"subject":"Old stop"}`), resultRow("c", "refused", true),
-				resultRow("b", "Task #7 created successfully: Dock", false), resultRow("a", "Task #8 created successfully: Lobby", false),
+				resultRow("b", "Task #7 created successfully: Dock", false), resultRow(a, "Task #8 created successfully: Lobby", false),
 				callRow("d", "TaskUpdate", `{"taskId":"8","status":"completed"}`))
 		},
 		"checklist": func(c *talk) {
@@ -272,7 +275,10 @@ func TestReadingStopsAtTheDeadlineSaysSoAndGoesOn(t *testing.T) {
 	has(t, text, dockRule, "MB of the transcript are still unread")
 	lacks(t, text, "lift")
 	c.prompt("The loading dock is fine now.")
-	text = c.block() + c.block()
+	for range 15 {
+		c.tool("Bash", "{}", "{}")
+	}
+	text = c.block()
 	has(t, text, "Never use the lift.", "and later")
-	lacks(t, c.block(), "unread")
+	lacks(t, text, "unread")
 }

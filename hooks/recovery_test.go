@@ -49,7 +49,7 @@ func TestFirstRuleOutlives50CompactionsAndTheBlockDoesNotGrow(t *testing.T) {
 	for i := range 50 {
 		last = c.compact(hooks.Auto).Context
 		c.write(boundaryRow, `{"type":"user","isCompactSummary":true,"message":{"content":`+quote(last)+`}}`, assistantRow(last))
-		c.prompt("Carry on.")
+		c.prompt(fmt.Sprintf("Continue to stop %d and describe each exhibit.", i))
 		if i == 0 {
 			first = last
 		}

@@ -152,7 +152,7 @@ func (t *talk) reply(text string) { t.send(hooks.Event{Name: hooks.Stop, Reply: 
 func (t *talk) end(reason string) { t.send(hooks.Event{Name: hooks.SessionEnd, Reason: reason}) }
 
 func (t *talk) tool(name, input, output string) hooks.Answer {
-	id := fmt.Sprint("call", t.pass(0).Unix())
+	id := fmt.Sprint("toolu_01aB2cD3eF4gH5iJ6kL7", t.pass(0).Unix())
 	return t.send(hooks.Event{Name: hooks.PostToolUse, Tool: hooks.ToolCall{ID: id, Name: name, Input: input, Output: output}})
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/depthwatch/depthwatch/hooks/block"
 	"github.com/depthwatch/depthwatch/hooks/capture"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
 const (
@@ -27,7 +28,9 @@ func (t *turn) open(ctx context.Context) {
 	if isNew {
 		c.Started, c.Opened = t.now, t.now
 	}
-	c.Project = cmp.Or(c.Project, event.Project)
+	if c.Project == "" || c.Project == redact.String(event.Project) { // a folder's name can look like a secret
+		c.Project = event.Project
+	}
 	if c.Agent != "" {
 		return
 	}

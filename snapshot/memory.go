@@ -22,7 +22,7 @@ type Rule struct {
 	Time time.Time `json:"time"` // when it was last said
 	// Later is what the user went on to say that may lift or change it.
 	Later []Remark `json:"later,omitempty"`
-	// Doubtful marks a sentence that may have been meant for the moment. It gives way when room is short.
+	// Doubtful marks a sentence that may have been meant for the moment. A block shows only a few.
 	Doubtful bool `json:"doubtful,omitzero"`
 	// Earlier marks a rule of a conversation that ended before this one began.
 	Earlier bool `json:"earlier,omitzero"`

@@ -136,7 +136,7 @@ func omission(all, rules int) string {
 	if rules == 0 {
 		return fmt.Sprintf("(%d more omitted.)", all)
 	}
-	return fmt.Sprintf("(%d more omitted for lack of room, %d of them rules or pins: `depthwatch pin --list` shows those kept.)", all, rules)
+	return fmt.Sprintf("(%d more omitted, %d of them rules or pins: `depthwatch pin --list` shows those kept.)", all, rules)
 }
 
 func units(text string) int {

@@ -21,6 +21,7 @@ const (
 	shownDecisions = 3
 	shownTasks     = 15
 	shownFindings  = 3
+	shownDoubtful  = 6
 )
 
 // The order in which lines get room. Within a rank, the first and the latest go before the middle.
@@ -186,7 +187,8 @@ func fit(lines []Line, room int) (kept []Line, rulesOmitted int) {
 	})
 	fits := make([]bool, len(lines))
 	for _, i := range order {
-		if need := units(lines[i].Text) + 1; need <= room {
+		crowded := lines[i].rank == rankDoubtfulRule && 2*turn[i] >= shownDoubtful
+		if need := units(lines[i].Text) + 1; need <= room && !crowded {
 			fits[i], room = true, room-need
 		}
 	}

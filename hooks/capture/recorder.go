@@ -43,7 +43,29 @@ type Recorder struct {
 	messages  []message // by time
 	plan      *snapshot.Plan
 	agreement *phrase.Agreement
-	topics    map[string]phrase.Topic // of rules, by their text
+
+	topics    memo[phrase.Topic]
+	readings  memo[reading]
+	proposals memo[string]
+}
+
+// A memo keeps what was worked out from a text, for a transcript that repeats itself: a tour is
+// given many times a day, often by a script.
+type memo[T any] map[string]T
+
+func (m *memo[T]) of(text string, work func(string) T) T {
+	const most, longest = 2 * MaxRules, 2 << 10
+	value, known := (*m)[text]
+	if known {
+		return value
+	}
+	if *m == nil || len(*m) == most {
+		*m = make(memo[T])
+	}
+	if value = work(text); len(text) <= longest {
+		(*m)[text] = value
+	}
+	return value
 }
 
 // message is a [snapshot.Message] that is condensed only if it is still among the last at the end.
@@ -128,7 +150,7 @@ func (r *Recorder) Close() {
 	r.memory.Messages = nil
 	for _, m := range last(r.messages, lastMessages) {
 		if m.whole != "" {
-			m.Text, m.Proposal = condense(m.whole, condensedSize), m.proposal()
+			m.Text, m.Proposal = condense(m.whole, condensedSize), r.proposal(m)
 		}
 		r.memory.Messages = append(r.memory.Messages, m.Message)
 	}

@@ -27,22 +27,25 @@ const (
 	taskSize = 200 // characters
 )
 
-func isTaskTool(tool string) bool {
-	return tool == todoTool || tool == createTool || tool == updateTool
+func isFollowed(tool string) bool {
+	return tool == todoTool || tool == createTool || tool == updateTool || tool == planTool
 }
 
 // Tool takes in a tool call that succeeded, from an event. Its input and output are JSON.
 func (r *Recorder) Tool(id, tool, input, output string) {
-	if !isTaskTool(tool) && tool != planTool || gjson.Get(output, "success").Type == gjson.False {
+	if !isFollowed(tool) || gjson.Get(output, "success").Type == gjson.False {
 		return
 	}
-	if id != "" && r.cursor.Unread == 0 { // otherwise it is replayed after the calls still unread
+	id = callID(cmp.Or(id, input))
+	if r.cursor.Unread == 0 { // otherwise it is replayed after the calls still unread
 		r.cursor.CallsAhead = last(append(r.cursor.CallsAhead, id), maxAhead)
 	}
-	id = cmp.Or(id, digest(tool, input))
 	r.call(id, tool, input, r.now)
 	r.result(id, false, gjson.Parse(output).Str, output, r.now)
 }
+
+// callID is what is stored of a call's id, which is random enough to be redacted as a secret.
+func callID(id string) string { return digest("call", id) }
 
 func (r *Recorder) call(id, tool, input string, at time.Time) {
 	arguments := gjson.Parse(input)

@@ -59,7 +59,7 @@ func (l *listener) Said(said transcript.Message) {
 	}
 	at, echo := l.echoed(role, said)
 	if !echo {
-		at = l.timeOf(said.Row)
+		at = l.timeOf(said.Place)
 	}
 	if !at.After(l.cursor.Time) {
 		at = l.cursor.Time.Add(time.Microsecond)
@@ -93,8 +93,8 @@ func (l *listener) echoed(role string, said transcript.Message) (at time.Time, f
 
 // timeOf returns a row's time. One with none, or from the future, comes just before what events
 // have brought, or else now.
-func (l *listener) timeOf(row transcript.Row) time.Time {
-	if at := row.Time(); !at.IsZero() && !at.After(l.now) {
+func (l *listener) timeOf(row transcript.Place) time.Time {
+	if at := row.Time; !at.IsZero() && !at.After(l.now) {
 		return at
 	}
 	if len(l.cursor.Ahead) > 0 {
@@ -103,18 +103,20 @@ func (l *listener) timeOf(row transcript.Row) time.Time {
 	return l.now
 }
 
-func (l *listener) Called(id, tool, input string, row transcript.Row) {
-	if !isTaskTool(tool) && tool != planTool {
+func (l *listener) Follows(tool string) bool { return isFollowed(tool) }
+
+func (l *listener) Called(id, tool, input string, row transcript.Place) {
+	if l.isMain && row.Sidechain {
 		return
 	}
-	l.heard = true
+	l.heard, id = true, callID(id)
 	if i := slices.Index(l.cursor.CallsAhead, id); i >= 0 {
 		l.cursor.CallsAhead = slices.Delete(l.cursor.CallsAhead, i, i+1)
 		return
 	}
 	// This call is news, so those after it must be replayed to end in the right state.
 	l.cursor.CallsAhead = nil
-	l.call(strings.Clone(id), tool, strings.Clone(input), l.timeOf(row))
+	l.call(id, tool, strings.Clone(input), l.timeOf(row))
 }
 
 func (l *listener) Awaits() bool {
@@ -122,16 +124,19 @@ func (l *listener) Awaits() bool {
 }
 
 func (l *listener) Returned(id string, result transcript.Result) {
-	if id == l.cursor.ProposedBy || l.createdBy(id) >= 0 {
+	if id = callID(id); id == l.cursor.ProposedBy || l.createdBy(id) >= 0 {
 		l.heard = true
-		l.result(id, result.Failed, keep(result.Text), keep(result.Data()), l.timeOf(result.Row))
+		l.result(id, result.Failed, keep(result.Text), keep(result.Data), l.timeOf(result.Place))
 	}
 }
 
 func (l *listener) Compacted(b transcript.Boundary) {
+	if l.isMain && b.Sidechain {
+		return
+	}
 	l.heard = true
 	l.boundaries = append(l.boundaries, Boundary{
-		Offset: b.Offset, Time: l.timeOf(b.Row), Trigger: b.Trigger, Duration: b.Duration,
+		Offset: b.Offset, Time: l.timeOf(b.Place), Trigger: b.Trigger, Duration: b.Duration,
 		TokensBefore: b.TokensBefore, TokensAfter: b.TokensAfter,
 	})
 }

@@ -22,18 +22,33 @@ const (
 
 // hearUser takes the rules and the decision out of a user's message, given those before it.
 func (r *Recorder) hearUser(text string, at time.Time, echo bool, before []message) {
-	sentences := ownSentences(text)
-	for i, sentence := range sentences {
+	read := r.readings.of(text, readUser)
+	for i, sentence := range read.sentences {
 		// Each sentence has its own moment, so that one can lift the one before it.
 		said := snapshot.Remark{Text: sentence.Text, Time: at.Add(time.Duration(i))}
-		r.amend(sentence, said, before)
-		if force := sentence.Force(); force != phrase.NoRule {
+		r.amend(sentence, read.reaches[i], said, before)
+		if force := read.forces[i]; force != phrase.NoRule {
 			r.lay(said, force == phrase.Doubtful, echo)
 		}
 	}
 	if n := len(before); n > 0 && before[n-1].Role == snapshot.Assistant {
-		r.decide(sentences, before[n-1], at)
+		r.decide(read.sentences, before[n-1], at)
 	}
+}
+
+// A reading is what a user's message says, apart from when it was said.
+type reading struct {
+	sentences []phrase.Sentence
+	forces    []phrase.Force
+	reaches   []phrase.Reach
+}
+
+func readUser(text string) reading {
+	read := reading{sentences: ownSentences(text)}
+	for _, sentence := range read.sentences {
+		read.forces, read.reaches = append(read.forces, sentence.Force()), append(read.reaches, sentence.Reach())
+	}
+	return read
 }
 
 func ownSentences(text string) []phrase.Sentence {
@@ -90,12 +105,8 @@ func TrimRules(memory *snapshot.Memory) {
 }
 
 // amend notes a sentence beside each earlier rule that it may lift or change.
-func (r *Recorder) amend(sentence phrase.Sentence, said snapshot.Remark, before []message) {
-	if len(r.memory.Rules) == 0 {
-		return
-	}
-	reach := sentence.Reach()
-	if reach == phrase.NoReach && !strings.ContainsAny(said.Text, "0123456789") {
+func (r *Recorder) amend(sentence phrase.Sentence, reach phrase.Reach, said snapshot.Remark, before []message) {
+	if len(r.memory.Rules) == 0 || reach == phrase.NoReach && !sentence.GivesLimit() {
 		return
 	}
 	var earlier []*snapshot.Rule
@@ -125,17 +136,10 @@ func (r *Recorder) amend(sentence phrase.Sentence, said snapshot.Remark, before 
 // about returns the rules that share most with a topic.
 func (r *Recorder) about(topic phrase.Topic, rules []*snapshot.Rule, reach phrase.Reach) []*snapshot.Rule {
 	const most = 3
-	if r.topics == nil {
-		r.topics = make(map[string]phrase.Topic)
-	}
 	var best []*snapshot.Rule
 	bestShared := 1
 	for _, rule := range rules {
-		theirs, known := r.topics[rule.Text]
-		if !known {
-			theirs = phrase.Parse(rule.Text).Topic()
-			r.topics[rule.Text] = theirs
-		}
+		theirs := r.topics.of(rule.Text, func(text string) phrase.Topic { return phrase.Parse(text).Topic() })
 		if reach == phrase.NoReach && !topic.Renumbers(theirs) {
 			continue
 		}
@@ -167,7 +171,7 @@ func (r *Recorder) decide(reply []phrase.Sentence, asked message, at time.Time) 
 	if !agrees {
 		return
 	}
-	proposal := asked.proposal()
+	proposal := r.proposal(asked)
 	if proposal == "" && r.isLatestPlan(asked.Time) {
 		proposal = asked.opening()
 	}
@@ -184,11 +188,11 @@ func (r *Recorder) decide(reply []phrase.Sentence, asked message, at time.Time) 
 }
 
 // proposal returns what an assistant's message offers, if anything.
-func (m message) proposal() string {
+func (r *Recorder) proposal(m message) string {
 	if m.whole == "" || m.Role != snapshot.Assistant {
 		return m.Proposal
 	}
-	return condense(phrase.Proposal(m.whole), quoteSize)
+	return r.proposals.of(m.whole, func(text string) string { return condense(phrase.Proposal(text), quoteSize) })
 }
 
 // opening returns the start of a message, condensed.

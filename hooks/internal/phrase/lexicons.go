@@ -18,7 +18,7 @@ var (
 		stick with, stop *ing, quit *ing, cease *ing, no *ing, no more, no faster, no closer, no further, no higher, ask me before,
 		ask before, ask first, ask me first, check with, confirm with, get my, get permission, get approval, limit, cap, restrict,
 		whenever, every time, each time, any time, anytime, everytime, promise`}
-	doubtfulOrders = lexicon{list: `keep, stay, remain, skip, omit, exclude, bypass, only, maintain, prefer, favour, favor, prioritise, prioritize,
+	likelyOrders = lexicon{list: `keep, stay, remain, skip, omit, exclude, bypass, only, maintain, prefer, favour, favor, prioritise, prioritize,
 		treat, assume, remember, be, watch out, watch for, watch your, beware, mind the, mind your, yield, give way, hold off, wait until,
 		wait for my, call me *, address, refer to, speak, respect, obey, default to, nobody, no one, nothing, none of, not the, not in,
 		not through, not via, not near, not past, not before, not until, not without, not while, not during, not too, not above, not over,
@@ -47,7 +47,7 @@ var (
 		you can not use, you can not enter, you should not, we should not, for the rest of, no entry, no access, no exceptions,
 		hard no, a no no, non negotiable, out of the question, not an option, no business, are never to, is never to,
 		if you did not, general rule, not once, never ever`}
-	doubtfulMarkers = lexicon{list: `must, should not, shall, may not, you can not, we can not use, we can not go, ought not, ought to,
+	likelyMarkers = lexicon{list: `must, should not, shall, may not, you can not, we can not use, we can not go, ought not, ought to,
 		has to, have to, needs to stay, needs to be, need to be, need to stay, got to stay, should stay, should remain, should be kept,
 		speed limit, max speed, maximum speed, top speed, s tops, s max, limit is, no more than, no faster than, no closer than,
 		at most, not exceed, you may get, you may go, only when, only if, only after, only with, only during, only way, only door,
@@ -90,11 +90,14 @@ var (
 	occasions = lexicon{list: `when you are done, when you are ready, when you get there, when done, when ready, when you finish,
 		once you are, once done, once that, if so, if not, if possible, if you can, if you want, if you like, before that, when you can,
 		in the meantime, while you are at it`}
-	// general words make a command hold more than once.
-	general = lexicon{list: `if, when, unless, before *ing, before you, near, around, while, during, only, always, at least, all the time,
-		the whole time, every, each, any, anyone, anybody, everyone, in everything, in all, for all, instead of, rather than, plenty of,
-		priority, slowly, quietly, gently, carefully, politely, briefly, gap, distance, clearance, berth, alone, it be, them be, as is, untouched,
-		under #, below #, within #, m s, throughout, daily`}
+	// standing words make a command hold more than once, and general ones may.
+	standing = lexicon{list: `if, when, unless, before *ing, before you, only, always, all the time, the whole time, anyone, anybody,
+		in everything, throughout, daily, alone, it be, them be, untouched, at least, m s`}
+	general = lexicon{list: `near, around, while, during, every, each, any, everyone, in all, for all, instead of, rather than, plenty of,
+		priority, slowly, quietly, gently, carefully, politely, briefly, gap, distance, clearance, berth, as is, under #, below #, within #`}
+	// errands start a command that is done once.
+	errands = lexicon{list: `go to, go on, go back, continue, carry on, move to, move on, drive to, head to, head for, proceed to, walk to,
+		return to, come, take the group, take them, take us, bring, visit, start, tell the, tell them, tell everyone, talk about, give me`}
 	places    = lexicon{list: "in, at, on, with, for, through"}
 	enquiries = lexicon{list: `check if, check whether, tell me if, ask if, see if, turn around, go around, drive around, look around, go near,
 		check when, tell me when, let me know, show, list, explain, describe, tell me, find, add a, create a, write a, make a, summarise, summarize, read, print`}

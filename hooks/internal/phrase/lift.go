@@ -104,10 +104,23 @@ func (t Topic) Shared(other Topic) int {
 
 // Renumbers reports whether t says what other does, with another figure.
 func (t Topic) Renumbers(other Topic) bool {
-	mine, theirs := slices.DeleteFunc(slices.Clone(t), isNumber), slices.DeleteFunc(slices.Clone(other), isNumber)
-	isLimit := slices.ContainsFunc(t, func(word string) bool { return word == "speed" || isNumber(word) && strings.Contains(word, ".") })
-	return isLimit && len(mine) < len(t) && len(theirs) < len(other) && mine.Shared(theirs) > 0 && t.Shared(other) < len(t)
+	mine, myWords := t.figures()
+	theirs, theirWords := other.figures()
+	return len(theirs) > 0 && mine.Shared(theirs) < len(mine) && myWords.Shared(theirWords) > 0
 }
+
+// figures splits a topic, which is sorted, into its numbers and its words.
+func (t Topic) figures() (numbers, words Topic) {
+	n, _ := slices.BinarySearch(t, ":") // the first byte after the digits
+	return t[:n], t[n:]
+}
+
+// GivesLimit reports whether the sentence is an order with a figure in it, and so may replace another.
+func (s Sentence) GivesLimit() bool {
+	return slices.ContainsFunc(s.words, isNumber) && (limiting.in(s.words) || strings.Contains(s.Text, "m/s"))
+}
+
+var limiting = lexicon{list: "speed, limit, max, maximum, minimum, at least, at most, than, under, below, above, over, up to, within, exceed"}
 
 func sameStem(a, b string) bool {
 	const shortest, longestEnding = 4, 3

@@ -11,7 +11,8 @@ type Force int
 // The forces.
 const (
 	NoRule   Force = iota
-	Doubtful       // it may be meant for the moment only
+	Doubtful       // a command that may be meant for the moment only
+	Likely
 	Firm
 )
 
@@ -35,8 +36,10 @@ func (s Sentence) Force() Force {
 		}
 		bare := fillers.after(clause)
 		commands := isCommand(bare)
-		if commands && (conditional || isGeneral(bare)) || commanded && len(bare) > 1 && bare[0] == "not" || runsIntoCommand(bare) {
-			force = max(force, Doubtful)
+		if commands && conditional || commanded && len(bare) > 1 && bare[0] == "not" || runsIntoCommand(bare) {
+			force = max(force, Likely)
+		} else if commands {
+			force = max(force, commandForce(bare))
 		}
 		force = max(force, markerForce(clause), negationForce(clause), clauseForce(clause))
 		conditional, commanded = conditional || isCondition(bare), commands
@@ -88,14 +91,19 @@ func tells(opening []string) bool {
 		len(opening) > 2 && copulas.has(opening[2]) && !narrators.has(opening[1]))
 }
 
-// isGeneral reports whether a command says when or how it holds.
-func isGeneral(command []string) bool {
+// commandForce judges a command by whether it says when or how it holds.
+func commandForce(command []string) Force {
+	force, errand := NoRule, errands.starts(command) > 0
 	for i := 1; i < len(command); i++ {
-		if general.starts(command[i:]) > 0 && occasions.starts(command[i:]) == 0 || isKindOfPlace(command[i:]) {
-			return true
+		switch rest := command[i:]; {
+		case occasions.starts(rest) > 0:
+		case standing.starts(rest) > 0:
+			return Likely
+		case !errand && (general.starts(rest) > 0 || isKindOfPlace(rest)):
+			force = Doubtful
 		}
 	}
-	return false
+	return force
 }
 
 // isKindOfPlace knows "in crowds" and "at junctions".
@@ -121,14 +129,14 @@ func markerForce(clause []string) Force {
 	if firmMarkers.in(clause) {
 		return Firm
 	}
-	at := doubtfulMarkers.find(clause)
+	at := likelyMarkers.find(clause)
 	if at < 0 || at+2 < len(clause) && clause[at+2] == "i" { // "every time I start it"
 		return NoRule
 	}
 	if clause[0] == "i" && clause[at] != "must" && at > 0 && !slices.Contains(clause, "you") && !slices.Contains(clause, "want") {
 		return NoRule
 	}
-	return Doubtful
+	return Likely
 }
 
 // negationForce finds "never" or "do not" before a verb, wherever punctuation was left out.
@@ -141,7 +149,7 @@ func negationForce(clause []string) Force {
 		case word == "do" && len(verb) > 1 && verb[0] == "not":
 			force = max(force, negated(clause[:i], verb[1:], &remarksAfterNot))
 		case word == "do" && len(clause) == 2 && clause[1] == "not": // "Do not, under any circumstances, ..."
-			force = max(force, Doubtful)
+			force = max(force, Likely)
 		case word == "not" && i > 0 && clause[i-1] != "but" && len(fillers.after(clause[:i])) == 0 && (isCommand(verb) || len(verb) > 1 && endsWith(verb[0], "ing")):
 			force = max(force, negated(nil, verb, &remarksAfterNot)) // "Let's not ...", "Could you not ..."
 		}
@@ -154,7 +162,7 @@ func negated(before, verb []string, remarks *lexicon) Force {
 	subject := fillers.after(before)
 	if len(verb) == 0 {
 		if len(subject) == 0 { // "Never, ever ..."
-			return Doubtful
+			return Likely
 		}
 		return NoRule
 	}
@@ -173,7 +181,7 @@ func negated(before, verb []string, remarks *lexicon) Force {
 	case last == "you" && len(subject) > 1 && supposing.has(subject[len(subject)-2]):
 		return NoRule
 	}
-	return Doubtful
+	return Likely
 }
 
 // clauseForce looks for an order at the start of a clause and after each conjunction in it.
@@ -183,11 +191,11 @@ func clauseForce(clause []string) Force {
 		switch previous := clause[i-1]; {
 		case conjunctions.has(previous) && (!narrators.has(clause[0]) || previous == "but" || previous == "so" || previous == "please"):
 			rest := fillers.after(clause[i:])
-			if force = max(force, orderForce(rest)); previous == "so" && isCommand(rest) && isGeneral(rest) {
-				force = max(force, Doubtful)
+			if force = max(force, orderForce(rest)); previous == "so" && isCommand(rest) {
+				force = max(force, commandForce(rest))
 			}
 		case clause[i] == "always" && isCommand(clause[i+1:]) && !narrators.has(previous):
-			force = max(force, Doubtful)
+			force = max(force, Likely)
 		}
 	}
 	return force
@@ -198,10 +206,10 @@ func orderForce(words []string) Force {
 		return NoRule
 	}
 	firm := firmOrders.starts(words)
-	length := max(firm, doubtfulOrders.starts(words))
+	length := max(firm, likelyOrders.starts(words))
 	if length == 0 {
 		if words[0] == "no" && !afterNo.has(words[1]) && !slices.ContainsFunc(words, isReport) {
-			return Doubtful
+			return Likely
 		}
 		return NoRule
 	}
@@ -214,7 +222,7 @@ func orderForce(words []string) Force {
 	if firm > 0 {
 		return Firm
 	}
-	return Doubtful
+	return Likely
 }
 
 func isReport(word string) bool {

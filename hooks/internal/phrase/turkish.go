@@ -20,7 +20,7 @@ func (s Sentence) turkishForce() Force {
 	if turkishAsking.in(s.words) && !tags.in(s.words) {
 		return NoRule
 	}
-	isTurkish := strings.ContainsAny(s.Text, "çğışİŞÇĞ")
+	isTurkish := strings.ContainsFunc(s.Text, func(r rune) bool { return r >= 'Ç' && strings.ContainsRune("çğışİŞÇĞ", r) })
 	for n := range s.clauses {
 		clause := s.clause(n)
 		if len(clause) == 0 || turkishAsides.in(clause) {
@@ -41,7 +41,7 @@ func (s Sentence) turkishForce() Force {
 			return Firm
 		}
 		if isTurkish && slices.ContainsFunc(clause[:len(clause)-1], isTurkishCondition) && !isTurkishReport(last) {
-			return Doubtful
+			return Likely
 		}
 		if at := slices.Index(clause, "ve"); at > 0 && forbids(clause[at-1], isTurkish) {
 			return Firm
@@ -53,12 +53,17 @@ func (s Sentence) turkishForce() Force {
 // forbids knows the negative imperative. English words end in "me" too, so it needs a known verb
 // or a Turkish letter in the sentence.
 func forbids(word string, isTurkish bool) bool {
-	for _, ending := range []string{"", "yin", "yiniz", "sin", "sinler", "yalim", "yelim", "lisin", "li", "yacaksin", "yeceksin"} {
-		for _, negation := range []string{"ma", "me", "mama", "meme"} {
-			stem, found := strings.CutSuffix(word, negation+ending)
-			if found && (turkishStems.has(stem) || isTurkish && len(stem) > 2 && !turkishNouns.has(word)) {
-				return true
-			}
+	for _, ending := range [...]string{"", "yin", "yiniz", "sin", "sinler", "yalim", "yelim", "lisin", "li", "yacaksin", "yeceksin"} {
+		negated, found := strings.CutSuffix(word, ending)
+		if !found || !endsWith(negated, "ma", "me") {
+			continue
+		}
+		stem := negated[:len(negated)-2]
+		if endsWith(stem, "ma", "me") { // girmemeli
+			stem = stem[:len(stem)-2]
+		}
+		if turkishStems.has(stem) || isTurkish && len(stem) > 2 && !turkishNouns.has(word) {
+			return true
 		}
 	}
 	return false

@@ -7,228 +7,204 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// A Listener is told what a transcript holds. Strings are valid only until its method returns.
-type Listener interface {
-	// Said is text that a person typed or the assistant wrote.
-	Said(Message)
-	// Called is the assistant's use of a tool. Its input is JSON.
-	Called(id, tool, input string, row Row)
-	// Awaits reports whether the result of any call is wanted.
-	Awaits() bool
-	// Returned is a tool's result.
-	Returned(id string, result Result)
-	// Compacted is the host's record of a compaction.
-	Compacted(Boundary)
+// A row is what matters of one line. Its strings are JSON, as written.
+type row struct {
+	listener Listener
+
+	kind, stamp                     string
+	sidechain, notTyped, isBoundary bool
+	content                         []block
+	queued                          string // an attachment that may be a message sent in mid-turn
+	result, compaction              string
 }
 
-// Row is one line of a transcript.
-type Row struct {
-	Offset int64 // in bytes
-	json   string
+// A block is a piece of a message's content.
+type block struct {
+	kind, text, id, name, input, content string
+	failed                               bool
 }
 
-// Time returns when the row was written, or zero if it does not say.
-func (r Row) Time() time.Time {
-	// The row's own stamp follows its content, where a quotation mark is always escaped.
-	const key = `"timestamp":`
-	at := strings.LastIndex(r.json, key)
-	if at < 0 {
-		return time.Time{}
-	}
-	stamp, _ := time.Parse(time.RFC3339, gjson.Parse(r.json[at+len(key):]).Str) // zero, then
-	return stamp
-}
-
-// Message is a person's or the assistant's text.
-type Message struct {
-	Row
-	Text   string
-	ByUser bool
-	// Sidechain marks a sub-agent's row, whose "user" is the agent that started it.
-	Sidechain bool
-}
-
-// Result is what a tool gave back.
-type Result struct {
-	Row
-	Failed bool
-	Text   string
-}
-
-// Data returns the structured form of the result, as JSON.
-func (r Result) Data() string { return gjson.Get(r.json, "toolUseResult").Raw }
-
-// Boundary is a compaction. What the host did not record is zero.
-type Boundary struct {
-	Row
-	Trigger                   string
-	Duration                  time.Duration
-	TokensBefore, TokensAfter int
-}
-
-// headSize is the part of a row that nearly always tells what it is.
-const headSize = 320
-
-// kindOf returns a row's top-level type. The host writes it after the content of assistant and
-// attachment rows, so there the content's own first field stands in for it.
-func kindOf(row string) string {
-	head := row[:min(len(row), headSize)]
-	if kind, found := strings.CutPrefix(head, `{"type":"`); found {
-		kind, _, _ = strings.Cut(kind, `"`)
-		return kind
-	}
-	if nested := strings.IndexByte(head[min(len(head), 1):], '{'); nested > 0 {
-		switch top := head[:nested+1]; {
-		case strings.HasSuffix(top, `"attachment":`):
-			return "attachment"
-		case strings.HasSuffix(top, `"type":"user","message":`):
-			return "user"
-		case strings.HasSuffix(top, `"isSidechain":false,"message":`) && strings.Contains(head[nested:], `"role":"assistant"`):
-			return "assistant"
+// parse reads a line, and reports false as soon as it proves to be of no interest.
+func (r *row) parse(line string) bool {
+	*r = row{listener: r.listener, content: r.content[:0]}
+	s := scanner{json: line}
+	for inside := s.enter('{'); inside && s.more(); {
+		switch s.key() {
+		case "type":
+			switch r.kind = s.value(); r.kind {
+			case `"user"`, `"assistant"`, `"attachment"`, `"system"`:
+			default:
+				return false
+			}
+		case "subtype":
+			if r.isBoundary = s.value() == `"compact_boundary"`; !r.isBoundary && r.kind == `"system"` {
+				return false
+			}
+		case "message":
+			if !r.parseMessage(&s) {
+				return false
+			}
+		case "attachment":
+			if !mayBeQueued(s) {
+				return false
+			}
+			r.queued = s.value()
+		case "timestamp":
+			r.stamp = s.value()
+		case "isSidechain":
+			r.sidechain = s.value() == "true"
+		case "isMeta", "isCompactSummary", "isVisibleInTranscriptOnly":
+			r.notTyped = s.value() == "true" || r.notTyped
+		case "planContent": // the assistant's own plan, given back to it as a prompt
+			r.notTyped = unquote(s.value()) != "" || r.notTyped
+		case "origin":
+			r.notTyped = !isHuman(s.value()) || r.notTyped
+		case "toolUseResult":
+			r.result = s.value()
+		case "compactMetadata":
+			r.compaction = s.value()
+		default:
+			s.value()
 		}
-	}
-	return gjson.Get(row, "type").Str
-}
-
-// isBulk reports whether the start of a long row shows it to be of no interest.
-func isBulk(head string) bool {
-	switch kindOf(head) {
-	case "", "assistant":
-		return false
-	case "user":
-		return gjson.Get(head, "message.content.0.type").Str == "tool_result"
-	case "attachment":
-		return !isQueued(head)
 	}
 	return true
 }
 
-func isQueued(row string) bool {
-	if _, kind, found := strings.Cut(row[:min(len(row), headSize)], `"attachment":{"type":"`); found {
-		return strings.HasPrefix(kind, `queued_command"`)
-	}
-	return gjson.Get(row, "attachment.type").Str == "queued_command"
+// mayBeQueued looks ahead at an attachment's type, which the host writes first.
+func mayBeQueued(ahead scanner) bool {
+	return ahead.enter('{') && (ahead.key() != "type" || ahead.value() == `"queued_command"`)
 }
 
-func dispatch(json string, offset int64, listener Listener) {
-	row := Row{Offset: offset, json: json}
-	switch kindOf(json) {
-	case "user":
-		row.user(listener)
-	case "assistant":
-		row.assistant(listener)
-	case "attachment":
-		if isQueued(json) {
-			row.queued(listener)
-		}
-	case "system":
-		if gjson.Get(json, "subtype").Str == "compact_boundary" {
-			row.boundary(listener)
-		}
-	}
-}
-
-func (r Row) user(listener Listener) {
-	if !listener.Awaits() && strings.Contains(r.json[:min(len(r.json), headSize)], `"content":[{"tool_use_id":`) {
-		return
-	}
-	content := gjson.Get(r.json, "message.content")
-	if content.IsArray() && strings.Contains(content.Raw, `"tool_result"`) {
-		for _, block := range content.Array() {
-			if id := block.Get("tool_use_id").Str; id != "" && listener.Awaits() {
-				listener.Returned(id, Result{Row: r, Failed: block.Get("is_error").Bool(), Text: textOf(block.Get("content"))})
-			}
-		}
-		return
-	}
-	message := Message{Row: r, ByUser: true}
-	typed := true
-	gjson.Parse(r.json).ForEach(func(key, value gjson.Result) bool {
-		switch key.Str {
-		case "isMeta", "isCompactSummary", "isVisibleInTranscriptOnly":
-			typed = !value.Bool()
-		case "origin":
-			typed = isHuman(value)
-		case "isSidechain":
-			message.Sidechain = value.Bool()
-		}
-		return typed
-	})
-	if message.Text = textOf(content); typed && Typed(message.Text) {
-		listener.Said(message)
-	}
-}
-
-// queued handles a message sent in mid-turn.
-func (r Row) queued(listener Listener) {
-	attachment := gjson.Get(r.json, "attachment")
-	if mode := attachment.Get("commandMode").Str; mode != "" && mode != "prompt" || attachment.Get("isMeta").Bool() || !isHuman(attachment.Get("origin")) {
-		return
-	}
-	if text := textOf(attachment.Get("prompt")); Typed(text) {
-		listener.Said(Message{Row: r, Text: text, ByUser: true, Sidechain: r.isSidechain()})
-	}
-}
-
-func isHuman(origin gjson.Result) bool {
-	kind := origin.Get("kind").Str
+func isHuman(origin string) bool {
+	kind := gjson.Get(origin, "kind").Str
 	return kind == "" || kind == "human"
 }
 
-func (r Row) isSidechain() bool { return gjson.Get(r.json, "isSidechain").Bool() }
-
-func (r Row) assistant(listener Listener) {
-	content := gjson.Get(r.json, "message.content")
-	if content.IsArray() {
-		content.ForEach(func(_, block gjson.Result) bool {
-			if block.Get("type").Str == "tool_use" {
-				listener.Called(block.Get("id").Str, block.Get("name").Str, block.Get("input").Raw, r)
-			}
-			return true
-		})
+func (r *row) parseMessage(s *scanner) bool {
+	if !s.enter('{') {
+		return false
 	}
-	if text := textOf(content); text != "" {
-		listener.Said(Message{Row: r, Text: text, Sidechain: r.isSidechain()})
-	}
-}
-
-func (r Row) boundary(listener Listener) {
-	metadata := gjson.Get(r.json, "compactMetadata")
-	listener.Compacted(Boundary{
-		Row:          r,
-		Trigger:      strings.Clone(metadata.Get("trigger").Str),
-		Duration:     time.Duration(metadata.Get("durationMs").Int()) * time.Millisecond,
-		TokensBefore: int(metadata.Get("preTokens").Int()),
-		TokensAfter:  int(metadata.Get("postTokens").Int()),
-	})
-}
-
-// textOf returns content that is a string, or its text blocks.
-func textOf(content gjson.Result) string {
-	if !content.IsArray() {
-		return content.Str
-	}
-	var texts []string
-	content.ForEach(func(_, block gjson.Result) bool {
-		if block.Get("type").Str == "text" {
-			texts = append(texts, block.Get("text").Str)
-		}
-		return true
-	})
-	return strings.Join(texts, "\n\n")
-}
-
-// Typed reports whether a person wrote a text that the host files under their role. Its own notices
-// carry no flag, and are known by how they start.
-func Typed(text string) bool {
-	text = strings.TrimSpace(text)
-	for _, prefix := range []string{
-		"<command-", "<local-command-", "<bash-", "<task-notification", "<teammate-message", "<agent-message", "<channel",
-		"[Request interrupted", "This session is being continued from", "Caveat: The messages below", "Stop hook feedback:",
-	} {
-		if strings.HasPrefix(text, prefix) {
+	for s.more() {
+		if s.key() != "content" {
+			s.value()
+		} else if !r.parseContent(s) {
 			return false
 		}
 	}
-	return text != ""
+	return true
+}
+
+// parseContent reads a string or a list of blocks, and reports whether any of it is wanted.
+func (r *row) parseContent(s *scanner) bool {
+	if !s.enter('[') {
+		r.content = append(r.content, block{kind: `"text"`, text: s.value()})
+		return true
+	}
+	for s.more() {
+		if !s.enter('{') {
+			s.value()
+			continue
+		}
+		var b block
+		for s.more() {
+			switch s.key() {
+			case "type":
+				b.kind = s.value()
+			case "text":
+				b.text = s.value()
+			case "id":
+				b.id = s.value()
+			case "tool_use_id":
+				if b.id = s.value(); !r.listener.Awaits() {
+					return false
+				}
+			case "name":
+				b.name = s.value()
+			case "input":
+				b.input = s.value()
+			case "content":
+				b.content = s.value()
+			case "is_error":
+				b.failed = s.value() == "true"
+			default:
+				s.value()
+			}
+		}
+		if b.kind == `"text"` || b.kind == `"tool_result"` || b.kind == `"tool_use"` && r.listener.Follows(unquote(b.name)) {
+			r.content = append(r.content, b)
+		}
+	}
+	return len(r.content) > 0 || s.at == len(s.json) // of a row's head, the rest may be wanted
+}
+
+// tell gives a parsed row to the listener.
+func (r *row) tell(offset int64) {
+	place := Place{Offset: offset, Sidechain: r.sidechain}
+	place.Time, _ = time.Parse(time.RFC3339, unquote(r.stamp)) // zero, then
+	switch r.kind {
+	case `"system"`:
+		r.tellBoundary(place)
+	case `"attachment"`:
+		r.tellQueued(place)
+	case `"assistant"`, `"user"`:
+		r.tellContent(place)
+	}
+}
+
+func (r *row) tellContent(place Place) {
+	byUser := r.kind == `"user"`
+	for _, b := range r.content {
+		if b.kind == `"tool_use"` && !byUser {
+			r.listener.Called(unquote(b.id), unquote(b.name), b.input, place)
+		} else if b.kind == `"tool_result"` {
+			r.notTyped = true
+			r.listener.Returned(unquote(b.id), Result{Place: place, Failed: b.failed, Text: r.textIn(b.content), Data: r.result})
+		}
+	}
+	if byUser && r.notTyped {
+		return
+	}
+	if text := textOf(r.content); byUser && Typed(text) || !byUser && text != "" {
+		r.listener.Said(Message{Place: place, Text: text, ByUser: byUser})
+	}
+}
+
+func (r *row) tellQueued(place Place) {
+	fields := gjson.GetMany(r.queued, "type", "commandMode", "isMeta", "origin", "prompt")
+	kind, mode, isMeta, origin, prompt := fields[0].Str, fields[1].Str, fields[2].Bool(), fields[3].Raw, fields[4].Raw
+	if kind != "queued_command" || mode != "" && mode != "prompt" || isMeta || !isHuman(origin) {
+		return
+	}
+	if text := r.textIn(prompt); Typed(text) {
+		r.listener.Said(Message{Place: place, Text: text, ByUser: true})
+	}
+}
+
+func (r *row) tellBoundary(place Place) {
+	if !r.isBoundary {
+		return
+	}
+	fields := gjson.GetMany(r.compaction, "trigger", "durationMs", "preTokens", "postTokens")
+	r.listener.Compacted(Boundary{
+		Place: place, Trigger: strings.Clone(fields[0].Str), Duration: time.Duration(fields[1].Int()) * time.Millisecond,
+		TokensBefore: int(fields[2].Int()), TokensAfter: int(fields[3].Int()),
+	})
+}
+
+// textIn returns the text of content that is not the row's own.
+func (r *row) textIn(content string) string {
+	inner := row{listener: r.listener}
+	inner.parseContent(&scanner{json: content})
+	return textOf(inner.content)
+}
+
+func textOf(content []block) string {
+	var text string
+	for _, b := range content {
+		if b.kind == `"text"` && text != "" {
+			text += "\n\n"
+		}
+		text += unquote(b.text)
+	}
+	return text
 }

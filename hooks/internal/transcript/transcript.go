@@ -1,7 +1,7 @@
 // Package transcript reads a Claude Code transcript from an offset, in bounded memory.
 //
-// Most of a transcript is bookkeeping and tool output. Rows are told apart by their first bytes,
-// and nothing is decoded that the [Listener] will not be given.
+// Most of a transcript is bookkeeping and tool output. A row is left as soon as it proves to be
+// that, and nothing is decoded that the [Listener] will not be given.
 package transcript
 
 import (
@@ -23,7 +23,7 @@ const (
 	// maxRow is how much of one row is read. The rest of a longer one is passed over.
 	maxRow = 32 << 20
 	// minRead is read however late it is, so that every call gets on.
-	minRead = 4 << 20
+	minRead = 1 << 20
 )
 
 // Position is how far a transcript has been read, in bytes.
@@ -56,7 +56,7 @@ func Read(path string, offset int64, until time.Time, listener Listener) (Positi
 		return position, err
 	}
 	defer file.Close()
-	r := reader{file: file, Position: position, listener: listener, buffer: make([]byte, min(chunk, position.Size-offset))}
+	r := reader{file: file, Position: position, row: row{listener: listener}, buffer: make([]byte, min(chunk, position.Size-offset))}
 	for more := true; more && err == nil; more, err = r.next() {
 		if r.Offset-offset >= minRead && time.Now().After(until) {
 			r.Unread = r.Size - r.Offset
@@ -68,10 +68,10 @@ func Read(path string, offset int64, until time.Time, listener Listener) (Positi
 
 type reader struct {
 	Position
-	file     *os.File
-	listener Listener
-	buffer   []byte
-	large    []byte // for rows that the buffer cannot hold
+	file   *os.File
+	row    row
+	buffer []byte
+	large  []byte // for rows that the buffer cannot hold
 }
 
 // next handles the whole rows in one buffer, and reports whether there may be more.
@@ -83,8 +83,8 @@ func (r *reader) next() (more bool, err error) {
 	if bytes.IndexByte(data, '\n') < 0 {
 		return r.longRow()
 	}
-	for row := range bytes.Lines(data[:bytes.LastIndexByte(data, '\n')+1]) {
-		r.give(row, int64(len(row)))
+	for line := range bytes.Lines(data[:bytes.LastIndexByte(data, '\n')+1]) {
+		r.give(line, int64(len(line)))
 	}
 	return r.Offset < r.Size, nil
 }
@@ -106,18 +106,18 @@ func (r *reader) longRow() (more bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if ended && isBulk(text(head)) {
+	if ended && !r.row.parse(text(head)) {
 		r.Offset += length
 		return true, nil
 	}
 	if int64(len(r.large)) < min(length, maxRow) {
 		r.large = make([]byte, min(length, maxRow))
 	}
-	row, err := r.read(r.large[:min(length, maxRow)], r.Offset)
-	if err != nil || !ended && !gjson.ValidBytes(row) {
+	line, err := r.read(r.large[:min(length, maxRow)], r.Offset)
+	if err != nil || !ended && !gjson.ValidBytes(line) {
 		return false, err // its writer has not finished
 	}
-	r.give(row, length)
+	r.give(line, length)
 	return ended, nil
 }
 
@@ -129,8 +129,10 @@ func (r *reader) read(buffer []byte, offset int64) ([]byte, error) {
 	return buffer[:n], err
 }
 
-func (r *reader) give(row []byte, length int64) {
-	dispatch(text(row), r.Offset, r.listener)
+func (r *reader) give(line []byte, length int64) {
+	if r.row.parse(text(line)) {
+		r.row.tell(r.Offset)
+	}
 	r.Offset += length
 }
 

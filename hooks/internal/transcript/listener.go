@@ -1,0 +1,68 @@
+package transcript
+
+import (
+	"strings"
+	"time"
+)
+
+// A Listener is told what a transcript holds. Strings are valid only until its method returns.
+type Listener interface {
+	// Said is text that a person typed or the assistant wrote.
+	Said(Message)
+	// Follows reports whether the calls of a tool are wanted.
+	Follows(tool string) bool
+	// Called is the assistant's use of such a tool. Its input is JSON.
+	Called(id, tool, input string, place Place)
+	// Awaits reports whether the result of any call is wanted.
+	Awaits() bool
+	// Returned is a tool's result.
+	Returned(id string, result Result)
+	// Compacted is the host's record of a compaction.
+	Compacted(Boundary)
+}
+
+// Place is where a row is in a transcript.
+type Place struct {
+	Offset int64     // in bytes
+	Time   time.Time // zero if the row does not say
+	// Sidechain marks a sub-agent's row, whose "user" is the agent that started it.
+	Sidechain bool
+}
+
+// Message is a person's or the assistant's text.
+type Message struct {
+	Place
+	Text   string
+	ByUser bool
+}
+
+// Result is what a tool gave back.
+type Result struct {
+	Place
+	Failed bool
+	Text   string
+	Data   string // its structured form, as JSON
+}
+
+// Boundary is a compaction. What the host did not record is zero.
+type Boundary struct {
+	Place
+	Trigger                   string
+	Duration                  time.Duration
+	TokensBefore, TokensAfter int
+}
+
+// Typed reports whether a person wrote a text that the host files under their role. Its own notices
+// carry no flag, and are known by how they start.
+func Typed(text string) bool {
+	text = strings.TrimSpace(text)
+	for _, prefix := range [...]string{
+		"<command-", "<local-command-", "<bash-", "<task-notification", "<teammate-message", "<agent-message", "<channel",
+		"[Request interrupted", "This session is being continued from", "Caveat: The messages below", "Stop hook feedback:",
+	} {
+		if strings.HasPrefix(text, prefix) {
+			return false
+		}
+	}
+	return text != ""
+}

@@ -1,0 +1,109 @@
+package transcript
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// A scanner walks JSON once, without checking or copying it. It jumps from one quotation mark to the
+// next with a vector search, which is what a general parser does not do, and text is nearly all of a
+// transcript. Broken or cut JSON just ends early.
+type scanner struct {
+	json string
+	at   int
+}
+
+// enter steps into the object or array that starts with open, and reports whether one does.
+func (s *scanner) enter(open byte) bool {
+	if s.skipSpace(); s.at < len(s.json) && s.json[s.at] == open {
+		s.at++
+		return true
+	}
+	return false
+}
+
+// more steps to the next member or element, or out of the object or array if there is none.
+func (s *scanner) more() bool {
+	if s.skipSpace(); s.at < len(s.json) && s.json[s.at] != '}' && s.json[s.at] != ']' {
+		return true
+	}
+	s.at = min(s.at+1, len(s.json))
+	return false
+}
+
+// key returns a member's name, which is taken to need no unescaping.
+func (s *scanner) key() string {
+	raw := s.value()
+	return raw[min(1, len(raw)):max(min(1, len(raw)), len(raw)-1)]
+}
+
+// value returns the next value as it is written.
+func (s *scanner) value() string {
+	s.skipSpace()
+	start := s.at
+	for depth := 0; s.at < len(s.json); {
+		switch s.json[s.at] {
+		case '"':
+			s.skipString()
+		case '{', '[':
+			s.at++
+			depth++
+		case '}', ']':
+			if depth == 0 {
+				return s.json[start:s.at]
+			}
+			s.at++
+			depth--
+		case ',', ' ':
+			if depth == 0 {
+				return s.json[start:s.at]
+			}
+			fallthrough
+		default:
+			s.at++
+			continue
+		}
+		if depth == 0 {
+			break
+		}
+	}
+	return s.json[start:s.at]
+}
+
+func (s *scanner) skipString() {
+	for {
+		length := strings.IndexByte(s.json[s.at+1:], '"')
+		if length < 0 {
+			s.at = len(s.json)
+			return
+		}
+		s.at += 1 + length
+		escapes := 0
+		for s.json[s.at-1-escapes] == '\\' {
+			escapes++
+		}
+		if escapes%2 == 0 {
+			s.at++
+			return
+		}
+	}
+}
+
+// skipSpace passes over separators too, as nothing here depends on them.
+func (s *scanner) skipSpace() {
+	for s.at < len(s.json) && (s.json[s.at] <= ' ' || s.json[s.at] == ',' || s.json[s.at] == ':') {
+		s.at++
+	}
+}
+
+// unquote returns the text of a JSON string, and "" for any other value.
+func unquote(raw string) string {
+	switch {
+	case len(raw) < 2 || raw[0] != '"':
+		return ""
+	case raw[len(raw)-1] == '"' && strings.IndexByte(raw, '\\') < 0:
+		return raw[1 : len(raw)-1]
+	}
+	return gjson.Parse(raw).Str
+}
