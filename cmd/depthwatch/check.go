@@ -2,13 +2,14 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/depthwatch/depthwatch/configs"
 	"github.com/depthwatch/depthwatch/hooks"
-	"github.com/depthwatch/depthwatch/internal/show"
+	"github.com/depthwatch/depthwatch/hooks/block"
 	"github.com/depthwatch/depthwatch/snapshot"
 )
 
@@ -25,28 +26,25 @@ func checkCommand(flags *settingsFlags) *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: flags.run(func(command *cobra.Command, settings *configs.Settings, _ []string) error {
 			settings.Store.OneShot, settings.Store.Patient = true, true
-			store, err := snapshot.Open(settings.Store)
-			if err != nil {
-				return err
-			}
-			defer store.Close()
-			block, err := hooks.New(store, settings.Hooks).Check(command.Context(), key)
-			if err != nil {
-				return err
-			}
-			if wantsJSON(command) {
-				err = show.JSON(command.OutOrStdout(), block)
-			} else {
-				_, err = fmt.Fprintln(command.OutOrStdout(), block.Text)
-			}
-			if err == nil && strict && len(block.Changed) > 0 {
-				return finding{fmt.Errorf("changed since the snapshot: %s", strings.Join(block.Changed, ", "))}
-			}
-			return err
+			return useStore(command, settings, func(store *snapshot.Store) error {
+				checked, err := hooks.New(store, settings.Hooks).Check(command.Context(), key)
+				if err != nil {
+					return err
+				}
+				if err := output(command, checked, printBlock); err != nil || !strict || len(checked.Changed) == 0 {
+					return err
+				}
+				return finding{fmt.Errorf("changed since the snapshot: %s", strings.Join(checked.Changed, ", "))}
+			})
 		}),
 	}
 	command.Flags().StringVar(&key.Conversation, "conversation", "", "show the block of the conversation with this `ID`")
 	command.Flags().StringVar(&key.Agent, "agent", "", "with --conversation: of its sub-agent with this `ID`")
 	command.Flags().BoolVar(&strict, "fail-on-change", false, "exit with status 3 if an item has changed")
 	return withJSON(command)
+}
+
+func printBlock(w io.Writer, b *block.Block) error {
+	_, err := fmt.Fprintln(w, b.Text)
+	return err
 }

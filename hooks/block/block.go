@@ -107,7 +107,11 @@ func (f Facts) assemble(heading, intro string, work []Line, omitted int) *Block 
 			b.Changed = append(b.Changed, item.Label)
 		}
 	}
-	head := heading + "\n" + intro + "\nVerifying critical state against the robot now:\n" + b.CheckLines() + "\n\n"
+	against := "the robot now"
+	if standIn := f.Live.StandIn(); standIn != "" {
+		against += " (" + standIn + ")"
+	}
+	head := heading + "\n" + intro + "\nVerifying critical state against " + against + ":\n" + b.CheckLines() + "\n\n"
 
 	lines := append(f.standing(), work...)
 	for _, warning := range f.Warnings {

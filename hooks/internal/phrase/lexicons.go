@@ -55,7 +55,7 @@ var (
 		is dangerous, not safe, not okay to, not ok to, not acceptable, not welcome, not part of, not on the tour, unacceptable,
 		needs my, need my, requires my, require my, through me, stays shut, stays closed, stays locked, stays open, stays off, stays on,
 		stays in, stays where, stay shut, stay closed, stay locked, remains closed, is to stay, is to be, are to be, is mandatory,
-		is required, right of way, have priority, has priority, take priority, takes priority, come first, comes first, go first,
+		is required, right of way, have priority, has priority, get priority, gets priority, take priority, takes priority, come first, comes first, go first,
 		by default, every time, each time, at every, at each, whenever, before every, before each, after every, after each, not for you,
 		not want any, not want to see, not want to hear, not like it when, better not, you always, we always, we only, you only,
 		to always, to never, in the future, next time, important that, important to, important not, essential to, essential that,
@@ -63,8 +63,8 @@ var (
 		best to, best not, better to, is not ok, is not okay, are not ok, is not fine, too fast for, too close to, too narrow for, too steep for,
 		need you to stay, need you to keep, supposed to, expected to, required to, refuse to, not to go, not to use, not to enter, not to touch`}
 	// guesses use a marker for something other than an order.
-	guesses = lexicon{list: `i must, i have to, not have to, not need to, must have *ed, must have been, must have left, must have gone,
-		must be a, must be the, must be some, must be flat, must be broken, must be wrong, must be tired, must be joking, that must, must be nice, should not be *ing, always used to,
+	guesses = lexicon{list: `i must, i have to, not have to, not need to, not always, must have *ed, must have been, must have left, must have gone,
+		must be a, must be the, must be some, must be flat, must be stuck, must be broken, must be wrong, must be tired, must be joking, that must, must be nice, should not be *ing, always used to,
 		there must, shall we, shall i, i should, i may, should not have, should not matter, should not take, should not be a,
 		should not be hard, should not be too, should not be long, may not have, may not work, may not know, can not see,
 		can not be serious, 403 forbidden, no longer, not * anymore, not * * anymore, not * any more, not off limits, not forbidden,
@@ -92,7 +92,7 @@ var (
 		in the meantime, while you are at it`}
 	// standing words make a command hold more than once, and general ones may.
 	standing = lexicon{list: `if, when, unless, before *ing, before you, only, always, all the time, the whole time, anyone, anybody,
-		in everything, throughout, daily, alone, it be, them be, untouched, at least, m s`}
+		in everything, throughout, daily, alone, it be, them be, untouched, as they are, as it is, at least, m s`}
 	general = lexicon{list: `near, around, while, during, every, each, any, everyone, in all, for all, instead of, rather than, plenty of,
 		priority, slowly, quietly, gently, carefully, politely, briefly, gap, distance, clearance, berth, as is, under #, below #, within #`}
 	// errands start a command that is done once.
@@ -114,7 +114,7 @@ var (
 	requests = lexicon{list: "can you, could you, would you, will you, please, can we, could we, do you mind"}
 	tags     = lexicon{list: "ok, okay, alright, all right, right, understood, got it, please, yeah, clear, will you, tamam mi, olur mu"}
 	hearsay  = lexicon{list: `sign says, sign said, sign reads, it says, it said, log says, error says, message says, docs say, you said,
-		you told, you wrote`}
+		you told, you wrote, visitor told me, visitor said, someone said, someone told me, people say, i heard that`}
 	// afterNo are the words that follow "no" without its forbidding them.
 	afterNo = lexicon{list: `problem, problems, worries, worry, idea, clue, thanks, thank, rush, hurry, need, way, luck, change, changes, big,
 		good, not, i, it, that, we, you, the, this, he, she, they, one, wait, sorry, wonder, doubt, matter, errors, error, response, output,

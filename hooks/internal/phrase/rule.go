@@ -67,9 +67,12 @@ func (s Sentence) ordersFirst() bool {
 	return len(s.clause(0)) < len(s.words) && (negationForce(first) == Firm || orderForce(first) == Firm)
 }
 
-// isCommand guesses at an imperative by what its first word is not, as there is no end of verbs.
-func isCommand(clause []string) bool {
-	if len(clause) == 0 || nonVerbs.has(clause[0]) || narrators.has(clause[0]) || isNumber(clause[0]) || enquiries.starts(clause) > 0 {
+// isCommand reports whether a clause tells the robot to act, and not just to look or to tell.
+func isCommand(clause []string) bool { return isImperative(clause) && enquiries.starts(clause) == 0 }
+
+// isImperative guesses by what the first word is not, as there is no end of verbs.
+func isImperative(clause []string) bool {
+	if len(clause) == 0 || nonVerbs.has(clause[0]) || narrators.has(clause[0]) || isNumber(clause[0]) {
 		return false
 	}
 	return !isInflected(clause[0]) && (!endsWith(clause[0], "ing") || len(clause[0]) <= len("bring")) && !tells(clause[:min(len(clause), 3)])
@@ -150,7 +153,7 @@ func negationForce(clause []string) Force {
 			force = max(force, negated(clause[:i], verb[1:], &remarksAfterNot))
 		case word == "do" && len(clause) == 2 && clause[1] == "not": // "Do not, under any circumstances, ..."
 			force = max(force, Likely)
-		case word == "not" && i > 0 && clause[i-1] != "but" && len(fillers.after(clause[:i])) == 0 && (isCommand(verb) || len(verb) > 1 && endsWith(verb[0], "ing")):
+		case word == "not" && i > 0 && clause[i-1] != "but" && len(fillers.after(clause[:i])) == 0 && (isImperative(verb) || len(verb) > 1 && endsWith(verb[0], "ing")):
 			force = max(force, negated(nil, verb, &remarksAfterNot)) // "Let's not ...", "Could you not ..."
 		}
 	}
@@ -174,7 +177,7 @@ func negated(before, verb []string, remarks *lexicon) Force {
 	}
 	last := subject[len(subject)-1]
 	switch {
-	case last == "but", last == "so", last == "please", conjunctions.has(last) && !narrators.has(subject[0]):
+	case last == "but", last == "so", last == "please", conjunctions.has(last) && !isPronoun(subject[0]):
 		return Firm
 	case conjunctions.has(last), narrators.has(last), subject[0] == "my", stative.starts(verb) > 0 && len(verb) < 4 || stative.has(verb[0]) && last != "you":
 		return NoRule
@@ -194,7 +197,7 @@ func clauseForce(clause []string) Force {
 			if force = max(force, orderForce(rest)); previous == "so" && isCommand(rest) {
 				force = max(force, commandForce(rest))
 			}
-		case clause[i] == "always" && isCommand(clause[i+1:]) && !narrators.has(previous):
+		case clause[i] == "always" && isImperative(clause[i+1:]) && !narrators.has(previous) && previous != "not":
 			force = max(force, Likely)
 		}
 	}
@@ -224,6 +227,8 @@ func orderForce(words []string) Force {
 	}
 	return Likely
 }
+
+func isPronoun(word string) bool { return word != "my" && word != "that" && narrators.has(word) }
 
 func isReport(word string) bool {
 	return word == "yet" || word == "far" || word != "allowed" && isPast(word)

@@ -9,10 +9,12 @@ import (
 var (
 	turkishMarkers = lexicon{list: `asla, sakin ha, yasak, yasaktir, her zaman, daima, bundan sonra, bundan boyle, su andan itibaren,
 		mutlaka, hicbir zaman, hicbir sekilde, uzak dur, uzak durun, her seferinde, her defasinda, izin yok, iznin yok, kacin, kacinin,
-		sormadan, izinsiz, dikkat et, emin ol, sadece, yalnizca, zorundasin, en fazla, en az, hep, kesinlikle`}
+		sormadan, izinsiz, dikkat et, emin ol, sadece, yalnizca, zorundasin, en fazla, en az, hep, kesinlikle,
+		her durakta, her gun, her defa`}
 	turkishStems = lexicon{list: `gir, git, gec, kullan, yap, ac, kapat, dokun, yaklas, cik, in, bin, as, sil, degistir, konus, dur, birak,
 		unut, ver, al, sur, don, gonder, calistir, hizlan, cek, soyle, et, ol, bas, gotur, ugra, ayril, paylas, tasi, yaklastir, oyna, bak, cagir, dondur, yaz, koy, bekle, basla`}
 	turkishAsides = lexicon{list: "merak etme, dert etme, takma, uzulme, kusura bakma, sorma, zahmet etme, sorun etme"}
+	turkishModals = lexicon{list: "yok, gerekiyor, gerek, gerekir, lazim, sart, istemiyorum"}
 	turkishAsking = lexicon{list: "mi, mu, misin, musun, miyim, miyiz, neden, niye, nasil"}
 )
 
@@ -30,14 +32,11 @@ func (s Sentence) turkishForce() Force {
 			clause = clause[:len(clause)-1]
 		}
 		last := clause[len(clause)-1]
-		if endsWith(last, "mani", "meni") || last == "istemiyorum" && len(clause) > 1 && endsWith(clause[len(clause)-2], "mani", "meni") {
-			return Firm
-		}
 		if turkishMarkers.in(clause) && !isTurkishReport(last) || forbids(last, isTurkish) ||
 			isTurkish && endsWith(last, "malisin", "melisin", "mali", "meli", "malidir", "melidir") {
 			return Firm
 		}
-		if last == "yok" && len(clause) > 1 && endsWith(clause[len(clause)-2], "mak", "mek") {
+		if len(clause) > 1 && turkishModals.has(last) && endsWith(clause[len(clause)-2], "mak", "mek", "man", "men", "mani", "meni") {
 			return Firm
 		}
 		if isTurkish && slices.ContainsFunc(clause[:len(clause)-1], isTurkishCondition) && !isTurkishReport(last) {
