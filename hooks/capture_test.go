@@ -126,11 +126,11 @@ func TestEventsAndALaggingTranscriptGiveOneMemory(t *testing.T) {
 			c.write(rows[written:]...)
 			c.tool("Bash", "{}", "{}")
 			memory := c.memory()
-			got := fmt.Sprint(len(memory.Rules), " rule, ", len(memory.Rules[0].Later), " lift, ", memory.Plan.Title)
+			got := []string{fmt.Sprint(len(memory.Rules), " rule, ", len(memory.Rules[0].Later), " lift, ", memory.Plan.Title)}
 			for _, decision := range memory.Decisions {
-				got += "; " + decision.Proposal
+				got = append(got, decision.Proposal)
 			}
-			equal(t, fmt.Sprintf("%d rows behind, event %d skipped", lag, skipped), got,
+			equal(t, fmt.Sprintf("%d rows behind, event %d skipped", lag, skipped), strings.Join(got, "; "),
 				"1 rule, 1 lift, east wing tour; I suggest the ramp. Shall I go with it?; Shall I wait?")
 		}
 	}

@@ -56,8 +56,8 @@ func (h *Handler) Handle(ctx context.Context, event Event) Answer {
 	t.update(local, remote)
 	t.logCompactions(local)
 	t.respond(remote)
-	if t.answer.Problems = append(t.problems, h.store.Warnings()...); event.Name.isTool() && t.occasion == noBlock {
-		t.answer.Problems = nil // the next prompt tells of them, once
+	if !event.Name.isTool() || t.occasion != noBlock { // tool events come too often, and the next prompt tells the same
+		t.answer.Problems = slices.Concat(t.problems, h.store.Warnings())
 	}
 	return t.answer
 }
@@ -194,7 +194,7 @@ const (
 Keep the open tasks, the plan, the current waypoint, the tour's progress and the last decision, each as of when it was true.
 Leave out raw depth frames, images, point clouds and earlier "Recovery Check" blocks: a fresh check follows the compaction.`
 
-	supersedes = "This conversation was resumed. This check supersedes every earlier Recovery Check, Working Memory and live state line: those are history."
+	supersedes = "This conversation was resumed. This check supersedes the robot's state in every earlier block and live state line, which is history. The user's rules still hold."
 )
 
 // replaceDepth puts the live summary in place of a raw depth result. With no fresh summary the

@@ -11,7 +11,7 @@ import (
 )
 
 func hookCommand(flags *settingsFlags) *cobra.Command {
-	serve := func(command *cobra.Command, usage error) error {
+	serve := func(command *cobra.Command, usage error) {
 		signal.Ignore(syscall.SIGPIPE) // a host that has stopped listening is no failure either
 		hooks.Serve(command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr(), hooks.Claude, func() (*hooks.Handler, error) {
 			if usage != nil {
@@ -19,7 +19,6 @@ func hookCommand(flags *settingsFlags) *cobra.Command {
 			}
 			return openHooks(flags)
 		})
-		return nil
 	}
 	command := &cobra.Command{
 		Use:   "hook",
@@ -27,11 +26,12 @@ func hookCommand(flags *settingsFlags) *cobra.Command {
 		Long: "Answer one event of an agent host: JSON on stdin, the answer on stdout. `depthwatch install` registers it.\n" +
 			"It always exits with status 0 within hooks.deadline, and says in its answer what failed.",
 		Example: `  echo '{"hook_event_name":"SessionStart","source":"compact","session_id":"try"}' | depthwatch hook`,
-		RunE: func(command *cobra.Command, args []string) error {
-			return serve(command, cobra.NoArgs(command, args))
-		},
+		Run:     func(command *cobra.Command, args []string) { serve(command, cobra.NoArgs(command, args)) },
 	}
-	command.SetFlagErrorFunc(serve)
+	command.SetFlagErrorFunc(func(command *cobra.Command, usage error) error {
+		serve(command, usage)
+		return nil
+	})
 	return command
 }
 

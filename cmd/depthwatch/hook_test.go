@@ -26,8 +26,12 @@ func hookEvent(session, name, fields string) string {
 func TestHookExitsZeroOnBadFlagsAndSettings(t *testing.T) {
 	user := testenv.NewUser(t)
 	for _, args := range [][]string{
-		{"hook", "--bogus"}, {"hook", "--entity"}, {"hook", "stray"}, {"hook", "--entity", "../x"},
-		{"hook", "--config", "missing.yaml"}, {"--set", "hooks.plan_threshold=11", "hook"},
+		{"hook", "--bogus"},
+		{"hook", "--entity"},
+		{"hook", "stray"},
+		{"hook", "--entity", "../x"},
+		{"hook", "--config", "missing.yaml"},
+		{"--set", "hooks.plan_threshold=11", "hook"},
 	} {
 		result := user.Try(hookEvent("a", "UserPromptSubmit", `"prompt":"stop"`), args...)
 		if result.Code != 0 || !strings.HasPrefix(gjson.Get(result.Stdout, "systemMessage").Str, "depthwatch: ") {

@@ -115,12 +115,12 @@ func isNumbered(line string) bool {
 		line = strings.TrimPrefix(line, word)
 	}
 	rest := strings.TrimLeft(line, "0123456789")
-	return rest != line && len(rest) > 2 && strings.Contains(".):", rest[:1]) && (rest[1] == ' ' || rest[1] == '*')
+	return rest != line && len(rest) > 2 && strings.ContainsAny(rest[:1], ".):") && (rest[1] == ' ' || rest[1] == '*')
 }
 
 func isOption(line string) bool {
 	const word = "option "
-	return len(line) > len(word)+1 && strings.EqualFold(line[:len(word)], word) && strings.Contains(":.)* ", line[len(word)+1:len(word)+2])
+	return len(line) > len(word)+1 && strings.EqualFold(line[:len(word)], word) && strings.ContainsAny(line[len(word)+1:][:1], ":.)* ")
 }
 
 // namesTaskFile knows tasks.md, task-12.md and tasks/dock.md.

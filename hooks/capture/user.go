@@ -126,8 +126,8 @@ func (r *Recorder) amend(sentence phrase.Sentence, reach phrase.Reach, said snap
 	}
 	said.Text = strings.Clone(said.Text)
 	for _, rule := range targets {
-		others := slices.DeleteFunc(rule.Later, func(known snapshot.Remark) bool { return known.Text == said.Text })
-		rule.Later = append(others, said)
+		rule.Later = slices.DeleteFunc(rule.Later, func(known snapshot.Remark) bool { return known.Text == said.Text })
+		rule.Later = append(rule.Later, said)
 		slices.SortStableFunc(rule.Later, func(a, b snapshot.Remark) int { return a.Time.Compare(b.Time) })
 		rule.Later = last(rule.Later, maxLater)
 	}

@@ -1,7 +1,6 @@
 package phrase
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -46,7 +45,7 @@ func Own(message string) []Sentence {
 			*last = Parse(strings.TrimSpace(last.Text + "\n" + strings.Join(items, "\n")))
 			last.listed = true
 			i += len(items)
-		} else if line[0] == '#' { // a title, or a comment of a pasted file
+		} else if strings.HasPrefix(line, "# ") && len(lines) > 1 { // a comment of a pasted file
 			sentences = sentences[:first]
 		}
 	}
@@ -238,7 +237,21 @@ func isMachine(line string) bool {
 		return true
 	}
 	fields := strings.Fields(line[:min(len(line), 80)])
-	return !places.has(strings.ToLower(fields[0])) && slices.ContainsFunc(fields[:min(len(fields), 3)], isLogField) || isLogOpening(fields[0]) || isAssignment(fields)
+	return len(fields) > 0 && (isLogRecord(fields) || isLogOpening(fields[0]) || isAssignment(fields))
+}
+
+// isLogRecord looks for a log's field before the first plain word, as "Never ignore ERROR lines" is no log.
+func isLogRecord(fields []string) bool {
+	const months = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
+	for _, field := range fields[:min(len(fields), 4)] {
+		if isLogField(field) {
+			return true
+		}
+		if strings.TrimFunc(field, unicode.IsLetter) == "" && (len(field) != 3 || !strings.Contains(months, field)) {
+			break
+		}
+	}
+	return false
 }
 
 // isLogField knows a severity, a time to the second, and a place in a source file.
