@@ -5,15 +5,7 @@
 
 #include "go_asm.h"
 #include "textflag.h"
-
-// Instructions that the Go assembler lacks, on eight 16-bit lanes. They take register numbers in
-// the assembler's usual order, so that X(m, n, d) is Vd = Vn op Vm.
-#define THREE(opcode, m, n, d) WORD $((opcode) | ((m)<<16) | ((n)<<5) | (d))
-#define SQRDMULH(m, n, d) THREE(0x6e60b400, m, n, d) // n ⊗ m
-#define UQADD(m, n, d)    THREE(0x6e600c00, m, n, d) // n + m, stopping at 0xffff
-#define CMHI(m, n, d)     THREE(0x6e603400, m, n, d) // all ones where n > m, unsigned
-#define SSHL(m, n, d)     THREE(0x4e604400, m, n, d) // n << m, signed; right for a negative m
-#define UMINP(m, n, d)    THREE(0x6e60ac00, m, n, d) // the lesser of each pair of lanes, n's first
+#include "neon_arm64.h"
 
 // General registers.
 #define cellPtr   R0
@@ -31,7 +23,7 @@
 #define bandPtr   R12
 #define limitsPtr R13
 
-// Vector registers. Those that the instructions above take are also named by number.
+// Vector registers. Those that the instructions of neon_arm64.h take are also named by number.
 // V0 to V7 hold pixels, and V8 and V9 are scratch.
 #define DOWN_X 16
 #define DOWN_Y 17

@@ -1,4 +1,4 @@
-//go:build !noasm
+//go:build (amd64 || arm64) && !noasm
 
 package kernel
 
@@ -10,7 +10,7 @@ func SelectLocate(portable bool) LocateFunc {
 	return locateBatch
 }
 
-// locateBatch is [PortableLocate] in AVX2.
+// locateBatch is [PortableLocate] in AVX2 or NEON.
 //
 //go:noescape
 func locateBatch(spots *Spots, cells *Cells, placing *Placing)
