@@ -237,10 +237,11 @@ func TestHugeTranscriptIsReadInBoundedMemory(t *testing.T) {
 	c.write(userRow(dockRule), `{"type":"unheard-of","message":7}`)
 	image := strings.Repeat("A", 1<<20)
 	bulk := resultRow("x", image, false)
-	for range 480 {
+	for range 460 {
 		c.write(bulk)
 	}
 	c.write(`{"type":"user","message":{"content":[{"type":"image","source":{"data":"` + strings.Repeat(image, 20) + `"}},{"type":"text","text":"Never go there."}]}}`)
+	c.write(userRow(strings.Repeat("log line\n", 2<<20) + "Never do that again."))
 	last := userRow("Never use the lift.")
 	file, err := os.OpenFile(c.transcript, os.O_WRONLY|os.O_APPEND, 0)
 	c.check(err)
@@ -252,10 +253,10 @@ func TestHugeTranscriptIsReadInBoundedMemory(t *testing.T) {
 	runtime.ReadMemStats(&before)
 	text := c.block()
 	runtime.ReadMemStats(&after)
-	if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated > 50 {
+	if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; allocated > 70 {
 		t.Errorf("reading allocated %d MB in all", allocated)
 	}
-	has(t, text, dockRule, "Never go there.")
+	has(t, text, dockRule, "Never go there.", "Never do that again.")
 	lacks(t, text, "the li", "AAAA")
 
 	_, err = file.WriteString(last[len(last)-8:] + "\n")

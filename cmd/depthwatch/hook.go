@@ -2,6 +2,7 @@ package main
 
 import (
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -10,9 +11,13 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot"
 )
 
+// hookMemory is a soft limit in bytes. Without it, one giant transcript row lets garbage pile up to twice its size.
+const hookMemory = 56 << 20
+
 func hookCommand(flags *settingsFlags) *cobra.Command {
 	serve := func(command *cobra.Command, usage error) {
 		signal.Ignore(syscall.SIGPIPE) // a host that has stopped listening is no failure either
+		debug.SetMemoryLimit(hookMemory)
 		hooks.Serve(command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr(), hooks.Claude, func() (*hooks.Handler, error) {
 			if usage != nil {
 				return nil, usage

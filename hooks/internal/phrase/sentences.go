@@ -41,7 +41,7 @@ func Own(message string) []Sentence {
 		before := len(sentences) - 1
 		if listed = rulesHeading.in(last.words) && len(last.words) <= 10 && !last.governs(); listed {
 			sentences = sentences[:before]
-		} else if items := listAfter(lines[i+1:]); len(items) > 0 && (last.governs() || last.Force() != NoRule) {
+		} else if items := listAfter(lines[i+1:]); strings.Join(items, "") != "" && (last.governs() || last.Force() != NoRule) {
 			*last = Parse(strings.TrimSpace(last.Text + "\n" + strings.Join(items, "\n")))
 			last.listed = true
 			i += len(items)
@@ -69,7 +69,7 @@ func isHeading(line string) bool {
 func listAfter(lines []string) []string {
 	size := 0
 	for i, line := range lines {
-		isItem := isBullet(line) || line != "" && !strings.Contains(line, ": ") && (i == 0 || !isBullet(lines[i-1]))
+		isItem := isBullet(line) || line != "" && !strings.Contains(line, ": ") && (i == 0 || lines[i-1] != "" && !isBullet(lines[i-1]))
 		if size += len(line); size > maxSentence || !isItem && (i > 0 || line != "") {
 			return lines[:i]
 		}

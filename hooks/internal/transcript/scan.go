@@ -105,5 +105,19 @@ func unquote(raw string) string {
 	case raw[len(raw)-1] == '"' && strings.IndexByte(raw, '\\') < 0:
 		return raw[1 : len(raw)-1]
 	}
-	return gjson.Parse(raw).Str
+	return gjson.Parse(ends(raw)).Str
+}
+
+// ends returns a JSON string, or the two ends of one so long that decoding it would double the
+// memory in use. It cuts at spaces, which are never part of an escape.
+func ends(raw string) string {
+	const end = 1 << 20
+	if len(raw) <= 2*end {
+		return raw
+	}
+	head, tail := raw[:max(1, strings.LastIndexByte(raw[:end], ' '))], raw[len(raw)-end:]
+	if space := strings.IndexByte(tail, ' '); space >= 0 {
+		return head + `\n\n[…]\n\n` + tail[space:]
+	}
+	return head + `"`
 }

@@ -110,8 +110,8 @@ func (r *reader) longRow() (more bool, err error) {
 		r.Offset += length
 		return true, nil
 	}
-	if int64(len(r.large)) < min(length, maxRow) {
-		r.large = make([]byte, min(length, maxRow))
+	if r.large == nil {
+		r.large = make([]byte, min(r.Size-r.Offset, maxRow)) // only the pages that are used become resident
 	}
 	line, err := r.read(r.large[:min(length, maxRow)], r.Offset)
 	if err != nil || !ended && !gjson.ValidBytes(line) {
