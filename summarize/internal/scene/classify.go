@@ -1,5 +1,7 @@
 package scene
 
+import "math"
+
 // Class is what one pixel shows.
 type Class uint8
 
@@ -22,7 +24,7 @@ func (s *Scene) Classify(u, v int) (Class, Point) {
 	switch {
 	case cam.Masked(u, v):
 		return ClassMasked, p
-	case z == 0:
+	case z == 0, s.isSpeck(u, v, z):
 		return ClassUnknown, p
 	case p.Z > s.tolerance.at(z) && s.isBody(p):
 		return ClassMasked, p
@@ -43,4 +45,16 @@ func (s *Scene) Classify(u, v int) (Class, Point) {
 		return ClassBeyond, p
 	}
 	return ClassFloor, p
+}
+
+// isSpeck reports whether no pixel beside (u, v) agrees with its depth z, so that the kernel drops it.
+func (s *Scene) isSpeck(u, v int, z float64) bool {
+	cam := &s.Camera
+	for _, other := range [...][2]int{{u - 1, v}, {u + 1, v}, {u, v - 1}, {u, v + 1}} {
+		if uint(other[0]) < uint(cam.Width) && uint(other[1]) < uint(cam.Height) &&
+			math.Abs(cam.Depth(other[0], other[1])-z) < 0.1*z {
+			return false
+		}
+	}
+	return true
 }

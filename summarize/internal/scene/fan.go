@@ -56,12 +56,17 @@ func (s *Scene) retrace(i int, neighbour *Lane) {
 	if neighbour.Until != AtDrop || lane.Until == AtDrop || lane.Reach == 0 {
 		return
 	}
+	wasLow := false
 	last := min(neighbour.Reach+beyond, lane.Reach+beyond/2, dropReach)
 	for distance := neighbour.Reach - before; distance < last; distance += step {
-		if s.groundAt(Point{}.Plus(s.headings[i], distance)).ground == sunken {
-			*lane = Lane{Reach: distance - step, Until: AtDrop}
+		// Beside a known drop, two low readings in a row are enough: they are the top of its side.
+		f := s.groundAt(Point{}.Plus(s.headings[i], distance))
+		low := f.ground == level && f.at.Z < -s.tolerance.at(f.depth)*2/3
+		if f.ground == sunken || low && wasLow {
+			*lane = Lane{Reach: distance - 2*step, Until: AtDrop}
 			return
 		}
+		wasLow = low
 	}
 }
 

@@ -107,44 +107,6 @@ func (s *Scene) blocksOver(area, depth float64) float64 {
 	return area * s.Camera.Fx * s.Camera.Fy / (4 * depth * depth)
 }
 
-// isArtefact reports whether a measurement is one of a stereo camera's two kinds of ghost: a small
-// false match at the image's margin, or the smear between a near thing's edge and what is behind
-// it. Neither doubt is allowed to clear the robot's way.
-func (s *Scene) isArtefact(m measurement) bool {
-	const (
-		jump     = 0.05 // of the depth
-		baseline = 0.05 // metres: the narrowest in common use
-	)
-	cam := &s.Camera
-	u, v, z, inView := cam.Project(m.Point)
-	if float64(u)*z < baseline*cam.Fx {
-		return true // the right imager does not see it
-	}
-	if !inView || cam.InMargin(u, v, z) {
-		return !s.supported(m, int(clamp(s.blocksOver(5*leastArea, m.depth), 3*leastBlocks, 5*float64(s.cells.height))))
-	}
-	least := jump*z + s.Scatter(z)
-	return s.stepBeside(u, v, -1, z, least)*s.stepBeside(u, v, 1, z, least) < 0
-}
-
-// stepBeside returns 1 if the surface close to one side of a pixel is further than depth z by at
-// least some metres, -1 if it is that much nearer, and otherwise 0. It looks across shadows.
-func (s *Scene) stepBeside(u, v, side int, z, least float64) int {
-	step, readings := side*max(2, s.Camera.Width/200), 0
-	for n := 1; n <= 12 && readings < 4 && uint(u+n*step) < uint(s.Camera.Width); n++ {
-		switch beside := s.Camera.Depth(u+n*step, v); {
-		case beside == 0:
-			continue
-		case beside > z+least:
-			return 1
-		case beside < z-least:
-			return -1
-		}
-		readings++
-	}
-	return 0
-}
-
 // spansCells reports whether the two cells above or below a measurement agree with it, which no
 // speck can bring about.
 func (s *Scene) spansCells(m measurement) bool {

@@ -169,16 +169,19 @@ func (s *Scene) looksAhead(direction Point) bool {
 	return math.Abs(p.Y) < s.Width/2 && p.Z > s.tolerance.base && p.Z < s.tolerance.top
 }
 
-// speckled returns the share of the probes with a reading that seem to flicker, which is what
-// speckle alone would make of the void ones.
+// speckled returns the share of the probes well inside what has readings that seem to flicker,
+// which is what speckle alone would make of the void ones.
 func (s *Scene) speckled(voids *probeSet) float64 {
-	count, flickering := 1.0, 0.01
-	for row := range ProbeRows {
-		for column := range ProbeColumns {
-			if voids[row]>>column&1 == 0 {
-				if count++; s.flickers(s.ProbePixel(column, row)) {
-					flickering++
-				}
+	var returns probeSet
+	for row := range returns {
+		returns[row] = ^voids[row] & (1<<ProbeColumns - 1)
+	}
+	// A few probes say little, so they are weighed against a prior of some that are clean.
+	count, flickering := 20.0, 0.0
+	for row, columns := range returns.patches() {
+		for columns &= columns << 1 & (columns >> 1); columns != 0; columns &= columns - 1 {
+			if count++; s.flickers(s.ProbePixel(bits.TrailingZeros32(columns), row)) {
+				flickering++
 			}
 		}
 	}

@@ -138,8 +138,8 @@ func (s *Scene) addSolid(g *group, blocker *measurement) {
 	s.Things = append(s.Things, thing)
 }
 
-// nearestPoint measures a group's nearest site. Should that be speckle beside a real thing, it
-// leaves the site out of the group and tries the next.
+// nearestPoint measures a group's nearest site. Should that be speckle or a ghost beside a real
+// thing, it leaves the site out of the group and tries the next.
 func (s *Scene) nearestPoint(g *group) (Point, *Site, bool) {
 	const few = 8 // sites
 	tries, large := 2, len(g.sites) > few
@@ -148,14 +148,25 @@ func (s *Scene) nearestPoint(g *group) (Point, *Site, bool) {
 	}
 	for try := range tries {
 		site := &s.Sites[g.nearest]
-		if m, ok := s.measure(site.nearCell, math.Inf(1)); ok && (large || !s.isArtefact(m)) {
+		m, ok := s.measure(site.nearCell, math.Inf(1))
+		last := len(g.sites) == 1 || try == tries-1
+		// An oblique wall looks like a smear.
+		if ok && !s.isFalseMatch(m) && (large || !s.isSmear(m)) {
 			return Point{X: m.X, Y: site.Nearest().Y}, site, true
 		}
-		if len(g.sites) == 1 || try == tries-1 {
+		if last {
 			break
 		}
 		g.sites[slices.Index(g.sites, g.nearest)] = g.sites[0]
+		isWall := g.isWall
 		*g = s.outline(g.sites[1:])
+		g.isWall = isWall
+	}
+	// A large thing whose near end is ragged is still there if its middle is.
+	for n := len(g.sites) / 2; large && n < min(len(g.sites)/2+few, len(g.sites)); n++ {
+		if m, ok := s.measure(s.Sites[g.sites[n]].nearCell, math.Inf(1)); ok && !s.isFalseMatch(m) {
+			return s.Sites[g.nearest].Nearest(), &s.Sites[g.nearest], true
+		}
 	}
 	return Point{}, nil, false
 }

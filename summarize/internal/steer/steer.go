@@ -99,11 +99,10 @@ func (c *Compass) Avoid(site *scene.Site, away scene.Point) {
 		c.Block(site)
 		return
 	}
-	// The far side of a pit or a black thing is less well known than that of a solid one.
-	const drift = 0.03 // metres
-	unseenDepth := 0.25
+	// The outline of a pit or a black thing, which has no height, is less well known than a solid one's.
+	drift, unseenDepth := 0.04, 0.25 // metres
 	if site.Top == 0 {
-		unseenDepth = 0.5
+		drift, unseenDepth = 0.14, 0.5
 	}
 	step := scene.Point{}.Plus(away, unseenDepth/max(away.Range(), 0.01))
 	for _, shift := range [...]scene.Point{{}, step} {

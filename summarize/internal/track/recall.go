@@ -10,7 +10,6 @@ import (
 func (t *Tracker) recall() {
 	const (
 		margin = 0.08 // metres by which a trace must be nearer than what is seen, to stand for it
-		spare  = 0.02 // metres beside the robot in which a trace counts as in its way
 		higher = 0.25 // a thing whose place is empty that far above a trace has gone as a whole
 	)
 	s := t.scene
@@ -40,7 +39,7 @@ func (t *Tracker) recall() {
 			bar -= margin
 		}
 		// Of a thing in sight, a part that has only slid out at the side is not worth a word.
-		inWay := trace.Within(s.Width/2+spare) && trace.X > -margin
+		inWay := trace.Within(s.Width/2+t.vagueness(track)) && trace.X > -margin
 		if track.Missed > 0 && !track.held || p.Range() < bar && (track.Missed > 0 || inWay) {
 			track.Nearest, track.Remembered, track.Age = p, true, age
 		}
@@ -69,6 +68,18 @@ func limitOf(shape scene.Shape, age time.Duration) scene.Limit {
 		return scene.AtDrop
 	}
 	return scene.AtObstacle
+}
+
+// vagueness returns how far beside the robot a track's traces count as in its way, in metres.
+// The corners of pits, black things and table tops are seldom seen.
+func (t *Tracker) vagueness(track *Track) float64 {
+	switch {
+	case t.odometer.live && !track.Shape.Solid():
+		return 0.14
+	case t.odometer.live && track.Shape == scene.Overhang:
+		return 0.06
+	}
+	return 0.02
 }
 
 // Held calls visit with each site that is remembered but out of sight, and the direction in which
