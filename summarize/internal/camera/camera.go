@@ -208,8 +208,9 @@ func (c *Camera) InMargin(u, v int, z float64) bool {
 		float64(u)*z < c.Fx*baseline && x < -0.5
 }
 
-// IsBlindTo reports whether p is out of view, or in a part of the margin that returns nothing.
-func (c *Camera) IsBlindTo(p Point) bool {
+// IsBlindTo reports whether p is out of view or in a part of the margin that returns nothing. If
+// wary, any of the margin counts: a sliver that shows there may be too little to be believed.
+func (c *Camera) IsBlindTo(p Point, wary bool) bool {
 	u, v, z, inView := c.Project(p)
-	return !inView || c.InMargin(u, v, z) && c.Surface(u, v) == 0
+	return !inView || c.InMargin(u, v, z) && (wary || c.Surface(u, v) == 0)
 }

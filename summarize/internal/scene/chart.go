@@ -39,8 +39,11 @@ func (c *chart) init() {
 func (s *Scene) Covers(earlier *Site) bool {
 	const slack = 0.05 // metres
 	square := uint32(kernel.Square(float32(1000*earlier.X), float32(500*(earlier.Right+earlier.Left))))
-	return s.chart.occupied[square/chartColumns]>>(square%chartColumns)&1 != 0 &&
-		s.Sites[s.chart.sites[square]].X < earlier.X+slack
+	if s.chart.occupied[square/chartColumns]>>(square%chartColumns)&1 == 0 {
+		return false
+	}
+	site := &s.Sites[s.chart.sites[square]]
+	return site.believed && site.X < earlier.X+slack
 }
 
 // Shows reports whether there is a site within about a square of p.

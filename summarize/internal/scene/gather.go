@@ -48,6 +48,7 @@ func (s *Scene) gatherSites() {
 			site.X, site.Right, site.Left = h.near.metres(), float64(h.right)*0.001, float64(h.left)*0.001
 			site.Bottom, site.Top = float64(h.bottom)*0.001, h.top.metres()
 			site.nearCell, site.topCell, site.square = h.near.index(), h.top.index(), uint32(square)
+			site.believed = false
 			s.rank(i)
 			*h, c.sites[square] = emptyHeap, uint16(i)
 		}

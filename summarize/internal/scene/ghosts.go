@@ -16,17 +16,23 @@ func (s *Scene) isFalseMatch(m measurement) bool {
 	if float64(u)*z < baseline*cam.Fx {
 		return true // the right imager does not see it
 	}
-	// A real thing goes on, towards the floor or into the image.
-	reach := cam.Width / 25
+	// A real thing goes on, or has a background.
+	reach, voids, returns := cam.Width/25, 0, 0
 	for _, step := range [...][2]int{{0, 1}, {0, -1}, {1, 0}, {-1, 0}} {
 		otherU, otherV := u+reach*step[0], v+reach*step[1]
-		if uint(otherU) < uint(cam.Width) && uint(otherV) < uint(cam.Height) {
-			if other := cam.Depth(otherU, otherV); other > 0.75*z && other < 1.3*z {
-				return false
-			}
+		if uint(otherU) >= uint(cam.Width) || uint(otherV) >= uint(cam.Height) {
+			continue
+		}
+		switch other := cam.Depth(otherU, otherV); {
+		case other == 0:
+			voids++
+		case other > 0.75*z && other < 1.3*z:
+			return false
+		default:
+			returns++
 		}
 	}
-	return true
+	return voids >= returns
 }
 
 // isSmear reports whether a measurement lies on the ramp of false depth between a near thing's edge

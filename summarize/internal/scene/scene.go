@@ -49,6 +49,7 @@ type Site struct {
 	Bottom, Top float64
 
 	nearCell, topCell int32
+	believed          bool // it is part of a thing
 	square            uint32
 }
 

@@ -136,6 +136,9 @@ func (s *Scene) addSolid(g *group, blocker *measurement) {
 	thing.InTheWay = thing.EndsWay || s.reachesIntoWay(g.sites)
 	thing.Shape = s.shape(g, site, thing.Height)
 	s.Things = append(s.Things, thing)
+	for _, i := range g.sites {
+		s.Sites[i].believed = true
+	}
 }
 
 // nearestPoint measures a group's nearest site. Should that be speckle or a ghost beside a real
