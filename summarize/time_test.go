@@ -112,6 +112,10 @@ func TestAChildNeverVanishesBySteppingCloser(t *testing.T) {
 					t.Fatalf("%g m tall at %.2f m: %s %s", height, x, got.Sentence, got.Decision)
 				}
 			}
+			// One who is too tall to hide under the view is known to have gone once the rays pass.
+			if got := r.look(start); (got.Ahead.Free > 1) != (height > 1) {
+				t.Errorf("%g m tall, and gone: %s", height, got.Sentence)
+			}
 		})
 	}
 }
@@ -209,7 +213,8 @@ func TestADropIsRememberedUnderTheCamera(t *testing.T) {
 	withAndWithoutPoses(t, func(t *testing.T, r *rig) {
 		for x := 0.0; x < 2.3; x += 0.05 {
 			got := r.look(depth.Pose{X: x}, sim.StepDown(2.4, 0.17))
-			if got.Ahead.Until != summarize.UntilDrop || got.Ahead.Free > max(2.55-x, 0.8) {
+			if got.Ahead.Until != summarize.UntilDrop || got.Ahead.Free > max(2.55-x, 0.8) || got.Ahead.Free < 2.1-x ||
+				x > 1.9 && !ahead(t, got).Remembered {
 				t.Fatalf("with the edge at %.2f m: %s %+v", 2.4-x, got.Sentence, got.Floor)
 			}
 		}

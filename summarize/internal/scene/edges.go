@@ -7,6 +7,11 @@ func (s *Scene) addEdges(edge Point) {
 	const apart = 0.5 // metres between edges that are not the same thing
 	ended := s.Way.Until == AtDrop || s.Way.Until == AtVoid
 	shape := shapeOf(s.Way.Until)
+	if s.Way.Until == AtVoid && s.Way.Free == 0 {
+		// Where the hidden floor lies says nothing about where the thing is, so it has no sites.
+		s.addEdge(shape, len(s.Sites), new(Point))
+		return
+	}
 	for first := 0; first < FanLanes && len(s.Things) < MaxThings-1; first++ {
 		limit, last := s.Fan[first].Until, first
 		if !s.Fan[first].AtEdge() || limit == AtVoid && s.isShadow(first) {

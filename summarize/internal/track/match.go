@@ -83,6 +83,8 @@ func (t *Tracker) follow(track *Track, thing *scene.Thing) {
 		shape, track.misnamed = thing.Shape, 0
 	}
 	track.watch(thing, t.now, t.scene.Scatter(thing.Nearest.X), &t.odometer)
+	track.tallest = max(track.tallest, track.Height)
+	track.edgeSeen = track.edgeSeen || shape == scene.Drop && track.EndsWay && !track.Remembered && track.Nearest.X > 0
 	track.Thing, track.Shape = *thing, shape
 	track.Frames, track.Missed, track.seen = track.Frames+1, 0, t.now
 }

@@ -101,6 +101,9 @@ func (t *Tracker) holds(trace *trace, track *Track) bool {
 		return true
 	case track.movement.leaving && track.Missed == 0 && !driving && track.Height > trace.Top-0.25:
 		return false
+	case trace.held && track.Missed > 0 && !driving && t.isGone(trace, track):
+		track.emptiedAt = math.Inf(1)
+		return false
 	}
 	place.Z = s.HeightInView(place, trace.Bottom, trace.Top)
 	if !t.mayHaveSlippedOut(trace, track, place) {
@@ -112,6 +115,17 @@ func (t *Tracker) holds(trace *trace, track *Track) bool {
 	matters := trace.blind || driving || trace.Within(s.Width/2+wayMargin)
 	trace.blind = true
 	return matters && (trace.held || track.Frames > 1) && (t.odometer.live || place.Range() < traceReach+1)
+}
+
+// isGone reports whether a thing that is too tall to pass under the view has left a trace's place.
+// Close up, a trace holds only the part that the view did not cut off, so the track's height counts.
+func (t *Tracker) isGone(trace *trace, track *Track) bool {
+	const closest, headroom = 0.1, 0.1 // metres
+	s, place := t.scene, trace.Middle()
+	near := s.Camera.Origin.Plus(place.Plus(s.Camera.Origin, -1), closest/max(place.To(s.Camera.Origin), closest))
+	near.Z = s.HeightInView(near, trace.Bottom, track.tallest-headroom)
+	place.Z = s.HeightInView(place, trace.Bottom, track.tallest-headroom)
+	return trace.X < s.Way.Free-closest && s.Camera.InView(near) && !s.Camera.IsBlindTo(place, true) && s.Camera.Look(place) == camera.Empty
 }
 
 // isLeftBehind reports whether the robot has driven over a trace, or far enough past it.

@@ -81,7 +81,7 @@ func (t *Track) watch(thing *scene.Thing, now time.Duration, scatter float64, o 
 		t.Motion = Still
 	case nearer > least && (right.X+left.X < 0 || across), t.Motion == Approaching && nearer > least/2:
 		t.Motion = Approaching
-	case across || away && !wall:
+	case across || away && !wall && o.live:
 		t.Motion = Moving
 	default:
 		t.Motion = Still

@@ -1,6 +1,7 @@
 package track
 
 import (
+	"math"
 	"time"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/scene"
@@ -8,10 +9,7 @@ import (
 
 // recall adds the traces that are held to their tracks and to the way.
 func (t *Tracker) recall() {
-	const (
-		margin = 0.08 // metres by which a trace must be nearer than what is seen, to stand for it
-		higher = 0.25 // a thing whose place is empty that far above a trace has gone as a whole
-	)
+	const margin = 0.08 // metres by which a trace must be nearer than what is seen, to stand for it
 	s := t.scene
 	t.Way, t.Remembered = s.Way, false
 	for i := range t.Tracks {
@@ -28,7 +26,7 @@ func (t *Tracker) recall() {
 		if track == nil || track.ID != trace.track {
 			track = t.byID(trace.track)
 		}
-		if track.Missed == 1 && (track.emptiedAt > trace.Top+higher || track.emptiedAt >= 0 && !trace.blind && !trace.Within(s.Width/2)) {
+		if track.hasLeft(trace, s.Width/2) {
 			continue
 		}
 		kept = append(kept, *trace)
@@ -53,6 +51,9 @@ func (t *Tracker) recall() {
 		}
 	}
 	t.traces = kept
+	if blocker == nil && s.Way.Free == 0 && s.Way.Until == scene.AtDrop {
+		blocker = t.recallEdge()
+	}
 	if t.Remembered = blocker != nil; t.Remembered {
 		for i := range t.Tracks {
 			t.Tracks[i].EndsWay = &t.Tracks[i] == blocker
@@ -68,6 +69,31 @@ func limitOf(shape scene.Shape, age time.Duration) scene.Limit {
 		return scene.AtDrop
 	}
 	return scene.AtObstacle
+}
+
+// hasLeft reports whether what this frame saw empty shows that a thing has gone as a whole, and so
+// from a trace too.
+func (t *Track) hasLeft(trace *trace, halfWidth float64) bool {
+	const higher = 0.25 // metres above the trace
+	if t.Missed != 1 {
+		return math.IsInf(t.emptiedAt, 1)
+	}
+	return t.emptiedAt > trace.Top+higher || t.emptiedAt >= 0 && !trace.blind && !trace.Within(halfWidth)
+}
+
+// recallEdge places a drop that fills the view at the edge that was seen before it passed into the
+// blind stretch. It returns the drop's track, or nil if no edge was seen.
+func (t *Tracker) recallEdge() (drop *Track) {
+	for i := range t.traces {
+		trace := &t.traces[i]
+		track := t.byID(trace.track)
+		if track.EndsWay && track.edgeSeen && trace.Within(t.scene.Width/2) && (drop == nil || trace.X < t.Way.Free) {
+			drop, t.Way.Free = track, max(trace.X, 0)
+			drop.Nearest, drop.Remembered, drop.Age = scene.Point{X: t.Way.Free, Y: trace.Nearest().Y}, true, t.now-trace.seen
+			t.Way.Until = limitOf(drop.Shape, drop.Age)
+		}
+	}
+	return drop
 }
 
 // vagueness returns how far beside the robot a track's traces count as in its way, in metres.

@@ -26,6 +26,8 @@ type Track struct {
 	Announced bool
 
 	seen      time.Duration // when it was last in sight
+	tallest   float64       // the greatest height that it has shown
+	edgeSeen  bool          // it is a drop, and floor was seen up to its edge
 	misnamed  int           // frames in a row that gave it another shape
 	movement  movement
 	emptiedAt float64 // the greatest height at which this frame saw its place empty
