@@ -27,7 +27,7 @@ func FuzzRecorder(f *testing.F) {
 		record(func(r *capture.Recorder) {
 			r.Assistant(assistant)
 			r.Assistant(user)
-			for _, tool := range strings.Fields("TodoWrite TaskCreate TaskUpdate ExitPlanMode TaskUpdate") {
+			for tool := range strings.FieldsSeq("TodoWrite TaskCreate TaskUpdate ExitPlanMode TaskUpdate") {
 				r.Tool(tool, tool, input, input)
 			}
 		})

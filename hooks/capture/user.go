@@ -15,7 +15,9 @@ const (
 	MaxRules     = 400
 	maxLater     = 3
 	maxDecisions = 20
-	quoteSize    = 300 // characters of a proposal or an answer
+	// looselyAmended is how many of the latest rules a sentence with no word of lifting is held against.
+	looselyAmended = 24
+	quoteSize      = 300 // characters of a proposal or an answer
 	// maxTyped is how many bytes at each end of a prompt are read. More is a paste.
 	maxTyped = 32 << 10
 )
@@ -109,13 +111,17 @@ func (r *Recorder) amend(sentence phrase.Sentence, reach phrase.Reach, said snap
 	if len(r.memory.Rules) == 0 || reach == phrase.NoReach && !sentence.GivesLimit() {
 		return
 	}
-	var earlier []*snapshot.Rule
-	for i, rule := range r.memory.Rules {
-		if rule.Time.Before(said.Time) && !SameWords(rule.Text, said.Text) {
-			earlier = append(earlier, &r.memory.Rules[i])
+	rules := r.memory.Rules
+	if reach < phrase.ByTopic { // as most sentences are, so they must not cost more with every rule
+		rules = last(rules, looselyAmended)
+	}
+	earlier := make([]*snapshot.Rule, 0, len(rules))
+	for i := range rules {
+		if rule := &rules[i]; rule.Time.Before(said.Time) && !SameWords(rule.Text, said.Text) {
+			earlier = append(earlier, rule)
 		}
 	}
-	targets := r.about(sentence.Topic(), earlier, reach)
+	targets := r.about(sentence, earlier, reach)
 	if n := len(earlier); len(targets) == 0 && n > 0 {
 		switch {
 		case reach == phrase.AllRules:
@@ -133,14 +139,15 @@ func (r *Recorder) amend(sentence phrase.Sentence, reach phrase.Reach, said snap
 	}
 }
 
-// about returns the rules that share most with a topic.
-func (r *Recorder) about(topic phrase.Topic, rules []*snapshot.Rule, reach phrase.Reach) []*snapshot.Rule {
+// about returns the rules that share most with a sentence's topic.
+func (r *Recorder) about(sentence phrase.Sentence, rules []*snapshot.Rule, reach phrase.Reach) []*snapshot.Rule {
 	const most = 3
 	var best []*snapshot.Rule
-	bestShared := 1
+	topic, givesLimit, bestShared := sentence.Topic(), sentence.GivesLimit(), 1
 	for _, rule := range rules {
 		theirs := r.topics.of(rule.Text, func(text string) phrase.Topic { return phrase.Parse(text).Topic() })
-		if reach == phrase.NoReach && !topic.Renumbers(theirs) {
+		concerned := reach >= phrase.ByTopic || reach == phrase.ByWholeTopic && topic.Covers(theirs) || givesLimit && topic.Renumbers(theirs)
+		if !concerned {
 			continue
 		}
 		if shared := topic.Shared(theirs); shared > bestShared {

@@ -11,13 +11,13 @@ var (
 		cancel, only, ama, fakat, ancak, degil, hayir, belki, yok, olmaz, haric, yerine, mi, mu`}
 	harmless = lexicon{list: "no problem, no worries, why not, no objection, no objections, not a problem, sorun yok, sorun degil"}
 	turning  = lexicon{list: "but, however, although, except, actually, no, not, wait no, hold on, hang on, on second, only if, maybe, ama, fakat, ancak, hayir"}
-	courtesy = lexicon{list: "oh, ah, well, great, good, fine, cool, nice, perfect, please, thanks, thank you, then, and, so, that, it, do, go, lutfen, o zaman"}
+	courtesy = lexicon{list: "oh, ah, well, great, good, fine, cool, nice, perfect, please, thanks, thank you, then, and, so, that, it, do, go, by me, lutfen, o zaman, oyle, yapalim, olsun"}
 	// nods also open a sentence about something else.
 	nods = lexicon{list: "ok, okay, alright, all right, fine, right, tamam, peki"}
 
 	proposing = lexicon{list: `i suggest, i propose, i recommend, id suggest, id recommend, i would, id go, my recommendation, my suggestion,
 		recommended, recommendation, proposal, we could, we should, we can, i could, i can, lets, how about, what about, shall i, shall we,
-		should i, should we, want me to, would you like, do you want, may i, can i, i will, ill, i plan, i think, option, the plan, best,
+		should i, should we, want me to, would you like, do you want, may i, can i, i will, ill, i plan, i am going to, i intend, i think, option, the plan, best,
 		oneririm, oneriyorum, onerim, yapalim`}
 	enquiring = lexicon{list: `what, why, where, when, who, how many, how much, how long, how is, how are, is, are, was, were, did, has, have,
 		do you know, do you see, do you have, can you, could you, anything else`}
@@ -69,7 +69,7 @@ func (a *Agreement) agrees(s Sentence) bool {
 		for i := range clause {
 			length := a.phrases.starts(clause[i:])
 			opens := len(courtesy.after(clause[:i])) == 0 && (n == 0 || len(s.clause(0)) <= 2 || i+length == len(clause))
-			closes := i+length == len(clause) && i <= 4 && nods.starts(clause[i:]) == 0 && !narrators.has(clause[0])
+			closes := i+length == len(clause) && i <= 4 && nods.starts(clause[i:]) == 0 && !narrators.has(clause[0]) && !pasting.in(clause)
 			if length > 0 && (opens || closes) {
 				return true
 			}
@@ -110,7 +110,7 @@ func Proposal(message string) string {
 				from--
 			}
 			return Join(sentences[from : i+1])
-		case isQuestion, proposing.in(s.words):
+		case isQuestion, proposing.in(s.words), len(s.words) > 0 && endsWith(s.words[len(s.words)-1], "alim", "elim"): // Turkish for "let's"
 			return s.Text
 		}
 	}

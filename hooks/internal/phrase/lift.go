@@ -10,10 +10,11 @@ type Reach int
 
 // The reaches.
 const (
-	NoReach     Reach = iota
-	ByTopic           // those that it is about
-	LastMessage       // "scratch that": those of the message before
-	LastRule          // "forget that rule"
+	NoReach      Reach = iota
+	ByWholeTopic       // a command or a "now": those whose whole topic it names
+	ByTopic            // those that it is about
+	LastMessage        // "scratch that": those of the message before
+	LastRule           // "forget that rule"
 	AllRules
 )
 
@@ -25,6 +26,7 @@ var (
 		take that back, not apply, is open, are open, now open, open now, open again, reopened, exception, except, this once, this time,
 		just once, actually, instead, after all, changed my mind, change, changed, correction, update, raise, raised, increase, lower, reduce,
 		make that, make it, second thought, second thoughts, permission, allow, unless, relax, is over, back in, is fixed, again,
+		cleared to, cleared for, good to go, authorise, authorize, repaired, stop *ing, no more,
 		artik, serbest, iptal, kaldirdim, kaldiriyorum, kalkti, bosver, bos ver, unut, vazgectim, gerek yok, izin veriyorum, acildi, acik`}
 	retracting = lexicon{list: `scratch that, scrap that, forget that, ignore that, cancel that, disregard that, take that back, take it back,
 		never mind that, nevermind that, changed my mind, make that, make it #, vazgectim`}
@@ -34,7 +36,7 @@ var (
 		all previous, all earlier, those rules, the rules, everything i said, tum kurallari, butun kurallari`}
 	common = lexicon{list: `the, a, an, and, or, but, to, of, in, on, at, by, for, with, from, into, is, are, be, it, that, this, you, your, i, me,
 		my, we, our, do, not, no, never, always, can, may, must, should, will, now, please, any, all, ever, only, when, if, than, there, them,
-		go, use, enter, take, keep, make, sure, stay, avoid, get, let, lets, ok, okay, yes, so, just, also, more, again, about, what, said, rule,
+		each, every, go, use, enter, take, keep, make, sure, stay, avoid, get, let, lets, ok, okay, yes, so, just, also, more, again, about, what, said, rule,
 		through, near, without, before, after, have, has, out, off, up, today, robot, allowed, actually, time, shall, want, am, as, then,
 		asla, artik, bir, bu, ve, her, zaman, sakin, lutfen, icin`}
 )
@@ -48,6 +50,9 @@ func (s Sentence) Reach() Reach {
 	permits := slices.ContainsFunc(s.words, func(word string) bool { return endsWith(word, "bilirsin", "bilirsiniz", "biliriz", "bilir") })
 	switch {
 	case !permits && !lifting.in(s.words):
+		if slices.Contains(s.words, "now") || slices.ContainsFunc(s.clauses, func(at int) bool { return isCommand(fillers.after(s.words[at:])) }) {
+			return ByWholeTopic
+		}
 		return NoReach
 	case s.Force() == Firm:
 		return ByTopic
@@ -100,6 +105,13 @@ func (t Topic) Shared(other Topic) int {
 		}
 	}
 	return shared
+}
+
+// Covers reports whether t has every word of other.
+func (t Topic) Covers(other Topic) bool {
+	return !slices.ContainsFunc(other, func(word string) bool {
+		return !slices.ContainsFunc(t, func(mine string) bool { return sameStem(word, mine) })
+	})
 }
 
 // Renumbers reports whether t says what other does, with another figure.
