@@ -21,6 +21,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted
+      ignore-rules: [color] # NO_COLOR, and image/color
       ignore-rules: [summarize]
     nolintlint:
       require-explanation: true

@@ -26,7 +26,7 @@ func (t *tape) Next(context.Context) (depth.Reading, error) {
 }
 
 func TestARecordingPlaysAtItsOwnPace(t *testing.T) {
-	at := func(milliseconds int64) time.Time { return time.UnixMilli(milliseconds) }
+	at := time.UnixMilli
 	const tenth = 100 * time.Millisecond
 	for name, c := range map[string]struct {
 		recorded tape

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 )
@@ -87,9 +88,9 @@ func (p plain) Handle(_ context.Context, record slog.Record) error {
 }
 
 func plainText(record slog.Record) string {
-	text := record.Message
+	parts := []string{record.Message}
 	for attr := range record.Attrs {
-		text += "; " + attr.String()
+		parts = append(parts, attr.String())
 	}
-	return text
+	return strings.Join(parts, "; ")
 }
