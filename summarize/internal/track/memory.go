@@ -186,7 +186,9 @@ func (t *Tracker) mayHaveSlippedOut(trace *trace, track *Track, place scene.Poin
 	distance := place.To(origin)
 	nearer := place.Plus(place.Plus(origin, -1), -min(trace.step, distance/2)/max(distance, 0.01))
 	nearer.Z = s.HeightInView(nearer, trace.Bottom, trace.Top)
-	return !s.Camera.InView(nearer) || s.Camera.IsBlindTo(place, t.now < t.odometer.moving && track.Missed > 0)
+	// A table top rises out of view while its legs stay in it.
+	wary := t.now < t.odometer.moving && (track.Missed > 0 || trace.Bottom > origin.Z)
+	return !s.Camera.InView(nearer) || s.Camera.IsBlindTo(place, wary)
 }
 
 // places is a set of squares of the floor, which keeps a thing that slides out of view from leaving
