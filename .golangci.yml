@@ -21,8 +21,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted
-      ignore-rules: [color] # NO_COLOR, and image/color
-      ignore-rules: [summarize]
+      ignore-rules: [summarize, color] # the names of a package and of NO_COLOR
     nolintlint:
       require-explanation: true
       require-specific: true
