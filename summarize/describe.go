@@ -36,7 +36,7 @@ func (s *Summarizer) describe(estimate floor.Estimate) {
 	}
 	blocker := s.listObstacles()
 	s.adviser.advise(summary, s.scene, s.tracker)
-	s.narrator.narrate(summary, blocker, s.scene)
+	s.narrator.narrate(summary, blocker, s.scene, s.tracker)
 }
 
 // withhold replaces a summary of a frame that says nothing about the present.
@@ -109,10 +109,13 @@ func obstacleOf(t *track.Track) Obstacle {
 	return o
 }
 
+// settled is the number of frames after which a thing is no longer taken for noise.
+const settled = 3
+
 // noteEvents tells of the obstacles that have come to matter, and of those told that have gone.
 // One in the way matters at once; one beside it, when it is near and has lasted a few frames.
 func (s *Summarizer) noteEvents() {
-	const reach, settled = 3.0, 3 // metres, frames
+	const reach, ofAPart = 3.0, 10 // metres, frames
 	s.noteCleared(s.summary.Timestamp)
 	for i := range s.tracker.Tracks {
 		t := &s.tracker.Tracks[i]
@@ -121,7 +124,10 @@ func (s *Summarizer) noteEvents() {
 		}
 		distance := t.Nearest.Range()
 		near := distance < s.options.SlowDistance
-		if t.EndsWay && near || t.Frames >= settled && (near || t.InTheWay && distance < reach) {
+		if t.Notable++; !near && (!t.InTheWay || distance >= reach) {
+			t.Notable = 0
+		}
+		if t.EndsWay && near || t.Notable >= ofAPart || t.Notable >= settled && !t.Parted {
 			t.Announced = true
 			s.events = append(s.events, Event{Time: s.summary.Timestamp, Kind: Appeared, Obstacle: obstacleOf(t)})
 		}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/scene"
+	"github.com/depthwatch/depthwatch/summarize/internal/track"
 	"github.com/depthwatch/depthwatch/summarize/route"
 )
 
@@ -49,13 +50,17 @@ func (c *clause) tell(o Obstacle, metres float64) {
 
 // tellSide takes in the nearest obstacle on one side. Things that nearly touch are one obstacle in
 // one frame and two in the next, so what was told stands while the scene shows something there.
-func (c *clause) tellSide(side Direction, obstacles []Obstacle, s *scene.Scene) {
-	const worthRecalling = 1.5 // metres
+func (c *clause) tellSide(side Direction, obstacles []Obstacle, blocker *Obstacle, s *scene.Scene, tracker *track.Tracker) {
+	const near = 1.5 // metres within which all is told, even what is remembered or may be a part of another
 	i := slices.IndexFunc(obstacles, func(o Obstacle) bool {
-		return o.Direction == side && (!o.Remembered || o.Distance < worthRecalling)
+		if o.Direction != side || o.Distance < near {
+			return o.Direction == side
+		}
+		t := tracker.ByID(o.ID)
+		return !o.Remembered && (!t.Parted || t.Frames >= settled || c.fits(o.Distance))
 	})
 	if i < 0 || obstacles[i].Distance > c.Distance && !c.fits(obstacles[i].Distance) {
-		if c.missed++; c.stands(obstacles, s) {
+		if c.missed++; c.stands(blocker, s) {
 			return
 		}
 	}
@@ -67,9 +72,9 @@ func (c *clause) tellSide(side Direction, obstacles []Obstacle, s *scene.Scene) 
 
 // stands reports whether what was told is still there, though no obstacle is listed for it. A small
 // thing at the limit of what the camera makes out may be missed for a few frames.
-func (c *clause) stands(obstacles []Obstacle, s *scene.Scene) bool {
+func (c *clause) stands(blocker *Obstacle, s *scene.Scene) bool {
 	const slight, patience = 0.15, 3 // metres of width for each metre away; frames
-	steppedIntoWay := slices.ContainsFunc(obstacles, func(o Obstacle) bool { return o.ID == c.ID && o.Direction == InTheWay && o.Width < 1 })
+	steppedIntoWay := blocker.ID == c.ID && blocker.Width < 1
 	if !c.valid || !isPlain(&c.Obstacle) || steppedIntoWay {
 		return false
 	}
@@ -81,12 +86,12 @@ func (c *clause) stands(obstacles []Obstacle, s *scene.Scene) bool {
 }
 
 // narrate writes a summary's sentence. blocker is the obstacle that ends the way, or zero.
-func (n *narrator) narrate(summary *Summary, blocker Obstacle, s *scene.Scene) {
+func (n *narrator) narrate(summary *Summary, blocker Obstacle, s *scene.Scene, tracker *track.Tracker) {
 	const far = 30 // decimetres from which the free way is the news, and not what ends it
 	text := appendPosition(summary.Sentence[:0], summary.Route)
 	n.ahead.tell(blocker, summary.Ahead.Free)
-	n.left.tellSide(Left, summary.Obstacles, s)
-	n.right.tellSide(Right, summary.Obstacles, s)
+	n.left.tellSide(Left, summary.Obstacles, &blocker, s, tracker)
+	n.right.tellSide(Right, summary.Obstacles, &blocker, s, tracker)
 	start, free, blocker := len(text), n.ahead.decimetres, n.ahead.Obstacle
 	switch {
 	case blocker.ID != 0 && (free < far || !isPlain(&blocker) || summary.Ahead.Blind == 0):

@@ -84,11 +84,14 @@ func (s *Summarizer) Frame(f *depth.Frame) (*Summary, error) {
 	s.endStage(StageKernel)
 	s.scene.Interpret()
 	s.endStage(StageObstacles)
-	unrelated := newCamera || hasJumped(s.lastFloor, estimate)
-	if unrelated {
-		s.narrator, s.adviser.course = narrator{}, course{}
+	// Frames with times are of one drive, and a bump does not clear its blind stretch.
+	link := track.Smooth
+	if jumped := hasJumped(s.lastFloor, estimate); newCamera || jumped && f.Time.IsZero() {
+		link, s.narrator, s.adviser.course = track.Unrelated, narrator{}, course{}
+	} else if jumped {
+		link, s.narrator = track.Jolted, narrator{}
 	}
-	s.tracker.Update(elapsed, unrelated)
+	s.tracker.Update(elapsed, link)
 	s.lastFloor = estimate
 	s.noteEvents()
 	s.endStage(StageTracking)
@@ -119,7 +122,7 @@ func (s *Summarizer) endStage(stage Stage) {
 	}
 }
 
-// hasJumped reports whether the camera has tilted too far for two frames to be of one drive.
+// hasJumped reports whether the camera has tilted too far for things to be followed from one frame to the next.
 func hasJumped(last, next floor.Estimate) bool {
 	const tilt = 0.1 // radians
 	return last.Guessed != next.Guessed ||

@@ -14,6 +14,25 @@ type backdrop struct {
 
 func (b *backdrop) remember(s *scene.Scene) { b.probes = s.Probes }
 
+// stands reports whether nearly all that returns a reading is as it was.
+func (b *backdrop) stands(s *scene.Scene) bool {
+	compared, same := 0, 0
+	for row := range scene.ProbeRows {
+		for column, then := range &b.probes[row] {
+			if now := s.Probes[row][column]; then != 0 && now != 0 {
+				compared++
+				if math.Abs(float64(now-then)) < blurAt(s, float64(then)) {
+					same++
+				}
+			}
+		}
+	}
+	return 10*same > 9*compared
+}
+
+// blurAt returns how far two readings of one surface may differ, in metres.
+func blurAt(s *scene.Scene, z float64) float64 { return 0.02*z + s.Scatter(z) }
+
 // compare reports whether the backdrop has changed, so that little of it is as it was; and whether
 // the robot has left, because much of that is not explained by driving on towards what is held.
 // A visitor changes only a part, or stands close.
@@ -43,7 +62,7 @@ func (b *backdrop) compare(s *scene.Scene, held []trace) (changed, left bool) {
 				continue
 			}
 			compared++
-			if blur := 0.02*then + s.Scatter(then); math.Abs(now-then) < blur {
+			if blur := blurAt(s, then); math.Abs(now-then) < blur {
 				same++
 			} else if now > then+0.1+1.5*blur || now > visitor && now < then-drive-1.5*blur {
 				unexplained++

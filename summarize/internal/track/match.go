@@ -8,6 +8,7 @@ import (
 
 // match gives each thing of the frame to the track that it is most like, or to a new one.
 func (t *Tracker) match() {
+	const touching = 0.1 // metres
 	things := t.scene.Things
 	type pair struct {
 		cost         float32
@@ -18,6 +19,7 @@ func (t *Tracker) match() {
 	for j := range things {
 		boxes[j] = boxAround(&things[j])
 	}
+	var parted [scene.MaxThings]bool
 	pairs := room[:0]
 	for i := range t.Tracks {
 		track := &t.Tracks[i]
@@ -28,6 +30,7 @@ func (t *Tracker) match() {
 		}
 		for j := range things {
 			if gap := around.gap(boxes[j]); gap < gate && track.couldBe(&things[j]) {
+				parted[j] = parted[j] || gap < touching && track.Missed == 1
 				pairs = append(pairs, pair{float32(2*gap + track.unlikeness(&things[j])), uint8(i), uint8(j)})
 			}
 		}
@@ -54,7 +57,7 @@ func (t *Tracker) match() {
 	for j := range things {
 		if !taken[j] {
 			t.lastID++
-			t.Tracks = append(t.Tracks, Track{ID: t.lastID, Thing: things[j], Frames: 1, seen: t.now})
+			t.Tracks = append(t.Tracks, Track{ID: t.lastID, Thing: things[j], Frames: 1, Parted: parted[j], seen: t.now})
 			t.Tracks[len(t.Tracks)-1].movement.start(&things[j], t.now)
 		}
 	}

@@ -27,6 +27,8 @@ const (
 	traceReach = 2.5
 	// wayMargin is how far beside the robot's way a trace is still kept without poses, in metres.
 	wayMargin = 0.05
+	// poseLag is how far, in metres, a moving robot may have come since its last pose.
+	poseLag = 0.12
 	// Stale is the age at which what is remembered becomes unknown.
 	Stale = 10 * time.Second
 )
@@ -62,14 +64,15 @@ func (t *Tracker) reviewTraces() {
 	kept := t.traces[:0]
 	for i := range t.traces {
 		trace := &t.traces[i]
-		if t.scene.Covers(&trace.Site) {
+		covered := t.scene.Covers(&trace.Site)
+		if covered && !t.isSlidingOut(trace) {
 			continue
 		}
 		if track == nil || track.ID != trace.track {
-			track = t.byID(trace.track)
+			track = t.ByID(trace.track)
 		}
 		// Older traces come first, and are the nearer edge of a thing that slides out of view.
-		if track != nil && t.holds(trace, track) && (taken.claim(trace) || trace.held) {
+		if track != nil && (covered || t.holds(trace, track)) && (taken.claim(trace) || trace.held) {
 			newlyBlind = newlyBlind || trace.blind && !trace.held
 			trace.held = true
 			kept = append(kept, *trace)
@@ -88,6 +91,22 @@ func (t *Tracker) reviewTraces() {
 	if len(t.traces) == 0 || newlyBlind || t.odometer.live {
 		t.backdrop.remember(t.scene)
 	}
+}
+
+// isSlidingOut marks a trace as blind if the robot is carrying it over the edge of the view. At a
+// few centimetres a frame, the part that is still in view would stand for it in every frame, and
+// nothing would be left of the part that is not.
+func (t *Tracker) isSlidingOut(trace *trace) bool {
+	if t.now >= t.odometer.moving || trace.X > traceReach {
+		return false
+	}
+	place := trace.Middle()
+	place.Z = t.scene.HeightInView(place, trace.Bottom, trace.Top)
+	if !t.scene.Camera.IsBlindTo(place, true) {
+		return false
+	}
+	trace.blind, trace.step = true, poseLag
+	return true
 }
 
 // holds reports whether a trace may still be there, though the frame does not show it.
@@ -177,7 +196,7 @@ func (t *Tracker) mayHaveSlippedOut(trace *trace, track *Track, place scene.Poin
 	case t.now < track.movement.closing:
 		trace.step = max(0.15, 1.5*track.movement.step)
 	case t.now < t.odometer.moving:
-		trace.step = 0.12
+		trace.step = poseLag
 	case !trace.held:
 		return false
 	}

@@ -27,6 +27,7 @@ type movement struct {
 	step     float64       // by how much that was nearer than in the one before
 	mark     float64       // the distance that it must come inside of to count as closing
 	closing  time.Duration // until when it counts as closing, whoever is moving
+	shifted  bool          // it was, at the last verdict, not where it had been
 	leaving  bool          // it is going away, or across
 }
 
@@ -68,6 +69,7 @@ func (t *Track) watch(thing *scene.Thing, now time.Duration, scatter float64, o 
 	nearer, right, left := m.nearest.Range()-distance, thing.Right.Plus(m.right, -1), thing.Left.Plus(m.left, -1)
 	wall := thing.Shape == scene.Wall || t.Shape == scene.Wall
 	across := !wall && right.Y*left.Y > 0 && min(math.Abs(right.Y), math.Abs(left.Y)) > least
+	passing := across && -2*(right.X+left.X) < math.Abs(right.Y+left.Y)
 	away := nearer < -least && min(right.X, left.X) > least/4
 	// An outline that has changed its size has merged with another, or parted from it.
 	width, was := thing.Right.To(thing.Left), m.right.To(m.left)
@@ -76,16 +78,18 @@ func (t *Track) watch(thing *scene.Thing, now time.Duration, scatter float64, o 
 		widest = 0.9 // what is in view of a larger thing shifts as the robot drives
 	}
 	reshaped := math.Abs(width-was) > 2*jitter+0.3*min(width, was, 1)
+	shifted := across || away && !wall && o.live
 	switch {
 	case !thing.Shape.Solid(), width > widest, reshaped && t.Motion == Still:
 		t.Motion = Still
-	case nearer > least && (right.X+left.X < 0 || across), t.Motion == Approaching && nearer > least/2:
+	case nearer > least && right.X+left.X < 0 && !passing, t.Motion == Approaching && nearer > least/2 && !passing:
 		t.Motion = Approaching
-	case across || away && !wall && o.live:
+	case shifted && (m.shifted || now >= o.moving): // a moving robot sees a still thing change, but seldom twice
 		t.Motion = Moving
 	default:
 		t.Motion = Still
 	}
+	m.shifted = shifted
 	m.leaving = away || across && nearer < least/2
 	m.start(thing, now)
 }
@@ -109,6 +113,8 @@ func (o *odometer) report(pose depth.Pose) {
 // advance returns the shift since the last frame, if the robot has moved.
 func (o *odometer) advance(now time.Duration) (s shift, moved bool) {
 	const silence = 2 * time.Second // after which poses no longer count as coming in
+	const brisk, slack = 2, 0.4     // metres a second; metres
+	reach := slack + brisk*(now-o.heard+silence).Seconds()
 	if o.fresh, o.reported = o.reported, false; o.fresh {
 		o.heard = now + silence
 	}
@@ -120,6 +126,7 @@ func (o *odometer) advance(now time.Duration) (s shift, moved bool) {
 	sin, cos := math.Sincos(o.applied.Theta)
 	s.origin = scene.Point{X: dx*cos + dy*sin, Y: dy*cos - dx*sin}
 	s.sin, s.cos = math.Sincos(turn)
+	s.leap = s.origin.Range() > reach
 	if s.origin.Range()+math.Abs(s.sin)+1-s.cos > 0.002 {
 		o.moving = now + time.Second
 	}
@@ -134,6 +141,7 @@ func (o *odometer) current() bool { return o.fresh || !o.live }
 type shift struct {
 	origin   scene.Point
 	sin, cos float64
+	leap     bool // it is further than a robot drives in the time
 }
 
 func (s shift) apply(p scene.Point) scene.Point { return s.turn(p.Plus(s.origin, -1)) }

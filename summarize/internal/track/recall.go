@@ -7,13 +7,16 @@ import (
 	"github.com/depthwatch/depthwatch/summarize/internal/scene"
 )
 
+// margin is how much nearer than what is seen a trace must be to stand for it, in metres.
+const margin = 0.08
+
 // recall adds the traces that are held to their tracks and to the way.
 func (t *Tracker) recall() {
-	const margin = 0.08 // metres by which a trace must be nearer than what is seen, to stand for it
 	s := t.scene
 	t.Way, t.Remembered = s.Way, false
 	for i := range t.Tracks {
 		track := &t.Tracks[i]
+		track.wasRemembered = track.Remembered
 		track.held, track.Remembered, track.Age = false, false, 0
 		if track.Missed > 0 {
 			track.InTheWay, track.EndsWay, track.Motion = false, false, Still
@@ -24,7 +27,7 @@ func (t *Tracker) recall() {
 	for i := range t.traces {
 		trace := &t.traces[i]
 		if track == nil || track.ID != trace.track {
-			track = t.byID(trace.track)
+			track = t.ByID(trace.track)
 		}
 		if track.hasLeft(trace, s.Width/2) {
 			continue
@@ -32,13 +35,8 @@ func (t *Tracker) recall() {
 		kept = append(kept, *trace)
 		p, age := trace.Nearest(), t.now-trace.seen
 		p.X = max(p.X, 0)
-		bar := track.Nearest.Range()
-		if !track.Remembered {
-			bar -= margin
-		}
-		// Of a thing in sight, a part that has only slid out at the side is not worth a word.
 		inWay := trace.Within(s.Width/2+t.vagueness(track)) && trace.X > -margin
-		if track.Missed > 0 && !track.held || p.Range() < bar && (track.Missed > 0 || inWay) {
+		if track.isBestToldBy(p, inWay) {
 			track.Nearest, track.Remembered, track.Age = p, true, age
 		}
 		track.held = true
@@ -59,6 +57,21 @@ func (t *Tracker) recall() {
 			t.Tracks[i].EndsWay = &t.Tracks[i] == blocker
 		}
 	}
+}
+
+// isBestToldBy reports whether a remembered point says more of a track than its nearest so far.
+func (t *Track) isBestToldBy(p scene.Point, inWay bool) bool {
+	switch {
+	case t.Missed > 0 && !t.held:
+		return true
+	case p.X == 0 && !inWay: // the robot has passed it
+		return false
+	case t.Remembered:
+		return p.Range() < t.Nearest.Range() || t.Nearest.X == 0 && !t.InTheWay
+	}
+	// Of a thing in sight, a part that has only slid out at the side is not worth a word, unless it
+	// has had one: a sliver at the edge of the view comes and goes.
+	return p.Range() < t.Nearest.Range()-margin && (inWay || t.wasRemembered)
 }
 
 func limitOf(shape scene.Shape, age time.Duration) scene.Limit {
@@ -86,7 +99,7 @@ func (t *Track) hasLeft(trace *trace, halfWidth float64) bool {
 func (t *Tracker) recallEdge() (drop *Track) {
 	for i := range t.traces {
 		trace := &t.traces[i]
-		track := t.byID(trace.track)
+		track := t.ByID(trace.track)
 		if track.EndsWay && track.edgeSeen && trace.Within(t.scene.Width/2) && (drop == nil || trace.X < t.Way.Free) {
 			drop, t.Way.Free = track, max(trace.X, 0)
 			drop.Nearest, drop.Remembered, drop.Age = scene.Point{X: t.Way.Free, Y: trace.Nearest().Y}, true, t.now-trace.seen

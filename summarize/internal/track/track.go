@@ -4,6 +4,7 @@ package track
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
@@ -22,16 +23,22 @@ type Track struct {
 	// Remembered is set when its nearest part is out of sight, and was last seen Age ago.
 	Remembered bool
 	Age        time.Duration
-	// Announced is for the caller, to mark a track whose appearance it has told.
+	// Announced and Notable are for the caller: it has told of the track's appearance, and has found
+	// it worth telling for so many frames in a row.
 	Announced bool
+	Notable   int
+	// Parted is set if it began within the outline of another. Things that nearly touch are one in
+	// one frame and two in the next, so it may be no news.
+	Parted bool
 
-	seen      time.Duration // when it was last in sight
-	tallest   float64       // the greatest height that it has shown
-	edgeSeen  bool          // it is a drop, and floor was seen up to its edge
-	misnamed  int           // frames in a row that gave it another shape
-	movement  movement
-	emptiedAt float64 // the greatest height at which this frame saw its place empty
-	held      bool    // some of it is remembered
+	seen          time.Duration // when it was last in sight
+	tallest       float64       // the greatest height that it has shown
+	edgeSeen      bool          // it is a drop, and floor was seen up to its edge
+	misnamed      int           // frames in a row that gave it another shape
+	movement      movement
+	emptiedAt     float64 // the greatest height at which this frame saw its place empty
+	held          bool    // some of it is remembered
+	wasRemembered bool    // in the last frame
 }
 
 // Present reports whether the thing is in sight or remembered. One that is neither is kept for a
@@ -80,17 +87,30 @@ func (t *Tracker) Forget() {
 	t.end(func(track *Track) bool { return track.Missed > 0 })
 }
 
-// Update takes in the scene's new frame, which follows the last by elapsed. If it is unrelated to
-// the last, every track ends.
-func (t *Tracker) Update(elapsed time.Duration, unrelated bool) {
+// Link is how a frame follows from the last.
+type Link uint8
+
+// The links.
+const (
+	Smooth    Link = iota
+	Jolted         // the camera has tilted, so only what was already out of view is still known
+	Unrelated      // every track ends
+)
+
+// Update takes in the scene's new frame, which follows the last by elapsed.
+func (t *Tracker) Update(elapsed time.Duration, link Link) {
 	t.now += elapsed
 	t.Ended = t.Ended[:0]
-	if shift, moved := t.odometer.advance(t.now); moved {
+	// A robot that finds itself elsewhere on its map has not moved, and nor has what is before it.
+	if shift, moved := t.odometer.advance(t.now); moved && (!shift.leap || !t.backdrop.stands(t.scene)) {
 		t.carry(shift)
 	}
-	if unrelated {
-		t.traces = t.traces[:0]
-		t.end(func(*Track) bool { return true })
+	if link != Smooth {
+		t.traces = slices.DeleteFunc(t.traces, func(trace trace) bool { return link == Unrelated || !trace.blind })
+		t.end(func(track *Track) bool {
+			return !slices.ContainsFunc(t.traces, func(trace trace) bool { return trace.track == track.ID })
+		})
+		t.backdrop.remember(t.scene)
 	}
 	t.match()
 	t.reviewTraces()
@@ -99,7 +119,9 @@ func (t *Tracker) Update(elapsed time.Duration, unrelated bool) {
 
 	const patience, frames = 250 * time.Millisecond, 4
 	t.end(func(track *Track) bool {
-		return !track.Present() && (track.Missed >= frames || t.now-track.seen >= patience)
+		// One that has only merged with its neighbour has not gone, and may part from it again.
+		return !track.Present() && (track.Missed >= frames || t.now-track.seen >= patience) &&
+			(!track.Announced || !t.scene.Shows(track.Nearest))
 	})
 	for len(t.Tracks) > maxTracks {
 		id := t.leastUrgent()
@@ -142,7 +164,8 @@ func (t *Tracker) leastUrgent() (id int) {
 	return id
 }
 
-func (t *Tracker) byID(id int) *Track {
+// ByID returns the track of that id, or nil.
+func (t *Tracker) ByID(id int) *Track {
 	// Tracks are in the order of their ids, and few.
 	for i := range t.Tracks {
 		if t.Tracks[i].ID == id {

@@ -1,0 +1,94 @@
+package summarize_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/sim"
+	"github.com/depthwatch/depthwatch/summarize"
+)
+
+func TestWhatCreepsOutOfViewIsRememberedWhole(t *testing.T) {
+	r, box := newRig(t, testCamera()), sim.Box(0.8, 0, 0.6, 0.3, 0.15)
+	r.poses = true
+	for x := 0.0; x < 0.6; x += 0.015 {
+		if got := r.look(depth.Pose{X: x}, box); !near(got.Ahead.Free, 0.8-x, 0.1) {
+			t.Fatalf("with the box at %.2f m: %s", 0.8-x, got.Sentence)
+		}
+	}
+}
+
+func TestALeapOfThePoseDoesNotClearTheBlindStretch(t *testing.T) {
+	r := newRig(t, testCamera())
+	r.poses = true
+	pose, _ := driveUpToBag(t, r)
+	r.poses = false
+	for _, reported := range []depth.Pose{{X: pose.X + 0.8}, {X: 20, Y: 3, Theta: 1}, {}} {
+		r.Report(depth.Report{Pose: &reported})
+		wantAhead(t, r.look(pose, bag), 0.2, summarize.UntilObstacle)
+	}
+}
+
+func TestABumpDoesNotClearTheBlindStretch(t *testing.T) {
+	withAndWithoutPoses(t, func(t *testing.T, r *rig) {
+		pose, before := driveUpToBag(t, r)
+		for _, tilt := range []float64{-8, 0, 0} {
+			camera := testCamera()
+			camera.Mount.Pitch += tilt
+			r.renderer.Reset(camera, uint64(r.now.UnixMilli()))
+			wantAhead(t, r.look(pose, bag), before.Ahead.Free, summarize.UntilObstacle)
+		}
+	})
+}
+
+func TestAVisitorWhoCrossesIsNotApproaching(t *testing.T) {
+	r := newRig(t, testCamera())
+	for y := 1.0; y > 0; y -= 0.1 {
+		if got := r.look(start, sim.Column(1.2, y, 0.4, 1.7)); got.Obstacles[0].Motion == summarize.Approaching {
+			t.Fatalf("at %.1f m: %s", y, got.Sentence)
+		}
+	}
+}
+
+func TestThingsThatMergeAndPartAreToldOnce(t *testing.T) {
+	r := newRig(t, testCamera())
+	pair := things(sim.Box(1, 0, 0.2, 0.2, 0.5), sim.Box(1, -0.6, 0.2, 0.2, 0.5))
+	for i := range 40 {
+		if i/5%2 == 0 {
+			r.look(start, pair...)
+		} else {
+			r.look(start, pair[0], pair[1], sim.Box(1, -0.3, 0.2, 0.4, 0.5))
+		}
+	}
+	for range 5 {
+		r.look(start)
+	}
+	want := []summarize.EventKind{summarize.Appeared, summarize.Appeared, summarize.Cleared, summarize.Cleared}
+	if !slices.Equal(r.told(), want) {
+		t.Errorf("the events are %v, want %v", r.told(), want)
+	}
+}
+
+func TestStillRecordingsReadTheSame(t *testing.T) {
+	d435 := depth.Calibration{Intrinsics: depth.Intrinsics{Fx: 617.25, Fy: 617.55, Cx: 317.39, Cy: 245.98}}
+	for name, frames := range map[string][]*depth.Frame{
+		"lab":          load(t, "sdk-bag-lab/lab.bag", depth.Calibration{}, 12),
+		"person-floor": load(t, "d435-person-floor/depth", d435, 100),
+		"two-people":   loadTwoPeople(t),
+	} {
+		const settling = 4 // frames
+		r := newRig(t, testCamera())
+		var readings []string
+		for _, frame := range frames {
+			got, err := r.Frame(frame)
+			if err != nil {
+				t.Fatal(err)
+			}
+			readings, r.events = append(readings, got.Sentence.String()+string(got.Decision)), append(r.events, r.Events()...)
+		}
+		if changes := slices.Compact(readings[settling:]); len(changes) > 1 || slices.Contains(r.told(), summarize.Cleared) {
+			t.Errorf("%s read %q, with the events %v", name, changes, r.told())
+		}
+	}
+}
