@@ -150,6 +150,7 @@ func (t *turn) recover(ctx context.Context) {
 			"if it is raw depth, name the tool in hooks.raw_depth_tools.", atLeast(automatic, recentCompactions))
 	}
 	if !savedFor(facts.Saved, c) {
+		t.answer.Notice += "\nNo snapshot was saved before this compaction: its PreCompact hook failed or did not run."
 		t.save(ctx, snapshot.Compaction, latest.Trigger, facts.Memory)
 	}
 	t.store.Count(ctx, snapshot.Counters{Recovered: 1})

@@ -18,6 +18,7 @@ const (
 	remoteShare     = 0.72
 	lockShare       = 0.8
 	answerShare     = 0.9
+	relayShare      = 0.95
 )
 
 // A Handler answers events for one robot. It is safe for concurrent use, also across processes.
@@ -144,6 +145,9 @@ func (t *turn) listen() {
 		if !reading.First.IsZero() && reading.First.Before(c.Started) && !c.Forked {
 			c.Started = reading.First
 		}
+		if c.Forked && !reading.First.IsZero() && reading.First.Before(c.Started) {
+			t.traceRules()
+		}
 		for _, boundary := range reading.Boundaries {
 			t.noteBoundary(boundary, isFirst)
 		}
@@ -161,9 +165,10 @@ func (t *turn) listen() {
 	}
 }
 
+const stillUnread = "MB of the transcript are still unread, so later rules and tasks may be missing; reading goes on at the next event"
+
 func unreadText(bytes int64) string {
-	return fmt.Sprintf("%.1f MB of the transcript are still unread, so later rules and tasks may be missing; reading goes on at the next event",
-		max(float64(bytes)/1e6, 0.1))
+	return fmt.Sprintf("%.1f %s", max(float64(bytes)/1e6, 0.1), stillUnread)
 }
 
 // respond saves what the event calls for, and makes the answer.

@@ -34,7 +34,7 @@ type Protocol interface {
 // deadline Serve leaves the work unfinished, which the store is made to survive.
 func Serve(stdin io.Reader, stdout, stderr io.Writer, protocol Protocol, open func() (*Handler, error)) {
 	start := time.Now()
-	opts := make(chan Options, 1)
+	handlers := make(chan *Handler, 1)
 	events := make(chan Event, 1)
 	answers := make(chan Answer, 1)
 	go func() {
@@ -45,7 +45,7 @@ func Serve(stdin io.Reader, stdout, stderr io.Writer, protocol Protocol, open fu
 		}()
 		handler, openErr := open()
 		if openErr == nil {
-			opts <- handler.opts
+			handlers <- handler
 		}
 		input, readErr := readObject(stdin)
 		event, decodeErr := protocol.Decode(input)
@@ -61,7 +61,7 @@ func Serve(stdin io.Reader, stdout, stderr io.Writer, protocol Protocol, open fu
 		answers <- handler.Handle(ctx, event)
 	}()
 
-	answer := await(start, opts, answers)
+	answer, handler := await(start, handlers, answers)
 	var event Event
 	select {
 	case event = <-events:
@@ -74,23 +74,31 @@ func Serve(stdin io.Reader, stdout, stderr io.Writer, protocol Protocol, open fu
 		answer.Problems[i] = redact.String(problem)
 		fmt.Fprintln(stderr, "depthwatch:", answer.Problems[i])
 	}
+	if handler != nil && event.Key.Conversation != "" {
+		answer.Problems = handler.relayBy(start.Add(handler.opts.share(relayShare)), event, answer)
+	}
 	_, _ = stdout.Write(protocol.Encode(event, answer)) // a host that has gone cannot be told
 }
 
 var errLate = errors.New("the hook ran out of time, so this event may not be saved: `depthwatch doctor` tests the set-up")
 
 // await returns the answer, or a failure at the deadline: the default one until the settings are known.
-func await(start time.Time, opts <-chan Options, answers <-chan Answer) Answer {
+// The handler is nil if none could be opened.
+func await(start time.Time, handlers <-chan *Handler, answers <-chan Answer) (Answer, *Handler) {
+	var handler *Handler
 	late := time.NewTimer(Options{Deadline: defaultDeadline}.share(answerShare))
 	defer late.Stop()
 	for {
 		select {
-		case known := <-opts:
-			late.Reset(time.Until(start.Add(known.share(answerShare))))
+		case handler = <-handlers:
+			late.Reset(time.Until(start.Add(handler.opts.share(answerShare))))
 		case answer := <-answers:
-			return answer
+			if len(handlers) > 0 {
+				handler = <-handlers
+			}
+			return answer, handler
 		case <-late.C:
-			return failure(errLate)
+			return failure(errLate), handler
 		}
 	}
 }

@@ -191,3 +191,21 @@ func TestRecordedPayloadsAndAMidTurnMessage(t *testing.T) {
 	c.transcript = testenv.Data(t, "agent-hosts", "fixtures", "transcripts", "mid-turn-message.jsonl")
 	has(t, c.block(), `Stop, skip the gift shop."`)
 }
+
+func TestAFailureThatCannotBeShownIsShownAtTheNextEvent(t *testing.T) {
+	for event, next := range map[string]string{
+		"PreCompact": payload("SessionStart", `,"source":"compact"`),
+		"SessionEnd": strings.Replace(payload("SessionStart", `,"source":"clear"`), `"a"`, `"b"`, 1),
+	} {
+		r := newRig(t)
+		r.hook(payload("UserPromptSubmit", `,"prompt":"`+dockRule+`"`))
+		records := filepath.Join(r.storeOpts.StateDir, "entities", r.store.Entity(), "records")
+		r.check(os.WriteFile(records, nil, 0o600))
+		lacks(t, r.hook(payload(event, "")), "no snapshot")
+		r.check(os.Remove(records))
+
+		lacks(t, r.hook(`{"session_id":"other","cwd":"/elsewhere","hook_event_name":"Stop"}`), event)
+		has(t, gjson.Get(r.hook(next), "systemMessage").Str, "at "+event, "no snapshot: ")
+		lacks(t, r.hook(next), "no snapshot: ")
+	}
+}

@@ -16,6 +16,8 @@ import (
 const (
 	// lookBack is how many of a project's conversations are searched for work to take up.
 	lookBack = 12
+	// forkLookBack is how many are searched for a fork's parent.
+	forkLookBack = 100
 	// keepWork is how long tasks, decisions, findings and plans are handed on. Rules have no such limit.
 	keepWork = 30 * 24 * time.Hour
 )
@@ -78,12 +80,48 @@ func (t *turn) succeed(ctx context.Context, source string, isNew bool) {
 		c.Follows = append(c.Follows, snapshot.Sitting{Conversation: other.Conversation, Opened: other.Opened})
 		findings, err := t.notes(ctx, other, recentNotes)
 		t.fail("the agent's notes cannot be read", err)
-		other.Memory.Findings = findings
+		other.Memory.Findings, other.Memory.Rules = findings, t.inForce(ctx, other.Memory.Rules)
 		inherit(&c.Memory, other.Memory, cleared == nil, t.now.Add(-keepWork))
 		t.removePad(other) // one that crashed has left its copy behind
 	}
 	if cleared != nil {
 		c.Memory.Themes, c.Memory.Messages = cleared.Memory.Themes, history(cleared.Memory.Messages)
+	}
+}
+
+// inForce returns the rules that were not unpinned. A record keeps the others, for a fork to find.
+func (t *turn) inForce(ctx context.Context, rules []snapshot.Rule) []snapshot.Rule {
+	unpinned, _ := t.store.Unpinned(ctx) // the turn's memory tells of a failure
+	return slices.DeleteFunc(slices.Clone(rules), func(rule snapshot.Rule) bool { return unpinned[rule.ID] })
+}
+
+// traceRules gives the rules that a fork read in its copy of a transcript the ids that they had in
+// the original, so that what was unpinned stays so. No event names the parent, so the original is
+// the rule with the same words that was said nearest in time.
+func (t *turn) traceRules() {
+	const longestWait = time.Hour // between a message in mid-turn and its row
+	c := t.conversation
+	others, err := t.store.ConversationsIn(c.Project)
+	t.fail("unpinned rules may be back", err)
+	gaps, searched := make(map[int]time.Duration), 0
+	for other := range others {
+		if other.Key == c.Key {
+			continue
+		}
+		for i, rule := range c.Memory.Rules {
+			j := slices.IndexFunc(other.Memory.Rules, func(theirs snapshot.Rule) bool { return theirs.Text == rule.Text })
+			if j < 0 || !rule.Time.Before(c.Started) {
+				continue
+			}
+			original := other.Memory.Rules[j]
+			gap := original.Time.Sub(rule.Time)
+			if nearest, found := gaps[i]; gap > -longestWait && (!found || gap.Abs() < nearest) {
+				c.Memory.Rules[i].ID, gaps[i] = original.ID, gap.Abs()
+			}
+		}
+		if searched++; searched == forkLookBack {
+			break
+		}
 	}
 }
 
@@ -207,13 +245,13 @@ func (t *turn) end(ctx context.Context) {
 	c := t.conversation
 	c.Ended = &snapshot.Ending{Time: t.now, Reason: t.event.Reason}
 	t.fail("open tasks may be missing", capture.StateFile(&c.Memory, c.Project))
-	c.Memory = t.memory(ctx)
+	c.Memory.Findings = t.memory(ctx).Findings
 	t.removePad(c)
 }
 
 // checkpoint saves the few things that the next conversation needs first, and the rules.
 func (t *turn) checkpoint(ctx context.Context) {
 	memory := block.Checkpointed(t.conversation.Memory, t.now)
-	memory.Rules = t.conversation.Memory.Rules
+	memory.Rules = t.inForce(ctx, t.conversation.Memory.Rules)
 	t.save(ctx, snapshot.Checkpoint, t.event.Reason, memory)
 }

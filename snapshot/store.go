@@ -27,6 +27,7 @@ const (
 	conversationsDir = "conversations"
 	tempDir          = "tmp" // files that are still being written, or whose writers were killed
 	silenceFile      = "redis-silence.json"
+	untoldDir        = "untold" // see [Store.Postpone]
 	damagedDir       = "damaged"
 	activityFile     = "activity.json"
 	countersFile     = "counters.json"
