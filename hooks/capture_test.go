@@ -286,3 +286,60 @@ func TestReadingStopsAtTheDeadlineSaysSoAndGoesOn(t *testing.T) {
 	has(t, text, "Never use the lift.", "and later")
 	lacks(t, text, "unread")
 }
+
+func TestAForkKeepsOutWhatWasUnpinned(t *testing.T) {
+	const said = dockRule + " Never use the lift."
+	r := newRig(t)
+	parent, bystander, fork := r.talk("a"), r.talk("b"), r.talk("c")
+	parent.prompt(said)
+	parent.write(userRow(said))
+	r.pass(time.Minute)
+	bystander.prompt(said)
+	r.check(r.store.Unpin(t.Context(), parent.memory().Rules[0].ID))
+	r.check(r.store.Unpin(t.Context(), bystander.memory().Rules[1].ID))
+	parent.end("other")
+
+	fork.start(hooks.Fork) // its transcript comes later
+	r.check(os.Link(parent.transcript, fork.transcript))
+	text := fork.block()
+	has(t, text, "Never use the lift.")
+	lacks(t, text, "dock")
+	fork.prompt(dockRule)
+	has(t, fork.block(), dockRule)
+}
+
+func TestWhatTheHostPassesOnIsNotTheUsers(t *testing.T) {
+	c := newRig(t).talk("a")
+	for _, frame := range []string{
+		"[SYSTEM NOTIFICATION - NOT USER INPUT]", "[SCHEDULED TASK - AUTOMATED FIRING OF A CONFIGURED PROMPT]", "TeammateIdle hook feedback:",
+		"Another Claude session sent a message:", "The coordinator sent a message while you were working:", "Base directory for this skill: /s",
+	} {
+		c.reply("Shall I take the stairs?")
+		c.prompt(frame + "\n\nYes. " + dockRule)
+		c.write(userRow(frame + "\n\nYes. " + dockRule))
+	}
+	lacks(t, c.block(), "The user said", "Agreed")
+}
+
+func TestAnswersInAQuestionDialog(t *testing.T) {
+	const questions = `{"questions":[{"question":"Which way?","options":[{"label":"Never use the stairs"},{"label":"Lift"}]},` +
+		`{"question":"How fast?","options":[{"label":"Slow"}]},{"question":"Music?"},{"question":"Lights?"}]`
+	const answered = questions + `,"answers":{"Which way?":"Never use the stairs","How fast?":"Never above 0.4 m/s","Music?":"[No preference]","Lights?":"On"},` +
+		`"annotations":{"Which way?":{"notes":"Always warn the group."},"Lights?":{"unanswered":"dismissed"}}`
+	for _, hear := range []func(c *talk, result string){
+		func(c *talk, result string) { c.tool("AskUserQuestion", questions+"}", result) },
+		func(c *talk, result string) {
+			c.write(callRow("q", "AskUserQuestion", questions+"}"))
+			c.tool("Bash", "{}", "{}")
+			c.write(strings.TrimSuffix(resultRow("q", "answered", false), "}") + `,"toolUseResult":` + result + "}")
+		},
+	} {
+		c := newRig(t).talk("a")
+		hear(c, answered+`,"afkTimeoutMs":60000}`)
+		lacks(t, c.block(), "The user")
+		hear(c, answered+"}")
+		text := c.block()
+		has(t, text, `The user chose "Never use the stairs" in answer to "Which way?"`, `said: "Never above 0.4 m/s"`, `said: "Always warn the group."`)
+		lacks(t, text, `said: "Never use the stairs"`, "Music", "Lights")
+	}
+}

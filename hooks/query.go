@@ -84,7 +84,7 @@ func (h *Handler) find(ctx context.Context, key snapshot.Key) (*snapshot.Convers
 }
 
 func (h *Handler) lastActive(ctx context.Context) (snapshot.Key, *snapshot.Snapshot, error) {
-	c := h.latest(func(*snapshot.Conversation) bool { return true })
+	c := h.latest()
 	saved, err := h.store.Latest(ctx)
 	switch {
 	case c == nil && saved == nil:
@@ -100,11 +100,11 @@ func (h *Handler) lastActive(ctx context.Context) (snapshot.Key, *snapshot.Snaps
 	return c.Key, saved, err
 }
 
-// latest returns the last changed conversation that is wanted, or nil.
-func (h *Handler) latest(wanted func(*snapshot.Conversation) bool) *snapshot.Conversation {
+// latest returns the last changed conversation, or nil.
+func (h *Handler) latest() *snapshot.Conversation {
 	conversations, _ := h.store.Conversations() // then there are none
 	for c := range conversations {
-		if c.Agent == "" && wanted(c) {
+		if c.Agent == "" {
 			return c
 		}
 	}
@@ -114,8 +114,11 @@ func (h *Handler) latest(wanted func(*snapshot.Conversation) bool) *snapshot.Con
 // Current returns the key of the conversation that one of the given processes holds, or a zero key.
 // An MCP server, which is not told its conversation, finds it by its [Ancestors].
 func (h *Handler) Current(hosts []snapshot.Host) snapshot.Key {
-	if c := h.latest(func(c *snapshot.Conversation) bool { return c.Ended == nil && holds(hosts, c.Hosts) }); c != nil {
-		return c.Key
+	conversations, _ := h.store.ConversationsOf(hosts) // then there are none
+	for c := range conversations {
+		if c.Ended == nil && holds(hosts, c.Hosts) {
+			return c.Key
+		}
 	}
 	return snapshot.Key{}
 }

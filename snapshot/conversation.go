@@ -4,6 +4,7 @@ import (
 	"errors"
 	"iter"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -65,6 +66,7 @@ type Cursor struct {
 	CallsAhead []string `json:"calls_ahead,omitempty"` // and likewise the ids of tool calls
 	Proposed   *Plan    `json:"proposed,omitzero"`     // a plan that waits for the user's approval
 	ProposedBy string   `json:"proposed_by,omitzero"`  // in this tool call
+	AskedBy    string   `json:"asked_by,omitzero"`     // the call of a question dialog that waits for its answers
 	Done       []Task   `json:"done,omitempty"`        // the last completed tasks, which may be reopened
 }
 
@@ -113,12 +115,25 @@ type Pad struct {
 // ConversationsIn is [Store.Conversations] for one project and without sub-agents. It does not
 // decode the others, and passes over in silence what it cannot read.
 func (s *Store) ConversationsIn(project string) (iter.Seq[*Conversation], error) {
-	files, err := newestFiles(s.path(conversationsDir), ".json")
 	project = redact.String(project) // as it was stored
+	return s.conversationsWhere(func(record []byte) bool { return gjson.GetBytes(record, "project").Str == project })
+}
+
+// ConversationsOf is [Store.ConversationsIn] for those with a host that has the id of one of these.
+func (s *Store) ConversationsOf(hosts []Host) (iter.Seq[*Conversation], error) {
+	return s.conversationsWhere(func(record []byte) bool {
+		return slices.ContainsFunc(gjson.GetBytes(record, "hosts.#.pid").Array(), func(pid gjson.Result) bool {
+			return slices.ContainsFunc(hosts, func(host Host) bool { return int64(host.PID) == pid.Int() })
+		})
+	})
+}
+
+func (s *Store) conversationsWhere(isWanted func(record []byte) bool) (iter.Seq[*Conversation], error) {
+	files, err := newestFiles(s.path(conversationsDir), ".json")
 	return func(yield func(*Conversation) bool) {
 		for _, file := range files {
 			data, err := os.ReadFile(s.path(conversationsDir, file.Name()))
-			if gjson.GetBytes(data, "project").Str != project {
+			if !isWanted(data) {
 				continue
 			}
 			conversation := new(Conversation)

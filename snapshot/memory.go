@@ -38,6 +38,7 @@ type Remark struct {
 type Decision struct {
 	Proposal string    `json:"proposal"`
 	Answer   string    `json:"answer"`
+	Chosen   bool      `json:"chosen,omitzero"` // the proposal is a question in the host's dialog, and the answer may be no
 	Time     time.Time `json:"time"`
 	Resumed  int       `json:"resumed,omitzero"` // how many later conversations have taken it up
 }

@@ -109,7 +109,11 @@ func earlier(resumed int) string {
 }
 
 func decisionText(d snapshot.Decision) string {
-	return fmt.Sprintf(`Agreed: "%s" in answer to "%s"`, snapshot.Inert(d.Answer, quoteSize), outside(d.Proposal, quoteSize))
+	label := "Agreed:"
+	if d.Chosen {
+		label = "The user chose"
+	}
+	return fmt.Sprintf(`%s "%s" in answer to "%s"`, label, snapshot.Inert(d.Answer, quoteSize), outside(d.Proposal, quoteSize))
 }
 
 // openTasks returns each task once, those in progress first.

@@ -14,6 +14,8 @@ const (
 	// maxPlan is the size in bytes up to which a plan is kept whole: more than a model writes in one reply.
 	maxPlan   = 1 << 20
 	titleSize = 80 // characters
+	// longestLabel is the length in bytes of a heading such as "The plan:".
+	longestLabel = 30
 )
 
 func (r *Recorder) hearPlan(text string, at time.Time) {
@@ -58,7 +60,7 @@ func (r *Recorder) marks(text string) int {
 			see(markYAML)
 		case fence.Opens:
 			see(markCode)
-		case fence.Inside || line == "":
+		case fence.Inside || line == "" || isProse(line):
 		default:
 			bare := strings.TrimLeft(line, "#*-_ \t")
 			if isNumbered(bare) {
@@ -72,6 +74,13 @@ func (r *Recorder) marks(text string) int {
 		}
 	}
 	return len(seen)
+}
+
+// isProse rules out at a glance most lines that bear no mark.
+func isProse(line string) bool {
+	first := line[0] | 0x20 // in lower case
+	return 'a' <= first && first <= 'z' && first != 'o' && !strings.HasPrefix(line, "Step ") && !strings.HasPrefix(line, "Phase ") &&
+		strings.IndexByte(line[:min(len(line), longestLabel)], ':') < 0
 }
 
 // headingMark returns the first mark not yet seen that is a word of the heading, or "".
@@ -95,7 +104,6 @@ func singularOrPlural(key, word string) string {
 
 // headingOf returns the words of "## Plan", "**Plan**" or "Plan:", and "" for any other line.
 func headingOf(line string) string {
-	const longestLabel = 30
 	switch {
 	case line[0] == '#':
 		return strings.Trim(line, "#* ")

@@ -42,10 +42,10 @@ type Recorder struct {
 	first     time.Time // of the earliest message read
 	messages  []message // by time
 	plan      *snapshot.Plan
+	backlog   backlog
 	agreement *phrase.Agreement
 
 	topics    memo[phrase.Topic]
-	readings  memo[reading]
 	proposals memo[string]
 }
 
@@ -129,7 +129,7 @@ func (r *Recorder) until(at time.Time) []message {
 func (r *Recorder) hear(role, text string, at, follows time.Time, echo bool) {
 	place := len(r.until(at))
 	if role == snapshot.User {
-		r.hearUser(text, at, echo, r.until(follows))
+		r.queueUser(text, at, echo, r.until(follows))
 	} else {
 		r.hearPlan(text, at)
 		if !echo {
@@ -144,6 +144,7 @@ func (r *Recorder) hear(role, text string, at, follows time.Time, echo bool) {
 
 // Close does the work that was put off in case a later message made it needless.
 func (r *Recorder) Close() {
+	r.catchUp()
 	for _, m := range last(r.messages, themeMessages) {
 		r.noteThemes(m.whole)
 	}

@@ -21,6 +21,7 @@ const (
 	createTool = "TaskCreate"
 	updateTool = "TaskUpdate"
 	planTool   = "ExitPlanMode"
+	askTool    = "AskUserQuestion"
 
 	maxTasks = 200
 	maxDone  = 20
@@ -28,7 +29,7 @@ const (
 )
 
 func isFollowed(tool string) bool {
-	return tool == todoTool || tool == createTool || tool == updateTool || tool == planTool
+	return tool == todoTool || tool == createTool || tool == updateTool || tool == planTool || tool == askTool
 }
 
 // Tool takes in a tool call that succeeded, from an event. Its input and output are JSON.
@@ -69,13 +70,22 @@ func (r *Recorder) call(id, tool, input string, at time.Time) {
 		}
 	case updateTool:
 		r.update(arguments.Get("taskId").String(), arguments.Get("status").Str, arguments.Get("subject").Str, at)
+	case askTool:
+		r.cursor.AskedBy = id
 	case planTool:
 		r.cursor.Proposed, r.cursor.ProposedBy = &snapshot.Plan{Text: keep(arguments.Get("plan").Str)}, id
 	}
 }
 
-// result takes in what only a call's result tells: a new task's id, and whether a plan was approved.
+// result takes in what only a call's result tells: a new task's id, the user's answers, and whether
+// a plan was approved.
 func (r *Recorder) result(call string, failed bool, text, data string, at time.Time) {
+	if call == r.cursor.AskedBy {
+		if r.cursor.AskedBy = ""; !failed {
+			r.hearDialog(gjson.Parse(data), at)
+		}
+		return
+	}
 	if call == r.cursor.ProposedBy {
 		_, quoted, _ := strings.Cut(text, "Approved Plan")
 		_, quoted, _ = strings.Cut(quoted, "\n")

@@ -30,6 +30,7 @@ type Reading struct {
 func (r *Recorder) Transcript(path string, until time.Time) (Reading, error) {
 	l := listener{Recorder: r}
 	position, err := transcript.Read(path, r.cursor.Offset, until, &l)
+	r.catchUp()
 	// Most events find only tool output. Leaving the cursor where it is spares them a write.
 	if gain := position.Offset - r.cursor.Offset; l.heard || gain < 0 || gain > lazyRead || r.cursor.Unread > 0 {
 		r.cursor.Offset, r.cursor.Unread = position.Offset, position.Unread
@@ -120,11 +121,11 @@ func (l *listener) Called(id, tool, input string, row transcript.Place) {
 }
 
 func (l *listener) Awaits() bool {
-	return l.cursor.ProposedBy != "" || slices.ContainsFunc(l.memory.Tasks, awaitsID)
+	return l.cursor.ProposedBy != "" || l.cursor.AskedBy != "" || slices.ContainsFunc(l.memory.Tasks, awaitsID)
 }
 
 func (l *listener) Returned(id string, result transcript.Result) {
-	if id = callID(id); id == l.cursor.ProposedBy || l.createdBy(id) >= 0 {
+	if id = callID(id); id == l.cursor.ProposedBy || id == l.cursor.AskedBy || l.createdBy(id) >= 0 {
 		l.heard = true
 		l.result(id, result.Failed, keep(result.Text), keep(result.Data), l.timeOf(result.Place))
 	}

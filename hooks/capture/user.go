@@ -22,19 +22,26 @@ const (
 	maxTyped = 32 << 10
 )
 
-// hearUser takes the rules and the decision out of a user's message, given those before it.
-func (r *Recorder) hearUser(text string, at time.Time, echo bool, before []message) {
-	read := r.readings.of(text, readUser)
-	for i, sentence := range read.sentences {
-		// Each sentence has its own moment, so that one can lift the one before it.
-		said := snapshot.Remark{Text: sentence.Text, Time: at.Add(time.Duration(i))}
-		r.amend(sentence, read.reaches[i], said, before)
-		if force := read.forces[i]; force != phrase.NoRule {
-			r.lay(said, force == phrase.Doubtful, echo)
+// hearUser takes the rules and the decisions out of a user's messages.
+func (r *Recorder) hearUser(prompts ...prompt) { r.apply(prompts, readAll(prompts)) }
+
+func (r *Recorder) apply(prompts []prompt, readings []reading) {
+	for n, p := range prompts {
+		read := readings[n]
+		for i, sentence := range read.sentences {
+			// Each sentence has its own moment, so that one can lift the one before it.
+			said := snapshot.Remark{Text: sentence.Text, Time: p.at.Add(time.Duration(i))}
+			r.amend(sentence, read.reaches[i], said, p.lastSpoke)
+			if force := read.forces[i]; force != phrase.NoRule {
+				r.lay(said, force == phrase.Doubtful, p.echo)
+			}
 		}
 	}
-	if n := len(before); n > 0 && before[n-1].Role == snapshot.Assistant {
-		r.decide(read.sentences, before[n-1], at)
+	// Only the latest decisions are kept, so the search for them goes backwards.
+	for n, p := range slices.Backward(prompts) {
+		if kept := r.memory.Decisions; p.answers.Role != "" && (len(kept) < maxDecisions || !p.at.Before(kept[0].Time)) {
+			r.decide(readings[n].sentences, p)
+		}
 	}
 }
 
@@ -43,6 +50,15 @@ type reading struct {
 	sentences []phrase.Sentence
 	forces    []phrase.Force
 	reaches   []phrase.Reach
+}
+
+func readAll(prompts []prompt) []reading {
+	var known memo[reading]
+	readings := make([]reading, len(prompts))
+	for i, p := range prompts {
+		readings[i] = known.of(p.text, readUser)
+	}
+	return readings
 }
 
 func readUser(text string) reading {
@@ -107,7 +123,7 @@ func TrimRules(memory *snapshot.Memory) {
 }
 
 // amend notes a sentence beside each earlier rule that it may lift or change.
-func (r *Recorder) amend(sentence phrase.Sentence, reach phrase.Reach, said snapshot.Remark, before []message) {
+func (r *Recorder) amend(sentence phrase.Sentence, reach phrase.Reach, said snapshot.Remark, lastSpoke time.Time) {
 	if len(r.memory.Rules) == 0 || reach == phrase.NoReach && !sentence.GivesLimit() {
 		return
 	}
@@ -126,7 +142,7 @@ func (r *Recorder) amend(sentence phrase.Sentence, reach phrase.Reach, said snap
 		switch {
 		case reach == phrase.AllRules:
 			targets = earlier
-		case reach == phrase.LastRule, reach == phrase.LastMessage && !earlier[n-1].Time.Before(lastUserTime(before)):
+		case reach == phrase.LastRule, reach == phrase.LastMessage && !earlier[n-1].Time.Before(lastSpoke):
 			targets = earlier[n-1:]
 		}
 	}
@@ -159,18 +175,8 @@ func (r *Recorder) about(sentence phrase.Sentence, rules []*snapshot.Rule, reach
 	return last(best, most)
 }
 
-// lastUserTime returns the time of the user's last message, or zero.
-func lastUserTime(messages []message) time.Time {
-	for _, m := range slices.Backward(messages) {
-		if m.Role == snapshot.User {
-			return m.Time
-		}
-	}
-	return time.Time{}
-}
-
 // decide notes a decision if a reply plainly agrees to what the message before it proposed.
-func (r *Recorder) decide(reply []phrase.Sentence, asked message, at time.Time) {
+func (r *Recorder) decide(reply []phrase.Sentence, p prompt) {
 	if r.agreement == nil {
 		r.agreement = phrase.NewAgreement(r.opts.AgreementWords)
 	}
@@ -178,18 +184,28 @@ func (r *Recorder) decide(reply []phrase.Sentence, asked message, at time.Time) 
 	if !agrees {
 		return
 	}
-	proposal := r.proposal(asked)
-	if proposal == "" && r.isLatestPlan(asked.Time) {
-		proposal = asked.opening()
+	proposal := r.proposal(p.answers)
+	if proposal == "" && p.afterPlan {
+		proposal = p.answers.opening()
 	}
 	if proposal == "" || !r.agreement.Answers(answer, proposal) {
 		return
 	}
-	decision := snapshot.Decision{Proposal: proposal, Answer: condense(phrase.Join(reply[:min(len(reply), 3)]), quoteSize), Time: at}
-	decisions := slices.DeleteFunc(r.memory.Decisions, func(d snapshot.Decision) bool {
-		return d.Proposal == decision.Proposal && d.Answer == decision.Answer
-	})
-	decisions = append(decisions, decision)
+	r.noteDecision(snapshot.Decision{Proposal: proposal, Answer: condense(phrase.Join(reply[:min(len(reply), 3)]), quoteSize), Time: p.at})
+}
+
+// noteDecision adds a decision. One that was made more than once has its latest time.
+func (r *Recorder) noteDecision(decision snapshot.Decision) {
+	decisions := r.memory.Decisions
+	i := slices.IndexFunc(decisions, func(d snapshot.Decision) bool { return d.Proposal == decision.Proposal && d.Answer == decision.Answer })
+	switch {
+	case i < 0:
+		decisions = append(decisions, decision)
+	case decision.Time.Before(decisions[i].Time):
+		return
+	default:
+		decisions[i] = decision
+	}
 	slices.SortStableFunc(decisions, func(a, b snapshot.Decision) int { return a.Time.Compare(b.Time) })
 	r.memory.Decisions = last(decisions, maxDecisions)
 }

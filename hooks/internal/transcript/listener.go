@@ -58,11 +58,25 @@ func Typed(text string) bool {
 	text = strings.TrimSpace(text)
 	for _, prefix := range [...]string{
 		"<command-", "<local-command-", "<bash-", "<task-notification", "<teammate-message", "<agent-message", "<channel",
-		"[Request interrupted", "This session is being continued from", "Caveat: The messages below", "Stop hook feedback:",
+		"<cross-session-", "[Request interrupted", "[SCHEDULED TASK", "This session is being continued from",
+		"Caveat: The messages below", "Base directory for this skill:",
 	} {
 		if strings.HasPrefix(text, prefix) {
 			return false
 		}
 	}
-	return text != ""
+	return text != "" && !isFrame(text)
+}
+
+// isFrame knows the first line with which the host passes on what a hook, a plugin or another agent wrote.
+func isFrame(text string) bool {
+	const longest = 120
+	first, _, _ := strings.Cut(text[:min(len(text), longest)], "\n")
+	if strings.HasPrefix(first, "[") {
+		return strings.Contains(first, "NOT USER INPUT]")
+	}
+	sender, _, sent := strings.Cut(first, " sent a message")
+	event, _, fed := strings.Cut(first, " hook feedback:")
+	return fed && !strings.Contains(event, " ") ||
+		sent && (strings.HasSuffix(sender, " session") || strings.HasSuffix(sender, " plugin") || sender == "The coordinator")
 }

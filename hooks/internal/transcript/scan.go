@@ -105,7 +105,32 @@ func unquote(raw string) string {
 	case raw[len(raw)-1] == '"' && strings.IndexByte(raw, '\\') < 0:
 		return raw[1 : len(raw)-1]
 	}
-	return gjson.Parse(ends(raw)).Str
+	raw = ends(raw)
+	if text, simple := unescape(raw[1:]); simple {
+		return text
+	}
+	return gjson.Parse(raw).Str
+}
+
+// unescape decodes the rest of a JSON string, a run at a time, if it has only the escapes of plain text.
+func unescape(rest string) (string, bool) {
+	var text strings.Builder
+	text.Grow(len(rest))
+	for {
+		at := strings.IndexByte(rest, '\\')
+		if at < 0 || at+1 == len(rest) {
+			run, closed := strings.CutSuffix(rest, `"`)
+			text.WriteString(run)
+			return text.String(), closed
+		}
+		escape := strings.IndexByte(`n"\tr`, rest[at+1])
+		if escape < 0 {
+			return "", false
+		}
+		text.WriteString(rest[:at])
+		text.WriteByte("\n\"\\\t\r"[escape])
+		rest = rest[at+2:]
+	}
 }
 
 // ends returns a JSON string, or the two ends of one so long that decoding it would double the

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 )
 
 // log writes down what it is told.
@@ -58,9 +59,15 @@ func FuzzRow(f *testing.F) {
 	for _, line := range rows[:7] {
 		f.Add(line)
 	}
+	f.Add(`"a\nb\t\"c\"\r\\"`)
+	f.Add(`"a\n\/b"`)
 	f.Fuzz(func(t *testing.T, line string) {
 		if r := (row{listener: new(log)}); r.parse(line) {
 			r.tell(0)
+		}
+		var want string
+		if utf8.ValidString(line) && !strings.Contains(line, `\u`) && json.Unmarshal([]byte(line), &want) == nil && unquote(strings.TrimSpace(line)) != want {
+			t.Errorf("%s is not decoded as %q", line, want)
 		}
 		if s := (scanner{json: line}); json.Valid([]byte(line)) && strings.TrimSpace(s.value()) != strings.TrimSpace(line) {
 			t.Errorf("%q is not scanned as one value", line)
