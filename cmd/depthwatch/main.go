@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -33,6 +34,8 @@ func main() {
 	switch {
 	case errors.As(err, new(finding)):
 		code = exitFinding
+	case !command.HasParent() && slices.Contains(os.Args, "hook"):
+		code = 0 // an unknown flag before it took the word for its value
 	case errors.As(err, new(usageError)), command.CalledAs() == "":
 		code = exitUsage
 		err = fmt.Errorf("%s (see `%s --help`)", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath())

@@ -53,6 +53,7 @@ func TestAFailureIsOneLineWithAMeaningfulCode(t *testing.T) {
 		says string
 	}{
 		{"sumarize", exitUsage, "unknown command"},
+		{"--frobnicate hook", 0, "unknown flag"},
 		{"summarize", exitUsage, "depthwatch summarize --help"},
 		{"summarize --frobnicate x", exitUsage, "unknown flag"},
 		{"run", exitUsage, "name a source"},
