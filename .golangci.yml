@@ -86,6 +86,8 @@ linters:
             - {pkg: github.com/depthwatch/depthwatch/internal/testenv, desc: only for tests}
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {path: _generate/, text: dot-imports} # so that an avo generator reads like assembly
 
 formatters:
   enable: [gofumpt, goimports]

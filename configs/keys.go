@@ -156,6 +156,9 @@ func (k key) setInOrder(node *yaml.Node, dir string) error {
 }
 
 func (k key) setValue(node *yaml.Node, dir string) error {
+	if node.Kind == yaml.ScalarNode && k.value.Kind() != reflect.String {
+		node = &yaml.Node{Kind: yaml.ScalarNode, Value: node.Value} // a number in quotes is still a number
+	}
 	// A node decodes leniently; only a decoder refuses unknown keys inside a list's items.
 	text, err := yaml.Marshal(node)
 	if err != nil {

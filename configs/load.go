@@ -69,6 +69,7 @@ func (s *Settings) readFile(file string) error {
 	if err != nil {
 		return fmt.Errorf("settings: %w", err)
 	}
+	text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" ")) // as pasted from a web page
 	s.Files = append(s.Files, resolve(file, ""))
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node

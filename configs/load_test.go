@@ -96,6 +96,7 @@ func TestAHandEditedFileReadsAsTheCleanOne(t *testing.T) {
 		"UTF-16":         string(depth.Bytes(utf16.Encode([]rune("\ufeff" + clean)))),
 		"case, dashes":   "Entity: guide\nROUTE: tour.csv\nStop-Distance: 0.3\nMount: {Height: 0.6, Pitch: 20}",
 		"dots, comments": "# Guide\n---\n\nentity: \"guide\" # ours\nroute: ./tour.csv\nstop distance: .3\nmount.height: 0.6\nmount.pitch: 20\nredis:\n",
+		"pasted, quoted": strings.NewReplacer(" ", "\u00a0", "0.3", `"0.3"`).Replace(clean),
 		"short mount":    "entity: guide\nroute: tour.csv\nstop_distance: 0.3\nmount: 0.6, 20\n",
 		"list mount":     "entity: guide\nroute: tour.csv\n---\nstop_distance: 0.3\nmount: [0.6, 20]\n",
 		"JSON":           `{"entity":"guide","route":"tour.csv","stop_distance":0.3,"mount":{"height":0.6,"pitch":20}}`,
