@@ -61,10 +61,49 @@ func (s *search) choose() *candidate {
 			return c
 		}
 	}
-	if best != nil {
-		best.slope = s.refine(best.slope)
+	if best == nil {
+		return s.underFurniture()
 	}
+	best.slope = s.refine(best.slope)
 	return best
+}
+
+// underFurniture returns a level that is too small to be a floor on its own evidence, but lies
+// parallel below the piece of furniture that hides the rest of it. It is nil if there is none.
+func (s *search) underFurniture() *candidate {
+	if len(s.candidates) == 0 || s.candidates[0].size < cells/8 {
+		return nil
+	}
+	top := &s.candidates[0]
+	for i := range s.candidates {
+		if c := &s.candidates[i]; c.size >= minStrip && c.liesBelow(top) && !s.isFurniture(c) {
+			c.slope = s.refine(c.parallelTo(top.plane))
+			return c
+		}
+	}
+	return nil
+}
+
+// liesBelow reports whether c is a lower level than another candidate.
+func (c *candidate) liesBelow(other *candidate) bool {
+	const parallel = 10 // degrees
+	return -c.over(other.plane) > minStep && !tiltedBy(c.plane, other.plane, parallel)
+}
+
+// doubt returns [Estimate.Doubt] for a frame in which no candidate was chosen.
+func (s *search) doubt() float64 {
+	if len(s.candidates) == 0 || s.candidates[0].size < cells/50 {
+		return 0
+	}
+	nearest, plane := math.Inf(1), &s.candidates[0].plane
+	for i, label := range &s.labels {
+		if c := &s.cells[i]; label != 0 {
+			if forward, left, _ := plane.Level(Vector{c.x, c.y, 1}.times(1 / c.w)); math.Abs(left) < 2*laneHalfWidth {
+				nearest = min(nearest, max(forward, 0.01))
+			}
+		}
+	}
+	return nearest
 }
 
 // isConvincing reports whether a candidate is a real surface. Cameras smooth the edges of people and
@@ -101,12 +140,11 @@ func (s *search) isConvincing(c *candidate) bool {
 // it is too large for one, or only a stair above the next level and without a corner. The mistake
 // that this can make is the safe one: the ledge then stands in the way.
 func (s *search) isFurniture(c *candidate) bool {
-	const parallel = 10 // degrees
 	var lower *candidate
 	tableHigh := false
 	for i := range s.candidates {
 		other := &s.candidates[i]
-		if drop := -other.over(c.plane); drop > minStep && !tiltedBy(c.plane, other.plane, parallel) {
+		if drop := -other.over(c.plane); other.liesBelow(c) {
 			lower = cmp.Or(lower, other)
 			tableHigh = tableHigh || drop > maxStep && drop < maxTable
 		}

@@ -63,6 +63,7 @@ type grid struct {
 	noise   float64 // the standard deviation of a sample's w
 	// gradientNoise is that of a cell's dx and dy.
 	gradientNoise float64
+	sparse        bool // so many pixels are missing that a sample must make do with fewer
 }
 
 // arrange tabulates where the cells lie in frames of a layout.
@@ -91,11 +92,15 @@ func pixels(pix []uint16, offset int32) [run]uint16 {
 }
 
 // inverseDepth returns one over the median of a run, or zero where the run does not agree on one.
-func inverseDepth(p *[run]uint16, unit float64) float64 {
+// It takes three readings, or two in a sparse frame.
+func inverseDepth(p *[run]uint16, unit float64, sparse bool) float64 {
 	// Subtracting one sorts both kinds of "no reading" last.
 	a, b, c, d := uint32(p[0]-1), uint32(p[1]-1), uint32(p[2]-1), uint32(p[3]-1)
 	low, high := max(min(a, b), min(c, d)), min(max(a, b), max(c, d))
 	low, high = min(low, high), max(low, high)
+	if sparse && high >= math.MaxUint16-1 {
+		low, high = min(a, b, c, d), low
+	}
 	twice := float64(low+high+2) * unit
 	if high >= math.MaxUint16-1 || high-low > low/8 || twice < 2*nearest || twice > 2*farthest {
 		return 0
@@ -105,6 +110,15 @@ func inverseDepth(p *[run]uint16, unit float64) float64 {
 
 // read fills the grid from a frame of its layout.
 func (g *grid) read(pix []uint16) {
+	if g.sparse = g.fill(pix, false) < cells/3; g.sparse {
+		g.fill(pix, true)
+	}
+	g.differentiate()
+	g.measureNoise()
+}
+
+// fill takes each cell's sample, and returns how many have a reading.
+func (g *grid) fill(pix []uint16, sparse bool) (readings int) {
 	for row := 0; row < cells; row += columns {
 		// Loads that wait on nothing overlap their cache misses.
 		var runs [columns][run]uint16
@@ -112,11 +126,13 @@ func (g *grid) read(pix []uint16) {
 			runs[i] = pixels(pix, g.offsets[row+i])
 		}
 		for i := range runs {
-			g.cells[row+i].w = inverseDepth(&runs[i], g.unit)
+			w := inverseDepth(&runs[i], g.unit, sparse)
+			if g.cells[row+i].w = w; w != 0 {
+				readings++
+			}
 		}
 	}
-	g.differentiate()
-	g.measureNoise()
+	return readings
 }
 
 // differentiate takes each cell's gradient between its neighbours.

@@ -56,7 +56,7 @@ func (p *probes) cover(s *search, on *surface) {
 }
 
 // read takes every probe's sample of a frame.
-func (p *probes) read(pix []uint16, unit float64) {
+func (p *probes) read(pix []uint16, unit float64, sparse bool) {
 	// Loads that wait on nothing overlap their cache misses.
 	var runs [watchers + followers][run]uint16
 	for i := range runs {
@@ -66,7 +66,7 @@ func (p *probes) read(pix []uint16, unit float64) {
 		p.previous[i] = p.samples[i].w
 	}
 	for i := range runs {
-		p.samples[i].w = inverseDepth(&runs[i], unit)
+		p.samples[i].w = inverseDepth(&runs[i], unit, sparse)
 	}
 }
 

@@ -24,6 +24,9 @@ type Estimate struct {
 	Source Source
 	// Guessed marks that guess, whose height and tilt mean nothing.
 	Guessed bool
+	// Doubt goes with a guess that the frame speaks against. It is how many metres ahead of the camera
+	// a surface begins that may be level, though it was not taken for the floor. Zero is none.
+	Doubt float64
 }
 
 // Options are what is known before the first frame. The zero value is nothing.
@@ -97,7 +100,7 @@ func (t *Tracker) Update(f *depth.Frame) Estimate {
 		t.probes.arrange(&t.search.grid)
 		t.lock, t.waited = lock{}, searchInterval
 	}
-	t.probes.read(f.Pix, f.Unit)
+	t.probes.read(f.Pix, f.Unit, t.search.sparse)
 	t.waited++
 	seen := t.follow()
 	if t.needsSearch(seen) {
@@ -173,6 +176,9 @@ func (t *Tracker) find(f *depth.Frame) bool {
 	case found == nil:
 		// A glimpse that would not do for a new floor is enough to keep a known one.
 		if found = t.lockedFloor(); found == nil || t.lock.frames < settledAfter {
+			if t.unseen.Guessed {
+				t.unseen.Doubt = t.search.doubt()
+			}
 			return false
 		}
 		found.slope = t.search.refine(found.parallelTo(t.lock.floor))

@@ -26,7 +26,7 @@ func (s *Scene) ProbePixel(column, row int) (u, v int) {
 func (s *Scene) probe() {
 	const longestMinRange = 0.5 // metres, among common cameras
 	cam := &s.Camera
-	s.minRange = longestMinRange
+	s.minRange, s.furthest = longestMinRange, 0
 	if min(cam.Width, cam.Height) < leastSide {
 		clear(s.Probes[:])
 		return
@@ -40,7 +40,7 @@ func (s *Scene) probe() {
 			z := cam.Surface(u, v)
 			s.Probes[row][column] = float32(z)
 			if z > 0 {
-				s.minRange = lesser(s.minRange, 1.1*z)
+				s.minRange, s.furthest = lesser(s.minRange, 1.1*z), greater(s.furthest, z)
 			}
 			if (row+column)%4 != 0 || z < 0.8 {
 				continue
@@ -86,14 +86,20 @@ func (s *Scene) checkReturns() {
 			s.Way.Free, s.Way.Until = sight, AtSight
 		}
 	}
+	if s.Way.Blind == 0 && s.Camera.Origin.Z > s.tolerance.top {
+		s.checkScreen()
+	}
 	voids := s.voidProbes()
-	if s.Way.Blind == 0 && s.Way.Until != AtObstacle && voids.share() > 0.9 {
+	// Where no floor is seen, only the rays speak for the way, and scraps of them cannot.
+	const longBlind = 2.0 // metres
+	if s.Way.Blind == 0 && s.Way.Until != AtObstacle && voids.share() > 0.9 ||
+		(s.Way.Blind == 0 || s.Way.Blind > longBlind) && voids.riddles() {
 		s.Way.Free, s.Way.Until = 0, AtVoid
 		return
 	}
 	// Floor inside the minimum range returns nothing, but so may the nearer part of what is only just measured.
 	atMinRange := s.Way.Blind == 0 && s.Way.Until == AtObstacle && s.Way.Free < s.minRange
-	sky, count, flickering := voids.sky(), 0, 0
+	sky, dark := voids.sky(), flicker{limit: s.furthest}
 	for row, columns := range voids.patches() {
 		for ; columns != 0; columns &= columns - 1 {
 			column := bits.TrailingZeros32(columns)
@@ -109,13 +115,23 @@ func (s *Scene) checkReturns() {
 				s.Way.Free, s.Way.Until = 0, AtVoid
 				return
 			}
-			if count++; s.flickers(u, v) {
-				flickering++
-			}
+			s.tally(&dark, u, v)
 		}
 	}
-	if flickering >= max(3, count/12) && float64(flickering-2) > 4*s.speckled(&voids)*float64(count) {
+	if dark.flickering >= max(3, dark.probes/12) && !dark.isLeak() &&
+		float64(dark.flickering-2) > 4*s.speckled(&voids)*float64(dark.probes) {
 		s.Way.Free, s.Way.Until = 0, AtVoid
+	}
+}
+
+// checkScreen ends the way at whatever hides its end from a camera that is higher than the robot's
+// top. Such a camera may see only the part of a wall that the robot would pass under.
+func (s *Scene) checkScreen() {
+	end := Point{X: s.Way.Free}
+	end.Z = s.HeightInView(end, 0, s.tolerance.top)
+	if cam := &s.Camera; cam.Look(end) == camera.Hidden {
+		u, v, _, _ := cam.Project(end)
+		s.Way.Free, s.Way.Until = max(cam.Origin.Plus(cam.Direction(u, v), cam.Surface(u, v)).X, 0), AtSight
 	}
 }
 
@@ -151,6 +167,20 @@ func (p *probeSet) sky() (sky probeSet) {
 	return sky
 }
 
+// riddles reports whether the set leaves only scraps of the image's lower half. What is left of a
+// thing in open space, however thin, hangs together along rows or along columns.
+func (p *probeSet) riddles() bool {
+	const all = 1<<ProbeColumns - 1
+	left, across, upright := 0, 0, 0
+	for row := ProbeRows / 2; row < ProbeRows; row++ {
+		rest := ^p[row] & all
+		left += bits.OnesCount32(rest)
+		across += bits.OnesCount32(rest & (rest >> 1))
+		upright += bits.OnesCount32(rest &^ p[row-1])
+	}
+	return 5*max(across, upright) < 3*left
+}
+
 func (p *probeSet) share() float64 {
 	count := 0
 	for _, row := range p {
@@ -177,33 +207,47 @@ func (s *Scene) speckled(voids *probeSet) float64 {
 		returns[row] = ^voids[row] & (1<<ProbeColumns - 1)
 	}
 	// A few probes say little, so they are weighed against a prior of some that are clean.
-	count, flickering := 20.0, 0.0
+	lit := flicker{probes: 20}
 	for row, columns := range returns.patches() {
 		for columns &= columns << 1 & (columns >> 1); columns != 0; columns &= columns - 1 {
-			if count++; s.flickers(s.ProbePixel(bits.TrailingZeros32(columns), row)) {
-				flickering++
-			}
+			u, v := s.ProbePixel(bits.TrailingZeros32(columns), row)
+			s.tally(&lit, u, v)
 		}
 	}
-	return flickering / count
+	return float64(lit.flickering) / float64(lit.probes)
 }
 
-// flickers reports whether stray far readings are strewn along the row through pixel (u, v), as a
-// stereo camera gives for something inside its minimum range.
-func (s *Scene) flickers(u, v int) bool {
+// flicker tallies the stray far readings around some probes. A stereo camera strews them over what
+// is inside its minimum range.
+type flicker struct {
+	probes, flickering int
+	strays, atLimit    int
+	limit              float64 // the depth of the furthest surface in view, in metres
+}
+
+// isLeak reports whether the strays are of a surface just beyond the camera's range, which noise
+// brings inside it here and there. They then lie at the limit, and not at any depth.
+func (f *flicker) isLeak() bool { return 5*f.atLimit > 4*f.strays }
+
+// tally adds the row through pixel (u, v) to f.
+func (s *Scene) tally(f *flicker, u, v int) {
 	const reach, far = 32, 0.9 // pixels, metres
 	cam := &s.Camera
-	if min(cam.Width, cam.Height) < leastSide {
-		return false
+	if f.probes++; min(cam.Width, cam.Height) < leastSide {
+		return
 	}
 	row := cam.Frame.Row(v)[max(u-reach, 0):min(u+reach, cam.Width)]
 	least := uint16(min(far/cam.Frame.Unit, math.MaxUint16-1))
 	apart := func(z, other uint16) bool { return max(z, other)-min(z, other) > z/5 }
-	strays := 0
+	before := f.strays
 	for i := 1; i < len(row)-1; i++ {
 		if z := row[i]; z-least < math.MaxUint16-least && apart(z, row[i-1]) && apart(z, row[i+1]) {
-			strays++
+			if f.strays++; math.Abs(float64(z)*cam.Frame.Unit-f.limit) < f.limit/4 {
+				f.atLimit++
+			}
 		}
 	}
-	return strays >= 2
+	if f.strays >= before+2 {
+		f.flickering++
+	}
 }

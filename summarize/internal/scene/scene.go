@@ -107,6 +107,7 @@ type Scene struct {
 	floor                 floor.Estimate
 	noise                 float64 // the deviation of a pixel's inverse depth, in 1/m
 	minRange              float64 // the depth inside which this frame is not known to return anything
+	furthest              float64 // the greatest depth among the probes
 	tolerance             tolerance
 	cells                 cells
 	patchwork             patchwork
@@ -158,11 +159,21 @@ func (s *Scene) Interpret() {
 		s.Way = Way{Free: max(blocker.X, 0), Until: AtObstacle}
 	}
 	edge := s.walkAhead()
+	s.heedDoubt()
 	s.checkReturns()
 	s.findThings(blocker)
 	s.walkFan()
 	s.addEdges(edge)
 	s.sortThings()
+}
+
+// heedDoubt ends the way where a surface begins that may be level, but is not known for the floor.
+// The camera is then not level as guessed, so its depths are longer than the distances.
+func (s *Scene) heedDoubt() {
+	const agreement = 0.05 // metres
+	if begins := max(s.Camera.Origin.X+s.floor.Doubt, 0); s.floor.Doubt > 0 && begins < s.Way.Free-agreement {
+		s.Way.Free, s.Way.Until = begins, AtSight
+	}
 }
 
 // FloorKnown reports whether heights above the floor mean anything.

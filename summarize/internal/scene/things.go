@@ -187,7 +187,7 @@ func (s *Scene) reachesIntoWay(sites []int32) bool {
 
 // shape names a group's geometry. near is the site at which the robot would meet it.
 func (s *Scene) shape(g *group, near *Site, height float64) Shape {
-	const lowest, tall, clearance = 0.3, 1.0, 0.15 // metres
+	const lowest, clearance = 0.3, 0.15 // metres
 	above, below := s.Sites[g.top].Middle(), near.Middle()
 	above.Z, below.Z = height+clearance/2, near.Bottom-clearance
 	cropped := !s.Camera.InView(above)
@@ -196,7 +196,7 @@ func (s *Scene) shape(g *group, near *Site, height float64) Shape {
 		return Overhang
 	case s.FloorKnown() && height < lowest && !cropped:
 		return Low
-	case (height > tall || cropped) && (g.isWall || s.isWallLike(g)):
+	case (height > wallHeight || cropped) && (g.isWall && g.length() > 0.75*wallLength || s.isWallLike(g)):
 		return Wall
 	}
 	return Object

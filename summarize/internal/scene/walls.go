@@ -11,8 +11,8 @@ import (
 // behind returns how far p lies beyond the line through a group's ends, times the group's length.
 func (g *group) behind(p Point) float64 { return cross(p.Plus(g.right, -1), g.left.Plus(g.right, -1)) }
 
-// wallLength is the least length of a wall, in metres.
-const wallLength = 1.2
+// The least length and height of a wall, in metres.
+const wallLength, wallHeight = 1.2, 1.0
 
 // isWallLike reports whether a group is straight, upright all along, and either long or as wide as
 // the view.
@@ -41,71 +41,77 @@ func (s *Scene) isWallLike(g *group) bool {
 // then a group, and whatever stands against it is left loose, to be grouped again.
 func (s *Scene) takeWalls(sites []int32) {
 	g := s.outline(sites)
-	if g.length() < wallLength {
+	if g.length() >= wallLength {
+		s.cutAtCorners(g)
+	} else if !s.partFromSideWall(&g) {
 		s.chart.groups = append(s.chart.groups, g)
-		return
 	}
-	s.cutAtCorners(g)
 }
 
 func (s *Scene) cutAtCorners(g group) {
 	loose := g.sites
+	if s.partFromSideWall(&g) {
+		return
+	}
 	if g.length() >= wallLength {
-		if right := s.partition(&g); right > 0 && right < len(g.sites) {
-			s.cutAtCorners(s.outline(g.sites[:right]))
-			s.cutAtCorners(s.outline(g.sites[right:]))
-			return
+		if corner, depth := s.deepestCorner(&g, 0); depth > 0.2+0.06*corner.Range() {
+			right, left := s.sift(g.sites, func(p Point) bool { return s.leftOf(corner, p) })
+			if len(right) > 0 && len(left) > 0 {
+				s.cutAtCorners(s.outline(right))
+				s.cutAtCorners(s.outline(left))
+				return
+			}
 		}
 		if s.isWallLike(&g) {
 			loose = s.addWall(&g)
 		}
 	}
-	for _, i := range loose {
+	s.loosen(loose)
+}
+
+// loosen leaves sites to be grouped again.
+func (s *Scene) loosen(sites []int32) {
+	for _, i := range sites {
 		s.chart.loose.add(s.Sites[i].square)
 	}
 }
 
 // addWall records a wall without the sites that stand out before it, which it returns.
 func (s *Scene) addWall(g *group) (before []int32) {
-	count, length := 0, g.length()
-	for n, i := range g.sites {
-		if p := s.Sites[i].Middle(); -g.behind(p) > 1.3*wallThickness(p)*length {
-			g.sites[n], g.sites[count] = g.sites[count], i
-			count++
-		}
-	}
-	wall := *g
-	if count > 0 {
-		wall = s.outline(g.sites[count:])
+	wall, length := *g, g.length()
+	before, rest := s.sift(g.sites, func(p Point) bool { return -g.behind(p) > 1.3*wallThickness(p)*length })
+	if len(before) > 0 {
+		wall = s.outline(rest)
 	}
 	wall.isWall = true
 	s.chart.groups = append(s.chart.groups, wall)
-	return g.sites[:count]
+	return before
 }
 
 // wallThickness returns how far from its line a wall may read at p, in metres.
 func wallThickness(p Point) float64 { return 0.15 + 0.012*p.Dot(p) }
 
-// partition moves the sites to the right of a group's deepest corner to the front, and returns
-// their number, which is zero if there is no corner.
-func (s *Scene) partition(g *group) (right int) {
-	length := g.length()
-	corner, depth := Point{}, 0.0
+// sift sorts sites into those whose middle passes a test, and the rest.
+func (s *Scene) sift(sites []int32, passes func(Point) bool) (passed, rest []int32) {
+	count := 0
+	for i, site := range sites {
+		if passes(s.Sites[site].Middle()) {
+			sites[i], sites[count] = sites[count], site
+			count++
+		}
+	}
+	return sites[:count], sites[count:]
+}
+
+// deepestCorner returns the site that lies furthest behind the line through a group's ends, and how
+// far, among those that span some metres of height.
+func (s *Scene) deepestCorner(g *group, span float64) (corner Point, depth float64) {
 	for _, i := range g.sites {
-		if p := s.Sites[i].Middle(); g.behind(p) > depth {
-			corner, depth = p, g.behind(p)
+		if site := &s.Sites[i]; g.behind(site.Middle()) > depth && site.Top-site.Bottom >= span {
+			corner, depth = site.Middle(), g.behind(site.Middle())
 		}
 	}
-	if depth/length < 0.2+0.06*corner.Range() {
-		return 0
-	}
-	for i, site := range g.sites {
-		if s.leftOf(corner, s.Sites[site].Middle()) {
-			g.sites[i], g.sites[right] = g.sites[right], site
-			right++
-		}
-	}
-	return right
+	return corner, depth / g.length()
 }
 
 // mendWalls joins the pieces of a wall that something hides in part, or that is seen so obliquely
@@ -166,6 +172,9 @@ func (s *Scene) extendWall(wall, piece *group) bool {
 	from, to := wall.left, piece.right
 	if s.leftOf(wall.right, piece.right) {
 		from, to = piece.left, wall.right
+	}
+	if len(piece.sites) == 1 && from.To(to) > 2*wall.length() {
+		return false // speckle, for all that can be told
 	}
 	const tooNarrow = 0.05 // radians between pieces that cells cannot show to be apart
 	if a, b := from.Plus(s.Camera.Origin, -1), to.Plus(s.Camera.Origin, -1); cross(a, b) > tooNarrow*a.Dot(b) {

@@ -1,0 +1,78 @@
+package scene
+
+import "math"
+
+// upright is the height, in metres, that a site on a side wall spans.
+const upright = 0.4
+
+// partFromSideWall parts a wall that runs in from the side of the image from someone who stands
+// against it and hides the rest, and reports whether the group was that. Too little of such a wall
+// may show for its length to tell, but no one thing has an upright, hollow corner.
+func (s *Scene) partFromSideWall(g *group) bool {
+	const (
+		leastSites = 6
+		leastRun   = 0.2 // metres
+	)
+	end, onRight := g.left, g.right.Y+g.left.Y < 0
+	if onRight {
+		end = g.right
+	}
+	if !s.FloorKnown() || len(g.sites) < leastSites || g.length() < 2*leastRun || !s.isAtSideOfView(end) {
+		return false
+	}
+	corner, depth := s.deepestCorner(g, upright)
+	if depth < 0.1+0.03*corner.Range() || corner.X-end.X < greater(leastRun, math.Abs(corner.Y-end.Y)) {
+		return false
+	}
+	line := group{right: corner, left: end}
+	if onRight {
+		line = group{right: end, left: corner}
+	}
+	const straight = 0.1 // metres
+	margin := straight * line.length()
+	before, rest := s.sift(g.sites, func(p Point) bool { return -line.behind(p) > margin })
+	if len(before) < 2 || len(rest) < 2 || !s.standsAlong(rest, &line, margin) {
+		return false
+	}
+	thing, wall := s.outline(before), s.outline(rest)
+	standsOut := max(-line.behind(thing.right), -line.behind(thing.left)) > 2.5*margin
+	// The thing may touch the wall, but must not stand before all of it.
+	if !standsOut || thing.length() >= wallLength || min(thing.right.To(end), thing.left.To(end)) < leastRun/2 || !s.isTall(&wall) {
+		return false
+	}
+	wall.isWall = true
+	s.chart.groups = append(s.chart.groups, wall)
+	s.loosen(before)
+	return true
+}
+
+// standsAlong reports whether sites are a flat, upright face: hardly any lie behind its line by a
+// margin, as [group.behind] measures it, and most span some height.
+func (s *Scene) standsAlong(sites []int32, line *group, margin float64) bool {
+	astray, standing := 0, 0
+	for _, i := range sites {
+		if site := &s.Sites[i]; line.behind(site.Middle()) > margin {
+			astray++
+		} else if site.Top-site.Bottom > upright {
+			standing++
+		}
+	}
+	return 8*astray < len(sites) && 2*standing > len(sites)
+}
+
+// isAtSideOfView reports whether what stands at p could go on beyond the image's left or right edge.
+func (s *Scene) isAtSideOfView(p Point) bool {
+	const side = 0.38 // of the image's width, from its middle
+	p.Z = s.HeightInView(p, 0, s.tolerance.top)
+	ray := s.Camera.Optical(p.Plus(s.Camera.Origin, -1))
+	return math.Abs(ray.X)*s.Camera.Fx > side*float64(s.Camera.Width)*ray.Z
+}
+
+// isTall reports whether a group is as high as a wall, or reaches the top of the view or of the robot.
+func (s *Scene) isTall(g *group) bool {
+	const spare = 0.15 // metres
+	site := &s.Sites[g.top]
+	above := site.Middle()
+	above.Z = site.Top + spare
+	return site.Top > wallHeight || above.Z > s.tolerance.top || !s.Camera.InView(above)
+}
