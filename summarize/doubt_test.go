@@ -51,9 +51,14 @@ func TestMissingPixelsNeverLengthenTheWay(t *testing.T) {
 
 // The lower level is too far down to be a floor, and the strip of the upper too thin.
 func TestAnUnexplainedLevelEndsTheWay(t *testing.T) {
-	camera := sim.NewCamera(424, 240, sim.Mount{Height: 1.76, Pitch: 28, Roll: 19})
-	r := newRig(t, camera)
-	wantAtMost(t, "a ledge", r.show(r.renderer.Render(sim.Room{Things: things(sim.StepDown(1.23, 0.6))}, start)), 1.23)
+	for edge := 1.1; edge < 1.35; edge += 0.02 {
+		r := newRig(t, sim.NewCamera(424, 240, sim.Mount{Height: 1.76, Pitch: 27.8, Roll: 18.7}))
+		room := sim.Room{Things: things(sim.StepDown(edge, 0.6))}
+		for _, wall := range sim.Walls(-2, -3.5, 6.4, 2.2) {
+			room.Things = append(room.Things, wall.Above(-1))
+		}
+		wantAtMost(t, "a ledge", r.show(r.renderer.Render(room, start)), edge)
+	}
 }
 
 func TestAWallSeenOnlyAboveTheRobotEndsTheWay(t *testing.T) {
@@ -84,10 +89,11 @@ func TestSomeoneAgainstASideWallIsNoPartOfIt(t *testing.T) {
 }
 
 func TestAStripOfFloorUnderAPlatformIsTheFloor(t *testing.T) {
-	r := newRig(t, sim.NewCamera(424, 240, sim.Mount{Height: 1.78, Pitch: 18, Roll: 13}))
-	got := r.show(r.renderer.Render(sim.Room{Things: append(sim.Walls(-2, -2, 4.5, 2), sim.Box(1.6, 0, 3, 4, 0.23))}, start))
-	wantAhead(t, got, 1.6, summarize.UntilObstacle)
-	if !near(got.Floor.Height, 1.78, 0.06) {
+	r := newRig(t, sim.NewCamera(424, 240, sim.Mount{Height: 1.24, Pitch: 20.5, Roll: 11}))
+	room := sim.Room{Things: append(sim.Walls(-2, -1.47, 5, 1.48), sim.Box(0.98, 0.1, 1.9, 2.56, 0.35).Turned(-23))}
+	got := r.show(r.renderer.Render(room, start))
+	wantAhead(t, got, 0.73, summarize.UntilObstacle)
+	if !near(got.Floor.Height, 1.24, 0.06) {
 		t.Errorf("the floor is %+v", got.Floor)
 	}
 }

@@ -91,7 +91,7 @@ func (s *Scene) checkReturns() {
 	}
 	voids := s.voidProbes()
 	// Where no floor is seen, only the rays speak for the way, and scraps of them cannot.
-	const longBlind = 2.0 // metres
+	const longBlind = 1.5 // metres
 	if s.Way.Blind == 0 && s.Way.Until != AtObstacle && voids.share() > 0.9 ||
 		(s.Way.Blind == 0 || s.Way.Blind > longBlind) && voids.riddles() {
 		s.Way.Free, s.Way.Until = 0, AtVoid

@@ -2,8 +2,11 @@ package scene
 
 import "math"
 
-// upright is the height, in metres, that a site on a side wall spans.
-const upright = 0.4
+// The sites of a side wall, in metres.
+const (
+	upright = 0.4 // the height that most of them span
+	flat    = 0.1 // how far they may lie from its line
+)
 
 // partFromSideWall parts a wall that runs in from the side of the image from someone who stands
 // against it and hides the rest, and reports whether the group was that. Too little of such a wall
@@ -12,30 +15,29 @@ func (s *Scene) partFromSideWall(g *group) bool {
 	const (
 		leastSites = 6
 		leastRun   = 0.2 // metres
+		reach      = 3.5 // metres, beyond which a wall reads too thick
 	)
 	end, onRight := g.left, g.right.Y+g.left.Y < 0
 	if onRight {
 		end = g.right
 	}
-	if !s.FloorKnown() || len(g.sites) < leastSites || g.length() < 2*leastRun || !s.isAtSideOfView(end) {
+	if !s.FloorKnown() || len(g.sites) < leastSites || g.length() < 2*leastRun || end.Dot(end) > reach*reach || !s.isAtSideOfView(end) {
 		return false
 	}
 	corner, depth := s.deepestCorner(g, upright)
 	if depth < 0.1+0.03*corner.Range() || corner.X-end.X < greater(leastRun, math.Abs(corner.Y-end.Y)) {
 		return false
 	}
-	line := group{right: corner, left: end}
+	face := lineThrough(corner, end)
 	if onRight {
-		line = group{right: end, left: corner}
+		face = lineThrough(end, corner)
 	}
-	const straight = 0.1 // metres
-	margin := straight * line.length()
-	before, rest := s.sift(g.sites, func(p Point) bool { return -line.behind(p) > margin })
-	if len(before) < 2 || len(rest) < 2 || !s.standsAlong(rest, &line, margin) {
+	before, rest := s.sift(g.sites, func(p Point) bool { return -face.behind(p) > flat })
+	if len(before) < 2 || len(rest) < 2 || !s.standsAlong(rest, face) {
 		return false
 	}
 	thing, wall := s.outline(before), s.outline(rest)
-	standsOut := max(-line.behind(thing.right), -line.behind(thing.left)) > 2.5*margin
+	standsOut := max(-face.behind(thing.right), -face.behind(thing.left)) > 2.5*flat
 	// The thing may touch the wall, but must not stand before all of it.
 	if !standsOut || thing.length() >= wallLength || min(thing.right.To(end), thing.left.To(end)) < leastRun/2 || !s.isTall(&wall) {
 		return false
@@ -46,12 +48,12 @@ func (s *Scene) partFromSideWall(g *group) bool {
 	return true
 }
 
-// standsAlong reports whether sites are a flat, upright face: hardly any lie behind its line by a
-// margin, as [group.behind] measures it, and most span some height.
-func (s *Scene) standsAlong(sites []int32, line *group, margin float64) bool {
+// standsAlong reports whether sites are a flat, upright face: hardly any lie behind its line, and
+// most span some height.
+func (s *Scene) standsAlong(sites []int32, face line) bool {
 	astray, standing := 0, 0
 	for _, i := range sites {
-		if site := &s.Sites[i]; line.behind(site.Middle()) > margin {
+		if site := &s.Sites[i]; face.behind(site.Middle()) > flat {
 			astray++
 		} else if site.Top-site.Bottom > upright {
 			standing++

@@ -8,8 +8,18 @@ import (
 	"github.com/depthwatch/depthwatch/summarize/internal/camera"
 )
 
-// behind returns how far p lies beyond the line through a group's ends, times the group's length.
-func (g *group) behind(p Point) float64 { return cross(p.Plus(g.right, -1), g.left.Plus(g.right, -1)) }
+// line is a straight line on the floor, by its unit normal away from the camera and its offset along that.
+type line struct{ x, y, offset float64 }
+
+// lineThrough returns the line through two places, which the camera sees from right to left.
+func lineThrough(right, left Point) line {
+	per := 1 / right.To(left)
+	x, y := (left.Y-right.Y)*per, (right.X-left.X)*per
+	return line{x, y, x*right.X + y*right.Y}
+}
+
+// behind returns how many metres p lies beyond the line.
+func (l line) behind(p Point) float64 { return l.x*p.X + l.y*p.Y - l.offset }
 
 // The least length and height of a wall, in metres.
 const wallLength, wallHeight = 1.2, 1.0
@@ -24,11 +34,11 @@ func (s *Scene) isWallLike(g *group) bool {
 		return false
 	}
 	along := Point{}.Plus(g.left.Plus(g.right, -1), parts/(length*length))
-	astray, standing := 0, 0
+	face, astray, standing := lineThrough(g.right, g.left), 0, 0
 	for _, i := range g.sites {
 		site := &s.Sites[i]
 		p := site.Middle()
-		if math.Abs(g.behind(p)) > wallThickness(p)*length {
+		if math.Abs(face.behind(p)) > wallThickness(p) {
 			astray++
 		} else if site.Top-site.Bottom > upright {
 			standing |= 1 << int(clamp(p.Plus(g.right, -1).Dot(along), 0, parts-1))
@@ -78,8 +88,8 @@ func (s *Scene) loosen(sites []int32) {
 
 // addWall records a wall without the sites that stand out before it, which it returns.
 func (s *Scene) addWall(g *group) (before []int32) {
-	wall, length := *g, g.length()
-	before, rest := s.sift(g.sites, func(p Point) bool { return -g.behind(p) > 1.3*wallThickness(p)*length })
+	wall, face := *g, lineThrough(g.right, g.left)
+	before, rest := s.sift(g.sites, func(p Point) bool { return -face.behind(p) > 1.3*wallThickness(p) })
 	if len(before) > 0 {
 		wall = s.outline(rest)
 	}
@@ -106,12 +116,13 @@ func (s *Scene) sift(sites []int32, passes func(Point) bool) (passed, rest []int
 // deepestCorner returns the site that lies furthest behind the line through a group's ends, and how
 // far, among those that span some metres of height.
 func (s *Scene) deepestCorner(g *group, span float64) (corner Point, depth float64) {
+	face, deepest := lineThrough(g.right, g.left), &s.Sites[g.sites[0]]
 	for _, i := range g.sites {
-		if site := &s.Sites[i]; g.behind(site.Middle()) > depth && site.Top-site.Bottom >= span {
-			corner, depth = site.Middle(), g.behind(site.Middle())
+		if site := &s.Sites[i]; face.behind(site.Middle()) > depth && site.Top-site.Bottom >= span {
+			deepest, depth = site, face.behind(site.Middle())
 		}
 	}
-	return corner, depth / g.length()
+	return deepest.Middle(), depth
 }
 
 // mendWalls joins the pieces of a wall that something hides in part, or that is seen so obliquely
@@ -163,9 +174,9 @@ func (s *Scene) extendWall(wall, piece *group) bool {
 	if s.leftOf(piece.left, whole.left) {
 		whole.left = piece.left
 	}
-	length := whole.length()
+	face := lineThrough(whole.right, whole.left)
 	for _, p := range [...]Point{piece.right, piece.left, wall.right, wall.left} {
-		if math.Abs(whole.behind(p)) > (0.08+0.012*p.Dot(p))*length {
+		if math.Abs(face.behind(p)) > 0.08+0.012*p.Dot(p) {
 			return false
 		}
 	}
