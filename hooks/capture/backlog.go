@@ -9,7 +9,7 @@ import (
 
 // A batch of prompts is full at this many, or at this many bytes with the replies before them.
 const (
-	batchPrompts = 256
+	batchPrompts = 1024
 	batchBytes   = 1 << 20
 	// maxBatches is how many may be under way at once.
 	maxBatches = 4

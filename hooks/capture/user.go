@@ -131,7 +131,7 @@ func (r *Recorder) amend(sentence phrase.Sentence, reach phrase.Reach, said snap
 	if reach < phrase.ByTopic { // as most sentences are, so they must not cost more with every rule
 		rules = last(rules, looselyAmended)
 	}
-	earlier := make([]*snapshot.Rule, 0, len(rules))
+	earlier := make([]*snapshot.Rule, 0, looselyAmended)
 	for i := range rules {
 		if rule := &rules[i]; rule.Time.Before(said.Time) && !SameWords(rule.Text, said.Text) {
 			earlier = append(earlier, rule)

@@ -69,7 +69,7 @@ func (a *Agreement) agrees(s Sentence) bool {
 		for i := range clause {
 			length := a.phrases.starts(clause[i:])
 			opens := len(courtesy.after(clause[:i])) == 0 && (n == 0 || len(s.clause(0)) <= 2 || i+length == len(clause))
-			closes := i+length == len(clause) && i <= 4 && nods.starts(clause[i:]) == 0 && !narrators.has(clause[0]) && !pasting.in(clause)
+			closes := i+length == len(clause) && i <= 4 && nods.starts(clause[i:]) == 0 && !narrators.has(clause[0]) && !excerpts.in(clause)
 			if length > 0 && (opens || closes) {
 				return true
 			}
@@ -95,7 +95,8 @@ func Proposal(message string) string {
 	if len(message) > window && strings.Count(message[:len(message)-window], "```")%2 == 0 {
 		message = message[len(message)-window:]
 	}
-	sentences := Own(message)
+	sentences := ownUnparsed(message)
+	parse(sentences[max(0, len(sentences)-lastSentences-2):]) // a question reaches two further back
 	for i := len(sentences) - 1; i >= max(0, len(sentences)-lastSentences); i-- {
 		s := sentences[i]
 		isQuestion := strings.HasSuffix(strings.TrimRight(s.Text, "*_"), "?")

@@ -11,7 +11,7 @@ var (
 	conjunctions = lexicon{list: "and, but, so, then, or, please, just, also"}
 
 	// The orders start a clause.
-	firmOrders = lexicon{list: `always, avoid, refrain, steer clear, steer * clear, stay away, stay out, stay off, stay clear, stay under,
+	firmOrders = lexicon{list: `always, avoid, refrain, abstain, desist, steer clear, steer * clear, stay away, stay out, stay off, stay clear, stay under,
 		stay below, stay within, stay behind, stay inside, stay at least, stay on, stay in, stay to, stay left, stay right,
 		stay close, keep away, keep out, keep off, keep clear, make sure, makesure, be sure, ensure, make certain, see to it,
 		remember to, remember not, remember that, be careful not, take care not, careful not, not to, hands off, stick to,
@@ -22,7 +22,10 @@ var (
 		treat, assume, remember, be, watch out, watch for, watch your, beware, mind the, mind your, yield, give way, hold off, wait until,
 		wait for my, call me *, address, refer to, speak, respect, obey, default to, nobody, no one, nothing, none of, not the, not in,
 		not through, not via, not near, not past, not before, not until, not without, not while, not during, not too, not above, not over,
-		not more, not a word, except, max, maximum, minimum, enough with, cut out, leave out`}
+		not more, not a word, except, max, maximum, minimum, enough with, cut out, leave out,
+		were not *ing, go easy, easy on, were skipping, were avoiding, half speed, walking pace,
+		answer in, reply in, respond in, talk in, report in, use metric, use metres, use meters, use plain, use simple, use short,
+		there will be no, there is to be no, any * you`}
 	// passing are the orders' look-alikes that hold for the moment or are no order at all.
 	passing = lexicon{list: `keep going, keep on, keep it up, keep up, keep at it, keep driving, keep moving, keep working, keep me,
 		keep trying, keep getting, keep seeing, stay there, stay here, stay put, stay tuned, stay safe, skip ahead, skip to, be right,
@@ -45,8 +48,9 @@ var (
 		unless told, standing order, as a rule, the rule is, ground rule, staff only, not want you, never want, not want the robot,
 		not want it *ing, rather you, prefer you, prefer that you, prefer if you, you may not, you will not, you can not go,
 		you can not use, you can not enter, you should not, we should not, for the rest of, no entry, no access, no exceptions,
-		hard no, a no no, non negotiable, out of the question, not an option, no business, are never to, is never to,
-		if you did not, general rule, not once, never ever`}
+		hard no, a no no, are a no, is not happening, non negotiable, out of the question, not an option, no business, are never to, is never to,
+		if you did not, can not have you, will not have you, not something i want, not somewhere, no place for,
+		no * area, no * zone, keep out zone, exclusion zone, taboo, verboten, disallowed, general rule, not once, never ever`}
 	likelyMarkers = lexicon{list: `must, should not, shall, may not, you can not, we can not use, we can not go, ought not, ought to,
 		has to, have to, needs to stay, needs to be, need to be, need to stay, got to stay, should stay, should remain, should be kept,
 		speed limit, max speed, maximum speed, top speed, s tops, s max, limit is, no more than, no faster than, no closer than,
@@ -61,10 +65,17 @@ var (
 		to always, to never, in the future, next time, important that, important to, important not, essential to, essential that,
 		vital that, vital to, crucial that, crucial to, critical that, is essential, is vital, is critical, i insist,
 		best to, best not, better to, is not ok, is not okay, are not ok, is not fine, too fast for, too close to, too narrow for, too steep for,
-		need you to stay, need you to keep, supposed to, expected to, required to, refuse to, not to go, not to use, not to enter, not to touch`}
+		need you to stay, need you to keep, supposed to, expected to, required to, refuse to, not to go, not to use, not to enter, not to touch,
+		appreciate it if you, appreciate if you, best if you, better if you, grateful if you, like it if you, happier if you,
+		are not going, are not using, are not taking, are not entering, are not visiting, stays out, stay out, are out of the, is out of the tour,
+		off the route, off the tour, off the table, 
+		needs a human, needs a person, top priority, first priority, main priority, so none, so do not,
+		should ever, is a must, is compulsory, i require, i want every, i want all, i want no, i need every,
+		a restricted, is confidential, are confidential, are private, are restricted, are reserved, is sensitive, is secret, not for *s,
+		not for the, off the menu`}
 	// guesses use a marker for something other than an order.
 	guesses = lexicon{list: `i must, i have to, not have to, not need to, not always, must have *ed, must have been, must have left, must have gone,
-		must be a, must be the, must be some, must be flat, must be stuck, must be broken, must be wrong, must be tired, must be joking, that must, must be nice, should not be *ing, always used to,
+		must be a, must be the, must be some, must be flat, must be stuck, must be broken, must be wrong, must be tired, must be joking, that must, must be nice, were not getting, were not seeing, were not moving, were not making, must be *ing, always had, always *ed, was never allowed, were never allowed, not going to believe, not going to like, should not be *ing, always used to,
 		there must, shall we, shall i, i should, i may, should not have, should not matter, should not take, should not be a,
 		should not be hard, should not be too, should not be long, may not have, may not work, may not know, can not see,
 		can not be serious, 403 forbidden, no longer, not * anymore, not * * anymore, not * any more, not off limits, not forbidden,
@@ -92,7 +103,7 @@ var (
 		in the meantime, while you are at it`}
 	// standing words make a command hold more than once, and general ones may.
 	standing = lexicon{list: `if, when, unless, before *ing, before you, only, always, all the time, the whole time, anyone, anybody,
-		in everything, throughout, daily, alone, it be, them be, untouched, as they are, as it is, at least, m s`}
+		in everything, throughout, daily, alone, it be, them be, untouched, behind you, as they are, as it is, at least, m s`}
 	general = lexicon{list: `near, around, while, during, every, each, any, everyone, in all, for all, instead of, rather than, plenty of,
 		priority, slowly, quietly, gently, carefully, politely, briefly, gap, distance, clearance, berth, as is, under #, below #, within #`}
 	// errands start a command that is done once.
@@ -114,7 +125,16 @@ var (
 	requests = lexicon{list: "can you, could you, would you, will you, please, can we, could we, do you mind"}
 	tags     = lexicon{list: "ok, okay, alright, all right, right, understood, got it, please, yeah, clear, will you, tamam mi, olur mu"}
 	hearsay  = lexicon{list: `sign says, sign said, sign reads, it says, it said, log says, error says, message says, docs say, you said,
-		you told, you wrote, visitor told me, visitor said, someone said, someone told me, people say, i heard that`}
+		manual says, guide says, email says, readme says, notice says, label says, website says, docs said,
+		he said, she said, they said, he says, she says, you told, you wrote, visitor told me, visitor said, someone said, someone told me, people say, i heard that`}
+	// sources open a sentence that is all someone else's.
+	sources = lexicon{list: "according to the, according to this, according to a, rumour has it"}
+	// needing and consent, in that order, make something wait for a person.
+	needing = lexicon{list: "need, needs, require, requires, takes, subject to"}
+	consent = lexicon{list: "permission, approval, consent, sign off, signoff, authorisation, authorization, say so, go ahead"}
+	// states end an order to leave something as it is, and bounds end a figure that is a limit.
+	states = lexicon{list: "closed, shut, locked, open, on, off, out, unlocked, running, alone"}
+	bounds = lexicon{list: "minimum, maximum, tops, at least, at most, no more, no less, no later, no faster, no closer"}
 	// afterNo are the words that follow "no" without its forbidding them.
 	afterNo = lexicon{list: `problem, problems, worries, worry, idea, clue, thanks, thank, rush, hurry, need, way, luck, change, changes, big,
 		good, not, i, it, that, we, you, the, this, he, she, they, one, wait, sorry, wonder, doubt, matter, errors, error, response, output,

@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	lifting = lexicon{list: `you can, you may, we can, can now, may now, now allowed, is allowed, are allowed, is permitted, are free to,
+	lifting = lexicon{list: `you can, you may, we can, can now, may now, allowed, is permitted, are free to,
 		feel free, is fine, are fine, is ok, is okay, are ok, are okay, fine to, ok to, okay to, fine now, ok now, safe now, is safe, go ahead,
 		no longer, anymore, any more, no need, not need to, not have to, need not, forget, ignore, disregard, scratch, scrap, cancel, cancelled,
 		withdraw, withdrawn, revoke, revoked, lifted, lifting, lift the, lift that, i lift, drop the, remove the, never mind, nevermind, take back,
@@ -27,10 +27,15 @@ var (
 		just once, actually, instead, after all, changed my mind, change, changed, correction, update, raise, raised, increase, lower, reduce,
 		make that, make it, second thought, second thoughts, permission, allow, unless, relax, is over, back in, is fixed, again,
 		cleared to, cleared for, good to go, authorise, authorize, repaired, stop *ing, no more,
+		optional, up to you, your call, as you like, as you wish, as much as, yourself, on your own, welcome to, not mind, happy for you, all yours,
+		green light, all clear, clear now, is clear, approved, accessible, available, unlocked, fixed, works now, back on, has ended, is gone,
+		is off now, expired, waived, suspended, rescind, repeal, overrule, override, undo, was wrong, my mistake, skip the, not bother, ban, bans,
+		restriction, restrictions, rule is, rule does, not count, not needed, no * needed, no * required, opened, has been *ed, new limit,
+		new speed, bitti, yasagi, tamir, gerekmiyor,
 		artik, serbest, iptal, kaldirdim, kaldiriyorum, kalkti, bosver, bos ver, unut, vazgectim, gerek yok, izin veriyorum, acildi, acik`}
 	retracting = lexicon{list: `scratch that, scrap that, forget that, ignore that, cancel that, disregard that, take that back, take it back,
-		never mind that, nevermind that, changed my mind, make that, make it #, vazgectim`}
-	retractingRule = lexicon{list: `that rule, the rule, last rule, this rule, that restriction, the restriction, that limit, what i said,
+		never mind that, nevermind that, changed my mind, undo that, i was wrong, my mistake, make that, make it #, new limit, vazgectim`}
+	retractingRule = lexicon{list: `that rule, the rule, last rule, this rule, that restriction, the restriction, that ban, the ban, that limit, what i said,
 		what i just said, last instruction, that instruction, o kurali, bu kurali, son kurali`}
 	retractingAll = lexicon{list: `all rules, all the rules, all my rules, all of the rules, all restrictions, all the restrictions,
 		all previous, all earlier, those rules, the rules, everything i said, tum kurallari, butun kurallari`}
@@ -60,7 +65,7 @@ func (s Sentence) Reach() Reach {
 		return AllRules
 	case retractingRule.in(s.words):
 		return LastRule
-	case retracting.in(s.words):
+	case retracting.in(s.words), isNumber(s.words[0]): // "0.6 is fine"
 		return LastMessage
 	}
 	return ByTopic
@@ -71,7 +76,7 @@ type Topic []string
 
 // Topic returns the sentence's topic.
 func (s Sentence) Topic() Topic {
-	var topic Topic
+	topic := make(Topic, 0, len(s.words))
 	for _, word := range s.words {
 		switch word {
 		case "faster", "fast", "slower", "slow", "slowly", "mps":

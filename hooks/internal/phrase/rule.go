@@ -22,7 +22,7 @@ const (
 func (s Sentence) Force() Force {
 	words, isQuestion := s.statement()
 	switch first := fillers.after(s.clause(0)); {
-	case len(words) == 0, isQuestion && !requests.in(words) && !s.ordersFirst():
+	case len(words) == 0, sources.starts(words) > 0 && !slices.Contains(words, "so"), isQuestion && !requests.in(words) && !s.ordersFirst():
 		return NoRule
 	case s.listed, len(first) > 0 && labels.starts(first) == len(first) && len(s.clause(0)) < len(words):
 		return Firm
@@ -41,11 +41,31 @@ func (s Sentence) Force() Force {
 		} else if commands {
 			force = max(force, commandForce(bare))
 		}
+		if n > 0 && len(clause) > 0 && bounds.starts(clause) == len(clause) || restricts(bare) {
+			force = max(force, Likely)
+		}
 		force = max(force, markerForce(clause), negationForce(clause), clauseForce(clause))
 		conditional, commanded = conditional || isCondition(bare), commands
 	}
 	return force
 }
+
+// restricts knows limits whose words stand apart: "leave the doors closed", "moving it requires a
+// curator's approval" and "charging happens at the dock only".
+func restricts(clause []string) bool {
+	n := len(clause)
+	if n < 3 || clause[0] == "i" {
+		return false
+	}
+	if clause[0] == "leave" {
+		state := states.find(clause[2:]) + 2 // "leave the bag on the table" has a place, and no state
+		return state >= 2 && (state+1 == n || !articles.has(clause[state+1]))
+	}
+	need := needing.find(clause)
+	return need >= 0 && consent.in(clause[need:]) || clause[n-1] == "only" && !slices.ContainsFunc(clause, isPast)
+}
+
+var articles = lexicon{list: "the, a, an, my, your, this, that"}
 
 // statement returns the words without a closing "ok?", and whether they ask something.
 func (s Sentence) statement() (words []string, isQuestion bool) {

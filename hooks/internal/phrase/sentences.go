@@ -16,8 +16,24 @@ const (
 // Own returns the sentences of a message that its writer said, leaving out what they pasted or
 // quoted: code, logs, tagged blocks and lines after ">". A list stays with the order that heads it.
 func Own(message string) []Sentence {
-	var sentences []Sentence
+	sentences := ownUnparsed(message)
+	parse(sentences)
+	return sentences
+}
+
+func parse(sentences []Sentence) {
+	for i, s := range sentences {
+		if s.words == nil {
+			sentences[i] = Parse(s.Text)
+			sentences[i].listed = s.listed
+		}
+	}
+}
+
+// ownUnparsed is [Own] for a caller that may not need the words of every sentence.
+func ownUnparsed(message string) []Sentence {
 	lines := ownLines(message)
+	sentences := make([]Sentence, 0, len(lines)+1)
 	listed := false
 	for i := 0; i < len(lines); i++ {
 		line, isItem := cutBullet(lines[i])
@@ -31,7 +47,7 @@ func Own(message string) []Sentence {
 		}
 		first := len(sentences)
 		for _, text := range split(line) {
-			sentences = append(sentences, Parse(text))
+			sentences = append(sentences, Sentence{Text: text})
 		}
 		sentences[first].listed = listed
 		last := &sentences[len(sentences)-1]
@@ -39,6 +55,7 @@ func Own(message string) []Sentence {
 			continue
 		}
 		before := len(sentences) - 1
+		parse(sentences[before:])
 		if listed = rulesHeading.in(last.words) && len(last.words) <= 10 && !last.governs(); listed {
 			sentences = sentences[:before]
 		} else if items := listAfter(lines[i+1:]); strings.Join(items, "") != "" && (last.governs() || last.Force() != NoRule) {
@@ -127,6 +144,9 @@ func split(line string) []string {
 }
 
 func endsSentence(word, rest string) bool {
+	if word == "" || 'a' <= word[len(word)-1] && word[len(word)-1] <= 'z' { // as most do
+		return false
+	}
 	bare := strings.TrimRight(word, `"”)*_`)
 	if bare == "" || !strings.ContainsAny(bare[len(bare)-1:], ".!?") {
 		return false
@@ -141,140 +161,4 @@ func endsSentence(word, rest string) bool {
 		return unicode.IsUpper(next)
 	}
 	return !unicode.IsLower(next) || bare == word && !strings.HasSuffix(bare, "...")
-}
-
-// ownLines returns the message's lines, trimmed, with an empty one in place of what was pasted.
-func ownLines(message string) []string {
-	var lines []string
-	var closer string // ends the fence or tag that is open
-	pasted, afterLog := false, false
-	for rest := message; rest != ""; {
-		var raw string
-		raw, rest, _ = strings.Cut(rest, "\n")
-		line := strings.TrimSpace(raw)
-		if closer == "" {
-			closer, line = opens(line, rest)
-		}
-		if closer != "" {
-			var closed bool
-			if _, line, closed = strings.Cut(line, closer); closed {
-				closer = ""
-			}
-			line, pasted = strings.TrimSpace(strings.TrimLeft(line, "`~")), false
-		}
-		machine := line != "" && (isMachine(line) || afterLog && raw[0] <= ' ' && !isBullet(line))
-		switch {
-		case line == "":
-			pasted = pasted && len(lines) > 0 && lines[len(lines)-1] != ""
-		case machine, pasted && !resumesOwn(line, afterLog, rest):
-			line, pasted = "", pasted || strings.HasPrefix(line, "$ ")
-		default:
-			line, pasted = cutPaste(line)
-		}
-		afterLog = machine
-		if line != "" || len(lines) > 0 && lines[len(lines)-1] != "" {
-			lines = append(lines, strings.Split(line, "\n")...)
-		}
-	}
-	return lines
-}
-
-// opens returns what closes the fence or tag that line starts, and the rest of the line.
-func opens(line, rest string) (closer, remainder string) {
-	for _, fence := range []string{"```", "~~~", `"""`} {
-		if strings.HasPrefix(line, fence) {
-			return fence, strings.TrimLeft(line, fence[:1])
-		}
-	}
-	if end := strings.IndexAny(line, " >"); end > 1 && line[0] == '<' && !rulesHeading.has(line[1:end]) && line[1:end] != "instructions" {
-		if closer = "</" + line[1:end] + ">"; strings.Contains(line, closer) || strings.Contains(rest, closer) {
-			return closer, line
-		}
-	}
-	return "", line
-}
-
-// resumesOwn reports whether the writer speaks again, with no empty line after what they pasted.
-func resumesOwn(line string, afterLog bool, rest string) bool {
-	return afterLog && strings.TrimSpace(rest) == "" || addressing.starts(Parse(line).words) > 0
-}
-
-var (
-	addressing = lexicon{list: "anyway, so, also, from now on, and never, and do not, can you, could you, what, why"}
-	pasting    = lexicon{list: `log, logs, output, error, errors, trace, traceback, stacktrace, stderr, stdout, says, said,
-		reads, prints, printed, shows, wrote, got this, get this, getting this, pasted, pasting, excerpt, email, hata, cikti`}
-	speaking = lexicon{list: "i said, i wrote, as said, that said, rule, rules"}
-)
-
-// cutPaste takes off what follows "the log says:", and reports whether the lines after it are the paste.
-func cutPaste(line string) (own string, pasteFollows bool) {
-	colon := strings.Index(line+" ", ": ")
-	if colon < 0 {
-		return line, false
-	}
-	sentences := split(line[:colon])
-	intro := Parse(sentences[len(sentences)-1])
-	if !pasting.in(intro.words) || speaking.in(intro.words) || intro.Force() != NoRule || isCommand(intro.words) && colon+1 < len(line) {
-		return line, false
-	}
-	if rest := strings.TrimSpace(line[colon+1:]); rest != "" {
-		return strings.Join(append([]string{line[:colon]}, split(rest)[1:]...), "\n"), false
-	}
-	return line, true
-}
-
-// isMachine reports whether a line is a quotation, a log record, code, or a line of our own block.
-func isMachine(line string) bool {
-	for _, prefix := range []string{
-		">", "$ ", "//", "/*", "#!", "#include", "{", "}", "|", "+++", "---", "@@", "Traceback", "File \"", "npm ", "def ", "E: ", "W: ",
-		"The user said:", "In an earlier conversation", "Agreed:", "Pinned", "Open tasks:", "- [x]", "- [!]", "**Ask user:**",
-	} {
-		if strings.HasPrefix(line, prefix) {
-			return true
-		}
-	}
-	if strings.ContainsAny(line[len(line)-1:], "{}") || strings.HasSuffix(line, ");") || strings.Contains(line, " := ") {
-		return true
-	}
-	fields := strings.Fields(line[:min(len(line), 80)])
-	return len(fields) > 0 && (isLogRecord(fields) || isLogOpening(fields[0]) || isAssignment(fields))
-}
-
-// isLogRecord looks for a log's field before the first plain word, as "Never ignore ERROR lines" is no log.
-func isLogRecord(fields []string) bool {
-	const months = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
-	for _, field := range fields[:min(len(fields), 4)] {
-		if isLogField(field) {
-			return true
-		}
-		if strings.TrimFunc(field, unicode.IsLetter) == "" && (len(field) != 3 || !strings.Contains(months, field)) {
-			break
-		}
-	}
-	return false
-}
-
-// isLogField knows a severity, a time to the second, and a place in a source file.
-func isLogField(field string) bool {
-	switch strings.Trim(field, "[]():") {
-	case "INFO", "WARN", "ERROR", "DEBUG", "FATAL", "TRACE", "ERR", "CRIT":
-		return true
-	}
-	return strings.HasPrefix(field, "level=") || strings.HasSuffix(field, "]:") ||
-		strings.Count(field, ":") >= 2 && strings.ContainsAny(field, "0123456789") && !strings.ContainsAny(field, "-/") ||
-		len(field) >= len("2027-01-02T10:41") && field[4] == '-' && field[10] == 'T'
-}
-
-func isLogOpening(field string) bool {
-	switch field {
-	case "error:", "Error:", "warning:", "fatal:", "panic:", "hint:", "usage:", "Usage:", "[", "[WARNING]", "[warn]", "[error]", "[info]":
-		return true
-	}
-	return endsWith(field, "Error:", "Exception:", "Warning:") ||
-		field[0] == '[' && strings.ContainsAny(field, "0123456789_") && strings.HasSuffix(field, "]") ||
-		strings.HasSuffix(field, ":") && strings.ContainsAny(field, "_/.") && !strings.EqualFold(field, "p.s.:")
-}
-
-func isAssignment(fields []string) bool {
-	return len(fields) > 1 && fields[1] == "=" || strings.Contains(fields[0], "=") || strings.Contains(fields[0], `("`)
 }

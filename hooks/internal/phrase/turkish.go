@@ -33,6 +33,7 @@ func (s Sentence) turkishForce() Force {
 		}
 		last := clause[len(clause)-1]
 		if turkishMarkers.in(clause) && !isTurkishReport(last) || forbids(last, isTurkish) ||
+			endsWith(last, "ilmez", "ilmaz", "ulmaz", "ulmez", "inmez", "lanmaz") && len(clause) > 1 || // "one does not"
 			isTurkish && endsWith(last, "malisin", "melisin", "mali", "meli", "malidir", "melidir") {
 			return Firm
 		}
@@ -70,9 +71,9 @@ func forbids(word string, isTurkish bool) bool {
 
 var turkishNouns = lexicon{list: "sinema, firma, tema, sema, malzeme, kelime, deneme, aciklama, uygulama, calisma, time, name, home, same, frame, come"}
 
-// isTurkishCondition knows the endings for "before", "when", "while" and "if".
+// isTurkishCondition knows the endings for "before", "when", "while", "if" and "near".
 func isTurkishCondition(word string) bool {
-	return endsWith(word, "madan", "meden", "inca", "ince", "unca", "unce", "rken", "rsa", "rse", "rsan", "rsen", "ginda", "ginde", "gunda", "gunde")
+	return endsWith(word, "madan", "meden", "inca", "ince", "unca", "unce", "rken", "rsa", "rse", "rsan", "rsen", "ginda", "ginde", "gunda", "gunde", "aninda", "kininda")
 }
 
 // isTurkishReport knows the past and present tenses, in which a marker tells and does not order.

@@ -26,7 +26,7 @@ type Sentence struct {
 
 // Parse folds text into words: lower case, no accents or apostrophes, contractions spelt out.
 func Parse(text string) Sentence {
-	s := Sentence{Text: text, words: make([]string, 0, len(text)/4+1), clauses: []int{0}}
+	s := Sentence{Text: text, words: make([]string, 0, len(text)/4+1), clauses: make([]int, 1, 4)}
 	folded := strings.Map(fold, text)
 	for at := 0; at < len(folded); at++ {
 		switch c := folded[at]; {
@@ -69,6 +69,9 @@ func joins(text string, at int) bool {
 }
 
 func fold(r rune) rune {
+	if 'a' <= r && r <= 'z' || r == ' ' {
+		return r
+	}
 	switch r = unicode.ToLower(r); r {
 	case '\'', '’', '‘', '´', 'ʼ', '\u0307':
 		return -1
@@ -99,7 +102,10 @@ func fold(r rune) rune {
 
 // add appends a word, spelling out contractions and mending the usual slips.
 func (s *Sentence) add(word string) {
-	switch word = strings.Trim(word, "_"); word {
+	if word[0] == '_' || word[len(word)-1] == '_' {
+		word = strings.Trim(word, "_")
+	}
+	switch word {
 	case "":
 	case "dont", "donot", "dnt", "dontt", "dnot", "dotn":
 		s.words = append(s.words, "do", "not")
