@@ -1,6 +1,7 @@
 package summarize_test
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -89,6 +90,46 @@ func TestStillRecordingsReadTheSame(t *testing.T) {
 		}
 		if changes := slices.Compact(readings[settling:]); len(changes) > 1 || slices.Contains(r.told(), summarize.Cleared) {
 			t.Errorf("%s read %q, with the events %v", name, changes, r.told())
+		}
+	}
+}
+
+func TestTheSpaceBetweenLegsIsUnknownToASteepCamera(t *testing.T) {
+	table, posts := sim.Table(2, 0, 0.7, 1.2, 0.75), things(sim.Column(2, -0.6, 0.05, 1.2), sim.Column(2, 0.6, 0.05, 1.2))
+	for name, test := range map[string]struct {
+		mount  sim.Mount
+		things []sim.Thing
+		passes bool
+	}{
+		"a table whose top is above the view": {sim.Mount{Height: 0.3, Pitch: 24}, table, false},
+		"posts with open space between them":  {testCamera().Mount, posts, true},
+		"a doorway":                           {sim.Mount{Height: 0.3, Pitch: 24}, sim.Doorway(2, 0, 1.1, 2, 3), true},
+	} {
+		r := newRig(t, sim.NewCamera(424, 240, test.mount))
+		r.poses = true
+		var got *summarize.Summary
+		for i := range 16 {
+			got = r.look(depth.Pose{X: 0.1 * float64(i)}, test.things...)
+		}
+		if test.passes && got.Decision != summarize.Proceed ||
+			!test.passes && (got.Ahead.Until != summarize.UntilUnknown || !near(got.Ahead.Free, 0.5, 0.15)) {
+			t.Errorf("%s: %s %s", name, got.Sentence, got.Decision)
+		}
+	}
+}
+
+func TestTurnsAreFollowedWithoutPoses(t *testing.T) {
+	// Each wall is about as far off as the last, so only the turn itself shows.
+	room := append(sim.Walls(-2, -3, 4.2, 3), sim.Box(2, 0, 0.3, 0.4, 0.15))
+	r := newRig(t, sim.NewCamera(424, 240, sim.Mount{Height: 0.9, Pitch: 15}))
+	var pose depth.Pose
+	for ; pose.X < 1.6; pose.X += 0.05 {
+		r.look(pose, room...)
+	}
+	for angle := 0.0; angle < 1.6; angle += 0.1 {
+		got := r.look(depth.Pose{X: pose.X - 0.3 + 0.3*math.Cos(angle), Y: 0.3 * math.Sin(angle), Theta: angle}, room...)
+		if held := got.Ahead.Free < 1.2; angle < 0.5 && !held || angle > 1.35 && held {
+			t.Errorf("turned by %.1f rad: %s", angle, got.Sentence)
 		}
 	}
 }

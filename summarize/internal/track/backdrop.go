@@ -6,6 +6,11 @@ import (
 	"github.com/depthwatch/depthwatch/summarize/internal/scene"
 )
 
+const (
+	leastProbes = 10   // that a verdict takes
+	floorBand   = 0.15 // metres: the floor looks the same from everywhere
+)
+
 // backdrop is a rough picture of the surroundings from when a thing went out of sight. Without
 // poses, it is what shows that the robot has since turned or backed away.
 type backdrop struct {
@@ -38,10 +43,8 @@ func blurAt(s *scene.Scene, z float64) float64 { return 0.02*z + s.Scatter(z) }
 // A visitor changes only a part, or stands close.
 func (b *backdrop) compare(s *scene.Scene, held []trace) (changed, left bool) {
 	const (
-		leastProbes = 10
-		floorBand   = 0.15 // metres: the floor looks the same from everywhere
-		overrun     = 0.4  // metres of error in how far the robot can have come
-		visitor     = 1.5  // metres within which something new may be a visitor
+		overrun = 0.4 // metres of error in how far the robot can have come
+		visitor = 1.5 // metres within which something new may be a visitor
 	)
 	bottom, top, drive := math.Inf(1), math.Inf(-1), 0.0
 	for i := range held {

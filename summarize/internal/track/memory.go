@@ -12,12 +12,13 @@ import (
 // trace is a site of an earlier frame. Each frame either accounts for it, or holds on to it.
 type trace struct {
 	scene.Site
-	track int // its id
-	seen  time.Duration
-	held  bool        // it has outlived a frame
-	blind bool        // because it is out of view
-	away  scene.Point // the direction in which it was seen
-	step  float64     // metres by which it may be nearer than it was seen
+	track   int // its id
+	seen    time.Duration
+	held    bool        // it has outlived a frame
+	blind   bool        // because it is out of view
+	away    scene.Point // the direction in which it was seen
+	heading float64     // the robot's when it was seen, if there are no poses
+	step    float64     // metres by which it may be nearer than it was seen
 }
 
 const (
@@ -47,7 +48,7 @@ func (t *Tracker) leaveTraces() {
 			// A steep camera loses sight of a table top from far off.
 			outlined := near && inWay || t.odometer.live && (near || site.Bottom > t.scene.Camera.Origin.Z && track.Shape != scene.Wall)
 			if (outlined || n == len(track.Sites)/2) && len(t.traces) < maxTraces {
-				t.traces = append(t.traces, trace{Site: *site, track: track.ID, seen: t.now, away: p.Plus(t.scene.Camera.Origin, -1)})
+				t.traces = append(t.traces, trace{Site: *site, track: track.ID, seen: t.now, heading: t.heading.angle, away: p.Plus(t.scene.Camera.Origin, -1)})
 			}
 		}
 	}
@@ -60,7 +61,7 @@ func (t *Tracker) reviewTraces() {
 	}
 	var track *Track
 	var taken places
-	newlyBlind := false
+	blind, newlyBlind := false, false
 	kept := t.traces[:0]
 	for i := range t.traces {
 		trace := &t.traces[i]
@@ -73,23 +74,39 @@ func (t *Tracker) reviewTraces() {
 		}
 		// Older traces come first, and are the nearer edge of a thing that slides out of view.
 		if track != nil && (covered || t.holds(trace, track)) && (taken.claim(trace) || trace.held) {
-			newlyBlind = newlyBlind || trace.blind && !trace.held
+			blind, newlyBlind = blind || trace.blind, newlyBlind || trace.blind && !trace.held
 			trace.held = true
 			kept = append(kept, *trace)
 		}
 	}
 	t.traces = kept
 
-	// Without poses, a trace is only as good as the robot's having stayed, or driven straight at it.
 	if len(kept) > 0 && !t.odometer.live {
-		if changed, left := t.backdrop.compare(t.scene, kept); changed {
-			t.traces = slices.DeleteFunc(kept, func(trace trace) bool {
-				return left || !trace.blind && (!trace.Within(t.scene.Width/2) || trace.X > t.scene.Way.Free)
-			})
-		}
+		t.checkSurroundings(blind)
+	}
+	if !blind || t.odometer.live {
+		t.heading.remember(t.scene)
 	}
 	if len(t.traces) == 0 || newlyBlind || t.odometer.live {
 		t.backdrop.remember(t.scene)
+	}
+}
+
+// checkSurroundings stands in for poses: without them, a trace is only as good as the robot's having
+// stayed, or driven straight at it. blind is set if any trace is out of view.
+func (t *Tracker) checkSurroundings(blind bool) {
+	const interval = 100 * time.Millisecond // robots are slower than cameras
+	if t.now < t.nextCheck {
+		return
+	}
+	t.nextCheck = t.now + interval
+	if changed, left := t.backdrop.compare(t.scene, t.traces); changed {
+		t.traces = slices.DeleteFunc(t.traces, func(trace trace) bool {
+			return left || !trace.blind && (!trace.Within(t.scene.Width/2) || trace.X > t.scene.Way.Free)
+		})
+	}
+	if blind {
+		t.heading.follow(t.scene)
 	}
 }
 
@@ -114,7 +131,7 @@ func (t *Tracker) holds(trace *trace, track *Track) bool {
 	s, place := t.scene, trace.Middle()
 	driving := t.now < t.odometer.moving
 	switch {
-	case t.isLeftBehind(trace):
+	case t.isLeftBehind(trace), t.heading.hasTurnedFrom(trace):
 		return false
 	case trace.blind && place.X < min(s.Camera.Origin.X, 0):
 		return true

@@ -127,4 +127,7 @@ func (t *Tracker) Held(visit func(site *scene.Site, away scene.Point)) {
 	for i := 0; i < len(t.traces) && t.traces[i].held; i++ {
 		visit(&t.traces[i].Site, t.traces[i].away)
 	}
+	for i := range t.spanned {
+		visit(&t.spanned[i], scene.Point{})
+	}
 }

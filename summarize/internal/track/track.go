@@ -36,6 +36,7 @@ type Track struct {
 	edgeSeen      bool          // it is a drop, and floor was seen up to its edge
 	misnamed      int           // frames in a row that gave it another shape
 	movement      movement
+	leg           leg
 	emptiedAt     float64 // the greatest height at which this frame saw its place empty
 	held          bool    // some of it is remembered
 	wasRemembered bool    // in the last frame
@@ -57,21 +58,25 @@ type Tracker struct {
 	Way        scene.Way
 	Remembered bool
 
-	scene    *scene.Scene
-	now      time.Duration
-	lastID   int
-	odometer odometer
-	backdrop backdrop
-	traces   []trace
+	scene     *scene.Scene
+	now       time.Duration
+	nextCheck time.Duration // of the surroundings
+	lastID    int
+	odometer  odometer
+	backdrop  backdrop
+	heading   heading
+	traces    []trace
+	spanned   []scene.Site // between what may be the legs of a table
 }
 
 // New returns a tracker of the things in s, which the caller renews before each [Tracker.Update].
 func New(s *scene.Scene) *Tracker {
 	return &Tracker{
-		scene:  s,
-		Tracks: make([]Track, 0, maxTracks+scene.MaxThings),
-		Ended:  make([]Track, 0, 2*(maxTracks+scene.MaxThings)),
-		traces: make([]trace, 0, maxTraces),
+		scene:   s,
+		Tracks:  make([]Track, 0, maxTracks+scene.MaxThings),
+		Ended:   make([]Track, 0, 2*(maxTracks+scene.MaxThings)),
+		traces:  make([]trace, 0, maxTraces),
+		spanned: make([]scene.Site, 0, maxSpanned),
 	}
 }
 
@@ -111,10 +116,12 @@ func (t *Tracker) Update(elapsed time.Duration, link Link) {
 			return !slices.ContainsFunc(t.traces, func(trace trace) bool { return trace.track == track.ID })
 		})
 		t.backdrop.remember(t.scene)
+		t.heading.remember(t.scene)
 	}
 	t.match()
 	t.reviewTraces()
 	t.recall()
+	t.spanLegs()
 	t.leaveTraces()
 
 	const patience, frames = 250 * time.Millisecond, 4
@@ -180,7 +187,7 @@ func (t *Tracker) carry(shift shift) {
 	for i := range t.Tracks {
 		track := &t.Tracks[i]
 		for _, p := range [...]*scene.Point{
-			&track.Nearest, &track.Right, &track.Left,
+			&track.Nearest, &track.Right, &track.Left, &track.leg.foot,
 			&track.movement.nearest, &track.movement.right, &track.movement.left,
 		} {
 			*p = shift.apply(*p)
