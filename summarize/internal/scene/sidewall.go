@@ -16,12 +16,14 @@ func (s *Scene) partFromSideWall(g *group) bool {
 		leastSites = 6
 		leastRun   = 0.2 // metres
 		reach      = 3.5 // metres, beyond which a wall reads too thick
+		widest     = 1.0 // metres across the robot's heading, of the wall and the thing together
 	)
-	end, onRight := g.left, g.right.Y+g.left.Y < 0
+	end, inner, onRight := g.left, g.right, g.right.Y+g.left.Y < 0
 	if onRight {
-		end = g.right
+		end, inner = inner, end
 	}
-	if !s.FloorKnown() || len(g.sites) < leastSites || g.length() < 2*leastRun || end.Dot(end) > reach*reach || !s.isAtSideOfView(end) {
+	if len(g.sites) < leastSites || inner.X < end.X || math.Abs(inner.Y-end.Y) > widest || end.Dot(end) > reach*reach ||
+		!s.FloorKnown() || g.length() < 2*leastRun || !s.isAtSideOfView(end) || !s.isTall(g) {
 		return false
 	}
 	corner, depth := s.deepestCorner(g, upright)
