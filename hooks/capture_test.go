@@ -348,3 +348,11 @@ func TestAnswersInAQuestionDialog(t *testing.T) {
 		lacks(t, text, `said: "Never use the stairs"`, "Music", "Lights")
 	}
 }
+
+func TestALiftOutlastsPassingMentions(t *testing.T) {
+	c := newRig(t).talk("a")
+	for _, text := range []string{"Never enter the atrium.", "The atrium is fine now.", "Go to the atrium.", "Wait by the atrium.", "Turn left at the atrium."} {
+		c.prompt(text)
+	}
+	has(t, c.block(), "The atrium is fine now.", "Turn left at the atrium.")
+}

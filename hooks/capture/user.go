@@ -151,8 +151,16 @@ func (r *Recorder) amend(sentence phrase.Sentence, reach phrase.Reach, said snap
 		rule.Later = slices.DeleteFunc(rule.Later, func(known snapshot.Remark) bool { return known.Text == said.Text })
 		rule.Later = append(rule.Later, said)
 		slices.SortStableFunc(rule.Later, func(a, b snapshot.Remark) int { return a.Time.Compare(b.Time) })
-		rule.Later = last(rule.Later, maxLater)
+		if len(rule.Later) > maxLater { // a passing mention goes before a lift does
+			i := max(0, slices.IndexFunc(rule.Later[:maxLater], isPassing))
+			rule.Later = slices.Delete(rule.Later, i, i+1)
+		}
 	}
+}
+
+func isPassing(remark snapshot.Remark) bool {
+	sentence := phrase.Parse(remark.Text)
+	return sentence.Reach() < phrase.ByTopic && !sentence.GivesLimit() && sentence.Force() == phrase.NoRule
 }
 
 // about returns the rules that share most with a sentence's topic.

@@ -96,7 +96,8 @@ func Proposal(message string) string {
 		message = message[len(message)-window:]
 	}
 	sentences := ownUnparsed(message)
-	parse(sentences[max(0, len(sentences)-lastSentences-2):]) // a question reaches two further back
+	sentences = slices.DeleteFunc(sentences, func(s Sentence) bool { return strings.HasPrefix(s.Text, "[ ]") }) // those are tasks
+	parse(sentences[max(0, len(sentences)-lastSentences-2):])                                                   // a question reaches two further back
 	for i := len(sentences) - 1; i >= max(0, len(sentences)-lastSentences); i-- {
 		s := sentences[i]
 		isQuestion := strings.HasSuffix(strings.TrimRight(s.Text, "*_"), "?")

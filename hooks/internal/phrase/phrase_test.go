@@ -74,6 +74,7 @@ func TestProposal(t *testing.T) {
 		"I propose the ramp. What do you think?":               "I propose the ramp.",
 		"We could wait here. The hall is full.":                "We could wait here.",
 		"Rampayı kullanalım mı?":                               "Rampayı kullanalım mı?",
+		"- [ ] Whale\nShall I start with it?":                  "Shall I start with it?",
 		"At waypoint 4.":                                       "",
 		"Is the door open?":                                    "",
 		"Where is the group?":                                  "",
