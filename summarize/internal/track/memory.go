@@ -81,7 +81,8 @@ func (t *Tracker) reviewTraces() {
 	}
 	t.traces = kept
 
-	if len(kept) > 0 && !t.odometer.live {
+	// Robots are slower than cameras, so the check can wait, unless its picture is about to be renewed.
+	if len(kept) > 0 && !t.odometer.live && (newlyBlind || t.now >= t.nextCheck) {
 		t.checkSurroundings(blind)
 	}
 	if !blind || t.odometer.live {
@@ -95,11 +96,7 @@ func (t *Tracker) reviewTraces() {
 // checkSurroundings stands in for poses: without them, a trace is only as good as the robot's having
 // stayed, or driven straight at it. blind is set if any trace is out of view.
 func (t *Tracker) checkSurroundings(blind bool) {
-	const interval = 100 * time.Millisecond // robots are slower than cameras
-	if t.now < t.nextCheck {
-		return
-	}
-	t.nextCheck = t.now + interval
+	t.nextCheck = t.now + 100*time.Millisecond
 	if changed, left := t.backdrop.compare(t.scene, t.traces); changed {
 		t.traces = slices.DeleteFunc(t.traces, func(trace trace) bool {
 			return left || !trace.blind && (!trace.Within(t.scene.Width/2) || trace.X > t.scene.Way.Free)
