@@ -39,7 +39,7 @@ func must[T any](t *testing.T) func(T, error) T {
 
 // frames renders a second of a still camera before a box at a distance.
 func frames(width, height int, distance float64) (rendered []*depth.Frame) {
-	room := sim.Room{Things: []sim.Thing{sim.Box(distance+0.2, 0, 0.4, 0.5, 0.8), sim.Box(3, 1.6, 0.6, 0.6, 1.2)}}
+	room := sim.Room{Things: []sim.Thing{sim.Box(distance, 0, 0.4, 0.5, 0.8), sim.Box(3, 1.6, 0.6, 0.6, 1.2)}}
 	renderer := sim.NewRenderer(sim.NewCamera(width, height, sim.Mount{Height: 0.6, Pitch: 20}), 1)
 	for range 30 {
 		rendered = append(rendered, renderer.Render(room, depth.Pose{}).Clone())
