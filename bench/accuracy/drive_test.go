@@ -46,3 +46,11 @@ func TestRobotTurnsAboutItsCentre(t *testing.T) {
 		t.Errorf("after a quarter turn, the front is at %+v", pose)
 	}
 }
+
+// In this room the robot turns back from a table, and its arc passes a tall box that is by then behind it.
+func TestRobotThatTurnsRoundRemembersWhatIsBehindIt(t *testing.T) {
+	trip, err := NewCourse(20270102, 5).Drive(new(sim.Renderer), func(depth.Pose, *Trial) error { return nil })
+	if err != nil || trip.Ending == HitSeen {
+		t.Errorf("got %v, %v", trip, err)
+	}
+}

@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
-	"math"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -105,7 +104,7 @@ func (m member) checkOwnState(t *testing.T, stateDir string) {
 		t.Fatalf("%s: the state is not JSON", m.entity)
 	}
 	for _, live := range []snapshot.Live{saved.Live, now} {
-		if live.Stale || live.Robot.Waypoint == nil || live.Robot.Waypoint.Value.ID != m.entity || math.Abs(live.Ahead.Free-m.distance) > 0.1 {
+		if live.Stale || live.Robot.Waypoint == nil || live.Robot.Waypoint.Value.ID != m.entity || live.Ahead.Free > m.distance+0.05 || live.Ahead.Free < m.distance-0.15 {
 			t.Errorf("%s, whose box is at %.1f m, has the state %+v", m.entity, m.distance, live)
 		}
 	}

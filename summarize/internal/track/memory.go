@@ -168,12 +168,8 @@ func (t *Tracker) isLeftBehind(trace *trace) bool {
 	if trace.X > -overrun {
 		return false
 	}
-	// A tall thing will be seen again if the robot turns round; a low one may be in the blind stretch.
-	reach := s.Width + overrun
-	if trace.Top < s.Camera.Origin.Z {
-		reach += s.Way.Blind
-	}
-	return trace.X < -reach || trace.X > -s.Width && trace.Within(s.Width/4) || trace.Middle().Range() > traceReach
+	// A robot that turns round in an arc can brush a thing that never comes back into view.
+	return trace.X > -s.Width && trace.Within(s.Width/4) || trace.Middle().Range() > traceReach
 }
 
 // mayBeConcealed reports whether a trace whose place is in view could be there unseen: behind
