@@ -58,7 +58,7 @@ func TestTheHostIsFoundBehindAShell(t *testing.T) {
 	user := hookUser(t)
 	// The inner shell lasts for one hook, as when a host runs a command line. The outer one is the host.
 	host := func(events ...string) string {
-		command := exec.Command("sh", append([]string{"-c", `for event; do echo "$event" | sh -c '"$0" hook; true' "$0"; done`, testenv.Binary(t)}, events...)...)
+		command := exec.Command(testenv.Program(t, "sh"), append([]string{"-c", `for event; do echo "$event" | sh -c '"$0" hook; true' "$0"; done`, testenv.Binary(t)}, events...)...)
 		command.Env = user.Env
 		output, err := command.Output()
 		if err != nil {

@@ -192,6 +192,7 @@ func TestChildIsRestartedAndStopped(t *testing.T) {
 }
 
 func TestChildThatMisbehaves(t *testing.T) {
+	testenv.Program(t, "sleep")
 	for commands, problem := range map[string]string{
 		"echo 'libopencv_core.so.406: cannot open shared object file' >&2; exit 127": "exit status 127 (libopencv_core.so.406",
 		"echo 'no route to rtsp://robot:hunter2@camera user-pw=hunter2' >&2; exit 1": "(no route to camera)",

@@ -41,6 +41,7 @@ func TestTheInstalledCommandRecoversAndTouchesNothing(t *testing.T) {
 }
 
 func TestARoundTripSaysWhatIsWrong(t *testing.T) {
+	testenv.Program(t, "grep")
 	shell := func(script string) install.Command {
 		path := filepath.Join(t.TempDir(), "depthwatch")
 		must(t, os.WriteFile(path, []byte("#!/bin/sh\n"+script), 0o755))
