@@ -13,6 +13,10 @@ import (
 // Millimetre is the unit of integer depth when nobody states another (REP 118).
 const Millimetre = 0.001
 
+// TooNear is the depth, in metres, that stands for "too near to measure" (-Inf in REP 117).
+// No camera measures so near, and anything less is no reading.
+const TooNear = 0.05
+
 // Calibration is what the user says about a camera. Every source passes its frames through one.
 // The zero value adds nothing to what the source states.
 type Calibration struct {
@@ -139,8 +143,8 @@ func decodeIntegers(dst []uint16, src []byte, bigEndian bool) {
 	}
 }
 
-// decodeFloats scales to integers. NaN, infinities and what does not fit become "no reading". It
-// counts the readings kept, and those too far to keep. A run of one far value, which is how
+// decodeFloats scales to integers. -Inf becomes [TooNear]; NaN, +Inf and what does not fit become "no reading".
+// It counts the readings kept, and those too far to keep. A run of one far value, which is how
 // simulators draw the sky, is not counted.
 func decodeFloats(dst []uint16, src []byte, encoding Encoding, bigEndian bool, scale float64) (kept, far int) {
 	var previous float64
@@ -151,6 +155,8 @@ func decodeFloats(dst []uint16, src []byte, encoding Encoding, bigEndian bool, s
 		case value >= 1 && value < math.MaxUint16:
 			dst[u] = uint16(value)
 			kept++
+		case math.IsInf(value, -1):
+			dst[u] = TooNear / Millimetre
 		case value >= math.MaxUint16 && value < math.MaxInt32:
 			if previous != 0 && value != previous {
 				far++

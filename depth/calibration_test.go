@@ -46,11 +46,20 @@ func TestEveryEncodingGivesTheSamePixels(t *testing.T) {
 
 func TestFloatsThatAreNoDistanceAreNoReading(t *testing.T) {
 	values := fixture.Scaled[float32](fixture.Pixels(0), 1000)
-	none := []float32{float32(math.NaN()), float32(math.Inf(1)), float32(math.Inf(-1)), -1, 0, 65.535, 1e30}
+	none := []float32{float32(math.NaN()), float32(math.Inf(1)), -1, 0, 65.535, 1e30}
 	copy(values, none)
 	var f depth.Frame
 	if err := (depth.Calibration{}).Decode(&f, raw(depth.Float32, binary.LittleEndian, values)); err != nil || slices.Max(f.Pix[:len(none)]) != 0 {
 		t.Errorf("%v became %v, %v", none, f.Pix[:len(none)], err)
+	}
+}
+
+func TestMinusInfinityIsTooNear(t *testing.T) {
+	values := fixture.Scaled[float32](fixture.Pixels(0), 1000)
+	values[0] = float32(math.Inf(-1))
+	var f depth.Frame
+	if err := (depth.Calibration{}).Decode(&f, raw(depth.Float32, binary.LittleEndian, values)); err != nil || float64(f.Pix[0])*f.Unit != depth.TooNear {
+		t.Errorf("-Inf became %d counts of %g m, %v", f.Pix[0], f.Unit, err)
 	}
 }
 

@@ -36,11 +36,13 @@ type Frame struct {
 	Unit          float64 // metres
 	Intrinsics    Intrinsics
 
-	// Time is when the frame arrived from a live source, or when it was recorded. A camera's own
-	// stamp is never used for a live frame: such clocks jump. It is zero for a file without times.
-	Time   time.Time
-	Origin Origin
-	Name   string // the file that held the frame, where each has its own
+	// Time is when the frame was captured: on this machine's clock for a live source, and on the
+	// recording's for a recording. It is zero for a file without times.
+	Time      time.Time
+	Origin    Origin
+	Sensor    string    // its name under `sensors`; empty for the main camera
+	Placement Placement // zero unless the source says where the camera sits
+	Name      string    // the file that held the frame, where each has its own
 }
 
 // CheckSize refuses an empty image and one beyond [MaxSide] or [MaxPixels].

@@ -12,11 +12,16 @@ import (
 // MaxReportText is the longest waypoint, status or decision of a report, in bytes.
 const MaxReportText = 1000
 
-// Pose is the robot's place on its map: metres, and radians counter-clockwise from the x axis, as in ROS.
+// Pose is the place of the robot's base: metres, and radians counter-clockwise from the x axis, as in ROS.
 type Pose struct {
 	X     float64 `json:"x"`
 	Y     float64 `json:"y"`
 	Theta float64 `json:"theta"`
+	// Z, Pitch and Roll are zero where the source is planar. Pitch is positive with the nose down,
+	// and roll with the right side down.
+	Z     float64 `json:"z,omitzero"`
+	Pitch float64 `json:"pitch,omitzero"`
+	Roll  float64 `json:"roll,omitzero"`
 }
 
 // Waypoint is the id or name of a stop. In JSON it may be a string or a number.
@@ -34,7 +39,13 @@ func (w *Waypoint) UnmarshalJSON(data []byte) error {
 
 // Report is what the robot says about itself. Every field is optional, and one left out is unchanged.
 type Report struct {
-	Pose     *Pose    `json:"pose,omitempty"`
+	// Pose is on the map. It may jump, and may be sent only on motion.
+	Pose *Pose `json:"pose,omitempty"`
+	// Odom is by odometry: smooth, and drifting. Either of the two will do alone.
+	Odom *Pose `json:"odom,omitempty"`
+	// OfCamera says that the poses are the main camera's and not the base's, as in a TUM recording.
+	OfCamera bool `json:"of_camera,omitempty"`
+
 	Waypoint Waypoint `json:"waypoint,omitempty"`
 	Status   string   `json:"status,omitempty"`
 	Progress *float64 `json:"progress,omitempty"` // of the tour, 0 to 1
@@ -46,7 +57,7 @@ type Report struct {
 	// Origin is set for a report out of a recording or the simulator.
 	Origin Origin `json:"origin,omitempty"`
 
-	// Time is when the report arrived or was recorded, on the same clock as [Frame.Time].
+	// Time is when the report was true, on the same clock as [Frame.Time].
 	Time time.Time `json:"-"`
 }
 

@@ -5,6 +5,7 @@ import "context"
 // Reading is one thing that a source delivers: exactly one of its fields is set.
 type Reading struct {
 	Frame  *Frame
+	Scan   *Scan
 	Report *Report
 }
 

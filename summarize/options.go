@@ -26,6 +26,8 @@ type Options struct {
 	Offset Offset `yaml:"offset"`
 	// Mask lists the parts of the image that show the robot's own body. They count as out of view.
 	Mask []Region `yaml:"mask"`
+	// Sensors are the further cameras and lidars, by name.
+	Sensors map[string]Sensor `yaml:"-"`
 	// Portable forces the plain Go kernel where a vector one is available.
 	Portable bool `yaml:"portable"`
 	// Route says when a stop counts as reached.
@@ -43,6 +45,24 @@ type Robot struct {
 	Width float64 `yaml:"width"`
 	// Height is in metres. What is higher does not block the robot.
 	Height float64 `yaml:"height"`
+	// Length is from the front edge to the back, in metres; zero for the width. A robot as long as it is wide is round.
+	Length float64 `yaml:"length"`
+	// Front is how far the front edge is ahead of the point that poses describe, in metres; nil for half the length.
+	Front *float64 `yaml:"front"`
+	// MaxSlope is the steepest floor that it can drive on, in degrees.
+	MaxSlope float64 `yaml:"max_slope"`
+	// MaxStep is the highest step that it can drive over, in metres.
+	MaxStep float64 `yaml:"max_step"`
+}
+
+// Sensor is where a further camera or a lidar sits. What is left zero is taken from its source, if that says.
+type Sensor struct {
+	// Mount is its pose above the floor.
+	Mount Mount `yaml:"mount"`
+	// Offset places it on the robot.
+	Offset Offset `yaml:"offset"`
+	// Mask lists the parts of a camera's image that show the robot's own body.
+	Mask []Region `yaml:"mask"`
 }
 
 // Mount is the camera's pose above the floor. It may be 2° and a few centimetres wrong.
@@ -93,7 +113,7 @@ const (
 // DefaultOptions returns the settings for a robot 0.6 m wide and 1.5 m tall.
 func DefaultOptions() Options {
 	return Options{
-		Robot: Robot{Width: 0.6, Height: 1.5},
+		Robot: Robot{Width: 0.6, Height: 1.5, MaxSlope: 6, MaxStep: 0.03},
 		Range: 6, StopDistance: 0.5, SlowDistance: 1.5,
 		Route: route.DefaultOptions(),
 	}

@@ -22,9 +22,12 @@ type Summary struct {
 	Timestamp time.Time      `json:"timestamp"`
 	Sentence  Sentence       `json:"summary"`
 	Decision  Decision       `json:"decision"`
+	Pose      Pose           `json:"pose,omitzero"`
 	Ahead     Ahead          `json:"ahead"`
+	Around    Around         `json:"around,omitzero"`
 	Obstacles []Obstacle     `json:"obstacles"` // nearest first, always with the one that ends Ahead.Free
 	Gaps      []Gap          `json:"gaps"`
+	Doorways  []Doorway      `json:"doorways,omitempty"`
 	Steer     Steer          `json:"steer,omitzero"`
 	Floor     Floor          `json:"floor"`
 	Route     route.Position `json:"route,omitzero"`
@@ -36,8 +39,27 @@ func (s *Summary) Clone() *Summary {
 	clone.Sentence = slices.Clone(s.Sentence)
 	clone.Obstacles = slices.Clone(s.Obstacles)
 	clone.Gaps = slices.Clone(s.Gaps)
+	clone.Doorways = slices.Clone(s.Doorways)
 	return &clone
 }
+
+// Pose is where the robot's base was when the frame was taken. Theta is in radians.
+type Pose struct {
+	X     float64   `json:"x"`
+	Y     float64   `json:"y"`
+	Theta float64   `json:"theta"`
+	Frame PoseFrame `json:"frame"`
+}
+
+// PoseFrame names the coordinates of a pose.
+type PoseFrame string
+
+// The frames of a pose.
+const (
+	InMap     PoseFrame = "map"
+	InOdom    PoseFrame = "odom"
+	Estimated PoseFrame = "estimated" // from the depth frames alone
+)
 
 // Sentence is a line of UTF-8 text. It is not a string so that writing one allocates nothing.
 type Sentence []byte
@@ -71,6 +93,39 @@ type Ahead struct {
 	Free  float64 `json:"free"`
 	Until Limit   `json:"until"`
 	Blind float64 `json:"blind,omitzero"` // where the view of the floor begins; zero with no floor in view
+	Slope float64 `json:"slope,omitzero"` // degrees, positive uphill: the steepest stretch of the free way
+}
+
+// Around is the room on the robot's other sides.
+type Around struct {
+	Left    Clearance `json:"left"`
+	Right   Clearance `json:"right"`
+	Behind  Clearance `json:"behind"`
+	CanTurn Answer    `json:"can_turn"` // on the spot
+}
+
+// Clearance is how far it is from the robot's outline to what ends the free floor.
+type Clearance struct {
+	Free  float64 `json:"free"`
+	Until Limit   `json:"until"`
+}
+
+// Answer is the answer to a question that the sensors may leave open.
+type Answer string
+
+// The answers.
+const (
+	Yes      Answer = "yes"
+	No       Answer = "no"
+	NotKnown Answer = "unknown"
+)
+
+// Doorway is an opening in a wall. Bearing and Distance are those of its middle.
+type Doorway struct {
+	Bearing  float64 `json:"bearing"`
+	Distance float64 `json:"distance"`
+	Width    float64 `json:"width"`
+	Fits     bool    `json:"fits"`
 }
 
 // Limit is what ends the free way.
@@ -95,6 +150,9 @@ type Obstacle struct {
 	Height    float64   `json:"height"`
 	Type      Type      `json:"type"`
 	Motion    Motion    `json:"motion,omitzero"`
+	Speed     float64   `json:"speed,omitzero"` // metres a second over the ground
+	// PersonSized is geometry: upright, free-standing, and of a child's or an adult's height and girth.
+	PersonSized bool `json:"person_sized,omitzero"`
 	// Remembered marks an obstacle that this frame does not show, last seen Age seconds ago.
 	Remembered bool    `json:"remembered,omitzero"`
 	Age        float64 `json:"age,omitzero"`
@@ -151,6 +209,8 @@ type Floor struct {
 	Height float64     `json:"height"`
 	Pitch  float64     `json:"pitch"`
 	Roll   float64     `json:"roll"`
+	// Confirmed says that a mount is known, or that the robot has driven onto the surface that it saw.
+	Confirmed bool `json:"confirmed"`
 }
 
 // MarshalJSON leaves out the pose of a floor that is not known.

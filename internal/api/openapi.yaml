@@ -252,12 +252,17 @@ components:
         x: {type: number}
         "y": {type: number}
         theta: {type: number, description: Radians counter-clockwise from the map's x axis.}
+        z: {type: number}
+        pitch: {type: number, description: "Radians, positive with the nose down."}
+        roll: {type: number, description: "Radians, positive with the right side down."}
     Report:
       type: object
       description: Every field is optional, and one left out is unchanged.
       additionalProperties: false
       properties:
-        pose: {$ref: "#/components/schemas/Pose"}
+        pose: {$ref: "#/components/schemas/Pose", description: The base on the map. It may jump.}
+        odom: {$ref: "#/components/schemas/Pose", description: The base by odometry.}
+        of_camera: {type: boolean, description: "The poses are the main camera's, and not the base's."}
         waypoint:
           description: A stop's id or name.
           oneOf: [{type: string, maxLength: 1000}, {type: number}]
@@ -307,13 +312,24 @@ components:
         timestamp: {type: string, format: date-time}
         summary: {type: string, maxLength: 200}
         decision: {type: string, enum: [proceed forward, slow down, turn left, turn right, stop]}
+        pose:
+          type: object
+          properties: {x: {type: number}, "y": {type: number}, theta: {type: number}, frame: {type: string, enum: [map, odom, estimated]}}
         ahead: {$ref: "#/components/schemas/Ahead"}
+        around:
+          type: object
+          properties:
+            left: {$ref: "#/components/schemas/Clearance"}
+            right: {$ref: "#/components/schemas/Clearance"}
+            behind: {$ref: "#/components/schemas/Clearance"}
+            can_turn: {type: string, enum: ["yes", "no", unknown]}
+        doorways: {type: array, items: {type: object, properties: {bearing: {type: number}, distance: {type: number}, width: {type: number}, fits: {type: boolean}}}}
         obstacles: {type: array, maxItems: 8, items: {$ref: "#/components/schemas/Obstacle"}}
         gaps: {type: array, items: {type: object, properties: {bearing: {type: number}, width: {type: number}, distance: {type: number}}}}
         steer: {type: object, properties: {bearing: {type: number}, distance: {type: number}}}
         floor:
           type: object
-          properties: {source: {type: string, enum: [fitted, mount, none]}, height: {type: number}, pitch: {type: number}, roll: {type: number}}
+          properties: {source: {type: string, enum: [fitted, mount, none]}, height: {type: number}, pitch: {type: number}, roll: {type: number}, confirmed: {type: boolean}}
         route:
           type: object
           properties: {waypoint: {type: string}, name: {type: string}, next: {type: string}, distance: {type: number}, bearing: {type: number}, progress: {type: number}}
@@ -340,6 +356,12 @@ components:
         free: {type: number}
         until: {type: string, enum: [obstacle, drop, unknown, range]}
         blind: {type: number}
+        slope: {type: number, description: "Degrees, positive uphill."}
+    Clearance:
+      type: object
+      properties:
+        free: {type: number}
+        until: {type: string, enum: [obstacle, drop, unknown, range]}
     Obstacle:
       type: object
       properties:
@@ -351,6 +373,8 @@ components:
         height: {type: number}
         type: {type: string, enum: [object, wall, low, overhang, drop, unknown]}
         motion: {type: string, enum: [approaching, moving]}
+        speed: {type: number}
+        person_sized: {type: boolean}
         remembered: {type: boolean}
         age: {type: number}
     Fact:
