@@ -9,6 +9,7 @@ import (
 	"errors"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/ros"
 )
 
 // ErrIncomplete takes the place of [io.EOF] at the end of a recording that is cut off, or of which
@@ -23,6 +24,10 @@ type Options struct {
 	Topic string
 	// PoseTopic is the topic of the robot's pose, or "none". If empty, the likeliest is taken.
 	PoseTopic string
+	// Frames names the robot's frames in a bag's tf.
+	Frames ros.Frames
+	// Sensors are further topics of a bag to read.
+	Sensors []ros.Sensor
 	// Note, if set, is told once of each thing that was chosen for the user, such as a calibration
 	// file. It is called from Open and Next.
 	Note func(text string)

@@ -31,6 +31,10 @@ type Options struct {
 	// the server's backlog.
 	MaxLag time.Duration `yaml:"max_lag"`
 
+	// Frames names the robot's frames in tf.
+	Frames ros.Frames `yaml:"-"`
+	// Sensors are further topics to subscribe to.
+	Sensors []ros.Sensor `yaml:"-"`
 	// Logger hears of silent topics, and of pose and status messages that cannot be used. Nil discards them.
 	Logger *slog.Logger `yaml:"-"`
 }
