@@ -39,6 +39,7 @@ type Frame struct {
 	// Time is when the frame was captured: on this machine's clock for a live source, and on the
 	// recording's for a recording. It is zero for a file without times.
 	Time      time.Time
+	Lag       time.Duration // from Time to its arrival, for a live source
 	Origin    Origin
 	Sensor    string    // its name under `sensors`; empty for the main camera
 	Placement Placement // zero unless the source says where the camera sits

@@ -6,82 +6,97 @@ import (
 	"time"
 )
 
-// maxWaitingReports bounds the reports that wait for a slow reader; the oldest gives way.
-const maxWaitingReports = 256
+const (
+	// DefaultMaxLag is the lag beyond which a [Mailbox] refuses a frame or a scan.
+	DefaultMaxLag = time.Second
+	// maxWaitingReports bounds the reports that wait for a slow reader; the oldest gives way.
+	maxWaitingReports = 256
+)
 
-// Mailbox hands a live source's readings to its reader. It holds only the newest frame, so a slow
-// reader sees the present and not a backlog, and it recycles frames, so a steady stream allocates
+// Mailbox hands a live source's readings to its reader. It holds only each sensor's newest, so a slow
+// reader sees the present and not a backlog, and it recycles them, so a steady stream allocates
 // nothing. Embedding one gives a source the Next and Health methods of a [LiveSource].
 type Mailbox struct {
-	wake chan struct{}
-
-	fillMu  sync.Mutex
-	filling *Frame // the writer's
+	wake  chan struct{}
+	clock Clock
+	main  *Slot
 
 	mu      sync.Mutex
-	waiting *Frame
-	unread  bool   // waiting holds a frame that Next has not returned
-	lent    *Frame // the reader's
-	reports []Report
-	health  Health
+	slots   []*Slot
+	reports []waitingReport
+	puts    uint64 // numbers the readings in their order of arrival
+	maxLag  time.Duration
+	problem string // the connection's last, for slots that are made later
 	failure error
+}
+
+type waitingReport struct {
+	Report
+	number uint64
 }
 
 // NewMailbox returns an empty mailbox.
 func NewMailbox() *Mailbox {
-	return &Mailbox{wake: make(chan struct{}, 1), filling: new(Frame), waiting: new(Frame), lent: new(Frame)}
+	m := &Mailbox{wake: make(chan struct{}, 1), maxLag: DefaultMaxLag}
+	m.main = m.Sensor("")
+	return m
 }
 
-// PutFrame has fill write a recycled frame, which is stamped with the present and [Camera] beforehand,
-// and offers it to the reader. If fill fails, the frame is counted as refused.
-func (m *Mailbox) PutFrame(fill func(*Frame) error) {
-	m.fillMu.Lock()
-	defer m.fillMu.Unlock()
-	*m.filling = Frame{Pix: m.filling.Pix, Time: time.Now(), Origin: Camera}
-	if err := fill(m.filling); err != nil {
-		m.Refuse(err)
-		return
-	}
-	m.update(func() {
-		if m.unread {
-			m.health.Dropped++
+// Clock returns the clock that dates the sender's readings.
+func (m *Mailbox) Clock() *Clock { return &m.clock }
+
+// SetMaxLag replaces [DefaultMaxLag]. Zero takes readings however late; they are as old all the same.
+func (m *Mailbox) SetMaxLag(limit time.Duration) {
+	m.update(func() { m.maxLag = limit })
+}
+
+// Sensor returns the slot of the sensor with that name, which is empty for the main camera.
+func (m *Mailbox) Sensor(name string) *Slot {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, slot := range m.slots {
+		if slot.name == name {
+			return slot
 		}
-		m.health.Received++
-		m.health.Problem = ""
-		m.waiting, m.filling, m.unread = m.filling, m.waiting, true
-	})
+	}
+	slot := &Slot{mailbox: m, name: name, health: Health{Problem: m.problem}, filling: new(parcel), waiting: new(parcel), lent: new(parcel)}
+	m.slots = append(m.slots, slot)
+	return slot
 }
 
-// PutReport stamps a report with the present and queues it.
+// PutFrame is [Slot.PutFrame] for a frame of the main camera that has just arrived with no stamp.
+func (m *Mailbox) PutFrame(fill func(*Frame) error) {
+	m.main.PutFrame(m.clock.Date("", time.Time{}, time.Now()), fill)
+}
+
+// PutReport queues a report. One with no Time has just arrived, and is dated by its Stamp.
 func (m *Mailbox) PutReport(report Report) {
-	report.Time = time.Now()
+	if report.Time.IsZero() {
+		report = report.Dated(&m.clock, time.Now())
+	}
 	m.update(func() {
 		if len(m.reports) == maxWaitingReports {
 			m.reports = m.reports[1:]
 		}
-		m.reports = append(m.reports, report)
+		m.puts++
+		m.reports = append(m.reports, waitingReport{report, m.puts})
 	})
 }
 
-// Skip counts a frame that a newer one overtook before it was even decoded.
-func (m *Mailbox) Skip() {
-	m.update(func() {
-		m.health.Received++
-		m.health.Dropped++
-	})
-}
+// Skip is [Slot.Skip] for the main camera.
+func (m *Mailbox) Skip() { m.main.Skip() }
 
-// Refuse counts a frame that could not be used, and records why.
-func (m *Mailbox) Refuse(reason error) {
-	m.update(func() {
-		m.health.Refused++
-		m.health.Problem = reason.Error()
-	})
-}
+// Refuse is [Slot.Refuse] for the main camera.
+func (m *Mailbox) Refuse(reason error) { m.main.Refuse(reason) }
 
-// SetProblem records why frames are not arriving, while the source keeps trying.
+// SetProblem records why nothing is arriving from any sensor, while the source keeps trying.
 func (m *Mailbox) SetProblem(problem error) {
-	m.update(func() { m.health.Problem = problem.Error() })
+	m.update(func() {
+		m.problem = problem.Error()
+		for _, slot := range m.slots {
+			slot.health.Problem = m.problem
+		}
+	})
 }
 
 // Fail ends the stream: Next returns err once the waiting readings have been taken.
@@ -100,13 +115,12 @@ func (m *Mailbox) update(change func()) {
 }
 
 // Health implements [LiveSource].
-func (m *Mailbox) Health() Health {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.health
-}
+func (m *Mailbox) Health() Health { return m.main.Health() }
 
-// Next implements [Source]. Reports and the newest frame come in their order of arrival.
+// SensorHealth returns the health of the sensor with that name.
+func (m *Mailbox) SensorHealth(name string) Health { return m.Sensor(name).Health() }
+
+// Next implements [Source]. Reports and each sensor's newest reading come in their order of arrival.
 func (m *Mailbox) Next(ctx context.Context) (Reading, error) {
 	for ctx.Err() == nil {
 		if reading, err := m.take(); err != nil || reading != (Reading{}) {
@@ -123,14 +137,19 @@ func (m *Mailbox) Next(ctx context.Context) (Reading, error) {
 func (m *Mailbox) take() (Reading, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	var first *Slot
+	for _, slot := range m.slots {
+		if slot.unread != 0 && (first == nil || slot.unread < first.unread) {
+			first = slot
+		}
+	}
 	switch {
-	case len(m.reports) > 0 && (!m.unread || !m.reports[0].Time.After(m.waiting.Time)):
-		report := m.reports[0]
+	case len(m.reports) > 0 && (first == nil || m.reports[0].number < first.unread):
+		report := m.reports[0].Report
 		m.reports = m.reports[1:]
 		return Reading{Report: &report}, nil
-	case m.unread:
-		m.lent, m.waiting, m.unread = m.waiting, m.lent, false
-		return Reading{Frame: m.lent}, nil
+	case first != nil:
+		return first.lend(), nil
 	}
 	return Reading{}, m.failure
 }

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
 )
@@ -97,5 +99,47 @@ func TestMailboxAllocatesNothingForAFrame(t *testing.T) {
 		_, _ = m.Next(ctx)
 	}); allocs != 0 {
 		t.Errorf("%g allocations a frame", allocs)
+	}
+}
+
+func TestMailboxKeepsTheNewestOfEachSensor(t *testing.T) {
+	m := depth.NewMailbox()
+	capture := depth.Capture{Time: time.Now(), Lag: 70 * time.Millisecond}
+	sweep := func(s *depth.Scan) error {
+		s.Ranges, s.AngleStep, s.RangeMax = append(s.Ranges, 1, 2, 3), 0.1, 10
+		return nil
+	}
+	for value := range uint16(3) {
+		m.Sensor("rear").PutFrame(capture, filledWith(value))
+		m.Sensor("lidar").PutScan(capture, sweep)
+		m.PutFrame(filledWith(10 + value))
+	}
+	m.Sensor("lidar").PutScan(capture, func(*depth.Scan) error { return nil })
+
+	if r, _ := m.Next(t.Context()); r.Frame.Sensor != "rear" || r.Frame.Pix[0] != 2 || r.Time() != capture.Time || r.Frame.Lag != capture.Lag {
+		t.Errorf("first came %+v", r.Frame)
+	}
+	if r, _ := m.Next(t.Context()); r.Scan.Sensor != "lidar" || len(r.Scan.Ranges) != 3 || r.Time() != capture.Time {
+		t.Errorf("second came %+v", r.Scan)
+	}
+	if r, _ := m.Next(t.Context()); r.Frame.Sensor != "" || r.Frame.Pix[0] != 12 {
+		t.Errorf("third came %+v", r.Frame)
+	}
+	if lidar := m.SensorHealth("lidar"); lidar.Received != 3 || lidar.Refused != 1 || lidar.Lag != 0.07 || m.Health().Refused != 0 {
+		t.Errorf("the lidar has %+v, and the main camera %+v", lidar, m.Health())
+	}
+}
+
+func TestMailboxRefusesWhatIsOld(t *testing.T) {
+	for cause, capture := range map[string]depth.Capture{
+		"use_sim_time": {Lag: 2 * time.Second},
+		"stand still":  {Frozen: true},
+		"suspended":    {Lag: 2 * time.Second, Slept: true},
+	} {
+		m := depth.NewMailbox()
+		m.Sensor("").PutFrame(capture, filledWith(1))
+		if got := m.Health(); got.Received != 0 || got.Frozen != capture.Frozen || !strings.Contains(got.Problem, cause) {
+			t.Errorf("%+v: got %+v", capture, got)
+		}
 	}
 }

@@ -9,8 +9,11 @@ import (
 	"time"
 )
 
-// MaxReportText is the longest waypoint, status or decision of a report, in bytes.
-const MaxReportText = 1000
+// Limits of a report, in bytes.
+const (
+	MaxReportText = 1000     // a waypoint, status or decision
+	MaxReportSize = 64 << 10 // the whole, in JSON
+)
 
 // Pose is the place of the robot's base: metres, and radians counter-clockwise from the x axis, as in ROS.
 type Pose struct {
@@ -22,6 +25,41 @@ type Pose struct {
 	Z     float64 `json:"z,omitzero"`
 	Pitch float64 `json:"pitch,omitzero"`
 	Roll  float64 `json:"roll,omitzero"`
+}
+
+// UnmarshalJSON demands x and y, and refuses null for any number. That is how JavaScript writes NaN, and
+// it must not read as the map's origin.
+func (p *Pose) UnmarshalJSON(data []byte) error {
+	var fields struct{ X, Y, Theta, Z, Pitch, Roll coordinate }
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&fields); err != nil {
+		return err
+	}
+	if !fields.X.given || !fields.Y.given {
+		return errors.New("a pose needs x and y, in metres")
+	}
+	*p = Pose{fields.X.value, fields.Y.value, fields.Theta.value, fields.Z.value, fields.Pitch.value, fields.Roll.value}
+	return nil
+}
+
+type coordinate struct {
+	value float64
+	given bool
+}
+
+func (c *coordinate) UnmarshalJSON(data []byte) error {
+	if c.given = string(data) != "null"; !c.given {
+		return errors.New("a pose holds null where a number belongs: leave out a pose that is not known")
+	}
+	return json.Unmarshal(data, &c.value)
+}
+
+// possible reports whether p, which may be nil, is a place on Earth with its tilt in radians.
+func (p *Pose) possible() bool {
+	const maxCoordinate = 1e8 // metres: above any UTM northing
+	return p == nil || math.Abs(p.X)+math.Abs(p.Y)+math.Abs(p.Z)+math.Abs(p.Theta) < maxCoordinate &&
+		math.Abs(p.Pitch) <= 2*math.Pi && math.Abs(p.Roll) <= 2*math.Pi
 }
 
 // Waypoint is the id or name of a stop. In JSON it may be a string or a number.
@@ -57,6 +95,8 @@ type Report struct {
 	// Origin is set for a report out of a recording or the simulator.
 	Origin Origin `json:"origin,omitempty"`
 
+	// Stamp is when the report was true, on its sender's clock. A receiver makes Time of it.
+	Stamp UnixTime `json:"time,omitzero"`
 	// Time is when the report was true, on the same clock as [Frame.Time].
 	Time time.Time `json:"-"`
 }
@@ -64,11 +104,14 @@ type Report struct {
 // ParseReport reads and validates one report in JSON. An unknown field is an error, as it is
 // most likely a misspelt one.
 func ParseReport(data []byte) (Report, error) {
+	if len(data) > MaxReportSize {
+		return Report{}, fmt.Errorf("a robot report of %d bytes is refused: the limit is %d", len(data), MaxReportSize)
+	}
 	var report Report
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&report); err != nil {
-		return Report{}, fmt.Errorf("not a robot report: %w", err)
+		return Report{}, fmt.Errorf("not a robot report: %.200s", err.Error()) // which may quote any of it
 	}
 	if len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
 		return Report{}, errors.New("not a robot report: more follows the first object; send one at a time")
@@ -78,12 +121,15 @@ func ParseReport(data []byte) (Report, error) {
 
 // Validate reports whether the values are possible.
 func (r Report) Validate() error {
-	const maxCoordinate = 1e8 // metres: above any UTM northing
 	switch {
 	case r.Progress != nil && !(*r.Progress >= 0 && *r.Progress <= 1):
 		return fmt.Errorf("progress is %g: give a fraction from 0 to 1", *r.Progress)
-	case r.Pose != nil && !(math.Abs(r.Pose.X)+math.Abs(r.Pose.Y)+math.Abs(r.Pose.Theta) < maxCoordinate):
-		return errors.New("the pose is not a place on a map: give x and y in metres and theta in radians")
+	case !r.Pose.possible():
+		return errors.New("the pose is not a place on a map: give x, y and z in metres, and theta, pitch and roll in radians")
+	case !r.Odom.possible():
+		return errors.New("odom is not a place: give x, y and z in metres, and theta, pitch and roll in radians")
+	case r.Stamp.Validate() != nil:
+		return fmt.Errorf("time is %w", r.Stamp.Validate())
 	case max(len(r.Waypoint), len(r.Status), len(r.Decision)) > MaxReportText:
 		return fmt.Errorf("a waypoint, status or decision is limited to %d bytes", MaxReportText)
 	case r.ClearBlind && r.ByAgent:
@@ -92,4 +138,17 @@ func (r Report) Validate() error {
 		return errors.New("the origin must be camera, recording or simulator")
 	}
 	return nil
+}
+
+// Dated returns the report with the Time that its sender's clock gives for its Stamp. Poses, odometry
+// and words often come from different programs, so each kind is a topic of its own.
+func (r Report) Dated(clock *Clock, arrived time.Time) Report {
+	topic := "report"
+	if r.Odom != nil {
+		topic = "report of odom"
+	} else if r.Pose != nil {
+		topic = "report of pose"
+	}
+	r.Time, r.Stamp = clock.Date(topic, r.Stamp.Time(), arrived).Time, 0
+	return r
 }

@@ -18,10 +18,18 @@ type Scan struct {
 	AngleMin, AngleStep float64
 	RangeMin, RangeMax  float64 // metres
 
-	Time      time.Time // of its capture, on the same clock as [Frame.Time]
+	Time      time.Time     // of its capture, on the same clock as [Frame.Time]
+	Lag       time.Duration // from Time to its arrival, for a live source
 	Origin    Origin
 	Sensor    string    // its name under `sensors`
 	Placement Placement // zero unless the source says where the lidar sits
+}
+
+// CopyFrom makes s an independent copy of other, reusing s's memory.
+func (s *Scan) CopyFrom(other *Scan) {
+	ranges := s.Ranges[:0]
+	*s = *other
+	s.Ranges = append(ranges, other.Ranges...)
 }
 
 // Validate reports whether s has beams, and possible angles and limits.

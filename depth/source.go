@@ -1,12 +1,26 @@
 package depth
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Reading is one thing that a source delivers: exactly one of its fields is set.
 type Reading struct {
 	Frame  *Frame
 	Scan   *Scan
 	Report *Report
+}
+
+// Time returns when the reading was captured.
+func (r Reading) Time() time.Time {
+	switch {
+	case r.Frame != nil:
+		return r.Frame.Time
+	case r.Scan != nil:
+		return r.Scan.Time
+	}
+	return r.Report.Time
 }
 
 // Source delivers frames, and robot reports where its transport carries them.
@@ -22,15 +36,19 @@ type Source interface {
 // LiveSource is a source that runs at its own pace and keeps only its newest frame.
 type LiveSource interface {
 	Source
-	// Health may be called from any goroutine.
+	// Health is the main camera's. It may be called from any goroutine.
 	Health() Health
 }
 
-// Health counts a live source's frames since it was opened.
+// Health counts one sensor's frames or scans since its source was opened.
 type Health struct {
 	Received uint64 `json:"received"` // whole frames, the dropped ones included
 	Dropped  uint64 `json:"dropped"`  // replaced by a newer one before they were taken
-	Refused  uint64 `json:"refused"`  // damaged, too large, not depth, or without intrinsics
+	Refused  uint64 `json:"refused"`  // damaged, too large, not depth, without intrinsics, or late
+	// Lag is that of the last one, taken or refused, in seconds. See [Capture].
+	Lag float64 `json:"lag"`
+	// Frozen says that the last one was refused because its stamps stand still.
+	Frozen bool `json:"frozen,omitempty"`
 	// Problem says why frames are not arriving, and is empty once one has.
 	Problem string `json:"problem,omitempty"`
 }

@@ -15,6 +15,8 @@ const (
 	usualInterval = time.Second / 30
 	// longestPause shortens a recording's gaps, which may be hours where its clock was set.
 	longestPause = 3 * time.Second
+	// longestDelay is how far playing may fall behind before it goes on from the present.
+	longestDelay = 200 * time.Millisecond
 )
 
 // Ended reports whether err is the end of a recording, whole or cut off.
@@ -73,7 +75,10 @@ func (p *player) playOnce(ctx context.Context, source depth.Source) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		p.put(reading)
+		if time.Since(due) > longestDelay {
+			due = time.Now()
+		}
+		p.put(reading, due)
 	}
 }
 
@@ -84,11 +89,8 @@ type pace struct {
 
 // before returns the pause between the previous reading and this one.
 func (p *pace) before(reading depth.Reading) time.Duration {
-	var recorded time.Time
-	if reading.Frame == nil {
-		recorded = reading.Report.Time
-	} else {
-		recorded = reading.Frame.Time
+	recorded := reading.Time()
+	if reading.Frame != nil && reading.Frame.Sensor == "" {
 		advanced := !p.lastFrame.IsZero() && recorded.After(p.lastFrame)
 		p.lastFrame = recorded
 		if !advanced {
@@ -104,17 +106,25 @@ func (p *pace) before(reading depth.Reading) time.Duration {
 	return pause
 }
 
-func (p *player) put(reading depth.Reading) {
-	if reading.Report != nil {
-		p.PutReport(*reading.Report)
-		return
+// put hands a reading on as captured when it was due, which keeps the recorded spacing.
+func (p *player) put(reading depth.Reading, due time.Time) {
+	capture := depth.Capture{Time: due, Lag: time.Since(due)}
+	switch {
+	case reading.Frame != nil:
+		p.Sensor(reading.Frame.Sensor).PutFrame(capture, func(f *depth.Frame) error {
+			f.CopyFrom(reading.Frame)
+			return nil
+		})
+	case reading.Scan != nil:
+		p.Sensor(reading.Scan.Sensor).PutScan(capture, func(s *depth.Scan) error {
+			s.CopyFrom(reading.Scan)
+			return nil
+		})
+	default:
+		report := *reading.Report
+		report.Time = due
+		p.PutReport(report)
 	}
-	p.PutFrame(func(f *depth.Frame) error {
-		arrived := f.Time
-		f.CopyFrom(reading.Frame)
-		f.Time = arrived
-		return nil
-	})
 }
 
 // Close implements [depth.Source].

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"sync"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
@@ -42,25 +43,24 @@ func Cause(err error) error {
 
 type source struct {
 	*depth.Mailbox
-	stop context.CancelFunc
-	done chan struct{}
+	stop    context.CancelFunc
+	workers sync.WaitGroup
 }
 
 // Start runs sessions until the source is closed. Its first problem is waiting.
 func Start(waiting string, session Session) depth.LiveSource {
 	ctx, stop := context.WithCancel(context.Background())
-	s := &source{Mailbox: depth.NewMailbox(), stop: stop, done: make(chan struct{})}
+	s := &source{Mailbox: depth.NewMailbox(), stop: stop}
 	s.SetProblem(errors.New(waiting))
-	go func() {
-		defer close(s.done)
-		s.Fail(s.run(ctx, session))
-	}()
+	s.workers.Go(func() { s.Clock().Watch(ctx) })
+	s.workers.Go(func() { s.Fail(s.run(ctx, session)) })
 	return s
 }
 
 func (s *source) run(ctx context.Context, session Session) error {
 	for pause := shortestPause; ; pause = min(2*pause, longestPause) {
 		before := s.Health().Received
+		s.Clock().Reconnected()
 		err := session(ctx, s.Mailbox)
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -87,6 +87,6 @@ func (s *source) run(ctx context.Context, session Session) error {
 // Close implements [depth.Source].
 func (s *source) Close() error {
 	s.stop()
-	<-s.done
+	s.workers.Wait()
 	return nil
 }
