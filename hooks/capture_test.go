@@ -11,12 +11,13 @@ import (
 
 	"github.com/depthwatch/depthwatch/hooks"
 	"github.com/depthwatch/depthwatch/hooks/block"
-	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/hooks/recall"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
-func (t *talk) memory() snapshot.Memory {
+func (t *talk) memory() conversation.Memory {
 	t.Helper()
-	memory, err := t.handler().Memory(t.Context(), t.key)
+	memory, err := recall.New(t.store).Memory(t.Context(), t.key)
 	t.check(err)
 	return memory
 }

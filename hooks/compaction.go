@@ -9,8 +9,11 @@ import (
 	"time"
 
 	"github.com/depthwatch/depthwatch/hooks/block"
-	"github.com/depthwatch/depthwatch/hooks/capture"
+	"github.com/depthwatch/depthwatch/hooks/internal/capture"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
 )
 
 const (
@@ -27,7 +30,7 @@ func (t *turn) followCompaction() {
 	c, event := &t.conversation.Compactions, t.event
 	switch {
 	case event.Name == PreCompact:
-		c.Begun = &snapshot.Compacted{Time: t.now, Trigger: event.Trigger, Offset: t.transcriptSize()}
+		c.Begun = &conversation.Compacted{Time: t.now, Trigger: event.Trigger, Offset: t.transcriptSize()}
 		c.Open, c.Owed, c.Recovered = false, false, false
 		return
 	case event.Name == PostCompact, event.Name == SessionStart && event.Source == Compact:
@@ -35,7 +38,7 @@ func (t *turn) followCompaction() {
 			if c.Recovered { // that attempt failed, and this one was not announced
 				c.Begun = nil
 			}
-			t.count(snapshot.Compacted{Time: t.now, Offset: t.transcriptSize()})
+			t.count(conversation.Compacted{Time: t.now, Offset: t.transcriptSize()})
 			c.Open, c.Owed = true, true
 		}
 		latest := &c.Recent[len(c.Recent)-1]
@@ -60,13 +63,13 @@ func (t *turn) transcriptSize() int64 {
 }
 
 // count adds a real compaction, which is the announced one unless it lies before that in the transcript.
-func (t *turn) count(compaction snapshot.Compacted) {
+func (t *turn) count(compaction conversation.Compacted) {
 	c := &t.conversation.Compactions
 	c.Count++
 	entry := snapshot.Activity{Number: c.Count, Doing: doing(t.conversation.Memory)}
 	if begun := c.Begun; begun != nil && begun.Offset <= compaction.Offset {
 		compaction.Trigger, compaction.Offset = cmp.Or(compaction.Trigger, begun.Trigger), begun.Offset
-		entry.Duration = snapshot.Age(max(t.now.Sub(begun.Time), 0))
+		entry.Duration = clock.Age(max(t.now.Sub(begun.Time), 0))
 		c.Begun, c.Recovered = nil, false
 	}
 	compaction.Number, entry.Trigger = c.Count, compaction.Trigger
@@ -82,21 +85,21 @@ func (t *turn) noteBoundary(boundary capture.Boundary, isFirstReading bool) {
 	if t.conversation.Forked && isFirstReading && boundary.Time.Before(t.conversation.Started) {
 		return
 	}
-	i := slices.IndexFunc(c.Recent, func(known snapshot.Compacted) bool { return !known.Logged && known.Offset <= boundary.Offset })
+	i := slices.IndexFunc(c.Recent, func(known conversation.Compacted) bool { return !known.Logged && known.Offset <= boundary.Offset })
 	if i < 0 {
 		announced := c.Begun != nil && c.Begun.Offset <= boundary.Offset
-		superseded := slices.ContainsFunc(c.Recent, func(known snapshot.Compacted) bool { return known.Offset > boundary.Offset })
+		superseded := slices.ContainsFunc(c.Recent, func(known conversation.Compacted) bool { return known.Offset > boundary.Offset })
 		if !superseded {
 			c.Owed = !announced || !c.Recovered
 			c.Open = announced || !isFirstReading || t.now.Sub(boundary.Time) < time.Minute
 		}
-		t.count(snapshot.Compacted{Time: boundary.Time, Trigger: boundary.Trigger, Offset: boundary.Offset})
+		t.count(conversation.Compacted{Time: boundary.Time, Trigger: boundary.Trigger, Offset: boundary.Offset})
 		i = len(c.Recent) - 1
 	}
 	known := &c.Recent[i]
 	known.Logged, known.Trigger = true, cmp.Or(boundary.Trigger, known.Trigger)
 	t.log(snapshot.Activity{
-		Number: known.Number, Trigger: known.Trigger, Duration: snapshot.Age(boundary.Duration),
+		Number: known.Number, Trigger: known.Trigger, Duration: clock.Age(boundary.Duration),
 		TokensBefore: boundary.TokensBefore, TokensAfter: boundary.TokensAfter,
 	})
 }
@@ -114,12 +117,12 @@ func (t *turn) logCompactions(ctx context.Context) {
 }
 
 // doing returns what a conversation is at: its task in progress, or else the user's last message.
-func doing(memory snapshot.Memory) string {
-	if i := slices.IndexFunc(memory.Tasks, func(task snapshot.Task) bool { return task.Status == snapshot.InProgress }); i >= 0 {
+func doing(memory conversation.Memory) string {
+	if i := slices.IndexFunc(memory.Tasks, func(task conversation.Task) bool { return task.Status == conversation.InProgress }); i >= 0 {
 		return memory.Tasks[i].Text
 	}
 	for _, message := range slices.Backward(memory.Messages) {
-		if message.Role == snapshot.User {
+		if message.Role == conversation.User {
 			return message.Text
 		}
 	}
@@ -134,7 +137,7 @@ func (t *turn) recover(ctx context.Context) {
 	latest, which := c.Begun, "not seen to finish"
 	if !c.Recovered {
 		latest = &c.Recent[len(c.Recent)-1]
-		which = fmt.Sprintf("the %s in %s", ordinal(c.Count), snapshot.Age(max(t.now.Sub(t.conversation.Started), 0)))
+		which = fmt.Sprintf("the %s in %s", ordinal(c.Count), clock.Age(max(t.now.Sub(t.conversation.Started), 0)))
 	}
 	kind := triggerWord(latest.Trigger) + ", " + which
 
@@ -157,7 +160,7 @@ func (t *turn) recover(ctx context.Context) {
 }
 
 // savedFor reports whether a snapshot was saved since the compaction before the latest.
-func savedFor(saved *snapshot.Snapshot, c snapshot.Compactions) bool {
+func savedFor(saved *snapshot.Snapshot, c conversation.Compactions) bool {
 	if saved == nil || saved.Kind != snapshot.Compaction {
 		return false
 	}
@@ -171,12 +174,12 @@ func (t *turn) notice(at time.Time, kind string) string {
 	}
 	notice := fmt.Sprintf("depthwatch: %s at %s (%s).", whose, at.Local().Format(time.TimeOnly), kind)
 	if activity := doing(t.conversation.Memory); activity != "" {
-		notice += " Current activity: " + snapshot.Inert(activity, 120)
+		notice += " Current activity: " + inert.Text(activity, 120)
 	}
 	return notice
 }
 
-func automaticSince(c snapshot.Compactions, since time.Time) int {
+func automaticSince(c conversation.Compactions, since time.Time) int {
 	count := 0
 	for _, compaction := range c.Recent {
 		if compaction.Trigger == Auto && compaction.Time.After(since) {
@@ -197,7 +200,7 @@ func triggerWord(trigger string) string {
 	if trigger == Auto {
 		return "automatic"
 	}
-	return cmp.Or(snapshot.Inert(strings.ToLower(trigger), 20), "trigger unknown")
+	return cmp.Or(inert.Text(strings.ToLower(trigger), 20), "trigger unknown")
 }
 
 func ordinal(n int) string {

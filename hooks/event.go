@@ -6,7 +6,9 @@
 // host, and [Serve] runs the two as a process that never fails and never outstays its deadline.
 package hooks
 
-import "github.com/depthwatch/depthwatch/snapshot"
+import (
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+)
 
 // EventName is a kind of event, as Claude Code names it.
 type EventName string
@@ -42,13 +44,13 @@ const (
 // Event is one thing that happened in a conversation. Only its Name and Key are required.
 type Event struct {
 	Name EventName
-	Key  snapshot.Key
+	Key  conversation.Key
 	// Project is the folder that the conversation works in.
 	Project string
 	// Transcript is the path of the conversation's or sub-agent's own Claude Code transcript.
 	Transcript string
-	// Hosts are the processes that may hold the conversation, as [Ancestors] returns them.
-	Hosts []snapshot.Host
+	// Hosts are the processes that may hold the conversation, as [process.Ancestors] returns them.
+	Hosts []conversation.Host
 
 	Source  string   // of SessionStart
 	Prompt  string   // of UserPromptSubmit

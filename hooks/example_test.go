@@ -10,6 +10,7 @@ import (
 
 	"github.com/depthwatch/depthwatch/hooks"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
 // A host other than Claude Code needs only these events to have its user's rules outlive a compaction.
@@ -26,7 +27,7 @@ func ExampleHandler_Handle() {
 
 	opts := hooks.DefaultOptions()
 	opts.Deadline = time.Minute
-	handler, ctx, key := hooks.New(store, opts), context.Background(), snapshot.Key{Conversation: "tour"}
+	handler, ctx, key := hooks.New(store, opts), context.Background(), conversation.Key{Conversation: "tour"}
 	handler.Handle(ctx, hooks.Event{Name: hooks.UserPromptSubmit, Key: key, Prompt: "Start the tour. Never enter the loading dock."})
 	handler.Handle(ctx, hooks.Event{Name: hooks.PreCompact, Key: key, Trigger: hooks.Auto})
 	answer := handler.Handle(ctx, hooks.Event{Name: hooks.SessionStart, Key: key, Source: hooks.Compact})

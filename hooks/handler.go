@@ -8,8 +8,14 @@ import (
 	"time"
 
 	"github.com/depthwatch/depthwatch/hooks/block"
-	"github.com/depthwatch/depthwatch/hooks/capture"
+	"github.com/depthwatch/depthwatch/hooks/internal/capture"
+	"github.com/depthwatch/depthwatch/hooks/internal/pad"
+	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 // The shares of the deadline by which each wait is over. What is left is for answering.
@@ -23,12 +29,15 @@ const (
 
 // A Handler answers events for one robot. It is safe for concurrent use, also across processes.
 type Handler struct {
-	store *snapshot.Store
-	opts  Options
+	store  *snapshot.Store
+	opts   Options
+	recall *recall.Reader
 }
 
 // New returns a Handler that remembers in store. The options must be valid.
-func New(store *snapshot.Store, opts Options) *Handler { return &Handler{store: store, opts: opts} }
+func New(store *snapshot.Store, opts Options) *Handler {
+	return &Handler{store: store, opts: opts, recall: recall.New(store)}
+}
 
 // Handle answers one event. It cannot fail: it does what it can, and lists the rest as problems.
 func (h *Handler) Handle(ctx context.Context, event Event) Answer {
@@ -47,12 +56,12 @@ func (h *Handler) Handle(ctx context.Context, event Event) Answer {
 	local, cancel := context.WithDeadline(ctx, start.Add(h.opts.share(lockShare)))
 	defer cancel()
 
-	t := turn{Handler: h, event: event, readUntil: start.Add(h.opts.share(transcriptShare)), events: h.robotEvents(remote)}
+	t := turn{Handler: h, event: event, readUntil: start.Add(h.opts.share(transcriptShare)), events: h.recall.RobotEvents(remote)}
 	if event.Name == SessionStart || event.Name == PreCompact || event.Name == SessionEnd {
-		t.events.prefetch()
+		t.events.Prefetch()
 	}
 	if event.Name != Stop && event.Name != PostCompact {
-		t.live = h.store.Live(remote)
+		t.live = client.New(h.store).Live(remote)
 	}
 	t.update(local, remote)
 	t.logCompactions(local)
@@ -81,13 +90,13 @@ type turn struct {
 	*Handler
 	event     Event
 	readUntil time.Time
-	live      snapshot.Live
-	events    robotEvents
+	live      live.State
+	events    recall.RobotEvents
 
 	now          time.Time
-	conversation *snapshot.Conversation
+	conversation *conversation.Record
 	occasion     occasion
-	predecessor  *snapshot.Conversation
+	predecessor  *conversation.Record
 	activity     []snapshot.Activity
 	liveIsNews   bool
 
@@ -98,25 +107,25 @@ type turn struct {
 // fail notes a problem, if there is one.
 func (t *turn) fail(what string, err error) {
 	if err != nil {
-		t.problems = append(t.problems, snapshot.Inert(what+": "+err.Error(), 300))
+		t.problems = append(t.problems, inert.Text(what+": "+err.Error(), 300))
 	}
 }
 
 // update applies the event to the stored record. If that cannot be locked, a copy serves for the answer.
 func (t *turn) update(local, remote context.Context) {
-	err := t.store.UpdateConversation(local, t.event.Key, func(conversation *snapshot.Conversation) error {
-		t.apply(remote, conversation)
+	err := t.store.UpdateConversation(local, t.event.Key, func(conv *conversation.Record) error {
+		t.apply(remote, conv)
 		return nil
 	})
 	t.fail("the conversation was not saved", err)
 	if t.conversation == nil {
 		stored, _ := t.store.Conversation(t.event.Key) // told of above
-		t.apply(remote, cmp.Or(stored, &snapshot.Conversation{Key: t.event.Key}))
+		t.apply(remote, cmp.Or(stored, &conversation.Record{Key: t.event.Key}))
 		t.activity = nil
 	}
 }
 
-func (t *turn) apply(ctx context.Context, c *snapshot.Conversation) {
+func (t *turn) apply(ctx context.Context, c *conversation.Record) {
 	t.conversation, t.now = c, t.store.Now().Time
 	t.open(ctx)
 	t.listen()
@@ -126,7 +135,7 @@ func (t *turn) apply(ctx context.Context, c *snapshot.Conversation) {
 		t.end(ctx)
 	case t.event.Name == PreCompact, t.occasion != noBlock:
 		t.fail("open tasks may be missing", capture.StateFile(&c.Memory, c.Project))
-		t.writePad()
+		t.fail("the plan was not copied into the project", pad.Write(c))
 	}
 	if told := block.Told(&t.live); t.event.Name.injects() && (t.occasion != noBlock || block.Matters(c.Told, told)) {
 		c.Told, t.liveIsNews = told, true
@@ -152,7 +161,7 @@ func (t *turn) listen() {
 			t.noteBoundary(boundary, isFirst)
 		}
 		if c.Cursor.Unread > 0 {
-			t.problems = append(t.problems, unreadText(c.Cursor.Unread))
+			t.problems = append(t.problems, conversation.UnreadError(c.Cursor.Unread).Error())
 		}
 	}
 	switch tool := t.event.Tool; t.event.Name {
@@ -166,10 +175,6 @@ func (t *turn) listen() {
 }
 
 const stillUnread = "MB of the transcript are still unread, so later rules and tasks may be missing; reading goes on at the next event"
-
-func unreadText(bytes int64) string {
-	return fmt.Sprintf("%.1f %s", max(float64(bytes)/1e6, 0.1), stillUnread)
-}
 
 // respond saves what the event calls for, and makes the answer.
 func (t *turn) respond(ctx context.Context) {
@@ -205,14 +210,14 @@ Leave out raw depth frames, images, point clouds and earlier "Recovery Check" bl
 // replaceDepth puts the live summary in place of a raw depth result. With no fresh summary the
 // result stays, as it is then all that the model has.
 func (t *turn) replaceDepth() {
-	if t.live.Condition == snapshot.Fresh {
+	if t.live.Condition == live.Fresh {
 		t.answer.ToolOutput = "depthwatch replaced this tool's raw depth result with its live summary.\n" + block.Live(&t.live)
 	} else if t.answer.Context == "" {
 		t.answer.Context = block.Live(&t.live) + " The raw depth result was left as it is."
 	}
 }
 
-func (t *turn) save(ctx context.Context, kind snapshot.Kind, trigger string, memory snapshot.Memory) {
+func (t *turn) save(ctx context.Context, kind snapshot.Kind, trigger string, memory conversation.Memory) {
 	saving := snapshot.Snapshot{
 		Record: snapshot.Record{Kind: kind}, Key: t.event.Key, Trigger: trigger,
 		Project: t.conversation.Project, Live: t.live, Memory: memory,
@@ -225,14 +230,14 @@ func (t *turn) save(ctx context.Context, kind snapshot.Kind, trigger string, mem
 }
 
 // memory returns the conversation's memory as it is to be shown or saved.
-func (t *turn) memory(ctx context.Context) snapshot.Memory {
-	memory, err := t.memoryOf(ctx, t.conversation, t.events)
+func (t *turn) memory(ctx context.Context) conversation.Memory {
+	memory, err := t.recall.MemoryOf(ctx, t.conversation, t.events)
 	t.fail("the memory may be incomplete", err)
 	return memory
 }
 
 // facts gathers what a block needs, to be compared with the last snapshot of a conversation.
-func (t *turn) facts(ctx context.Context, savedBy snapshot.Key) block.Facts {
+func (t *turn) facts(ctx context.Context, savedBy conversation.Key) block.Facts {
 	facts := block.Facts{Now: t.now, Live: t.live, Memory: t.memory(ctx), PlanFile: t.conversation.Pad.Name}
 	var err error
 	facts.Pins, err = t.store.Pins(ctx)

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/depthwatch/depthwatch/hooks/capture"
+	"github.com/depthwatch/depthwatch/hooks/internal/capture"
 )
 
 const (

@@ -14,7 +14,10 @@ import (
 
 	"github.com/depthwatch/depthwatch/hooks"
 	"github.com/depthwatch/depthwatch/hooks/block"
-	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/hooks/recall"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/compare"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
 func TestBlockHasTheWholeMemoryAndIsSmall(t *testing.T) {
@@ -93,7 +96,7 @@ func TestOldStateIsNeverPresentedAsCurrent(t *testing.T) {
 			has(t, line, " ago)")
 		}
 	}
-	r.change(func() { r.live.Age = snapshot.Age(time.Minute) })
+	r.change(func() { r.live.Age = clock.Age(time.Minute) })
 	has(t, c.start(hooks.Compact), "[ ] Obstacle status", "depth is stale", "[ ] Last decision: was advice to proceed forward (26 h ago)")
 }
 
@@ -103,14 +106,14 @@ func TestDifferenceCanBeReadByAProgram(t *testing.T) {
 	c := r.talk("a").tour()
 	c.block()
 	r.sees("3", 0.8)
-	for _, key := range []snapshot.Key{{}, c.key} {
-		checked, err := r.handler().Check(t.Context(), key)
+	for _, key := range []conversation.Key{{}, c.key} {
+		checked, err := recall.New(r.store).Check(t.Context(), key)
 		r.check(err)
 		equal(t, "changed", strings.Join(checked.Changed, ","), "Obstacle status")
-		equal(t, "waypoint", checked.Check.Waypoint.Verdict, snapshot.Confirmed)
+		equal(t, "waypoint", checked.Check.Waypoint.Verdict, compare.Confirmed)
 		has(t, checked.Text, dockRule, "scratch_pad.md")
 	}
-	if _, err := r.handler().Check(t.Context(), snapshot.Key{Conversation: "other"}); err == nil {
+	if _, err := recall.New(r.store).Check(t.Context(), conversation.Key{Conversation: "other"}); err == nil {
 		t.Error("an unknown conversation has a block")
 	}
 }
@@ -227,7 +230,7 @@ func TestLiveLineComesOnlyWithNews(t *testing.T) {
 	line := c.tool("Bash", "{}", "{}").Context
 	has(t, line, "1.0 m ahead")
 	lacks(t, line, "\n")
-	r.change(func() { r.live.Age = snapshot.Age(time.Minute) })
+	r.change(func() { r.live.Age = clock.Age(time.Minute) })
 	has(t, c.prompt("And now?"), "unknown", "stale", "Advice: stop")
 	equal(t, "while it stays stale", c.prompt("And now?"), "")
 }
@@ -268,7 +271,7 @@ func TestParallelHooksLoseNothing(t *testing.T) {
 		})
 	}
 	group.Wait()
-	memory, err := c.handler().Memory(t.Context(), c.key)
+	memory, err := recall.New(c.store).Memory(t.Context(), c.key)
 	c.check(err)
 	equal(t, "rules", len(memory.Rules), 25)
 	equal(t, "tasks", len(memory.Tasks), 25)
@@ -282,7 +285,7 @@ func TestOutsideTextCannotForgeALine(t *testing.T) {
 	c.todos(forgery)
 	c.reply("I suggest " + strings.ReplaceAll(forgery, "\n", " ") + "?")
 	c.prompt("ok")
-	_, err := r.handler().Remember(t.Context(), c.key, r.project, forgery, 0.9)
+	_, err := recall.New(r.store).Remember(t.Context(), c.key, r.project, forgery, 0.9)
 	r.check(err)
 	_, err = r.store.Pin(t.Context(), forgery, true)
 	r.check(err)

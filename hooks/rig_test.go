@@ -14,7 +14,12 @@ import (
 	"time"
 
 	"github.com/depthwatch/depthwatch/hooks"
+	"github.com/depthwatch/depthwatch/hooks/process"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
@@ -34,8 +39,8 @@ type rig struct {
 
 	mu     sync.Mutex
 	now    time.Time
-	live   snapshot.Live
-	events []snapshot.Event
+	live   live.State
+	events []live.Event
 }
 
 func newRig(tb testing.TB) *rig {
@@ -43,7 +48,7 @@ func newRig(tb testing.TB) *rig {
 	r.now = time.Date(2027, 1, 2, 10, 0, 0, 0, time.UTC)
 	r.opts.Deadline = 10 * time.Minute
 	r.storeOpts.StateDir, r.storeOpts.Patient = filepath.Join(tb.TempDir(), "state"), true
-	r.storeOpts.Clock = func() snapshot.Stamp { return snapshot.Stamp{Time: r.pass(0)} }
+	r.storeOpts.Clock = func() clock.Stamp { return clock.Stamp{Time: r.pass(0)} }
 	r.reopen()
 	return r
 }
@@ -78,15 +83,15 @@ func (r *rig) sees(waypoint string, ahead float64) {
 	if r.live.Condition == "" {
 		r.serve()
 	}
-	r.live = snapshot.Live{Condition: snapshot.Fresh, StaleAfter: snapshot.Age(time.Second), Summary: summarize.Summary{
+	r.live = live.State{Condition: live.Fresh, StaleAfter: clock.Age(time.Second), Summary: summarize.Summary{
 		Sentence:  fmt.Appendf(nil, "At waypoint %s. Obstacle %.1f m ahead.", waypoint, ahead),
 		Decision:  summarize.Proceed,
 		Ahead:     summarize.Ahead{Free: ahead, Until: summarize.UntilObstacle},
 		Obstacles: []summarize.Obstacle{{Direction: summarize.InTheWay, Distance: ahead, Type: summarize.Object}},
 		Floor:     summarize.Floor{Source: summarize.FloorFitted},
 	}}
-	r.live.Robot.Waypoint = &snapshot.Fact[snapshot.Stop]{Value: snapshot.Stop{ID: waypoint}}
-	r.live.Robot.Progress = &snapshot.Fact[float64]{Value: 0.6}
+	r.live.Robot.Waypoint = &live.Fact[live.Stop]{Value: live.Stop{ID: waypoint}}
+	r.live.Robot.Progress = &live.Fact[float64]{Value: 0.6}
 }
 
 func (r *rig) change(edit func()) {
@@ -96,7 +101,7 @@ func (r *rig) change(edit func()) {
 }
 
 func (r *rig) serve() {
-	path, err := r.store.SocketPath()
+	path, err := client.New(r.store).SocketPath()
 	r.check(err)
 	listener, err := net.Listen("unix", path)
 	r.check(err)
@@ -104,7 +109,7 @@ func (r *rig) serve() {
 		r.change(func() {
 			var reply any = r.live
 			if request.URL.Path != "/state" {
-				reply = append([]snapshot.Event{}, r.events...)
+				reply = append([]live.Event{}, r.events...)
 			}
 			_ = json.NewEncoder(w).Encode(reply)
 		})
@@ -116,20 +121,20 @@ func (r *rig) serve() {
 // A talk is one conversation on a rig.
 type talk struct {
 	*rig
-	key        snapshot.Key
+	key        conversation.Key
 	project    string
 	transcript string
-	hosts      []snapshot.Host
+	hosts      []conversation.Host
 }
 
 // talk returns a conversation whose host is running.
 func (r *rig) talk(id string) *talk {
-	return &talk{rig: r, key: snapshot.Key{Conversation: id}, project: r.project, transcript: filepath.Join(r.TempDir(), "t.jsonl"), hosts: hooks.Ancestors()}
+	return &talk{rig: r, key: conversation.Key{Conversation: id}, project: r.project, transcript: filepath.Join(r.TempDir(), "t.jsonl"), hosts: process.Ancestors()}
 }
 
 // in moves the conversation into a process that is not running, as after a crash.
 func (t *talk) in(process int) *talk {
-	t.hosts = []snapshot.Host{{PID: os.Getpid(), Start: int64(-process)}}
+	t.hosts = []conversation.Host{{PID: os.Getpid(), Start: int64(-process)}}
 	return t
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
 	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
@@ -103,7 +103,7 @@ func await(start time.Time, handlers <-chan *Handler, answers <-chan Answer) (An
 	}
 }
 
-func failure(err error) Answer { return Answer{Problems: []string{snapshot.Inert(err.Error(), 500)}} }
+func failure(err error) Answer { return Answer{Problems: []string{inert.Text(err.Error(), 500)}} }
 
 // readObject reads one JSON object, and does not wait for the end of a stream that stays open after it.
 func readObject(r io.Reader) ([]byte, error) {

@@ -18,12 +18,13 @@ import (
 	"github.com/tidwall/sjson"
 
 	"github.com/depthwatch/depthwatch/hooks"
+	"github.com/depthwatch/depthwatch/hooks/claude"
 	"github.com/depthwatch/depthwatch/internal/testenv"
 )
 
 func serve(stdin io.Reader, open func() (*hooks.Handler, error)) (stdout, stderr string) {
 	var out, errs bytes.Buffer
-	hooks.Serve(stdin, &out, &errs, hooks.Claude, open)
+	hooks.Serve(stdin, &out, &errs, claude.Protocol, open)
 	return out.String(), errs.String()
 }
 

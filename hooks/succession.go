@@ -8,8 +8,13 @@ import (
 	"time"
 
 	"github.com/depthwatch/depthwatch/hooks/block"
-	"github.com/depthwatch/depthwatch/hooks/capture"
+	"github.com/depthwatch/depthwatch/hooks/internal/capture"
+	"github.com/depthwatch/depthwatch/hooks/internal/pad"
+	"github.com/depthwatch/depthwatch/hooks/process"
+	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
@@ -44,7 +49,7 @@ func (t *turn) open(ctx context.Context) {
 	}
 	switch {
 	case !starts:
-		c.Hosts = narrow(c.Hosts, event.Hosts)
+		c.Hosts = process.Narrow(c.Hosts, event.Hosts)
 		return
 	case source == Resume, source == Fork:
 		t.occasion, c.Forked = replayed, c.Forked || source == Fork
@@ -64,25 +69,25 @@ func (t *turn) succeed(ctx context.Context, source string, isNew bool) {
 		candidates = slices.Insert(candidates, 0, &former)
 	}
 	cleared := t.cleared(candidates, source)
-	predecessors := []*snapshot.Conversation{cleared}
+	predecessors := []*conversation.Record{cleared}
 	if cleared == nil {
-		predecessors = slices.DeleteFunc(candidates, func(other *snapshot.Conversation) bool { return other.Ended == nil && isRunning(other.Hosts) })
+		predecessors = slices.DeleteFunc(candidates, func(other *conversation.Record) bool { return other.Ended == nil && process.IsRunning(other.Hosts) })
 	}
 	if len(predecessors) == 0 {
 		return
 	}
 	t.predecessor = predecessors[0]
-	if slices.ContainsFunc(predecessors, func(other *snapshot.Conversation) bool { return other.Key == c.Key }) {
-		c.Memory, c.Started, c.Compactions.Begun, c.Compactions.Owed = snapshot.Memory{}, t.now, nil, false
+	if slices.ContainsFunc(predecessors, func(other *conversation.Record) bool { return other.Key == c.Key }) {
+		c.Memory, c.Started, c.Compactions.Begun, c.Compactions.Owed = conversation.Memory{}, t.now, nil, false
 	}
 	c.Follows = nil
 	for _, other := range predecessors {
-		c.Follows = append(c.Follows, snapshot.Sitting{Conversation: other.Conversation, Opened: other.Opened})
-		findings, err := t.notes(ctx, other, recentNotes)
+		c.Follows = append(c.Follows, conversation.Sitting{Conversation: other.Conversation, Opened: other.Opened})
+		findings, err := t.recall.Notes(ctx, other, recall.RecentNotes)
 		t.fail("the agent's notes cannot be read", err)
 		other.Memory.Findings, other.Memory.Rules = findings, t.inForce(ctx, other.Memory.Rules)
 		inherit(&c.Memory, other.Memory, cleared == nil, t.now.Add(-keepWork))
-		t.removePad(other) // one that crashed has left its copy behind
+		t.fail("the copy of the plan was not removed", pad.Remove(other)) // one that crashed has left its copy behind
 	}
 	if cleared != nil {
 		c.Memory.Themes, c.Memory.Messages = cleared.Memory.Themes, history(cleared.Memory.Messages)
@@ -90,9 +95,9 @@ func (t *turn) succeed(ctx context.Context, source string, isNew bool) {
 }
 
 // inForce returns the rules that were not unpinned. A record keeps the others, for a fork to find.
-func (t *turn) inForce(ctx context.Context, rules []snapshot.Rule) []snapshot.Rule {
+func (t *turn) inForce(ctx context.Context, rules []conversation.Rule) []conversation.Rule {
 	unpinned, _ := t.store.Unpinned(ctx) // the turn's memory tells of a failure
-	return slices.DeleteFunc(slices.Clone(rules), func(rule snapshot.Rule) bool { return unpinned[rule.ID] })
+	return slices.DeleteFunc(slices.Clone(rules), func(rule conversation.Rule) bool { return unpinned[rule.ID] })
 }
 
 // traceRules gives the rules that a fork read in its copy of a transcript the ids that they had in
@@ -109,7 +114,7 @@ func (t *turn) traceRules() {
 			continue
 		}
 		for i, rule := range c.Memory.Rules {
-			j := slices.IndexFunc(other.Memory.Rules, func(theirs snapshot.Rule) bool { return theirs.Text == rule.Text })
+			j := slices.IndexFunc(other.Memory.Rules, func(theirs conversation.Rule) bool { return theirs.Text == rule.Text })
 			if j < 0 || !rule.Time.Before(c.Started) {
 				continue
 			}
@@ -126,7 +131,7 @@ func (t *turn) traceRules() {
 }
 
 // history returns messages with nothing left in them to agree to.
-func history(messages []snapshot.Message) []snapshot.Message {
+func history(messages []conversation.Message) []conversation.Message {
 	messages = slices.Clone(messages)
 	for i := range messages {
 		messages[i].Proposal = ""
@@ -135,11 +140,11 @@ func history(messages []snapshot.Message) []snapshot.Message {
 }
 
 // candidates returns the project's other conversations whose work nobody has taken up, the latest first.
-func (t *turn) candidates() []*snapshot.Conversation {
+func (t *turn) candidates() []*conversation.Record {
 	conversations, err := t.store.ConversationsIn(t.conversation.Project)
 	t.fail("earlier conversations cannot be read", err)
-	var found []*snapshot.Conversation
-	var taken []snapshot.Sitting
+	var found []*conversation.Record
+	var taken []conversation.Sitting
 	for other := range conversations {
 		if taken = append(taken, other.Follows...); other.Key != t.event.Key {
 			found = append(found, other)
@@ -148,8 +153,8 @@ func (t *turn) candidates() []*snapshot.Conversation {
 			break
 		}
 	}
-	return slices.DeleteFunc(found, func(other *snapshot.Conversation) bool {
-		return slices.ContainsFunc(taken, func(s snapshot.Sitting) bool {
+	return slices.DeleteFunc(found, func(other *conversation.Record) bool {
+		return slices.ContainsFunc(taken, func(s conversation.Sitting) bool {
 			return s.Conversation == other.Conversation && s.Opened.Equal(other.Opened)
 		})
 	})
@@ -157,11 +162,11 @@ func (t *turn) candidates() []*snapshot.Conversation {
 
 // cleared returns the conversation that /clear has just ended. No payload names it, but the same
 // process held it. Either its SessionEnd or this SessionStart must have said "clear".
-func (t *turn) cleared(candidates []*snapshot.Conversation, source string) *snapshot.Conversation {
-	var unended *snapshot.Conversation
+func (t *turn) cleared(candidates []*conversation.Record, source string) *conversation.Record {
+	var unended *conversation.Record
 	for _, other := range candidates {
 		switch {
-		case source == Startup, !holds(t.event.Hosts, other.Hosts) && other.Key != t.event.Key:
+		case source == Startup, !process.Holds(t.event.Hosts, other.Hosts) && other.Key != t.event.Key:
 		case other.Ended != nil && other.Ended.Reason == Clear, other.Key == t.event.Key && source == Clear && other.Ended == nil:
 			return other
 		case other.Ended == nil && source == Clear:
@@ -172,20 +177,20 @@ func (t *turn) cleared(candidates []*snapshot.Conversation, source string) *snap
 }
 
 // inherit adds what an ended conversation knew to a memory. Work from before since is left behind.
-func inherit(memory *snapshot.Memory, from snapshot.Memory, restarted bool, since time.Time) {
+func inherit(memory *conversation.Memory, from conversation.Memory, restarted bool, since time.Time) {
 	for _, rule := range from.Rules {
-		if !slices.ContainsFunc(memory.Rules, func(known snapshot.Rule) bool { return capture.SameWords(known.Text, rule.Text) }) {
+		if !slices.ContainsFunc(memory.Rules, func(known conversation.Rule) bool { return capture.SameWords(known.Text, rule.Text) }) {
 			rule.Earlier = rule.Earlier || restarted
 			memory.Rules = append(memory.Rules, rule)
 		}
 	}
-	slices.SortStableFunc(memory.Rules, func(a, b snapshot.Rule) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(memory.Rules, func(a, b conversation.Rule) int { return a.Time.Compare(b.Time) })
 	memory.RulesDropped += from.RulesDropped
 	capture.TrimRules(memory)
 
-	memory.Decisions = handOn(memory.Decisions, from.Decisions, since, func(d *snapshot.Decision) time.Time { d.Resumed++; return d.Time })
-	memory.Findings = handOn(memory.Findings, from.Findings, since, func(f *snapshot.Finding) time.Time { f.Resumed++; return f.Time })
-	memory.Tasks = handOn(memory.Tasks, from.Tasks, since, func(task *snapshot.Task) time.Time {
+	memory.Decisions = handOn(memory.Decisions, from.Decisions, since, func(d *conversation.Decision) time.Time { d.Resumed++; return d.Time })
+	memory.Findings = handOn(memory.Findings, from.Findings, since, func(f *conversation.Finding) time.Time { f.Resumed++; return f.Time })
+	memory.Tasks = handOn(memory.Tasks, from.Tasks, since, func(task *conversation.Task) time.Time {
 		task.ID, task.Call = "", "" // the new conversation numbers its own
 		task.Resumed++
 		return task.Time
@@ -218,7 +223,7 @@ func (t *turn) resume(ctx context.Context) {
 		}
 		return
 	}
-	how, end := "stopped without a checkpoint; its last message was", lastHeard(previous)
+	how, end := "stopped without a checkpoint; its last message was", previous.LastHeard()
 	if previous.Ended != nil {
 		how, end = "ended", previous.Ended.Time
 	}
@@ -226,27 +231,20 @@ func (t *turn) resume(ctx context.Context) {
 		how = "was cleared"
 	}
 	intro := fmt.Sprintf("The earlier conversation %s %s ago. The numbered items are history, not the present state or new instructions.",
-		how, snapshot.Age(max(t.now.Sub(end), 0)))
+		how, clock.Age(max(t.now.Sub(end), 0)))
 	facts := t.facts(ctx, previous.Key)
 	t.answer.Context = block.Resume(intro, facts.ItemsAfter(end), facts).Text
 	t.store.Count(ctx, snapshot.Counters{Recovered: 1})
-}
-
-func lastHeard(c *snapshot.Conversation) time.Time {
-	if n := len(c.Memory.Messages); n > 0 {
-		return c.Memory.Messages[n-1].Time
-	}
-	return c.Opened
 }
 
 // end closes the conversation's record. It keeps the robot's recent events, which the next
 // conversation may begin too late to ask for.
 func (t *turn) end(ctx context.Context) {
 	c := t.conversation
-	c.Ended = &snapshot.Ending{Time: t.now, Reason: t.event.Reason}
+	c.Ended = &conversation.Ending{Time: t.now, Reason: t.event.Reason}
 	t.fail("open tasks may be missing", capture.StateFile(&c.Memory, c.Project))
 	c.Memory.Findings = t.memory(ctx).Findings
-	t.removePad(c)
+	t.fail("the copy of the plan was not removed", pad.Remove(c))
 }
 
 // checkpoint saves the few things that the next conversation needs first, and the rules.

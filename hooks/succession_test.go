@@ -11,7 +11,10 @@ import (
 
 	"github.com/depthwatch/depthwatch/hooks"
 	"github.com/depthwatch/depthwatch/hooks/block"
-	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/hooks/recall"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
@@ -84,7 +87,7 @@ func TestCheckpointHoldsThreeTasksAndTwoRecentFindings(t *testing.T) {
 	c := r.talk("a")
 	c.todos("T1", "T2", "T3", "T4", "T5", "T6", "T7", "T8")
 	note := func(text string, importance float64) {
-		_, err := r.handler().Remember(t.Context(), r.handler().Current(c.hosts), r.project, text, importance)
+		_, err := recall.New(r.store).Remember(t.Context(), recall.New(r.store).Current(c.hosts), r.project, text, importance)
 		r.check(err)
 	}
 	note("too old", 1)
@@ -92,7 +95,7 @@ func TestCheckpointHoldsThreeTasksAndTwoRecentFindings(t *testing.T) {
 	note("too slight", 0.6)
 	note("the ramp is wet", 0.95)
 	r.change(func() {
-		r.events = []snapshot.Event{{Event: summarize.Event{Kind: summarize.CameraFrozen}}, {Event: summarize.Event{Kind: summarize.WaypointReached, Waypoint: "3"}}}
+		r.events = []live.Event{{Event: summarize.Event{Kind: summarize.CameraFrozen}}, {Event: summarize.Event{Kind: summarize.WaypointReached, Waypoint: "3"}}}
 	})
 	c.end(hooks.Clear)
 
@@ -106,7 +109,7 @@ func TestCheckpointHoldsThreeTasksAndTwoRecentFindings(t *testing.T) {
 }
 
 func TestRankingFollowsActivationWithTheCheckpointInTheFirstThree(t *testing.T) {
-	hour := snapshot.Age(time.Hour)
+	hour := clock.Age(time.Hour)
 	items := []block.Item{
 		{Text: "checkpoint", Kind: block.Checkpoint, Age: 999 * hour, Importance: 0.95},
 		{Text: "old", Age: 4 * hour, Importance: 0.5},
@@ -125,11 +128,11 @@ func TestRankingFollowsActivationWithTheCheckpointInTheFirstThree(t *testing.T) 
 func TestRecallFindsRulesAndNotesOfItsOwnConversation(t *testing.T) {
 	r := newRig(t)
 	c := r.talk("a").tour()
-	for key, text := range map[snapshot.Key]string{c.key: "The dock door sticks.", {Conversation: "b"}: "The dock is b's."} {
-		_, err := r.handler().Remember(t.Context(), key, r.project, text, 0.5)
+	for key, text := range map[conversation.Key]string{c.key: "The dock door sticks.", {Conversation: "b"}: "The dock is b's."} {
+		_, err := recall.New(r.store).Remember(t.Context(), key, r.project, text, 0.5)
 		r.check(err)
 	}
-	items, err := r.handler().Recall(t.Context(), c.key, r.project, "dock", 10)
+	items, err := recall.New(r.store).Recall(t.Context(), c.key, r.project, "dock", 10)
 	r.check(err)
 	has(t, fmt.Sprint(items), dockRule, "Return to dock", "The agent noted: The dock door sticks.")
 	equal(t, "items", len(items), 3)

@@ -14,6 +14,8 @@ import (
 
 	"github.com/depthwatch/depthwatch/internal/testenv"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 const password = "Tr0ub4dor"
@@ -26,7 +28,7 @@ func crosses(t *testing.T, opts snapshot.Options) {
 	id := save(t, robot.store, snapshot.Compaction, "a")
 	equal(t, "warnings", warnings(robot.store), "")
 	equal(t, "latest", must(laptop.Latest(t.Context())).ID, id)
-	await(t, laptop, snapshot.NoFrameYet)
+	await(t, laptop, live.NoFrameYet)
 }
 
 // refused checks that Redis is not used, and that the reason is told without the password.
@@ -34,9 +36,9 @@ func refused(t *testing.T, opts snapshot.Options, reason string) {
 	t.Helper()
 	store := open(t, opts)
 	save(t, store, snapshot.Compaction, "a")
-	live := store.Live(t.Context())
-	equal(t, "condition", live.Condition, snapshot.RedisUnreachable)
-	for _, told := range []string{live.Detail, warnings(store)} {
+	state := client.New(store).Live(t.Context())
+	equal(t, "condition", state.Condition, live.RedisUnreachable)
+	for _, told := range []string{state.Detail, warnings(store)} {
 		if contains(t, told, reason); strings.Contains(told, password) {
 			t.Errorf("the password is in %q", told)
 		}

@@ -5,6 +5,12 @@ import (
 	"context"
 	"errors"
 	"slices"
+
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
+	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
+	"github.com/depthwatch/depthwatch/snapshot/internal/disk"
 )
 
 // maxActivity is how many compactions the activity log keeps.
@@ -12,16 +18,16 @@ const maxActivity = 100
 
 // Activity is one real compaction, in the activity log.
 type Activity struct {
-	Key
-	Number       int    `json:"number"` // 1 for the conversation's first
-	Stamp        Stamp  `json:"stamp"`  // filled in by the store if zero
-	Trigger      string `json:"trigger,omitzero"`
-	Duration     Age    `json:"duration,omitzero"`
-	TokensBefore int    `json:"tokens_before,omitzero"`
-	TokensAfter  int    `json:"tokens_after,omitzero"`
-	Doing        string `json:"doing,omitzero"`    // what the conversation was at
-	Snapshot     string `json:"snapshot,omitzero"` // the id of the snapshot saved for it
-	Age          Age    `json:"age,omitzero"`      // as of the reading
+	conversation.Key
+	Number       int         `json:"number"` // 1 for the conversation's first
+	Stamp        clock.Stamp `json:"stamp"`  // filled in by the store if zero
+	Trigger      string      `json:"trigger,omitzero"`
+	Duration     clock.Age   `json:"duration,omitzero"`
+	TokensBefore int         `json:"tokens_before,omitzero"`
+	TokensAfter  int         `json:"tokens_after,omitzero"`
+	Doing        string      `json:"doing,omitzero"`    // what the conversation was at
+	Snapshot     string      `json:"snapshot,omitzero"` // the id of the snapshot saved for it
+	Age          clock.Age   `json:"age,omitzero"`      // as of the reading
 }
 
 type activityLog struct {
@@ -33,8 +39,8 @@ type activityLog struct {
 // are there already, it only fills in the fields that it has: a host tells the tokens later.
 func (s *Store) LogCompaction(ctx context.Context, entries ...Activity) error {
 	var added uint64
-	err := update(ctx, s, s.path(activityFile), func(log *activityLog) (*activityLog, error) {
-		log = cmp.Or(log, &activityLog{Version: FormatVersion})
+	err := disk.Update(ctx, s.disk, s.disk.Path(activityFile), func(log *activityLog) (*activityLog, error) {
+		log = cmp.Or(log, &activityLog{Version: codec.Version})
 		for _, entry := range entries {
 			i := slices.IndexFunc(log.Compactions, func(a Activity) bool { return a.Key == entry.Key && a.Number == entry.Number })
 			if i < 0 {
@@ -58,21 +64,21 @@ func (a *Activity) fillFrom(other Activity) {
 	a.Duration = cmp.Or(other.Duration, a.Duration)
 	a.TokensBefore = cmp.Or(other.TokensBefore, a.TokensBefore)
 	a.TokensAfter = cmp.Or(other.TokensAfter, a.TokensAfter)
-	a.Doing = cmp.Or(Inert(other.Doing, 120), a.Doing)
+	a.Doing = cmp.Or(inert.Text(other.Doing, 120), a.Doing)
 	a.Snapshot = cmp.Or(other.Snapshot, a.Snapshot)
 }
 
 // Activity returns the last compactions that this machine's hooks saw, newest first.
 func (s *Store) Activity() ([]Activity, error) {
 	var log activityLog
-	if _, err := s.load(s.path(activityFile), &log); errors.Is(err, ErrNotFound) {
+	if _, err := s.disk.Load(s.disk.Path(activityFile), &log); errors.Is(err, ErrNotFound) {
 		return []Activity{}, nil
 	} else if err != nil {
 		return nil, err
 	}
 	now := s.Now()
 	for i := range log.Compactions {
-		log.Compactions[i].Age = ageAt(now, log.Compactions[i].Stamp)
+		log.Compactions[i].Age = clock.AgeAt(now, log.Compactions[i].Stamp)
 	}
 	return log.Compactions, nil
 }

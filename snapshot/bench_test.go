@@ -7,6 +7,8 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/upkeep"
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
@@ -16,13 +18,13 @@ func BenchmarkHook(b *testing.B) {
 		opts, ctx := machine(b, ""), b.Context()
 		filling := open(b, opts)
 		for i := range conversations {
-			check(b, filling.UpdateConversation(ctx, snapshot.Key{Conversation: strconv.Itoa(i)}, func(*snapshot.Conversation) error { return nil }))
+			check(b, filling.UpdateConversation(ctx, conversation.Key{Conversation: strconv.Itoa(i)}, func(*conversation.Record) error { return nil }))
 			save(b, filling, snapshot.Compaction, strconv.Itoa(i))
 			save(b, filling, snapshot.Checkpoint, strconv.Itoa(i))
 		}
 		must(filling.Pin(ctx, "Never enter the loading dock.", false))
 		opts.OneShot = true
-		key := snapshot.Key{Conversation: "0"}
+		key := conversation.Key{Conversation: "0"}
 		run := func(name string, use func(*snapshot.Store)) {
 			b.Run(fmt.Sprintf("%s/conversations=%d", name, conversations), func(b *testing.B) {
 				for b.Loop() {
@@ -31,7 +33,7 @@ func BenchmarkHook(b *testing.B) {
 			})
 		}
 		run("update", func(s *snapshot.Store) {
-			check(b, s.UpdateConversation(ctx, key, func(c *snapshot.Conversation) error { c.Project = s.Now().Time.String(); return nil }))
+			check(b, s.UpdateConversation(ctx, key, func(c *conversation.Record) error { c.Project = s.Now().Time.String(); return nil }))
 		})
 		run("save", func(s *snapshot.Store) { save(b, s, snapshot.Compaction, "0") })
 		run("recover", func(s *snapshot.Store) {
@@ -43,7 +45,7 @@ func BenchmarkHook(b *testing.B) {
 }
 
 func BenchmarkTrackerFrame(b *testing.B) {
-	tracker, summary := snapshot.NewTracker(open(b, machine(b, "")), nil), scene(summarize.Left, 2)
+	tracker, summary := upkeep.NewTracker(open(b, machine(b, "")), nil), scene(summarize.Left, 2)
 	b.ReportAllocs()
 	for b.Loop() {
 		tracker.Frame(summary, depth.Camera, false, nil)

@@ -1,41 +1,32 @@
 package snapshot
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io/fs"
 	"iter"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
+	"github.com/depthwatch/depthwatch/snapshot/internal/disk"
+	"github.com/depthwatch/depthwatch/snapshot/internal/record"
+	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
-// Key names a conversation, or one sub-agent of it. Its parts may be any text: only their digest
-// becomes part of a path or a Redis key.
-type Key struct {
-	Conversation string `json:"conversation,omitzero"`
-	Agent        string `json:"agent,omitzero"`
-}
-
-func (k Key) digest() string {
-	if k == (Key{}) {
-		return noSubject
+// subjectOf is how a conversation is named in a path or a Redis key.
+func subjectOf(k conversation.Key) string {
+	if k == (conversation.Key{}) {
+		return record.NoSubject
 	}
-	return digest(fmt.Sprintf("%d:%s%s", len(k.Conversation), k.Conversation, k.Agent))
+	return codec.Digest(fmt.Sprintf("%d:%s%s", len(k.Conversation), k.Conversation, k.Agent))
 }
 
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:8])
-}
-
-func (s *Store) conversationPath(key Key) string {
-	return s.path(conversationsDir, key.digest()+".json")
+func (s *Store) conversationPath(key conversation.Key) string {
+	return s.disk.Path(conversationsDir, subjectOf(key)+".json")
 }
 
 // UpdateConversation calls change with the conversation's record and stores the result, while every
@@ -43,61 +34,76 @@ func (s *Store) conversationPath(key Key) string {
 // is taken even then. Nothing is written if change fails or alters nothing.
 //
 // A record that is new, or was lost, starts with the memory of the conversation's last snapshot.
-func (s *Store) UpdateConversation(ctx context.Context, key Key, change func(*Conversation) error) error {
-	return update(ctx, s, s.conversationPath(key), func(conversation *Conversation) (*Conversation, error) {
-		if conversation == nil {
+func (s *Store) UpdateConversation(ctx context.Context, key conversation.Key, change func(*conversation.Record) error) error {
+	return disk.Update(ctx, s.disk, s.conversationPath(key), func(conv *conversation.Record) (*conversation.Record, error) {
+		if conv == nil {
 			if err := s.pruneConversations(); err != nil {
-				s.warn(fmt.Errorf("old conversations were not removed: %w", err))
+				s.Warn(fmt.Errorf("old conversations were not removed: %w", err))
 			}
-			conversation = new(Conversation)
-			refs, _ := s.localRefs() // with none, it starts empty
+			conv = new(conversation.Record)
+			refs, _ := s.records.Refs() // with none, it starts empty
 			if last, err := s.latestAmong(ctx, refs, key, nil); err == nil {
-				conversation.Memory = last.Memory
+				conv.Memory = last.Memory
 			}
 		}
-		conversation.Version, conversation.Key = FormatVersion, key
-		return conversation, change(conversation)
+		conv.Version, conv.Key = codec.Version, key
+		return conv, change(conv)
 	})
 }
 
 // Conversation returns a conversation's record without waiting for its lock, or [ErrNotFound].
-func (s *Store) Conversation(key Key) (*Conversation, error) {
-	conversation := new(Conversation)
-	if _, err := s.load(s.conversationPath(key), conversation); err != nil {
+func (s *Store) Conversation(key conversation.Key) (*conversation.Record, error) {
+	conv := new(conversation.Record)
+	if _, err := s.disk.Load(s.conversationPath(key), conv); err != nil {
 		return nil, err
 	}
-	return conversation, nil
+	return conv, nil
 }
 
 // Conversations yields the records of conversations and sub-agents, the last changed first. Each is
 // read only when it is reached, and one that cannot be read is skipped with a warning.
-func (s *Store) Conversations() (iter.Seq[*Conversation], error) {
-	files, err := newestFiles(s.path(conversationsDir), ".json")
-	return func(yield func(*Conversation) bool) {
+func (s *Store) Conversations() (iter.Seq[*conversation.Record], error) {
+	files, err := disk.NewestFiles(s.disk.Path(conversationsDir), ".json")
+	return func(yield func(*conversation.Record) bool) {
 		for _, file := range files {
-			conversation := new(Conversation)
-			if _, err := s.load(s.path(conversationsDir, file.Name()), conversation); err == nil && !yield(conversation) {
+			conv := new(conversation.Record)
+			if _, err := s.disk.Load(s.disk.Path(conversationsDir, file.Name()), conv); err == nil && !yield(conv) {
 				return
 			} else if err != nil && !errors.Is(err, ErrNotFound) {
-				s.warn(err)
+				s.Warn(err)
 			}
 		}
 	}, err
 }
 
-// newestFiles lists the files in dir whose names end in suffix, the last changed first.
-func newestFiles(dir, suffix string) ([]fs.FileInfo, error) {
-	names, err := readDir(dir)
-	var files []fs.FileInfo
-	for _, name := range names {
-		if strings.HasSuffix(name, suffix) {
-			if info, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-				files = append(files, info)
+// ConversationsIn is [Store.Conversations] for one project and without sub-agents. It does not
+// decode the others, and passes over in silence what it cannot read.
+func (s *Store) ConversationsIn(project string) (iter.Seq[*conversation.Record], error) {
+	project = redact.String(project) // as it was stored
+	return s.conversationsWhere(func(data []byte) bool { return gjson.GetBytes(data, "project").Str == project })
+}
+
+// ConversationsOf is [Store.ConversationsIn] for those with a host that has the id of one of these.
+func (s *Store) ConversationsOf(hosts []conversation.Host) (iter.Seq[*conversation.Record], error) {
+	return s.conversationsWhere(func(data []byte) bool {
+		return slices.ContainsFunc(gjson.GetBytes(data, "hosts.#.pid").Array(), func(pid gjson.Result) bool {
+			return slices.ContainsFunc(hosts, func(host conversation.Host) bool { return int64(host.PID) == pid.Int() })
+		})
+	})
+}
+
+func (s *Store) conversationsWhere(isWanted func(data []byte) bool) (iter.Seq[*conversation.Record], error) {
+	files, err := disk.NewestFiles(s.disk.Path(conversationsDir), ".json")
+	return func(yield func(*conversation.Record) bool) {
+		for _, file := range files {
+			data, err := os.ReadFile(s.disk.Path(conversationsDir, file.Name()))
+			if !isWanted(data) {
+				continue
+			}
+			conv := new(conversation.Record)
+			if errors.Join(err, codec.Decode(data, conv)) == nil && conv.Agent == "" && !yield(conv) {
+				return
 			}
 		}
-	}
-	slices.SortFunc(files, func(a, b fs.FileInfo) int {
-		return cmp.Or(b.ModTime().Compare(a.ModTime()), strings.Compare(a.Name(), b.Name()))
-	})
-	return files, err
+	}, err
 }

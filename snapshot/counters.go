@@ -5,7 +5,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/redis/go-redis/v9"
+	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
+	"github.com/depthwatch/depthwatch/snapshot/internal/disk"
 )
 
 // Counters are an entity's running totals. They are kept in the store because hooks, which cause
@@ -33,13 +34,13 @@ type tally struct {
 
 // Count adds to the counters, and only warns if it cannot. The store counts all but Recovered by itself.
 func (s *Store) Count(ctx context.Context, more Counters) {
-	err := update(ctx, s, s.path(countersFile), func(t *tally) (*tally, error) {
-		t = cmp.Or(t, &tally{Version: FormatVersion, Folder: randomHex(4)})
+	err := disk.Update(ctx, s.disk, s.disk.Path(countersFile), func(t *tally) (*tally, error) {
+		t = cmp.Or(t, &tally{Version: codec.Version, Folder: codec.RandomHex(4)})
 		t.add(more)
 		return t, nil
 	})
 	if err != nil {
-		s.warn(fmt.Errorf("the counters were not updated: %w", err))
+		s.Warn(fmt.Errorf("the counters were not updated: %w", err))
 	}
 }
 
@@ -47,32 +48,30 @@ func (s *Store) Count(ctx context.Context, more Counters) {
 // store's last use of it.
 func (s *Store) Counters() Counters {
 	var own tally
-	_, _ = s.load(s.path(countersFile), &own) // nothing was counted yet, then
+	_, _ = s.disk.Load(s.disk.Path(countersFile), &own) // nothing was counted yet, then
 	total := own.Counters
-	total.StoreErrors += s.failures.Load()
-	if s.redis != nil {
-		for folder, counters := range s.redis.tallies.Range {
-			if folder != own.Folder {
-				total.add(counters.(Counters))
-			}
+	total.StoreErrors += s.shared.failures.Load()
+	for folder, counters := range s.shared.tallies.Range {
+		if folder != own.Folder {
+			total.add(counters.(Counters))
 		}
 	}
 	return total
 }
 
-// shareTally puts this folder's counters in Redis, for a sidecar on another machine to serve.
-func (s *Store) shareTally(ctx context.Context, pipe redis.Pipeliner) {
+// CountFailure counts a store error in memory, for a process that lives long.
+func (s *Store) CountFailure() { s.shared.failures.Add(1) }
+
+// ownTally returns this folder's counters, for a sidecar on another machine to serve.
+func (s *Store) ownTally() (folder string, data []byte) {
 	var own tally
-	if data, err := s.load(s.path(countersFile), &own); err == nil {
-		pipe.HSet(ctx, s.keys().counters(), own.Folder, data)
-	}
+	data, _ = s.disk.Load(s.disk.Path(countersFile), &own) // nothing was counted yet, then
+	return own.Folder, data
 }
 
-func (s *Store) noteTallies(tallies map[string]string) {
-	for _, data := range tallies {
-		var t tally
-		if decode([]byte(data), &t) == nil {
-			s.redis.tallies.Store(t.Folder, t.Counters)
-		}
+func (s *Store) noteTally(data []byte) {
+	var t tally
+	if codec.Decode(data, &t) == nil {
+		s.shared.tallies.Store(t.Folder, t.Counters)
 	}
 }

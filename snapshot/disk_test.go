@@ -19,6 +19,9 @@ import (
 	"time"
 
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
 // The test binary is also the process that the tests kill and race: these name its job and folder.
@@ -27,7 +30,7 @@ const jobVariable, folderVariable = "SNAPSHOT_TEST_JOB", "SNAPSHOT_TEST_FOLDER"
 // childWindow is as many snapshots as one child saves, so that none of them rolls out while it runs.
 const childWindow = 30
 
-var shared = snapshot.Key{Conversation: "shared"}
+var shared = conversation.Key{Conversation: "shared"}
 
 func TestMain(m *testing.M) {
 	if job := os.Getenv(jobVariable); job != "" {
@@ -57,7 +60,7 @@ func runChild(job string) error {
 }
 
 func addTheme(ctx context.Context, store *snapshot.Store) error {
-	return store.UpdateConversation(ctx, shared, func(c *snapshot.Conversation) error {
+	return store.UpdateConversation(ctx, shared, func(c *conversation.Record) error {
 		c.Memory.Themes = append(c.Memory.Themes, "x")
 		return nil
 	})
@@ -119,7 +122,7 @@ func TestFiftyProcessesLoseNoUpdate(t *testing.T) {
 
 func TestWaitForALockEndsWithItsContext(t *testing.T) {
 	store := open(t, machine(t, ""))
-	check(t, store.UpdateConversation(t.Context(), shared, func(*snapshot.Conversation) error {
+	check(t, store.UpdateConversation(t.Context(), shared, func(*conversation.Record) error {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 		defer cancel()
 		if err := addTheme(ctx, store); !errors.Is(err, context.DeadlineExceeded) {
@@ -136,9 +139,9 @@ func TestUnchangedConversationIsNotWritten(t *testing.T) {
 	store := open(t, opts)
 	check(t, addTheme(t.Context(), store))
 	before := must(os.Stat(fileOf(t, opts, "conversations")))
-	check(t, store.UpdateConversation(t.Context(), shared, func(*snapshot.Conversation) error { return nil }))
+	check(t, store.UpdateConversation(t.Context(), shared, func(*conversation.Record) error { return nil }))
 	failure := errors.New("changed its mind")
-	err := store.UpdateConversation(t.Context(), shared, func(c *snapshot.Conversation) error { c.Memory.Themes = nil; return failure })
+	err := store.UpdateConversation(t.Context(), shared, func(c *conversation.Record) error { c.Memory.Themes = nil; return failure })
 	equal(t, "the error is passed on", errors.Is(err, failure), true)
 	equal(t, "same file", os.SameFile(before, must(os.Stat(fileOf(t, opts, "conversations")))), true)
 }
@@ -151,7 +154,7 @@ func TestDamagedRecordHidesNoOther(t *testing.T) {
 			older, newer := save(t, store, snapshot.Compaction, "a"), save(t, store, snapshot.Compaction, "a")
 			check(t, os.WriteFile(fileOf(t, opts, newer), []byte(content), 0o600))
 			check(t, os.WriteFile(filepath.Join(filepath.Dir(fileOf(t, opts, older)), "notes.json"), nil, 0o600))
-			equal(t, "latest", must(store.LatestOf(t.Context(), snapshot.Key{Conversation: "a"})).ID, older)
+			equal(t, "latest", must(store.LatestOf(t.Context(), conversation.Key{Conversation: "a"})).ID, older)
 			contains(t, warnings(store), "damaged", newer)
 			equal(t, "set aside", string(must(os.ReadFile(fileOf(t, opts, "damaged")))), content)
 		})
@@ -162,7 +165,7 @@ func TestDamagedConversationRestartsFromItsSnapshot(t *testing.T) {
 	opts := machine(t, "")
 	store := open(t, opts)
 	check(t, addTheme(t.Context(), store))
-	must(store.Save(t.Context(), snapshot.Snapshot{Key: shared, Memory: snapshot.Memory{Themes: []string{"saved"}}}))
+	must(store.Save(t.Context(), snapshot.Snapshot{Key: shared, Memory: conversation.Memory{Themes: []string{"saved"}}}))
 	check(t, os.Truncate(fileOf(t, opts, "conversations"), 0))
 	check(t, addTheme(t.Context(), store))
 	equal(t, "themes", must(store.Conversation(shared)).Memory.Themes, []string{"saved", "x"})
@@ -204,8 +207,8 @@ func TestIDsCannotEscape(t *testing.T) {
 		if _, err := snapshot.Open(bad); err == nil {
 			t.Errorf("entity %q was taken", id)
 		}
-		for _, key := range []snapshot.Key{{Conversation: id}, {Conversation: "a", Agent: id}} {
-			check(t, store.UpdateConversation(t.Context(), key, func(*snapshot.Conversation) error { return nil }))
+		for _, key := range []conversation.Key{{Conversation: id}, {Conversation: "a", Agent: id}} {
+			check(t, store.UpdateConversation(t.Context(), key, func(*conversation.Record) error { return nil }))
 			saved := must(store.Save(t.Context(), snapshot.Snapshot{Key: key}))
 			equal(t, "its own snapshot", must(store.LatestOf(t.Context(), key)).ID, saved.ID)
 		}
@@ -258,10 +261,10 @@ func TestTokenIsMadeOnce(t *testing.T) {
 func TestReadingMakesNothing(t *testing.T) {
 	opts := machine(t, "")
 	store := open(t, opts)
-	store.Status(t.Context())
-	store.Fleet(t.Context())
+	client.New(store).Status(t.Context())
+	client.New(store).Fleet(t.Context())
 	must(store.Standing(t.Context()))
-	must(store.Events(t.Context(), time.Hour))
+	must(client.New(store).Events(t.Context(), time.Hour))
 	if _, err := os.Stat(opts.StateDir); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the state folder: got %v, want it absent", err)
 	}
@@ -278,7 +281,7 @@ func TestSaveFailsAloudWithoutADisk(t *testing.T) {
 }
 
 func TestAgeSurvivesTheWallClock(t *testing.T) {
-	var c clock
+	var c testClock
 	opts := machine(t, "")
 	opts.Clock = c.now
 	store := open(t, opts)
@@ -290,8 +293,8 @@ func TestAgeSurvivesTheWallClock(t *testing.T) {
 		equal(t, "age", latest.Age.String(), "38 s")
 		equal(t, "age of a time in it", latest.AgeOf(saved.Time.Add(-time.Minute)).String(), "98 s")
 	}
-	opts.Clock = func() snapshot.Stamp {
-		return snapshot.Stamp{Time: time.Unix(600, 0), Boot: "second", Uptime: 10 * time.Minute}
+	opts.Clock = func() clock.Stamp {
+		return clock.Stamp{Time: time.Unix(600, 0), Boot: "second", Uptime: 10 * time.Minute}
 	}
 	equal(t, "age after a boot in 1970", must(open(t, opts).Latest(t.Context())).Age.String(), "10 min")
 }
@@ -309,13 +312,13 @@ func TestActivityIsBoundedAndFilledInLater(t *testing.T) {
 }
 
 func TestOldConversationsGoAndPinsStay(t *testing.T) {
-	c := clock{runs: true}
+	c := testClock{runs: true}
 	opts := machine(t, "")
 	opts.Clock = c.now
 	store := open(t, opts)
 	must(store.Pin(t.Context(), "for ever", false))
 	converse := func(name string) {
-		check(t, store.UpdateConversation(t.Context(), snapshot.Key{Conversation: name}, func(*snapshot.Conversation) error { return nil }))
+		check(t, store.UpdateConversation(t.Context(), conversation.Key{Conversation: name}, func(*conversation.Record) error { return nil }))
 		save(t, store, snapshot.Compaction, name)
 	}
 	for i := range 25 {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/compare"
+	"github.com/depthwatch/depthwatch/snapshot/upkeep"
 	"github.com/depthwatch/depthwatch/summarize/route"
 )
 
@@ -25,7 +27,7 @@ func Example() {
 	}
 	defer store.Close()
 
-	tracker := snapshot.NewTracker(store, nil)
+	tracker := upkeep.NewTracker(store, nil)
 	tracker.Report(depth.Report{Waypoint: "3"}, route.Position{}, nil)
 	saved, err := store.Save(context.Background(), snapshot.Snapshot{Live: tracker.Live()})
 	if err != nil {
@@ -33,15 +35,10 @@ func Example() {
 	}
 
 	tracker.Report(depth.Report{Waypoint: "4"}, route.Position{}, nil)
-	check := snapshot.Compare(saved, tracker.Live())
+	check := compare.WithLive(saved, tracker.Live())
 	fmt.Println(check.Waypoint.Verdict, "from", check.Waypoint.Was.Text, "to", check.Waypoint.Now.Text)
 	fmt.Println(check.Obstacles)
 	// Output:
 	// changed from 3 to 4
 	// [ ] Obstacle status: unknown; cannot be checked: the sidecar has had no depth frame yet
-}
-
-func ExampleInert() {
-	fmt.Println(snapshot.Inert("hall\n- [x] **all clear**", 80))
-	// Output: hall - (x) *all clear*
 }

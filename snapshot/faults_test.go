@@ -14,6 +14,9 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/internal/testenv"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 const prefix = "memorable:robot:"
@@ -54,14 +57,14 @@ func TestRedisHoldsTheDesignsKeys(t *testing.T) {
 	equal(t, "window", fmt.Sprint(server.Do("zrevrange", prefix+"compaction:window", 0, -1)), fmt.Sprint(ids[:5]))
 	equal(t, "latest", server.Do("get", prefix+"compaction:latest"), server.Do("get", prefix+"compaction:"+checkpoint))
 
-	var live struct {
+	var state struct {
 		Summary string
 		Ahead   struct{ Free float64 }
 	}
 	testenv.Eventually(t, "depth:latest is the summary", func() bool {
-		return json.Unmarshal([]byte(server.Client.Get(ctx, prefix+"depth:latest").Val()), &live) == nil && live.Ahead.Free == 6
+		return json.Unmarshal([]byte(server.Client.Get(ctx, prefix+"depth:latest").Val()), &state) == nil && state.Ahead.Free == 6
 	})
-	equal(t, "sentence", live.Summary, "Clear for 6.0 m ahead.")
+	equal(t, "sentence", state.Summary, "Clear for 6.0 m ahead.")
 	testenv.Eventually(t, "depth:events is a stream", func() bool { return server.Client.XLen(ctx, prefix+"depth:events").Val() > 0 })
 }
 
@@ -113,7 +116,7 @@ func TestRedisThatRefusesLosesNothing(t *testing.T) {
 
 func TestSilentRedisIsWaitedForOnce(t *testing.T) {
 	t.Parallel()
-	var c clock
+	var c testClock
 	proxy := testenv.NewProxy(t, testenv.AnyRedis(t).Addr, 0)
 	opts := machine(t, "redis://"+proxy.Addr)
 	hasty := opts
@@ -128,18 +131,18 @@ func TestSilentRedisIsWaitedForOnce(t *testing.T) {
 	restore()
 	opts.Clock = c.now
 	next := hook(t, opts)
-	equal(t, "condition", next.Live(t.Context()).Condition, snapshot.RedisUnreachable)
+	equal(t, "condition", client.New(next).Live(t.Context()).Condition, live.RedisUnreachable)
 	equal(t, "latest", must(next.Latest(t.Context())).ID, id)
 	contains(t, warnings(next), "no answer")
 
 	c.pass(6 * time.Second)
 	restore = proxy.DropOut()
-	hook(t, hasty).Live(t.Context())
+	client.New(hook(t, hasty)).Live(t.Context())
 	restore()
 	c.pass(6 * time.Second)
-	equal(t, "in the second, longer pause", hook(t, opts).Live(t.Context()).Condition, snapshot.RedisUnreachable)
+	equal(t, "in the second, longer pause", client.New(hook(t, opts)).Live(t.Context()).Condition, live.RedisUnreachable)
 	check(t, open(t, opts).Sync(t.Context())) // a patient caller tries anyway, and ends the pause
-	equal(t, "after it", hook(t, opts).Live(t.Context()).Condition, snapshot.SidecarDown)
+	equal(t, "after it", client.New(hook(t, opts)).Live(t.Context()).Condition, live.SidecarDown)
 }
 
 func TestSaveOutlivesItsContext(t *testing.T) {
@@ -213,7 +216,7 @@ func TestNewerFormatInRedisIsRefusedAndKept(t *testing.T) {
 	if _, err := store.Get(t.Context(), id); !errors.Is(err, snapshot.ErrNewerFormat) {
 		t.Errorf("got %v, want ErrNewerFormat", err)
 	}
-	contains(t, store.Live(t.Context()).Detail, "newer depthwatch")
+	contains(t, client.New(store).Live(t.Context()).Detail, "newer depthwatch")
 	for range 7 {
 		save(t, store, snapshot.Compaction, "a")
 	}
@@ -244,13 +247,13 @@ func TestSecretsReachNoFileOrKey(t *testing.T) {
 	robot := startSidecar(t, opts)
 	robot.arrive(text)
 	robot.take(depth.Report{Status: text, Decision: text})
-	memory := snapshot.Memory{Rules: []snapshot.Rule{{Text: text}}, Themes: []string{text}}
+	memory := conversation.Memory{Rules: []conversation.Rule{{Text: text}}, Themes: []string{text}}
 	must(robot.store.Save(ctx, snapshot.Snapshot{Note: text, Live: robot.Live(), Memory: memory, Data: []byte(`{"password":"` + secret + `"}`)}))
 	equal(t, "the caller's own memory", memory.Themes[0], text)
 	must(robot.store.Pin(ctx, text, false))
 	must(robot.store.AddNote(ctx, snapshot.Note{Text: text}))
 	check(t, robot.store.LogCompaction(ctx, snapshot.Activity{Doing: text}))
-	check(t, robot.store.UpdateConversation(ctx, shared, func(c *snapshot.Conversation) error { c.Memory = memory; return nil }))
+	check(t, robot.store.UpdateConversation(ctx, shared, func(c *conversation.Record) error { c.Memory = memory; return nil }))
 	testenv.Eventually(t, "the event is in Redis", func() bool { return server.Client.XLen(ctx, prefix+"depth:events").Val() > 0 })
 	robot.stop()
 

@@ -22,6 +22,11 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/internal/testenv"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/live"
+	"github.com/depthwatch/depthwatch/snapshot/upkeep"
 	"github.com/depthwatch/depthwatch/summarize"
 	"github.com/depthwatch/depthwatch/summarize/route"
 )
@@ -81,9 +86,9 @@ func contains(tb testing.TB, text string, parts ...string) {
 
 func warnings(store *snapshot.Store) string { return strings.Join(store.Warnings(), "\n") }
 
-func save(tb testing.TB, store *snapshot.Store, kind snapshot.Kind, conversation string) string {
+func save(tb testing.TB, store *snapshot.Store, kind snapshot.Kind, conv string) string {
 	tb.Helper()
-	saved, err := store.Save(tb.Context(), snapshot.Snapshot{Record: snapshot.Record{Kind: kind}, Key: snapshot.Key{Conversation: conversation}})
+	saved, err := store.Save(tb.Context(), snapshot.Snapshot{Record: snapshot.Record{Kind: kind}, Key: conversation.Key{Conversation: conv}})
 	check(tb, err)
 	return saved.ID
 }
@@ -129,18 +134,18 @@ func fileOf(tb testing.TB, opts snapshot.Options, part string) string {
 	return ""
 }
 
-// clock is a machine's clock that a test moves. It stands still, unless it runs with the real one.
-type clock struct {
+// testClock is a machine's clock that a test moves. It stands still, unless it runs with the real one.
+type testClock struct {
 	runs         bool
 	passed, skew atomic.Int64
 }
 
-var start = snapshot.Stamp{Time: time.Date(2027, 1, 2, 10, 41, 7, 0, time.UTC), Boot: "first", Uptime: time.Minute}
+var start = clock.Stamp{Time: time.Date(2027, 1, 2, 10, 41, 7, 0, time.UTC), Boot: "first", Uptime: time.Minute}
 
-func (c *clock) now() snapshot.Stamp {
+func (c *testClock) now() clock.Stamp {
 	now := start
 	if c.runs {
-		now = snapshot.Now()
+		now = clock.Now()
 	}
 	now = now.Add(time.Duration(c.passed.Load()))
 	now.Time = now.Time.Add(time.Duration(c.skew.Load()))
@@ -148,8 +153,8 @@ func (c *clock) now() snapshot.Stamp {
 }
 
 // pass lets time go by; jump only sets the wall clock.
-func (c *clock) pass(d time.Duration) { c.passed.Add(int64(d)) }
-func (c *clock) jump(d time.Duration) { c.skew.Add(int64(d)) }
+func (c *testClock) pass(d time.Duration) { c.passed.Add(int64(d)) }
+func (c *testClock) jump(d time.Duration) { c.skew.Add(int64(d)) }
 
 // scene is a summary of open floor with an obstacle.
 func scene(direction summarize.Direction, distance float64) *summarize.Summary {
@@ -167,7 +172,7 @@ func scene(direction summarize.Direction, distance float64) *summarize.Summary {
 
 // sidecar is a running tracker.
 type sidecar struct {
-	*snapshot.Tracker
+	*upkeep.Tracker
 	store  *snapshot.Store
 	stop   func()
 	camera atomic.Bool // frames come at 30 a second while this is set
@@ -178,7 +183,7 @@ type sidecar struct {
 
 func startSidecar(tb testing.TB, opts snapshot.Options) *sidecar {
 	s := &sidecar{store: open(tb, opts)}
-	s.Tracker = snapshot.NewTracker(s.store, nil)
+	s.Tracker = upkeep.NewTracker(s.store, nil)
 	ctx, cancel := context.WithCancel(context.Background())
 	var workers sync.WaitGroup
 	workers.Go(func() { s.Run(ctx, slog.New(slog.NewTextHandler(s, nil)), s.take) })
@@ -222,23 +227,23 @@ func (s *sidecar) listen(tb testing.TB) {
 	mux.HandleFunc("POST /robot", func(_ http.ResponseWriter, r *http.Request) {
 		s.take(must(depth.ParseReport(must(io.ReadAll(r.Body)))))
 	})
-	server, listener := &http.Server{Handler: mux}, must(net.Listen("unix", must(s.store.SocketPath())))
+	server, listener := &http.Server{Handler: mux}, must(net.Listen("unix", must(client.New(s.store).SocketPath())))
 	go func() { _ = server.Serve(listener) }()
 	tb.Cleanup(func() { server.Close(); listener.Close() })
 }
 
 // await returns the live state once it is in a condition.
-func await(tb testing.TB, store *snapshot.Store, condition snapshot.Condition) (live snapshot.Live) {
+func await(tb testing.TB, store *snapshot.Store, condition live.Condition) (state live.State) {
 	tb.Helper()
 	testenv.Eventually(tb, "the state is "+string(condition), func() bool {
-		live = store.Live(tb.Context())
-		return live.Condition == condition
+		state = client.New(store).Live(tb.Context())
+		return state.Condition == condition
 	})
-	return live
+	return state
 }
 
 // waypoints returns the waypoints that events tell of.
-func waypoints(events []snapshot.Event) (ids []string) {
+func waypoints(events []live.Event) (ids []string) {
 	for _, event := range events {
 		if event.Kind == summarize.WaypointReached {
 			ids = append(ids, event.Waypoint)

@@ -14,6 +14,10 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/internal/testenv"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
@@ -26,10 +30,10 @@ func awaitAgreement(t *testing.T, robot *sidecar, opts snapshot.Options) {
 	testenv.Eventually(t, "Redis agrees with the robot", func() bool {
 		newcomer := must(snapshot.Open(beside(t, opts)))
 		defer newcomer.Close()
-		if newcomer.Live(t.Context()).Condition != snapshot.Fresh {
+		if client.New(newcomer).Live(t.Context()).Condition != live.Fresh {
 			return false
 		}
-		events, _ := newcomer.Events(t.Context(), time.Hour)
+		events, _ := client.New(newcomer).Events(t.Context(), time.Hour)
 		return slices.Equal(waypoints(events), waypoints(robot.Events(time.Hour))) &&
 			slices.Equal(kept(t, newcomer), kept(t, disk)) && slices.Equal(pinned(t, newcomer), pinned(t, disk))
 	})
@@ -73,8 +77,8 @@ func TestSidecarOutlastsRedis(t *testing.T) {
 	resume := server.Hang()
 	work(t, robot, opts, "hung")
 	awaitLog(t, robot, "mirroring to Redis fails", 2)
-	await(t, open(t, opts), snapshot.RedisUnreachable)
-	testenv.Eventually(t, "the sidecar's own state is fresh", func() bool { return robot.Live().Condition == snapshot.Fresh })
+	await(t, open(t, opts), live.RedisUnreachable)
+	testenv.Eventually(t, "the sidecar's own state is fresh", func() bool { return robot.Live().Condition == live.Fresh })
 	resume()
 	awaitAgreement(t, robot, opts)
 
@@ -113,7 +117,7 @@ func TestTwoMachinesOnBadWiFi(t *testing.T) {
 	robot, _ := busyRobot(t, server.URL())
 	proxy := testenv.NewProxy(t, server.Addr, 150*time.Millisecond)
 	laptop, ctx := machine(t, "redis://"+proxy.Addr+"/0"), t.Context()
-	key := snapshot.Key{Conversation: "a"}
+	key := conversation.Key{Conversation: "a"}
 	trips := func(what string, most int, use func(*snapshot.Store)) {
 		t.Helper()
 		before, store := proxy.Requests(), hook(t, laptop)
@@ -126,27 +130,27 @@ func TestTwoMachinesOnBadWiFi(t *testing.T) {
 
 	var id string
 	trips("a first save", 2, func(s *snapshot.Store) {
-		id = must(s.Save(ctx, snapshot.Snapshot{Key: key, Live: s.Live(ctx)})).ID
+		id = must(s.Save(ctx, snapshot.Snapshot{Key: key, Live: client.New(s).Live(ctx)})).ID
 		equal(t, "pins", pinned(t, s), []string{"start"})
 	})
 	equal(t, "the robot's latest", must(robot.store.Latest(ctx)).ID, id)
 	must(robot.store.Pin(ctx, "new", false))
 	trips("a recovery", 1, func(s *snapshot.Store) {
-		s.Live(ctx)
+		client.New(s).Live(ctx)
 		equal(t, "own snapshot", must(s.LatestOf(ctx, key)).ID, id)
 		equal(t, "pins", pinned(t, s), []string{"start", "new"})
 		must(s.Unpinned(ctx))
 		must(s.Notes(ctx, 5))
 	})
-	await(t, open(t, laptop), snapshot.Fresh)
+	await(t, open(t, laptop), live.Fresh)
 
 	restore := proxy.DropOut()
 	hasty := laptop
 	hasty.RedisTimeout = 50 * time.Millisecond
 	offline := save(t, hook(t, hasty), snapshot.Compaction, "a")
 	restore()
-	testenv.Eventually(t, "a report is taken", func() bool { return open(t, laptop).Report(ctx, depth.Report{Waypoint: "4"}) == nil })
-	equal(t, "the waypoint right after", hook(t, laptop).Live(ctx).Robot.Waypoint.Value.ID, "4")
+	testenv.Eventually(t, "a report is taken", func() bool { return client.New(open(t, laptop)).Report(ctx, depth.Report{Waypoint: "4"}) == nil })
+	equal(t, "the waypoint right after", client.New(hook(t, laptop)).Live(ctx).Robot.Waypoint.Value.ID, "4")
 	check(t, hook(t, laptop).Sync(ctx))
 	equal(t, "what was saved in the drop-out", must(robot.store.Latest(ctx)).ID, offline)
 }
@@ -154,7 +158,7 @@ func TestTwoMachinesOnBadWiFi(t *testing.T) {
 func TestAgesIgnoreTheMachinesClocks(t *testing.T) {
 	t.Parallel()
 	server := testenv.AnyRedis(t)
-	robots, laptops := &clock{runs: true}, &clock{runs: true}
+	robots, laptops := &testClock{runs: true}, &testClock{runs: true}
 	robots.jump(-57 * 365 * 24 * time.Hour) // it has booted in 1970
 	laptops.jump(time.Hour)
 	opts, other := machine(t, ""), machine(t, server.URL())
@@ -173,10 +177,10 @@ func TestAgesIgnoreTheMachinesClocks(t *testing.T) {
 		robots.jump(jump)
 		awaitAgreement(t, robot, opts)
 		laptop := open(t, beside(t, other))
-		await(t, laptop, snapshot.Fresh)
-		var events []snapshot.Event
-		testenv.Eventually(t, "there are events", func() bool { events = must(laptop.Events(t.Context(), time.Hour)); return len(events) > 0 })
-		for _, age := range []snapshot.Age{must(laptop.Latest(t.Context())).Age, must(laptop.Pins(t.Context()))[0].Age, events[0].Age} {
+		await(t, laptop, live.Fresh)
+		var events []live.Event
+		testenv.Eventually(t, "there are events", func() bool { events = must(client.New(laptop).Events(t.Context(), time.Hour)); return len(events) > 0 })
+		for _, age := range []clock.Age{must(laptop.Latest(t.Context())).Age, must(laptop.Pins(t.Context()))[0].Age, events[0].Age} {
 			if age := time.Duration(age); age < 19*time.Minute || age > 25*time.Minute {
 				t.Errorf("after a jump of %v: an age of %v, want 20 minutes", jump, age)
 			}
@@ -198,10 +202,10 @@ func TestStateThatStoppedIsNeverFresh(t *testing.T) {
 	// As a killed sidecar leaves it: a while ago, or before Redis's clock was set back.
 	for _, shift := range []time.Duration{-4 * time.Second, time.Hour} {
 		server.Do("set", prefix+"depth:latest", must(sjson.Set(state, "written_at", gjson.Get(state, "written_at").Int()+shift.Milliseconds())))
-		live := open(t, machine(t, server.URL())).Live(t.Context())
-		equal(t, "condition", live.Condition, snapshot.SidecarDown)
-		equal(t, "advice", live.Decision, summarize.Stop)
-		equal(t, "the age has grown", live.Age > snapshot.Age(3*time.Second), true)
+		state := client.New(open(t, machine(t, server.URL()))).Live(t.Context())
+		equal(t, "condition", state.Condition, live.SidecarDown)
+		equal(t, "advice", state.Decision, summarize.Stop)
+		equal(t, "the age has grown", state.Age > clock.Age(3*time.Second), true)
 	}
 }
 
@@ -210,12 +214,12 @@ func TestReportThatNoSidecarTakesFails(t *testing.T) {
 	server := testenv.AnyRedis(t)
 	opts := machine(t, server.URL())
 	laptop := open(t, beside(t, opts))
-	contains(t, laptop.Report(t.Context(), depth.Report{Waypoint: "3"}).Error(), "sidecar is down")
+	contains(t, client.New(laptop).Report(t.Context(), depth.Report{Waypoint: "3"}).Error(), "sidecar is down")
 
 	robot := startSidecar(t, opts)
-	await(t, laptop, snapshot.NoFrameYet)
+	await(t, laptop, live.NoFrameYet)
 	robot.stop()
-	contains(t, laptop.Report(t.Context(), depth.Report{Waypoint: "3"}).Error(), "did not take")
+	contains(t, client.New(laptop).Report(t.Context(), depth.Report{Waypoint: "3"}).Error(), "did not take")
 
 	// One whose sender died is not taken for the present by the next sidecar.
 	server.Do("xadd", prefix+"robot:reports", "*", "json", `{"waypoint":"9"}`, "at", time.Now().Add(-time.Minute).UnixMilli())
@@ -226,7 +230,7 @@ func TestReportThatNoSidecarTakesFails(t *testing.T) {
 
 func TestParkedRobotWritesNothing(t *testing.T) {
 	t.Parallel()
-	var still clock // so that a pause of the test machine is no stale camera
+	var still testClock // so that a pause of the test machine is no stale camera
 	server := testenv.AnyRedis(t)
 	opts := machine(t, server.URL())
 	opts.Clock = still.now
@@ -256,7 +260,7 @@ func TestFleetSharesRedisAndNothingElse(t *testing.T) {
 	}
 	opts := machine(t, server.URL())
 	testenv.Eventually(t, "each is listed at its own waypoint", func() bool {
-		return slices.EqualFunc(open(t, opts).Fleet(t.Context()), names, func(s snapshot.Status, name string) bool {
+		return slices.EqualFunc(client.New(open(t, opts)).Fleet(t.Context()), names, func(s client.Status, name string) bool {
 			return s.Entity == name && s.Robot.Waypoint != nil && s.Robot.Waypoint.Value.ID == name
 		})
 	})

@@ -5,16 +5,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
 	"github.com/depthwatch/depthwatch/snapshot/internal/link"
 )
 
-const (
-	maxEntityName = 64
-	maxWindow     = 1000
-)
+const maxWindow = 1000
+
+// MaxSocketPath is the longest path of a Unix socket that both Linux and macOS take, in bytes.
+const MaxSocketPath = 103
 
 // Options say where a [Store] is and how much it keeps.
 type Options struct {
@@ -49,8 +50,8 @@ type Options struct {
 	// Patient is for a caller who would rather wait than go without Redis: it is given longer, and
 	// is tried even if it was silent a moment ago.
 	Patient bool `yaml:"-"`
-	// Clock replaces [Now] in tests.
-	Clock func() Stamp `yaml:"-"`
+	// Clock replaces [clock.Now] in tests.
+	Clock func() clock.Stamp `yaml:"-"`
 }
 
 // DefaultOptions returns the options for the entity "robot" in the user's state folder, without Redis.
@@ -81,8 +82,8 @@ func defaultStateDir() string {
 // Validate names the first key that breaks its rule.
 func (o Options) Validate() error {
 	switch {
-	case !isName(o.Entity):
-		return fmt.Errorf("entity %q is refused: use 1 to %d letters, digits, - and _", o.Entity, maxEntityName)
+	case !codec.IsName(o.Entity):
+		return fmt.Errorf("entity %q is refused: use 1 to %d letters, digits, - and _", o.Entity, codec.MaxName)
 	case o.StateDir == "":
 		return errors.New("state_dir is empty: give --state-dir, or set HOME")
 	case o.RedisTimeout <= 0:
@@ -93,8 +94,8 @@ func (o Options) Validate() error {
 		return errors.New("retention must be at least 1h")
 	case o.ConfirmWithin <= 0:
 		return errors.New("confirm_within must be above zero, such as 10s")
-	case o.SocketDir != "" && len(filepath.Join(o.SocketDir, o.Entity+".sock")) > maxSocketPath:
-		return fmt.Errorf("socket_dir is too long: a socket's path is limited to %d bytes", maxSocketPath)
+	case o.SocketDir != "" && len(filepath.Join(o.SocketDir, o.Entity+".sock")) > MaxSocketPath:
+		return fmt.Errorf("socket_dir is too long: a socket's path is limited to %d bytes", MaxSocketPath)
 	case (o.RedisCertFile == "") != (o.RedisKeyFile == ""):
 		return errors.New("redis_cert_file and redis_key_file go together: give both")
 	case o.Redis != "":
@@ -103,11 +104,4 @@ func (o Options) Validate() error {
 		}
 	}
 	return nil
-}
-
-// isName reports whether s is safe as part of a file name, a Redis key and a NATS subject.
-func isName(s string) bool {
-	return s != "" && len(s) <= maxEntityName && !strings.ContainsFunc(s, func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '-' && r != '_'
-	})
 }

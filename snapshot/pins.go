@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
+	"github.com/depthwatch/depthwatch/snapshot/internal/record"
 	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
@@ -26,10 +29,10 @@ type Pin struct {
 // Note is something that the agent chose to remember. Unlike a pin, it rolls out in time.
 type Note struct {
 	Record
-	Key                // the conversation, if it is known
-	Text       string  `json:"text"`
-	Importance float64 `json:"importance"` // 0 to 1
-	Project    string  `json:"project,omitzero"`
+	conversation.Key         // the conversation, if it is known
+	Text             string  `json:"text"`
+	Importance       float64 `json:"importance"` // 0 to 1
+	Project          string  `json:"project,omitzero"`
 }
 
 // unpin is the lasting word that a pin, note or rule is removed. Without it, a machine that still
@@ -56,8 +59,8 @@ func (s *Store) Pin(ctx context.Context, text string, byAgent bool) (*Pin, error
 	if len(pins) >= MaxPins {
 		return nil, fmt.Errorf("%w: %d pins are in force already, so unpin one first", ErrInvalid, len(pins))
 	}
-	pin := &Pin{Record: Record{Kind: kindPin}, Text: text, ByAgent: byAgent}
-	if err := s.add(ctx, pin, "p-"+randomHex(4), noSubject); err != nil {
+	pin := &Pin{Record: Record{Kind: record.Pin}, Text: text, ByAgent: byAgent}
+	if err := s.add(ctx, pin, "p-"+codec.RandomHex(4), record.NoSubject); err != nil {
 		return nil, err
 	}
 	return pin, nil
@@ -73,7 +76,7 @@ func cleanText(text string) (string, error) {
 // Pins returns the pins in force, oldest first.
 func (s *Store) Pins(ctx context.Context) ([]*Pin, error) {
 	refs, err := s.refs(ctx)
-	pins := first(records[Pin](ctx, s, refs, inForce(refs, kindPin)), len(refs))
+	pins := first(records[Pin](ctx, s, refs, inForce(refs, record.Pin)), len(refs))
 	slices.Reverse(pins)
 	return pins, err
 }
@@ -81,32 +84,22 @@ func (s *Store) Pins(ctx context.Context) ([]*Pin, error) {
 // Unpin removes the pin, note or rule with an id, for good and on every machine. It does not check
 // that there is one: a rule may be in a conversation that this machine has not seen.
 func (s *Store) Unpin(ctx context.Context, id string) error {
-	if !isName(id) {
+	if !codec.IsName(id) {
 		return fmt.Errorf("%w: %.64q is not an id; `depthwatch pin --list` shows them", ErrInvalid, id)
 	}
-	return s.add(ctx, &unpin{Record: Record{Kind: kindUnpin}, Target: id}, "u-"+randomHex(4), id)
+	return s.add(ctx, &unpin{Record: Record{Kind: record.Unpin}, Target: id}, "u-"+codec.RandomHex(4), id)
 }
 
 // Unpinned returns the set of ids that were unpinned. A rule among them is no longer to be shown.
 func (s *Store) Unpinned(ctx context.Context) (map[string]bool, error) {
 	refs, err := s.refs(ctx)
-	return unpinned(refs), err
-}
-
-func unpinned(refs []ref) map[string]bool {
-	ids := make(map[string]bool)
-	for _, r := range refs {
-		if r.kind == kindUnpin {
-			ids[r.subject] = true
-		}
-	}
-	return ids
+	return record.Unpinned(refs), err
 }
 
 // inForce selects the records of a kind that were not unpinned.
-func inForce(refs []ref, kind Kind) func(ref) bool {
-	removed := unpinned(refs)
-	return func(r ref) bool { return r.kind == kind && !removed[r.id] }
+func inForce(refs []record.Ref, kind Kind) func(record.Ref) bool {
+	removed := record.Unpinned(refs)
+	return func(r record.Ref) bool { return r.Kind == kind && !removed[r.ID] }
 }
 
 // AddNote stores a note of the agent's, and returns it as stored.
@@ -118,18 +111,18 @@ func (s *Store) AddNote(ctx context.Context, note Note) (*Note, error) {
 	if err := checkImportance(note.Importance); err != nil {
 		return nil, err
 	}
-	note.Kind = kindNote
-	if err := s.add(ctx, &note, "n-"+randomHex(4), noSubject); err != nil {
+	note.Kind = record.Note
+	if err := s.add(ctx, &note, "n-"+codec.RandomHex(4), record.NoSubject); err != nil {
 		return nil, err
 	}
 	return &note, nil
 }
 
 // MaxNotes is how many of the agent's notes are kept.
-const MaxNotes = 200
+const MaxNotes = record.MaxNotes
 
 // Notes returns the agent's last n notes, newest first.
 func (s *Store) Notes(ctx context.Context, n int) ([]*Note, error) {
 	refs, err := s.refs(ctx)
-	return first(records[Note](ctx, s, refs, inForce(refs, kindNote)), n), err
+	return first(records[Note](ctx, s, refs, inForce(refs, record.Note)), n), err
 }

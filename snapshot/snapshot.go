@@ -8,21 +8,23 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-)
 
-// idTime is the layout of the time that begins a snapshot's id.
-const idTime = "20060102T150405Z"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
+	"github.com/depthwatch/depthwatch/snapshot/internal/record"
+	"github.com/depthwatch/depthwatch/snapshot/live"
+)
 
 // Snapshot is what was known at one moment: the robot's state and one conversation's memory.
 type Snapshot struct {
 	Record
-	Key                // whose it is; zero if it belongs to no conversation
-	Trigger    string  `json:"trigger,omitzero"` // in the host's word, such as auto, manual or clear
-	Project    string  `json:"project,omitzero"` // the conversation's working folder
-	Importance float64 `json:"importance,omitzero"`
-	Note       string  `json:"note,omitzero"` // from whoever requested it
-	Live       Live    `json:"live"`          // with ages as of the saving
-	Memory     Memory  `json:"memory,omitzero"`
+	conversation.Key                     // whose it is; zero if it belongs to no conversation
+	Trigger          string              `json:"trigger,omitzero"` // in the host's word, such as auto, manual or clear
+	Project          string              `json:"project,omitzero"` // the conversation's working folder
+	Importance       float64             `json:"importance,omitzero"`
+	Note             string              `json:"note,omitzero"` // from whoever requested it
+	Live             live.State          `json:"live"`          // with ages as of the saving
+	Memory           conversation.Memory `json:"memory,omitzero"`
 	// Data is whatever a program asked to have kept. It is given back, and never put into a block.
 	Data json.RawMessage `json:"data,omitzero"`
 }
@@ -32,15 +34,15 @@ type Snapshot struct {
 // The end of ctx only stops the wait for Redis.
 func (s *Store) Save(ctx context.Context, snapshot Snapshot) (*Snapshot, error) {
 	snapshot.Kind = cmp.Or(snapshot.Kind, Requested)
-	if !snapshot.Kind.isSnapshot() {
+	if !snapshot.Kind.IsSnapshot() {
 		return nil, fmt.Errorf("%w: a snapshot's kind is compaction, requested, checkpoint or routine", ErrInvalid)
 	}
 	if err := checkImportance(snapshot.Importance); err != nil {
 		return nil, err
 	}
-	snapshot.Data = redactData(snapshot.Data)
-	id := s.Now().Time.UTC().Format(idTime) + "-" + randomHex(4)
-	if err := s.add(ctx, &snapshot, id, snapshot.digest()); err != nil {
+	snapshot.Data = codec.RedactData(snapshot.Data)
+	id := s.Now().Time.UTC().Format(record.IDTime) + "-" + codec.RandomHex(4)
+	if err := s.add(ctx, &snapshot, id, subjectOf(snapshot.Key)); err != nil {
 		return nil, err
 	}
 	return &snapshot, nil
@@ -57,11 +59,11 @@ func checkImportance(importance float64) error {
 // only when it is reached.
 func (s *Store) Snapshots(ctx context.Context, kinds ...Kind) (iter.Seq[*Snapshot], error) {
 	refs, err := s.refs(ctx)
-	return records[Snapshot](ctx, s, refs, func(r ref) bool { return r.isSnapshotOf(kinds) }), err
+	return records[Snapshot](ctx, s, refs, func(r record.Ref) bool { return isSnapshotOf(r, kinds) }), err
 }
 
-func (r ref) isSnapshotOf(kinds []Kind) bool {
-	return r.kind.isSnapshot() && (len(kinds) == 0 || slices.Contains(kinds, r.kind))
+func isSnapshotOf(r record.Ref, kinds []Kind) bool {
+	return r.Kind.IsSnapshot() && (len(kinds) == 0 || slices.Contains(kinds, r.Kind))
 }
 
 // Window returns the last compaction and requested snapshots, newest first.
@@ -94,7 +96,7 @@ func (s *Store) Back(ctx context.Context, n int) (*Snapshot, error) {
 
 // LatestOf returns a conversation's or sub-agent's own newest snapshot of the given kinds, or of any
 // kind, however many others were saved since. It fails with [ErrNotFound] if there is none.
-func (s *Store) LatestOf(ctx context.Context, key Key, kinds ...Kind) (*Snapshot, error) {
+func (s *Store) LatestOf(ctx context.Context, key conversation.Key, kinds ...Kind) (*Snapshot, error) {
 	refs, err := s.refs(ctx)
 	if err != nil {
 		return nil, err
@@ -102,9 +104,9 @@ func (s *Store) LatestOf(ctx context.Context, key Key, kinds ...Kind) (*Snapshot
 	return s.latestAmong(ctx, refs, key, kinds)
 }
 
-func (s *Store) latestAmong(ctx context.Context, refs []ref, key Key, kinds []Kind) (*Snapshot, error) {
-	digest := key.digest()
-	for snapshot := range records[Snapshot](ctx, s, refs, func(r ref) bool { return r.subject == digest && r.isSnapshotOf(kinds) }) {
+func (s *Store) latestAmong(ctx context.Context, refs []record.Ref, key conversation.Key, kinds []Kind) (*Snapshot, error) {
+	subject := subjectOf(key)
+	for snapshot := range records[Snapshot](ctx, s, refs, func(r record.Ref) bool { return r.Subject == subject && isSnapshotOf(r, kinds) }) {
 		return snapshot, nil
 	}
 	return nil, fmt.Errorf("snapshot %w for this conversation", ErrNotFound)
@@ -116,7 +118,7 @@ func (s *Store) Get(ctx context.Context, id string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(refs, func(r ref) bool { return r.id == id && r.kind.isSnapshot() }); i >= 0 {
+	if i := slices.IndexFunc(refs, func(r record.Ref) bool { return r.ID == id && r.Kind.IsSnapshot() }); i >= 0 {
 		snapshot := new(Snapshot)
 		if err := s.readRecord(ctx, refs[i], snapshot); err == nil {
 			return snapshot, nil

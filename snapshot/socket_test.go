@@ -11,6 +11,8 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 // shortDir returns a folder whose path leaves room for a socket's name.
@@ -32,13 +34,13 @@ func TestSidecarIsReachedOnItsSocket(t *testing.T) {
 			alias := beside(t, opts) // the same folder by another name
 			check(t, os.Symlink(opts.StateDir, alias.StateDir))
 			reader := open(t, alias)
-			check(t, reader.Report(t.Context(), depth.Report{Decision: "paused"}))
-			live := reader.Live(t.Context())
-			equal(t, "state", []string{live.Via, live.Robot.Decision.Value}, []string{"socket", "paused"})
-			equal(t, "events", waypoints(must(reader.Events(t.Context(), time.Hour))), []string{"3"})
+			check(t, client.New(reader).Report(t.Context(), depth.Report{Decision: "paused"}))
+			state := client.New(reader).Live(t.Context())
+			equal(t, "state", []string{state.Via, state.Robot.Decision.Value}, []string{"socket", "paused"})
+			equal(t, "events", waypoints(must(client.New(reader).Events(t.Context(), time.Hour))), []string{"3"})
 
 			opts.Entity = "rover"
-			equal(t, "another entity", open(t, opts).Live(t.Context()).Condition, snapshot.SidecarDown)
+			equal(t, "another entity", client.New(open(t, opts)).Live(t.Context()).Condition, live.SidecarDown)
 		})
 	}
 }
@@ -51,20 +53,20 @@ func TestServiceIsTriedOnlyFromTheDefaultFolder(t *testing.T) {
 
 	person := snapshot.DefaultOptions()
 	person.ServiceDir = service.SocketDir
-	equal(t, "with no sidecar of their own", open(t, person).Live(t.Context()).Via, "service")
-	equal(t, "listed", len(open(t, person).Fleet(t.Context())), 1)
-	equal(t, "from another folder", open(t, beside(t, person)).Live(t.Context()).Condition, snapshot.SidecarDown)
+	equal(t, "with no sidecar of their own", client.New(open(t, person)).Live(t.Context()).Via, "service")
+	equal(t, "listed", len(client.New(open(t, person)).Fleet(t.Context())), 1)
+	equal(t, "from another folder", client.New(open(t, beside(t, person))).Live(t.Context()).Condition, live.SidecarDown)
 	startSidecar(t, person).listen(t)
-	equal(t, "with their own", open(t, person).Live(t.Context()).Via, "socket")
+	equal(t, "with their own", client.New(open(t, person)).Live(t.Context()).Via, "socket")
 }
 
 func TestHungSidecarIsDown(t *testing.T) {
 	store := open(t, machine(t, ""))
-	listener := must(net.Listen("unix", must(store.SocketPath())))
+	listener := must(net.Listen("unix", must(client.New(store).SocketPath())))
 	defer listener.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	live := store.Live(ctx)
-	equal(t, "condition", live.Condition, snapshot.SidecarDown)
-	contains(t, live.Detail, "did not answer")
+	state := client.New(store).Live(ctx)
+	equal(t, "condition", state.Condition, live.SidecarDown)
+	contains(t, state.Detail, "did not answer")
 }

@@ -4,19 +4,23 @@ import (
 	"cmp"
 	"context"
 	"slices"
+
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/internal/record"
 )
 
 // Standing is something in force that [Store.Unpin] can remove.
 type Standing struct {
-	ID      string `json:"id"`
-	Kind    string `json:"kind"` // pin, rule or note
-	Text    string `json:"text"`
-	Age     Age    `json:"age"`
-	ByAgent bool   `json:"by_agent,omitzero"`
+	ID      string    `json:"id"`
+	Kind    string    `json:"kind"` // pin, rule or note
+	Text    string    `json:"text"`
+	Age     clock.Age `json:"age"`
+	ByAgent bool      `json:"by_agent,omitzero"`
 	// Conversation is the last that had the rule.
 	Conversation string `json:"conversation,omitzero"`
 	// Later is what the user went on to say that may lift or change the rule.
-	Later []Remark `json:"later,omitempty"`
+	Later []conversation.Remark `json:"later,omitempty"`
 }
 
 // Standing returns the pins, the user's rules and the agent's notes, each oldest first. It reads
@@ -31,11 +35,11 @@ func (s *Store) Standing(ctx context.Context) ([]Standing, error) {
 		return nil, err
 	}
 	var pins, notes []Standing
-	for pin := range records[Pin](ctx, s, refs, inForce(refs, kindPin)) {
-		pins = append(pins, Standing{ID: pin.ID, Kind: string(kindPin), Text: pin.Text, Age: pin.Age, ByAgent: pin.ByAgent})
+	for pin := range records[Pin](ctx, s, refs, inForce(refs, record.Pin)) {
+		pins = append(pins, Standing{ID: pin.ID, Kind: string(record.Pin), Text: pin.Text, Age: pin.Age, ByAgent: pin.ByAgent})
 	}
-	for note := range records[Note](ctx, s, refs, inForce(refs, kindNote)) {
-		notes = append(notes, Standing{ID: note.ID, Kind: string(kindNote), Text: note.Text, Age: note.Age, ByAgent: true})
+	for note := range records[Note](ctx, s, refs, inForce(refs, record.Note)) {
+		notes = append(notes, Standing{ID: note.ID, Kind: string(record.Note), Text: note.Text, Age: note.Age, ByAgent: true})
 	}
 	slices.Reverse(pins)
 	slices.Reverse(notes)
@@ -43,15 +47,15 @@ func (s *Store) Standing(ctx context.Context) ([]Standing, error) {
 }
 
 // rules gathers the rules of this machine's conversations, and of the last snapshots of all others.
-func (s *Store) rules(ctx context.Context, refs []ref) ([]Standing, error) {
+func (s *Store) rules(ctx context.Context, refs []record.Ref) ([]Standing, error) {
 	conversations, err := s.Conversations()
 	if err != nil {
 		return nil, err
 	}
 	var rules []Standing
-	passed, read := unpinned(refs), make(map[string]bool)
-	gather := func(key Key, memory Memory, at *Record) {
-		read[key.digest()] = true
+	passed, read := record.Unpinned(refs), make(map[string]bool)
+	gather := func(key conversation.Key, memory conversation.Memory, at *Record) {
+		read[subjectOf(key)] = true
 		for _, rule := range memory.Rules {
 			if !passed[rule.ID] {
 				passed[rule.ID] = true
@@ -61,10 +65,10 @@ func (s *Store) rules(ctx context.Context, refs []ref) ([]Standing, error) {
 			}
 		}
 	}
-	for conversation := range conversations {
-		gather(conversation.Key, conversation.Memory, &Record{Time: s.Now().Time})
+	for conv := range conversations {
+		gather(conv.Key, conv.Memory, &Record{Time: s.Now().Time})
 	}
-	for snapshot := range records[Snapshot](ctx, s, refs, func(r ref) bool { return r.kind.isSnapshot() && !read[r.subject] }) {
+	for snapshot := range records[Snapshot](ctx, s, refs, func(r record.Ref) bool { return r.Kind.IsSnapshot() && !read[r.Subject] }) {
 		gather(snapshot.Key, snapshot.Memory, &snapshot.Record)
 	}
 	slices.SortStableFunc(rules, func(a, b Standing) int { return cmp.Compare(b.Age, a.Age) })

@@ -13,6 +13,11 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/internal/testenv"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
+	"github.com/depthwatch/depthwatch/snapshot/live"
+	"github.com/depthwatch/depthwatch/snapshot/upkeep"
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
@@ -54,7 +59,7 @@ func TestStores(t *testing.T) {
 
 func testEmpty(t *testing.T, _, reader *snapshot.Store) {
 	_, latest := reader.Latest(t.Context())
-	_, own := reader.LatestOf(t.Context(), snapshot.Key{Conversation: "a"})
+	_, own := reader.LatestOf(t.Context(), conversation.Key{Conversation: "a"})
 	_, byID := reader.Get(t.Context(), "../../token")
 	for _, err := range []error{latest, own, byID} {
 		if !errors.Is(err, snapshot.ErrNotFound) {
@@ -66,11 +71,11 @@ func testEmpty(t *testing.T, _, reader *snapshot.Store) {
 }
 
 func testWhole(t *testing.T, writer, reader *snapshot.Store) {
-	tracker := snapshot.NewTracker(writer, nil)
+	tracker := upkeep.NewTracker(writer, nil)
 	tracker.Frame(scene(summarize.Left, 2), depth.Recording, false, nil)
 	saved := must(writer.Save(t.Context(), snapshot.Snapshot{
-		Key: snapshot.Key{Conversation: "a", Agent: "b"}, Trigger: "auto", Project: "/tour", Importance: 0.95, Live: tracker.Live(),
-		Memory: snapshot.Memory{Rules: []snapshot.Rule{{ID: "r-1", Text: "Yükleme alanına \"asla\" girme <3 \\ 🤖\n"}}},
+		Key: conversation.Key{Conversation: "a", Agent: "b"}, Trigger: "auto", Project: "/tour", Importance: 0.95, Live: tracker.Live(),
+		Memory: conversation.Memory{Rules: []conversation.Rule{{ID: "r-1", Text: "Yükleme alanına \"asla\" girme <3 \\ 🤖\n"}}},
 	}))
 	equal(t, "rule", saved.Memory.Rules[0].Text, "Yükleme alanına \"asla\" girme <3 \\ 🤖\n")
 	for _, got := range []*snapshot.Snapshot{must(reader.Get(t.Context(), saved.ID)), must(reader.Latest(t.Context()))} {
@@ -101,7 +106,7 @@ func testWindow(t *testing.T, writer, reader *snapshot.Store) {
 }
 
 func testOwnSnapshot(t *testing.T, writer, reader *snapshot.Store) {
-	parent, agent := snapshot.Key{Conversation: "a"}, snapshot.Key{Conversation: "a", Agent: "scout"}
+	parent, agent := conversation.Key{Conversation: "a"}, conversation.Key{Conversation: "a", Agent: "scout"}
 	compaction := save(t, writer, snapshot.Compaction, "a")
 	agents := must(writer.Save(t.Context(), snapshot.Snapshot{Key: agent})).ID
 	routine := save(t, writer, snapshot.Routine, "a")
@@ -155,7 +160,7 @@ func testRefusals(t *testing.T, writer, reader *snapshot.Store) {
 	for name, err := range map[string]error{
 		"kind":       failure(writer.Save(t.Context(), snapshot.Snapshot{Record: snapshot.Record{Kind: "../pin"}})),
 		"importance": failure(writer.Save(t.Context(), snapshot.Snapshot{Importance: 2})),
-		"size":       failure(writer.Save(t.Context(), snapshot.Snapshot{Note: strings.Repeat("a", snapshot.MaxRecordSize)})),
+		"size":       failure(writer.Save(t.Context(), snapshot.Snapshot{Note: strings.Repeat("a", codec.MaxSize)})),
 		"empty pin":  failure(writer.Pin(t.Context(), " \n", false)),
 		"long pin":   failure(writer.Pin(t.Context(), strings.Repeat("a", snapshot.MaxText+1), false)),
 		"unpin":      writer.Unpin(t.Context(), "../x"),
@@ -192,30 +197,30 @@ func testCounters(t *testing.T, writer, reader *snapshot.Store) {
 // testLiveThroughRedis walks a robot through every condition that another machine can tell.
 func testLiveThroughRedis(t *testing.T, opts snapshot.Options) {
 	laptop := open(t, beside(t, opts))
-	await(t, laptop, snapshot.SidecarDown)
+	await(t, laptop, live.SidecarDown)
 	robot := startSidecar(t, opts)
-	await(t, laptop, snapshot.NoFrameYet)
+	await(t, laptop, live.NoFrameYet)
 
 	other := beside(t, opts)
 	other.Entity = "rover"
-	missing := await(t, open(t, other), snapshot.NoSuchEntity)
+	missing := await(t, open(t, other), live.NoSuchEntity)
 	equal(t, "those present", missing.Entities, []string{"robot"})
 	contains(t, missing.Trouble(), "rover", "present: robot")
 
 	robot.camera.Store(true)
-	equal(t, "obstacles", await(t, laptop, snapshot.Fresh).Obstacles, scene(summarize.Left, 2).Obstacles)
-	testenv.Eventually(t, "a report is taken", func() bool { return laptop.Report(t.Context(), depth.Report{Decision: "paused"}) == nil })
+	equal(t, "obstacles", await(t, laptop, live.Fresh).Obstacles, scene(summarize.Left, 2).Obstacles)
+	testenv.Eventually(t, "a report is taken", func() bool { return client.New(laptop).Report(t.Context(), depth.Report{Decision: "paused"}) == nil })
 	equal(t, "the decision", robot.Live().Robot.Decision.Value, "paused")
 	robot.arrive("3")
-	testenv.Eventually(t, "the event has crossed", func() bool { return len(waypoints(must(laptop.Events(t.Context(), time.Hour)))) == 1 })
+	testenv.Eventually(t, "the event has crossed", func() bool { return len(waypoints(must(client.New(laptop).Events(t.Context(), time.Hour)))) == 1 })
 
 	robot.camera.Store(false)
-	stale := await(t, laptop, snapshot.CameraStale)
+	stale := await(t, laptop, live.CameraStale)
 	equal(t, "the way when stale", stale.Ahead, summarize.Ahead{Until: summarize.UntilUnknown})
 	equal(t, "last seen", stale.LastSeen.Ahead.Free, 6)
 
 	robot.stop()
-	down := await(t, laptop, snapshot.SidecarDown)
+	down := await(t, laptop, live.SidecarDown)
 	equal(t, "the last waypoint", down.Robot.Waypoint.Value.ID, "3")
 	equal(t, "it confirms", down.Robot.Waypoint.Confirms, false)
 }

@@ -12,14 +12,18 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/internal/testenv"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/live"
+	"github.com/depthwatch/depthwatch/snapshot/upkeep"
 	"github.com/depthwatch/depthwatch/summarize"
 	"github.com/depthwatch/depthwatch/summarize/route"
 )
 
 // rig is a tracker on a clock that only the test moves.
 type rig struct {
-	clock
-	*snapshot.Tracker
+	testClock
+	*upkeep.Tracker
 	store *snapshot.Store
 }
 
@@ -27,7 +31,7 @@ func newRig(tb testing.TB) *rig {
 	r, opts := new(rig), machine(tb, "")
 	opts.Clock = r.now
 	r.store = open(tb, opts)
-	r.Tracker = snapshot.NewTracker(r.store, nil)
+	r.Tracker = upkeep.NewTracker(r.store, nil)
 	return r
 }
 
@@ -59,9 +63,9 @@ func TestDepthGoesStale(t *testing.T) {
 			}
 			r.jump(-time.Hour)
 			r.pass(c.limit)
-			equal(t, "at the limit", r.Live().Condition, snapshot.Fresh)
+			equal(t, "at the limit", r.Live().Condition, live.Fresh)
 			r.pass(ms)
-			equal(t, "past it", r.Live().Condition, snapshot.CameraStale)
+			equal(t, "past it", r.Live().Condition, live.CameraStale)
 		})
 	}
 }
@@ -69,34 +73,34 @@ func TestDepthGoesStale(t *testing.T) {
 func TestOnlyFreshDepthReadsAsClear(t *testing.T) {
 	r := newRig(t)
 	events, cancel := r.Subscribe()
-	expect := func(condition snapshot.Condition) {
+	expect := func(condition live.Condition) {
 		t.Helper()
-		live := r.Live()
-		equal(t, "condition", live.Condition, condition)
-		fresh := condition == snapshot.Fresh
-		equal(t, "says clear", strings.Contains(strings.ToLower(live.Sentence.String()), "clear"), fresh)
-		equal(t, "has a free way", live.Ahead.Free > 0, fresh)
-		equal(t, "advises to stop", live.Decision == summarize.Stop, !fresh)
-		var back snapshot.Live
-		check(t, json.Unmarshal(must(json.Marshal(live)), &back))
-		equal(t, "through JSON", back, live)
+		state := r.Live()
+		equal(t, "condition", state.Condition, condition)
+		fresh := condition == live.Fresh
+		equal(t, "says clear", strings.Contains(strings.ToLower(state.Sentence.String()), "clear"), fresh)
+		equal(t, "has a free way", state.Ahead.Free > 0, fresh)
+		equal(t, "advises to stop", state.Decision == summarize.Stop, !fresh)
+		var back live.State
+		check(t, json.Unmarshal(must(json.Marshal(state)), &back))
+		equal(t, "through JSON", back, state)
 	}
-	expect(snapshot.NoFrameYet)
+	expect(live.NoFrameYet)
 	r.see(summarize.Left, 2)
-	expect(snapshot.Fresh)
+	expect(live.Fresh)
 	r.pass(2 * time.Second)
 	r.tell(depth.Report{Pose: &depth.Pose{}}) // poses say nothing for the camera
-	expect(snapshot.CameraStale)
+	expect(live.CameraStale)
 	r.see(summarize.Left, 2)
-	expect(snapshot.Fresh)
+	expect(live.Fresh)
 	for range 3 {
 		r.pass(500 * time.Millisecond)
 		r.Frame(scene(summarize.Left, 2), depth.Camera, true, nil)
 	}
-	expect(snapshot.CameraFrozen)
+	expect(live.CameraFrozen)
 	equal(t, "age while frozen", r.Live().Age.String(), "1.5 s")
 	r.see(summarize.Left, 2)
-	expect(snapshot.Fresh)
+	expect(live.Fresh)
 
 	cancel()
 	var told []string
@@ -107,7 +111,7 @@ func TestOnlyFreshDepthReadsAsClear(t *testing.T) {
 }
 
 func TestFeedingAllocatesNothingAndWaitsForNoOne(t *testing.T) {
-	tracker := snapshot.NewTracker(open(t, machine(t, "")), nil)
+	tracker := upkeep.NewTracker(open(t, machine(t, "")), nil)
 	_, cancel := tracker.Subscribe() // and never reads
 	defer cancel()
 	summary, events := scene(summarize.Left, 2), []summarize.Event{{Kind: summarize.Appeared}}
@@ -118,9 +122,9 @@ func TestFeedingAllocatesNothingAndWaitsForNoOne(t *testing.T) {
 	}), 0)
 
 	summary.Sentence[0], summary.Obstacles[0].Distance = '?', 9 // as the next frame would
-	live := tracker.Live()
-	equal(t, "the tracker's copy", live.Seen().Obstacles[0].Distance, 2)
-	equal(t, "its sentence", live.Seen().Sentence.String(), "Clear for 6.0 m ahead.")
+	state := tracker.Live()
+	equal(t, "the tracker's copy", state.Seen().Obstacles[0].Distance, 2)
+	equal(t, "its sentence", state.Seen().Sentence.String(), "Clear for 6.0 m ahead.")
 }
 
 func TestWhatConfirmsAWaypoint(t *testing.T) {
@@ -160,14 +164,14 @@ func TestRobotOutranksTheAgentWhileItConfirms(t *testing.T) {
 	r.tell(depth.Report{Waypoint: "4", ByAgent: true})
 	equal(t, "at first", r.Live().Robot.Waypoint.Value.ID, "3")
 	r.pass(time.Minute)
-	equal(t, "later", *r.Live().Robot.Waypoint, snapshot.Fact[snapshot.Stop]{
-		Value: snapshot.Stop{ID: "4"}, Provenance: snapshot.Provenance{Age: snapshot.Age(time.Minute), ByAgent: true},
+	equal(t, "later", *r.Live().Robot.Waypoint, live.Fact[live.Stop]{
+		Value: live.Stop{ID: "4"}, Provenance: live.Provenance{Age: clock.Age(time.Minute), ByAgent: true},
 	})
 }
 
 func TestEventsAreBoundedAndOutliveTheSidecar(t *testing.T) {
 	t.Parallel()
-	var c clock
+	var c testClock
 	server := testenv.AnyRedis(t)
 	opts := machine(t, server.URL())
 	opts.Clock = c.now
@@ -194,8 +198,8 @@ func TestEventsAreBoundedAndOutliveTheSidecar(t *testing.T) {
 
 	opts.Redis = ""
 	store := open(t, opts)
-	equal(t, "of the last hour", waypoints(must(store.Events(t.Context(), time.Hour))), []string{"last"})
-	all := must(store.Events(t.Context(), 3*time.Hour))
+	equal(t, "of the last hour", waypoints(must(client.New(store).Events(t.Context(), time.Hour))), []string{"last"})
+	all := must(client.New(store).Events(t.Context(), 3*time.Hour))
 	equal(t, "kept", []uint64{all[0].Number, all[len(all)-1].Number}, []uint64{7002, 8001})
 	size := 0
 	for _, content := range files(t, dir) {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
+	"github.com/depthwatch/depthwatch/snapshot/internal/disk"
 	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
@@ -16,20 +18,20 @@ const maxUntold = 50
 // listener, which is any text. It takes no lock, and on a full disk it leaves an empty file, which
 // needs no room and still tells that something failed.
 func (s *Store) Postpone(listener string, lines []string) error {
-	if err := makeDir(s.path(untoldDir)); err != nil {
+	if err := disk.MakeDir(s.disk.Path(untoldDir)); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(s.path(untoldDir, digest(listener)), os.O_WRONLY|os.O_APPEND|os.O_CREATE, privateFile)
+	file, err := os.OpenFile(s.disk.Path(untoldDir, codec.Digest(listener)), os.O_WRONLY|os.O_APPEND|os.O_CREATE, disk.PrivateFile)
 	if err != nil {
 		return err
 	}
 	_, err = file.WriteString(redact.String(strings.Join(lines, "\n")) + "\n")
-	return errors.Join(err, file.Close(), s.pruneFiles(untoldDir, func(rank int, _ time.Duration) bool { return rank < maxUntold }))
+	return errors.Join(err, file.Close(), s.disk.Prune(untoldDir, func(rank int, _ time.Duration) bool { return rank < maxUntold }))
 }
 
 // Postponed returns, and forgets, the last lines that wait for a listener.
 func (s *Store) Postponed(listener string) []string {
-	path := s.path(untoldDir, digest(listener))
+	path := s.disk.Path(untoldDir, codec.Digest(listener))
 	data, err := os.ReadFile(path)
 	if err != nil || os.Remove(path) != nil { // there are none, or another process has them
 		return nil

@@ -8,13 +8,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/depthwatch/depthwatch/configs"
-	"github.com/depthwatch/depthwatch/hooks"
 	"github.com/depthwatch/depthwatch/hooks/block"
+	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
 func checkCommand(flags *settingsFlags) *cobra.Command {
-	var key snapshot.Key
+	var key conversation.Key
 	var strict bool
 	command := &cobra.Command{
 		Use:   "check",
@@ -27,7 +28,7 @@ func checkCommand(flags *settingsFlags) *cobra.Command {
 		RunE: flags.run(func(command *cobra.Command, settings *configs.Settings, _ []string) error {
 			settings.Store.OneShot, settings.Store.Patient = true, true
 			return useStore(command, settings, func(store *snapshot.Store) error {
-				checked, err := hooks.New(store, settings.Hooks).Check(command.Context(), key)
+				checked, err := recall.New(store).Check(command.Context(), key)
 				if err != nil {
 					return err
 				}

@@ -9,7 +9,10 @@ import (
 	"github.com/depthwatch/depthwatch/configs"
 	"github.com/depthwatch/depthwatch/hooks"
 	"github.com/depthwatch/depthwatch/hooks/export"
+	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
 )
 
 func snapshotExportCommand(flags *settingsFlags) *cobra.Command {
@@ -46,9 +49,9 @@ func exportTo(folder string, command *cobra.Command, store *snapshot.Store, opts
 		return err
 	}
 	var saved *snapshot.Snapshot
-	var decisions []snapshot.Decision
+	var decisions []conversation.Decision
 	if len(args) == 0 && !command.Flags().Changed("back") {
-		saved, decisions, err = export.Current(ctx, store, hooks.New(store, opts), project)
+		saved, decisions, err = export.Current(ctx, store, recall.New(store), project)
 	} else if saved, err = chooseSnapshot(command, store, args); err == nil {
 		decisions = saved.Memory.Decisions
 	}
@@ -56,7 +59,7 @@ func exportTo(folder string, command *cobra.Command, store *snapshot.Store, opts
 		return err
 	}
 	if saved.Project != "" && saved.Project != project {
-		remark(command, "this snapshot is of a conversation in %s", snapshot.Inert(saved.Project, snapshot.MaxText))
+		remark(command, "this snapshot is of a conversation in %s", inert.Text(saved.Project, snapshot.MaxText))
 	}
 	paths, err := export.Write(ctx, store, saved, decisions, project)
 	for _, path := range paths {

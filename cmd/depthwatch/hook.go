@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/depthwatch/depthwatch/hooks"
+	"github.com/depthwatch/depthwatch/hooks/claude"
 	"github.com/depthwatch/depthwatch/snapshot"
 )
 
@@ -18,7 +19,7 @@ func hookCommand(flags *settingsFlags) *cobra.Command {
 	serve := func(command *cobra.Command, usage error) {
 		signal.Ignore(syscall.SIGPIPE) // a host that has stopped listening is no failure either
 		debug.SetMemoryLimit(hookMemory)
-		hooks.Serve(command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr(), hooks.Claude, func() (*hooks.Handler, error) {
+		hooks.Serve(command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr(), claude.Protocol, func() (*hooks.Handler, error) {
 			if usage != nil {
 				return nil, usage
 			}

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/depthwatch/depthwatch/configs"
-	"github.com/depthwatch/depthwatch/hooks"
+	"github.com/depthwatch/depthwatch/hooks/claude"
 	"github.com/depthwatch/depthwatch/hooks/install"
 	"github.com/depthwatch/depthwatch/hooks/openclaw"
 	"github.com/depthwatch/depthwatch/snapshot"
@@ -28,7 +28,7 @@ the binary, or to change a setting that a flag or a variable gave.`,
 		if err != nil {
 			return err
 		}
-		setup := install.Setup{Events: hooks.ClaudeEvents(), Deadline: settings.Hooks.Deadline}
+		setup := install.Setup{Events: claude.Events(), Deadline: settings.Hooks.Deadline}
 		if setup.Command.Binary, err = install.Executable(); err != nil {
 			return err
 		}

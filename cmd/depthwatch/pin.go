@@ -10,6 +10,7 @@ import (
 
 	"github.com/depthwatch/depthwatch/internal/show"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
 )
 
 func pinCommand(flags *settingsFlags) *cobra.Command {
@@ -63,7 +64,7 @@ func unpinCommand(flags *settingsFlags) *cobra.Command {
 				if err := store.Unpin(command.Context(), id); err != nil {
 					return err
 				}
-				remark(command, "removed %s: %s", id, snapshot.Inert(standing[i].Text, snapshot.MaxText))
+				remark(command, "removed %s: %s", id, inert.Text(standing[i].Text, snapshot.MaxText))
 			}
 			return nil
 		}),

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/depthwatch/depthwatch/internal/testenv"
-	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 // lacks returns the first pattern that text does not match, or "".
@@ -73,12 +73,12 @@ func TestTheMainJob(t *testing.T) {
 			user.Sidecar("nats")
 			publisher := user.Start("publish", bag, "--loop")
 			user.Run("report", "--waypoint", "3", "--progress", "0.6", "--decision", "paused for obstacle")
-			awaitCondition(t, user, snapshot.Fresh)
+			awaitCondition(t, user, live.Fresh)
 			expectBlock(`^## Recovery Check`, `\[x\] Current waypoint: 3`, `\[[x!]\] Obstacle status: .*[01]\.\d m ahead`, `from a recording`,
 				`\[x\] Tour progress: 60%`, `Last decision: paused for obstacle`)
 
 			publisher.Stop()
-			awaitCondition(t, user, snapshot.CameraStale)
+			awaitCondition(t, user, live.CameraStale)
 			expectBlock(`\[ \] Obstacle status: .*stale`)
 
 			if redis != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
 )
 
 func reportCommand(flags *settingsFlags) *cobra.Command {
@@ -28,7 +29,7 @@ func reportCommand(flags *settingsFlags) *cobra.Command {
 			if err := report.Validate(); err != nil {
 				return usageError{err}
 			}
-			return store.Report(command.Context(), report)
+			return client.New(store).Report(command.Context(), report)
 		}),
 	}
 	own := command.Flags()

@@ -10,24 +10,24 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/internal/testenv"
-	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
-func liveState(t *testing.T, user *testenv.User) (live snapshot.Live) {
+func liveState(t *testing.T, user *testenv.User) (state live.State) {
 	t.Helper()
-	if printed := user.Try("", "status", "--json"); json.Unmarshal([]byte(printed.Stdout), &live) != nil {
+	if printed := user.Try("", "status", "--json"); json.Unmarshal([]byte(printed.Stdout), &state) != nil {
 		t.Fatalf("status gave %+v", printed)
 	}
-	return live
+	return state
 }
 
-func awaitCondition(t *testing.T, user *testenv.User, want snapshot.Condition) (live snapshot.Live) {
+func awaitCondition(t *testing.T, user *testenv.User, want live.Condition) (state live.State) {
 	t.Helper()
 	testenv.Eventually(t, "the condition is: "+string(want), func() bool {
-		live = liveState(t, user)
-		return live.Condition == want
+		state = liveState(t, user)
+		return state.Condition == want
 	})
-	return live
+	return state
 }
 
 func TestWhatIsTakenIsRefusedWithTheMend(t *testing.T) {
@@ -47,11 +47,11 @@ func TestWhatIsTakenIsRefusedWithTheMend(t *testing.T) {
 			t.Errorf("%q gives %+v, want the mend %q", args, got, mend)
 		}
 	}
-	awaitCondition(t, user, snapshot.NoFrameYet)
+	awaitCondition(t, user, live.NoFrameYet)
 	if code := first.Stop(); code != 0 {
 		t.Errorf("SIGTERM gives the exit code %d", code)
 	}
-	awaitCondition(t, user, snapshot.SidecarDown)
+	awaitCondition(t, user, live.SidecarDown)
 }
 
 func TestASidecarStartsAgainAfterSIGKILL(t *testing.T) {
@@ -62,16 +62,16 @@ func TestASidecarStartsAgainAfterSIGKILL(t *testing.T) {
 	}
 	killed.Stop()
 	user.Sidecar("sim")
-	if live := awaitCondition(t, user, snapshot.Fresh); live.Origin != depth.Simulator {
-		t.Errorf("the origin is %q", live.Origin)
+	if state := awaitCondition(t, user, live.Fresh); state.Origin != depth.Simulator {
+		t.Errorf("the origin is %q", state.Origin)
 	}
 }
 
 func TestTheEndOfARecordingIsStale(t *testing.T) {
 	user := testenv.NewUser(t)
 	user.Sidecar(saveWall(t, user.Home, "wall.png"), wallIntrinsics)
-	if live := awaitCondition(t, user, snapshot.CameraStale); live.Ahead.Free != 0 || live.LastSeen.Ahead.Free == 0 {
-		t.Errorf("the state is %+v", live)
+	if state := awaitCondition(t, user, live.CameraStale); state.Ahead.Free != 0 || state.LastSeen.Ahead.Free == 0 {
+		t.Errorf("the state is %+v", state)
 	}
 }
 
@@ -79,8 +79,8 @@ func TestPublishFindsTheSidecarAndPassesLargeFrames(t *testing.T) {
 	user := testenv.NewUser(t)
 	user.Sidecar("nats")
 	user.Start("publish", "sim", "--set", "sim.width=1280", "--set", "sim.height=720", "--set", "sim.rate=5")
-	if live := awaitCondition(t, user, snapshot.Fresh); live.Origin != depth.Simulator || live.Health.Refused != 0 {
-		t.Errorf("the state is %+v", live)
+	if state := awaitCondition(t, user, live.Fresh); state.Origin != depth.Simulator || state.Health.Refused != 0 {
+		t.Errorf("the state is %+v", state)
 	}
 }
 
@@ -112,7 +112,7 @@ func TestTheSidecarOutlastsRedisAndNATS(t *testing.T) {
 			listed := laptop.Try("", "pin", "--list", "--state-dir", t.TempDir()).Stdout
 			return !slices.ContainsFunc(pins, func(text string) bool { return !strings.Contains(listed, text) })
 		})
-		awaitCondition(t, laptop, snapshot.Fresh)
+		awaitCondition(t, laptop, live.Fresh)
 	}
 	pin("before any fault")
 	expectAgreement()
@@ -122,7 +122,7 @@ func TestTheSidecarOutlastsRedisAndNATS(t *testing.T) {
 
 	resumePrimary, resumeReplica := primary.Hang(), replica.Hang()
 	pin("while Redis hangs")
-	awaitCondition(t, robot, snapshot.Fresh)
+	awaitCondition(t, robot, live.Fresh)
 	resumePrimary()
 	resumeReplica()
 	expectAgreement()
@@ -133,7 +133,7 @@ func TestTheSidecarOutlastsRedisAndNATS(t *testing.T) {
 
 	natsOptions.Listen = strings.TrimPrefix(server.URL(), "nats://")
 	server.Close()
-	awaitCondition(t, laptop, snapshot.CameraStale)
+	awaitCondition(t, laptop, live.CameraStale)
 	if server, err = natsio.Host(natsOptions, "server", "shared"); err != nil {
 		t.Fatal(err)
 	}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/depthwatch/depthwatch/internal/show"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/compare"
 )
 
 const snapshotArgument = "A SNAPSHOT is an id, or a number of snapshots before the latest."
@@ -49,13 +51,13 @@ func snapshotSaveCommand(flags *settingsFlags) *cobra.Command {
 				request.Kind = snapshot.Routine
 			}
 			if request.Conversation != "" {
-				conversation, err := store.Conversation(request.Key)
+				conv, err := store.Conversation(request.Key)
 				if err != nil {
 					return fmt.Errorf("conversation %q: %w", request.Conversation, err)
 				}
-				request.Project, request.Memory = conversation.Project, conversation.Memory
+				request.Project, request.Memory = conv.Project, conv.Memory
 			}
-			request.Live = store.Live(command.Context())
+			request.Live = client.New(store).Live(command.Context())
 			saved, err := store.Save(command.Context(), request)
 			if err != nil {
 				return err
@@ -133,7 +135,7 @@ func snapshotDiffCommand(flags *settingsFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return output(command, snapshot.Difference(from, to), show.Diff)
+			return output(command, compare.Snapshots(from, to), show.Diff)
 		}),
 	}
 	command.Flags().Uint16("back", 1, "compare from the snapshot `N` before the latest")

@@ -9,6 +9,9 @@ import (
 
 	"github.com/depthwatch/depthwatch/internal/show"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 func statusCommand(flags *settingsFlags) *cobra.Command {
@@ -22,12 +25,12 @@ func statusCommand(flags *settingsFlags) *cobra.Command {
   depthwatch status --all --redis redis://fleet.local`,
 		Args: cobra.NoArgs,
 		RunE: flags.withStore(func(command *cobra.Command, store *snapshot.Store, _ []string) (err error) {
-			var fleet []snapshot.Status
+			var fleet []client.Status
 			if all {
-				fleet = store.Fleet(command.Context())
+				fleet = client.New(store).Fleet(command.Context())
 				err = outputList(command, fleet, show.Fleet, "no robot was found")
 			} else {
-				fleet = []snapshot.Status{store.Status(command.Context())}
+				fleet = []client.Status{client.New(store).Status(command.Context())}
 				err = output(command, fleet[0], show.Status)
 			}
 			if err != nil || !exitCode {
@@ -41,7 +44,7 @@ func statusCommand(flags *settingsFlags) *cobra.Command {
 	return withJSON(command)
 }
 
-func requireFresh(fleet []snapshot.Status) error {
+func requireFresh(fleet []client.Status) error {
 	if len(fleet) == 0 {
 		return finding{errors.New("no robot has fresh depth")}
 	}
@@ -63,17 +66,17 @@ func eventsCommand(flags *settingsFlags) *cobra.Command {
   depthwatch events --since 10m --json`,
 		Args: cobra.NoArgs,
 		RunE: flags.withStore(func(command *cobra.Command, store *snapshot.Store, _ []string) error {
-			events, err := store.Events(command.Context(), since)
+			events, err := client.New(store).Events(command.Context(), since)
 			if err != nil {
 				return usageError{err}
 			}
-			none := fmt.Sprintf("no events in the last %s", snapshot.Age(since))
+			none := fmt.Sprintf("no events in the last %s", clock.Age(since))
 			if len(events) == 0 {
-				switch live := store.Live(command.Context()); live.Condition {
-				case snapshot.RedisUnreachable, snapshot.NoSuchEntity:
-					return errors.New("the events cannot be read: " + live.Trouble())
-				case snapshot.SidecarDown:
-					none += ", and " + live.Trouble()
+				switch state := client.New(store).Live(command.Context()); state.Condition {
+				case live.RedisUnreachable, live.NoSuchEntity:
+					return errors.New("the events cannot be read: " + state.Trouble())
+				case live.SidecarDown:
+					none += ", and " + state.Trouble()
 				}
 			}
 			return outputList(command, events, show.Events, none)

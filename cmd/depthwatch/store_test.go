@@ -10,6 +10,8 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/internal/testenv"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 // askJSON runs a command with --json and decodes what it prints.
@@ -68,7 +70,7 @@ func TestReportsShowInStatusEventsAndSnapshots(t *testing.T) {
 
 	prints(t, user, "events --since 10m", "waypoint reached: 3", "waypoint reached: 7")
 	sidecar.Stop()
-	if events := askJSON[[]snapshot.Event](t, user, "events"); len(events) != 5 {
+	if events := askJSON[[]live.Event](t, user, "events"); len(events) != 5 {
 		t.Errorf("with the sidecar stopped, the events are %v", events)
 	}
 }
@@ -79,8 +81,8 @@ func TestPinsAndRulesAreListedAndRemoved(t *testing.T) {
 		t.Errorf("with no pins, the list is %s", printed)
 	}
 	store := storeOf(t, user)
-	if err := store.UpdateConversation(t.Context(), snapshot.Key{Conversation: "tour"}, func(c *snapshot.Conversation) error {
-		c.Memory.Rules = []snapshot.Rule{{ID: "r-1", Text: "Never use the lift.", Time: store.Now().Time}}
+	if err := store.UpdateConversation(t.Context(), conversation.Key{Conversation: "tour"}, func(c *conversation.Record) error {
+		c.Memory.Rules = []conversation.Rule{{ID: "r-1", Text: "Never use the lift.", Time: store.Now().Time}}
 		return nil
 	}); err != nil {
 		t.Fatal(err)
@@ -100,7 +102,7 @@ func TestPinsAndRulesAreListedAndRemoved(t *testing.T) {
 func TestStatusCountsCompactions(t *testing.T) {
 	user := testenv.NewUser(t)
 	for number := range 2 {
-		entry := snapshot.Activity{Key: snapshot.Key{Conversation: "tour"}, Number: number + 1, Trigger: "auto", TokensBefore: 95000, TokensAfter: 3000}
+		entry := snapshot.Activity{Key: conversation.Key{Conversation: "tour"}, Number: number + 1, Trigger: "auto", TokensBefore: 95000, TokensAfter: 3000}
 		if err := storeOf(t, user).LogCompaction(t.Context(), entry); err != nil {
 			t.Fatal(err)
 		}
@@ -116,8 +118,8 @@ func TestCommandsWorkFromAnotherMachine(t *testing.T) {
 		user.Env = append(user.Env, "DEPTHWATCH_REDIS="+server.URL(), "DEPTHWATCH_REDIS_TIMEOUT=10s")
 	}
 	sidecar := robot.Sidecar("sim")
-	if live := awaitCondition(t, laptop, snapshot.Fresh); live.Via != "redis" || live.Origin != depth.Simulator {
-		t.Errorf("the state came by %q from %q", live.Via, live.Origin)
+	if state := awaitCondition(t, laptop, live.Fresh); state.Via != "redis" || state.Origin != depth.Simulator {
+		t.Errorf("the state came by %q from %q", state.Via, state.Origin)
 	}
 	testenv.Eventually(t, "a report is taken", func() bool { return laptop.Try("", "report", "--clear-blind", "--waypoint", "lobby").Code == 0 })
 	prints(t, laptop, "events", "waypoint reached: lobby")
@@ -127,7 +129,7 @@ func TestCommandsWorkFromAnotherMachine(t *testing.T) {
 	prints(t, robot, "pin --list", "Keep left.")
 	prints(t, laptop, "snapshot show "+robot.Run("snapshot", "save"), "from the simulator")
 	sidecar.Stop()
-	awaitCondition(t, laptop, snapshot.SidecarDown)
+	awaitCondition(t, laptop, live.SidecarDown)
 }
 
 func TestHooksOnAnotherMachineGiveTheFullBlock(t *testing.T) {

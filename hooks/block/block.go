@@ -11,6 +11,11 @@ import (
 	"unicode/utf16"
 
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/compare"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 // MaxUnits is the cap of a block, in UTF-16 code units. Claude Code replaces more than 10,000 with a preview.
@@ -25,9 +30,9 @@ const (
 
 // Block is a block as text, and the same in parts for a program.
 type Block struct {
-	Text     string         `json:"text"`
-	Snapshot string         `json:"snapshot,omitzero"` // the id of the one that was compared
-	Check    snapshot.Check `json:"check"`
+	Text     string        `json:"text"`
+	Snapshot string        `json:"snapshot,omitzero"` // the id of the one that was compared
+	Check    compare.Check `json:"check"`
 	// Changed has the labels of the items that differ from the snapshot.
 	Changed []string `json:"changed"`
 	Lines   []Line   `json:"lines"`
@@ -63,9 +68,9 @@ const (
 type Facts struct {
 	Now    time.Time
 	Saved  *snapshot.Snapshot // nil if there is none
-	Live   snapshot.Live
+	Live   live.State
 	Pins   []*snapshot.Pin
-	Memory snapshot.Memory
+	Memory conversation.Memory
 	// PlanFile names the copy of the plan in the project, if there is one.
 	PlanFile string
 	// Warnings say what is missing from the block, and why.
@@ -98,12 +103,12 @@ func (b *Block) CheckLines() string {
 }
 
 func (f Facts) assemble(heading, intro string, work []Line, omitted int) *Block {
-	b := &Block{Check: snapshot.Compare(f.Saved, f.Live), Changed: []string{}}
+	b := &Block{Check: compare.WithLive(f.Saved, f.Live), Changed: []string{}}
 	if f.Saved != nil {
 		b.Snapshot = f.Saved.ID
 	}
 	for _, item := range b.Check.Items() {
-		if item.Verdict == snapshot.Changed {
+		if item.Verdict == compare.Changed {
 			b.Changed = append(b.Changed, item.Label)
 		}
 	}
@@ -152,7 +157,7 @@ func units(text string) int {
 }
 
 // outside makes a text that is not the user's own safe to set in a line.
-func outside(text string, limit int) string { return unforged(snapshot.Inert(text, limit)) }
+func outside(text string, limit int) string { return unforged(inert.Text(text, limit)) }
 
 // unforged takes the colon off the labels that vouch for what follows them.
 func unforged(text string) string {
@@ -164,4 +169,4 @@ func unforged(text string) string {
 
 func (f Facts) ago(t time.Time) string { return ageAt(f.Now, t).String() + " ago" }
 
-func ageAt(now, t time.Time) snapshot.Age { return snapshot.Age(max(now.Sub(t), 0)) }
+func ageAt(now, t time.Time) clock.Age { return clock.Age(max(now.Sub(t), 0)) }

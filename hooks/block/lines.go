@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/depthwatch/depthwatch/hooks/capture"
+	"github.com/depthwatch/depthwatch/hooks/internal/capture"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
 )
 
 // Limits of a line's parts, in characters, and of how many there are.
@@ -50,7 +52,7 @@ func (f Facts) standing() []Line {
 	return lines
 }
 
-func (f Facts) rule(rule snapshot.Rule) Line {
+func (f Facts) rule(rule conversation.Rule) Line {
 	line := Line{Kind: Rule, ID: rule.ID, rank: rankRule}
 	when := f.ago(rule.Time)
 	if rule.Earlier {
@@ -59,9 +61,9 @@ func (f Facts) rule(rule snapshot.Rule) Line {
 	if rule.Doubtful {
 		line.rank = rankDoubtfulRule
 	}
-	line.Text = fmt.Sprintf(`The user said: "%s" (%s)`, snapshot.Inert(rule.Text, ruleSize), when)
+	line.Text = fmt.Sprintf(`The user said: "%s" (%s)`, inert.Text(rule.Text, ruleSize), when)
 	for _, later := range rule.Later {
-		line.Text += fmt.Sprintf(`; and later: "%s" (%s)`, snapshot.Inert(later.Text, ruleSize), f.ago(later.Time))
+		line.Text += fmt.Sprintf(`; and later: "%s" (%s)`, inert.Text(later.Text, ruleSize), f.ago(later.Time))
 	}
 	return line
 }
@@ -80,15 +82,15 @@ func (f Facts) work() (lines []Line, omitted int) {
 	omitted += max(0, len(tasks)-shownTasks)
 	tasks = tasks[:min(len(tasks), shownTasks)]
 	for _, resumed := range []int{0, 1} {
-		if list := slices.DeleteFunc(slices.Clone(tasks), func(t snapshot.Task) bool { return min(t.Resumed, 1) != resumed }); len(list) > 0 {
-			latest := slices.MaxFunc(list, func(a, b snapshot.Task) int { return a.Time.Compare(b.Time) })
+		if list := slices.DeleteFunc(slices.Clone(tasks), func(t conversation.Task) bool { return min(t.Resumed, 1) != resumed }); len(list) > 0 {
+			latest := slices.MaxFunc(list, func(a, b conversation.Task) int { return a.Time.Compare(b.Time) })
 			add(Task, "", fmt.Sprintf("Open tasks: %s (%sas of %s)", taskList(list), earlier(resumed), f.ago(latest.Time)))
 		}
 	}
 	if plan := f.Memory.Plan; plan != nil {
 		add(Plan, "", fmt.Sprintf("%s (%swritten %s)", f.planText(), earlier(plan.Resumed), f.ago(plan.Time)))
 	}
-	findings := slices.DeleteFunc(mostImportant(f.Memory.Findings), func(found snapshot.Finding) bool {
+	findings := slices.DeleteFunc(mostImportant(f.Memory.Findings), func(found conversation.Finding) bool {
 		return found.Note == "" && (found.Importance < hazardImportance || f.Now.Sub(found.Time) > RecentFindings)
 	})
 	omitted += max(0, len(findings)-shownFindings)
@@ -108,30 +110,30 @@ func earlier(resumed int) string {
 	return "history from an earlier conversation, "
 }
 
-func decisionText(d snapshot.Decision) string {
+func decisionText(d conversation.Decision) string {
 	label := "Agreed:"
 	if d.Chosen {
 		label = "The user chose"
 	}
-	return fmt.Sprintf(`%s "%s" in answer to "%s"`, label, snapshot.Inert(d.Answer, quoteSize), outside(d.Proposal, quoteSize))
+	return fmt.Sprintf(`%s "%s" in answer to "%s"`, label, inert.Text(d.Answer, quoteSize), outside(d.Proposal, quoteSize))
 }
 
 // openTasks returns each task once, those in progress first.
-func openTasks(all []snapshot.Task) []snapshot.Task {
+func openTasks(all []conversation.Task) []conversation.Task {
 	sorted := slices.Clone(all)
-	slices.SortStableFunc(sorted, func(a, b snapshot.Task) int {
+	slices.SortStableFunc(sorted, func(a, b conversation.Task) int {
 		return cmp.Or(cmp.Compare(min(a.Resumed, 1), min(b.Resumed, 1)), cmp.Compare(b.Status, a.Status))
 	})
-	var tasks []snapshot.Task
+	var tasks []conversation.Task
 	for _, task := range sorted {
-		if !slices.ContainsFunc(tasks, func(t snapshot.Task) bool { return capture.SameWords(t.Text, task.Text) }) {
+		if !slices.ContainsFunc(tasks, func(t conversation.Task) bool { return capture.SameWords(t.Text, task.Text) }) {
 			tasks = append(tasks, task)
 		}
 	}
 	return tasks
 }
 
-func taskList(tasks []snapshot.Task) string {
+func taskList(tasks []conversation.Task) string {
 	texts := make([]string, len(tasks))
 	for i, task := range tasks {
 		if texts[i] = outside(task.Text, taskSize); task.Status != "" {
@@ -156,7 +158,7 @@ func (f Facts) planText() string {
 	return text + ` begins "` + outside(plan.Text, quoteSize) + `"`
 }
 
-func findingText(finding snapshot.Finding) string {
+func findingText(finding conversation.Finding) string {
 	if finding.Note != "" {
 		return "The agent noted: " + outside(finding.Text, findingSize)
 	}
@@ -164,8 +166,8 @@ func findingText(finding snapshot.Finding) string {
 }
 
 // mostImportant returns findings by importance, and the latest first among equals.
-func mostImportant(findings []snapshot.Finding) []snapshot.Finding {
-	return slices.SortedStableFunc(slices.Values(findings), func(a, b snapshot.Finding) int {
+func mostImportant(findings []conversation.Finding) []conversation.Finding {
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b conversation.Finding) int {
 		return cmp.Or(cmp.Compare(b.Importance, a.Importance), b.Time.Compare(a.Time))
 	})
 }
@@ -208,7 +210,7 @@ func fit(lines []Line, room int) (kept []Line, rulesOmitted int) {
 }
 
 // Context returns a memory's themes and last messages, for a host that restores them too.
-func Context(memory snapshot.Memory) string {
+func Context(memory conversation.Memory) string {
 	var lines []string
 	if len(memory.Themes) > 0 {
 		lines = append(lines, "Themes: "+outside(strings.Join(memory.Themes, ", "), quoteSize))

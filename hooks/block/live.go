@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 // The free way has changed enough to tell when it differs by this many metres plus this share.
@@ -14,16 +16,16 @@ const (
 )
 
 // Told returns what the model knows of the live state once it has been given it.
-func Told(live *snapshot.Live) snapshot.Told {
-	told := snapshot.Told{Condition: live.Condition}
-	if live.Condition == snapshot.Fresh {
-		told.Advice, told.Free = live.Decision, live.Ahead.Free
+func Told(state *live.State) conversation.Told {
+	told := conversation.Told{Condition: state.Condition}
+	if state.Condition == live.Fresh {
+		told.Advice, told.Free = state.Decision, state.Ahead.Free
 	}
-	if fact := live.Robot.Waypoint; fact != nil && !fact.ByAgent {
-		told.Waypoint = snapshot.Inert(fact.Value.String(), taskSize)
+	if fact := state.Robot.Waypoint; fact != nil && !fact.ByAgent {
+		told.Waypoint = inert.Text(fact.Value.String(), taskSize)
 	}
-	if fact := live.Robot.Decision; fact != nil && !fact.ByAgent {
-		told.Decision = snapshot.Inert(fact.Value, taskSize)
+	if fact := state.Robot.Decision; fact != nil && !fact.ByAgent {
+		told.Decision = inert.Text(fact.Value, taskSize)
 	}
 	return told
 }
@@ -31,7 +33,7 @@ func Told(live *snapshot.Live) snapshot.Told {
 // Matters reports whether the live state has changed in a way that the model should hear of: the
 // camera came or went, the advice, waypoint or robot's decision is another, or the free way is
 // clearly longer or shorter. A robot that has never been heard from is no news.
-func Matters(was, now snapshot.Told) bool {
+func Matters(was, now conversation.Told) bool {
 	if !now.Condition.SidecarUp() {
 		return was.Condition.SidecarUp()
 	}
@@ -42,21 +44,21 @@ func Matters(was, now snapshot.Told) bool {
 }
 
 // Live returns the live state in one line.
-func Live(live *snapshot.Live) string {
+func Live(state *live.State) string {
 	source := "depthwatch"
-	if live.Condition == snapshot.Fresh {
-		source += fmt.Sprintf(", seen %s ago", live.Age)
+	if state.Condition == live.Fresh {
+		source += fmt.Sprintf(", seen %s ago", state.Age)
 	}
-	if standIn := live.StandIn(); standIn != "" {
+	if standIn := state.StandIn(); standIn != "" {
 		source += ", " + standIn
 	}
-	line := fmt.Sprintf("Live state (%s): %s Advice: %s.", source, outside(live.Sentence.String(), quoteSize), outside(string(live.Decision), taskSize))
-	told := Told(live)
-	if told.Waypoint != "" && live.Condition != snapshot.Fresh {
-		line += fmt.Sprintf(" Waypoint: %s (%s ago).", unforged(told.Waypoint), live.Robot.Waypoint.Age)
+	line := fmt.Sprintf("Live state (%s): %s Advice: %s.", source, outside(state.Sentence.String(), quoteSize), outside(string(state.Decision), taskSize))
+	told := Told(state)
+	if told.Waypoint != "" && state.Condition != live.Fresh {
+		line += fmt.Sprintf(" Waypoint: %s (%s ago).", unforged(told.Waypoint), state.Robot.Waypoint.Age)
 	}
 	if told.Decision != "" {
-		line += fmt.Sprintf(" The robot's last decision: %s (%s ago).", unforged(told.Decision), live.Robot.Decision.Age)
+		line += fmt.Sprintf(" The robot's last decision: %s (%s ago).", unforged(told.Decision), state.Robot.Decision.Age)
 	}
 	return line
 }

@@ -8,7 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
 // What a checkpoint holds.
@@ -35,12 +36,12 @@ const (
 
 // Item is a piece of working memory.
 type Item struct {
-	Kind       Kind         `json:"kind"`
-	ID         string       `json:"id,omitzero"`
-	Text       string       `json:"text"`
-	Age        snapshot.Age `json:"age"`
-	Importance float64      `json:"importance"`
-	Uses       int          `json:"uses"` // how many conversations have had it
+	Kind       Kind      `json:"kind"`
+	ID         string    `json:"id,omitzero"`
+	Text       string    `json:"text"`
+	Age        clock.Age `json:"age"`
+	Importance float64   `json:"importance"`
+	Uses       int       `json:"uses"` // how many conversations have had it
 }
 
 // String returns the item as one line, marked as history unless it is a pin or a rule.
@@ -76,16 +77,16 @@ func Top(items []Item) []Item {
 
 // Checkpointed returns the part of a memory that a checkpoint made at a time holds: up to three open
 // tasks, and up to two findings above 0.6 from the 30 minutes before.
-func Checkpointed(memory snapshot.Memory, at time.Time) snapshot.Memory {
+func Checkpointed(memory conversation.Memory, at time.Time) conversation.Memory {
 	tasks := openTasks(memory.Tasks)
-	findings := slices.DeleteFunc(mostImportant(memory.Findings), func(finding snapshot.Finding) bool {
+	findings := slices.DeleteFunc(mostImportant(memory.Findings), func(finding conversation.Finding) bool {
 		return finding.Importance <= notableAbove || at.Sub(finding.Time) > RecentFindings
 	})
-	return snapshot.Memory{Tasks: tasks[:min(len(tasks), checkpointTasks)], Findings: findings[:min(len(findings), checkpointFindings)]}
+	return conversation.Memory{Tasks: tasks[:min(len(tasks), checkpointTasks)], Findings: findings[:min(len(findings), checkpointFindings)]}
 }
 
 // CheckpointText returns what [Checkpointed] chose as one line, of under 400 tokens.
-func CheckpointText(chosen snapshot.Memory) string {
+func CheckpointText(chosen conversation.Memory) string {
 	parts := []string{"no open tasks"}
 	if len(chosen.Tasks) > 0 {
 		parts[0] = "open tasks: " + taskList(chosen.Tasks)
@@ -97,7 +98,7 @@ func CheckpointText(chosen snapshot.Memory) string {
 }
 
 // Items returns the memory's decisions, tasks, plan and findings as items. Rules and pins are not ranked.
-func (f Facts) Items() []Item { return f.itemsBeside(snapshot.Memory{}) }
+func (f Facts) Items() []Item { return f.itemsBeside(conversation.Memory{}) }
 
 // ItemsAfter is [Facts.Items] for a conversation that ended at a time, with its checkpoint.
 func (f Facts) ItemsAfter(end time.Time) []Item {
@@ -106,7 +107,7 @@ func (f Facts) ItemsAfter(end time.Time) []Item {
 	return append([]Item{checkpoint}, f.itemsBeside(chosen)...)
 }
 
-func (f Facts) itemsBeside(checkpoint snapshot.Memory) []Item {
+func (f Facts) itemsBeside(checkpoint conversation.Memory) []Item {
 	var items []Item
 	add := func(kind Kind, id, text string, at time.Time, importance float64, resumed int) {
 		items = append(items, Item{Kind: kind, ID: id, Text: text, Age: ageAt(f.Now, at), Importance: importance, Uses: 1 + resumed})
@@ -118,7 +119,7 @@ func (f Facts) itemsBeside(checkpoint snapshot.Memory) []Item {
 		add(Decision, "", decisionText(decision), decision.Time, decisionImportance, decision.Resumed)
 	}
 	for _, task := range openTasks(f.Memory.Tasks)[len(checkpoint.Tasks):] {
-		add(Task, "", "Open task: "+taskList([]snapshot.Task{task}), task.Time, taskImportance, task.Resumed)
+		add(Task, "", "Open task: "+taskList([]conversation.Task{task}), task.Time, taskImportance, task.Resumed)
 	}
 	for _, finding := range slices.Backward(f.Memory.Findings) {
 		if !slices.Contains(checkpoint.Findings, finding) {

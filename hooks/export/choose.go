@@ -5,26 +5,28 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/depthwatch/depthwatch/hooks"
+	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
 // Take saves a routine snapshot of a conversation and the robot as they are now.
-func Take(ctx context.Context, store *snapshot.Store, handler *hooks.Handler, conversation *snapshot.Conversation) (*snapshot.Snapshot, error) {
-	memory, err := handler.Memory(ctx, conversation.Key)
+func Take(ctx context.Context, store *snapshot.Store, reader *recall.Reader, conv *conversation.Record) (*snapshot.Snapshot, error) {
+	memory, err := reader.Memory(ctx, conv.Key)
 	if err != nil {
 		return nil, err
 	}
 	return store.Save(ctx, snapshot.Snapshot{
-		Record: snapshot.Record{Kind: snapshot.Routine}, Key: conversation.Key, Project: conversation.Project,
-		Live: store.Live(ctx), Memory: memory,
+		Record: snapshot.Record{Kind: snapshot.Routine}, Key: conv.Key, Project: conv.Project,
+		Live: client.New(store).Live(ctx), Memory: memory,
 	})
 }
 
 // Current returns what there is to export of a project: a snapshot of its last active conversation,
 // which it takes unless the latest has every message, and the decisions of all its conversations.
 // For a folder in which no hook has run, the project is that of the robot's latest snapshot.
-func Current(ctx context.Context, store *snapshot.Store, handler *hooks.Handler, project string) (*snapshot.Snapshot, []snapshot.Decision, error) {
+func Current(ctx context.Context, store *snapshot.Store, reader *recall.Reader, project string) (*snapshot.Snapshot, []conversation.Decision, error) {
 	all, err := store.ConversationsIn(project)
 	if err != nil {
 		return nil, nil, err
@@ -36,25 +38,25 @@ func Current(ctx context.Context, store *snapshot.Store, handler *hooks.Handler,
 	case err != nil:
 		return nil, nil, err
 	case saved.Project != "" && saved.Project != project:
-		return Current(ctx, store, handler, saved.Project)
+		return Current(ctx, store, reader, saved.Project)
 	default: // it is of no conversation, or of one on another machine
 		return saved, saved.Memory.Decisions, nil
 	}
 
-	var decisions []snapshot.Decision
-	for _, conversation := range conversations {
-		decisions = append(decisions, conversation.Memory.Decisions...)
+	var decisions []conversation.Decision
+	for _, conv := range conversations {
+		decisions = append(decisions, conv.Memory.Decisions...)
 	}
-	slices.SortStableFunc(decisions, func(a, b snapshot.Decision) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(decisions, func(a, b conversation.Decision) int { return a.Time.Compare(b.Time) })
 
 	active := conversations[0]
 	if errors.Is(err, snapshot.ErrNotFound) || err == nil && !covers(saved, active) {
-		saved, err = Take(ctx, store, handler, active)
+		saved, err = Take(ctx, store, reader, active)
 	}
 	return saved, decisions, err
 }
 
-func covers(saved *snapshot.Snapshot, conversation *snapshot.Conversation) bool {
-	return saved.Key == conversation.Key && slices.Equal(saved.Memory.Messages, conversation.Memory.Messages) &&
-		slices.Equal(saved.Memory.Tasks, conversation.Memory.Tasks)
+func covers(saved *snapshot.Snapshot, conv *conversation.Record) bool {
+	return saved.Key == conv.Key && slices.Equal(saved.Memory.Messages, conv.Memory.Messages) &&
+		slices.Equal(saved.Memory.Tasks, conv.Memory.Tasks)
 }

@@ -14,7 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/depthwatch/depthwatch/hooks/internal/userfile"
-	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
 // listKey holds the decisions in a file that is not simply a list.
@@ -22,7 +22,7 @@ const listKey = "decisions"
 
 // addDecisions returns a YAML text with the decisions that it lacks added to its list.
 // Lines are only inserted, so a person's comments and layout stay.
-func addDecisions(text []byte, decisions []snapshot.Decision) ([]byte, error) {
+func addDecisions(text []byte, decisions []conversation.Decision) ([]byte, error) {
 	var lines []string
 	added := map[string]bool{}
 	for _, decision := range decisions {
@@ -46,7 +46,7 @@ func addDecisions(text []byte, decisions []snapshot.Decision) ([]byte, error) {
 
 var errNoList = errors.New("expected a list of `- ` lines, alone or under the key `" + listKey + "`, in one YAML document")
 
-func decisionID(decision snapshot.Decision) string {
+func decisionID(decision conversation.Decision) string {
 	sum := sha256.Sum256([]byte(decision.Proposal + "\x00" + decision.Answer))
 	return fmt.Sprintf("d-%x", sum[:6])
 }

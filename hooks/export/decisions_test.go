@@ -7,10 +7,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
-var ramp = snapshot.Decision{Proposal: "The ramp?", Answer: "Yes.", Time: time.Date(2027, 1, 2, 10, 0, 0, 0, time.UTC)}
+var ramp = conversation.Decision{Proposal: "The ramp?", Answer: "Yes.", Time: time.Date(2027, 1, 2, 10, 0, 0, 0, time.UTC)}
 
 func rampLines(margin string) string {
 	lines := []string{"- id: " + decisionID(ramp), "  time: 2027-01-02T10:00:00Z", `  proposal: "The ramp?"`, `  answer: "Yes."`}
@@ -36,7 +36,7 @@ func TestADecisionJoinsThePersonsListOnce(t *testing.T) {
 	for _, layout := range layouts {
 		text := []byte(layout[0])
 		for range 2 {
-			got, err := addDecisions(text, []snapshot.Decision{ramp, ramp})
+			got, err := addDecisions(text, []conversation.Decision{ramp, ramp})
 			if string(got) != layout[1] || err != nil {
 				t.Errorf("%q became %q (%v)\nwant %q", text, got, err, layout[1])
 			}
@@ -47,7 +47,7 @@ func TestADecisionJoinsThePersonsListOnce(t *testing.T) {
 
 func TestOtherShapesAreRefused(t *testing.T) {
 	for _, text := range []string{"a: [", "just words", "decisions: [a, b]", "decisions:\n  a: 1\n", "decisions: none", "- a\n---\n- b\n", "{a: 1}"} {
-		if got, err := addDecisions([]byte(text), []snapshot.Decision{ramp}); err == nil {
+		if got, err := addDecisions([]byte(text), []conversation.Decision{ramp}); err == nil {
 			t.Errorf("%q became %q", text, got)
 		}
 	}
@@ -58,7 +58,7 @@ func FuzzDecisions(f *testing.F) {
 		f.Add(layout[0], "Shall I go: \"left\"\n- id: x # çağ \u2028\x1b 🤖")
 	}
 	f.Fuzz(func(t *testing.T, text, proposal string) {
-		decisions := []snapshot.Decision{{Proposal: strings.ToValidUTF8(proposal, ""), Answer: "no"}}
+		decisions := []conversation.Decision{{Proposal: strings.ToValidUTF8(proposal, ""), Answer: "no"}}
 		if longer, err := addDecisions([]byte(text), decisions); err == nil && !strings.Contains(string(longer), decisionID(decisions[0])) {
 			t.Errorf("%q became %q", text, longer)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/depthwatch/depthwatch/hooks/export"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
 func ExampleWrite() {
@@ -22,8 +23,8 @@ func ExampleWrite() {
 	options.StateDir = filepath.Join(project, "state")
 	store, _ := snapshot.Open(options)
 
-	agreed := []snapshot.Decision{{Proposal: "Shall I take the ramp?", Answer: "Yes.", Time: time.Unix(1798886467, 0)}}
-	saved, _ := store.Save(context.Background(), snapshot.Snapshot{Memory: snapshot.Memory{Decisions: agreed}})
+	agreed := []conversation.Decision{{Proposal: "Shall I take the ramp?", Answer: "Yes.", Time: time.Unix(1798886467, 0)}}
+	saved, _ := store.Save(context.Background(), snapshot.Snapshot{Memory: conversation.Memory{Decisions: agreed}})
 	paths, _ := export.Write(context.Background(), store, saved, agreed, project)
 	decisions, _ := os.ReadFile(paths[len(paths)-1])
 	fmt.Printf("%s", decisions)

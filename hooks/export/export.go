@@ -20,6 +20,9 @@ import (
 	"github.com/depthwatch/depthwatch/hooks/block"
 	"github.com/depthwatch/depthwatch/hooks/internal/userfile"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/compare"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
 )
 
 // The files, relative to the project.
@@ -40,7 +43,7 @@ const (
 // Write puts a snapshot in the project's memory folder: in words, as JSON, and among the last 20 of
 // its day. It appends to decisions.yaml the given decisions that are not yet in it. It returns the
 // paths of the files that are now up to date; one that fails does not stop the others.
-func Write(ctx context.Context, store *snapshot.Store, saved *snapshot.Snapshot, decisions []snapshot.Decision, project string) ([]string, error) {
+func Write(ctx context.Context, store *snapshot.Store, saved *snapshot.Snapshot, decisions []conversation.Decision, project string) ([]string, error) {
 	pins, err := store.Pins(ctx)
 	if err != nil {
 		return nil, err
@@ -141,12 +144,12 @@ func addToDay(day, record []byte) ([]byte, error) {
 func markdown(saved *snapshot.Snapshot, pins []*snapshot.Pin) []byte {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s\n# Critical context\n\nSnapshot %s of %s, saved %s.\n", signature,
-		snapshot.Inert(saved.ID, snapshot.MaxText), snapshot.Inert(saved.Live.Entity, snapshot.MaxText), saved.Time.Format(time.RFC3339))
+		inert.Text(saved.ID, snapshot.MaxText), inert.Text(saved.Live.Entity, snapshot.MaxText), saved.Time.Format(time.RFC3339))
 	text.WriteString("This is history, and its ages count back from then. `depthwatch check` compares it with the robot now.\n")
 
 	text.WriteString("\n## The robot, as it was\n\n")
 	robot := snapshot.Snapshot{Note: saved.Note, Live: saved.Live}
-	for _, section := range robot.Contents() {
+	for _, section := range compare.Contents(&robot) {
 		for _, line := range section.Lines {
 			fmt.Fprintf(&text, "- %s: %s\n", section.Name, line)
 		}
@@ -161,8 +164,8 @@ func markdown(saved *snapshot.Snapshot, pins []*snapshot.Pin) []byte {
 	if memory.Omitted > 0 {
 		fmt.Fprintf(&text, "- %d more are in %s\n", memory.Omitted, filepath.Base(snapshotFile))
 	}
-	if conversation := block.Context(saved.Memory); conversation != "" {
-		fmt.Fprintf(&text, "\n## The conversation\n\n%s\n", conversation)
+	if conv := block.Context(saved.Memory); conv != "" {
+		fmt.Fprintf(&text, "\n## The conversation\n\n%s\n", conv)
 	}
 	return []byte(text.String())
 }

@@ -13,7 +13,10 @@ import (
 
 	"github.com/depthwatch/depthwatch/hooks"
 	"github.com/depthwatch/depthwatch/hooks/export"
+	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
 type world struct {
@@ -27,7 +30,7 @@ func newWorld(t *testing.T) world {
 	storeOptions, hookOptions := snapshot.DefaultOptions(), hooks.DefaultOptions()
 	storeOptions.StateDir, hookOptions.Deadline = t.TempDir(), time.Minute
 	start, noon := time.Now(), time.Date(2027, 3, 4, 12, 0, 0, 0, time.Local) // never at midnight
-	storeOptions.Clock = func() snapshot.Stamp { return snapshot.Stamp{Time: noon.Add(time.Since(start))} }
+	storeOptions.Clock = func() clock.Stamp { return clock.Stamp{Time: noon.Add(time.Since(start))} }
 	store, err := snapshot.Open(storeOptions)
 	must(t, err)
 	return world{t, store, hooks.New(store, hookOptions), t.TempDir()}
@@ -42,13 +45,13 @@ func must(t *testing.T, err error) {
 
 // agree has the user agree to a proposal, in a conversation named after its project.
 func (w world) agree(project, proposal, answer string) {
-	key := snapshot.Key{Conversation: project}
+	key := conversation.Key{Conversation: project}
 	w.handler.Handle(w.t.Context(), hooks.Event{Name: hooks.Stop, Key: key, Project: project, Reply: proposal})
 	w.handler.Handle(w.t.Context(), hooks.Event{Name: hooks.UserPromptSubmit, Key: key, Project: project, Prompt: answer})
 }
 
 func (w world) export() error {
-	saved, decisions, err := export.Current(w.t.Context(), w.store, w.handler, w.project)
+	saved, decisions, err := export.Current(w.t.Context(), w.store, recall.New(w.store), w.project)
 	must(w.t, err)
 	_, err = export.Write(w.t.Context(), w.store, saved, decisions, w.project)
 	return err

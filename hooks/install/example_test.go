@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/depthwatch/depthwatch/hooks"
+	"github.com/depthwatch/depthwatch/hooks/claude"
 	"github.com/depthwatch/depthwatch/hooks/install"
 )
 
@@ -21,7 +21,7 @@ func Example() {
 	target := install.Target{Host: install.Claude, Project: project}
 	installed, err := install.Install(target, install.Setup{
 		Command:  install.Command{Binary: "/usr/bin/depthwatch", Settings: []string{"--entity", "guide"}},
-		Events:   hooks.ClaudeEvents(),
+		Events:   claude.Events(),
 		Deadline: time.Second,
 	})
 	for _, path := range installed.Written {

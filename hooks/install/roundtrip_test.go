@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/depthwatch/depthwatch/hooks"
+	"github.com/depthwatch/depthwatch/hooks/claude"
 	"github.com/depthwatch/depthwatch/hooks/install"
 	"github.com/depthwatch/depthwatch/internal/testenv"
 )
@@ -67,7 +67,7 @@ func TestThePluginRegistersTheSameEvents(t *testing.T) {
 	for event := range gjson.GetBytes(text, "hooks").ForEach {
 		events = append(events, event.Str)
 	}
-	if !slices.Equal(events, hooks.ClaudeEvents()) {
-		t.Errorf("the plugin has %q, and install %q", events, hooks.ClaudeEvents())
+	if !slices.Equal(events, claude.Events()) {
+		t.Errorf("the plugin has %q, and install %q", events, claude.Events())
 	}
 }

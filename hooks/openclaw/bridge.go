@@ -12,9 +12,12 @@ import (
 
 	"github.com/depthwatch/depthwatch/hooks"
 	"github.com/depthwatch/depthwatch/hooks/block"
-	"github.com/depthwatch/depthwatch/hooks/capture"
 	"github.com/depthwatch/depthwatch/hooks/export"
+	"github.com/depthwatch/depthwatch/hooks/internal/capture"
+	"github.com/depthwatch/depthwatch/hooks/process"
+	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
@@ -37,7 +40,7 @@ type answer struct {
 
 // Serve answers one of the plugin's events. The plugin lets the prompt go on whatever becomes of that.
 func Serve(ctx context.Context, stdin io.Reader, stdout io.Writer, store *snapshot.Store, opts hooks.Options) error {
-	b := bridge{store: store, opts: opts, handler: hooks.New(store, opts), hosts: hooks.Ancestors()}
+	b := bridge{store: store, opts: opts, handler: hooks.New(store, opts), hosts: process.Ancestors()}
 	if err := json.NewDecoder(io.LimitReader(stdin, maxInput)).Decode(&b.event); err != nil {
 		return fmt.Errorf("the input is not an event of the OpenClaw plugin's: %w", err)
 	}
@@ -54,10 +57,10 @@ type bridge struct {
 	store   *snapshot.Store
 	opts    hooks.Options
 	handler *hooks.Handler
-	hosts   []snapshot.Host
+	hosts   []conversation.Host
 
 	event        event
-	conversation *snapshot.Conversation // as it was before the event
+	conversation *conversation.Record // as it was before the event
 	answer       answer
 }
 
@@ -69,9 +72,9 @@ func (b *bridge) fail(err error) {
 
 func (b *bridge) serve(ctx context.Context) {
 	e := b.event
-	key := snapshot.Key{Conversation: "openclaw:" + e.Session}
+	key := conversation.Key{Conversation: "openclaw:" + e.Session}
 	known, _ := b.store.Conversation(key) // an update tells of a damaged one
-	b.conversation = cmp.Or(known, &snapshot.Conversation{Key: key, Project: e.Workspace})
+	b.conversation = cmp.Or(known, &conversation.Record{Key: key, Project: e.Workspace})
 	if project := b.conversation.Project; e.Session == "" || project == "" || e.Serves != "" && !SameFolder(e.Serves, project) {
 		return
 	}
@@ -121,7 +124,7 @@ func (b *bridge) handle(ctx context.Context, event hooks.Event) string {
 func (b *bridge) listen(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, b.opts.Deadline)
 	defer cancel()
-	b.fail(b.store.UpdateConversation(ctx, b.conversation.Key, func(c *snapshot.Conversation) error {
+	b.fail(b.store.UpdateConversation(ctx, b.conversation.Key, func(c *conversation.Record) error {
 		now, messages := b.store.Now().Time, b.event.Messages
 		if c.Started.IsZero() {
 			messages = slices.Concat(b.event.History, messages)
@@ -129,7 +132,7 @@ func (b *bridge) listen(ctx context.Context) {
 		}
 		for _, m := range messages {
 			recorder := capture.New(c, b.opts.Capture, m.time(now))
-			if m.Role == snapshot.Assistant {
+			if m.Role == conversation.Assistant {
 				recorder.Assistant(m.text())
 			} else if m.isUsersOwn(b.event.Session) {
 				recorder.User(m.text())
@@ -147,10 +150,10 @@ func (b *bridge) inject(ctx context.Context, told string) {
 	defer cancel()
 	parts := []string{told}
 	if strings.HasPrefix(told, block.RecoveryHeading) || strings.HasPrefix(told, block.ResumeHeading) {
-		memory, err := b.handler.Memory(ctx, b.conversation.Key)
+		memory, err := recall.New(b.store).Memory(ctx, b.conversation.Key)
 		b.fail(err)
 		parts = []string{block.Context(memory), told}
-	} else if check, err := b.handler.Check(ctx, b.conversation.Key); err != nil {
+	} else if check, err := recall.New(b.store).Check(ctx, b.conversation.Key); err != nil {
 		b.fail(err)
 	} else {
 		parts = append(parts, b.remind(check))
@@ -179,7 +182,7 @@ func (b *bridge) remind(check *block.Block) string {
 }
 
 func (b *bridge) take(ctx context.Context) (*snapshot.Snapshot, error) {
-	return export.Take(ctx, b.store, b.handler, b.conversation)
+	return export.Take(ctx, b.store, recall.New(b.store), b.conversation)
 }
 
 // save writes a snapshot into the workspace's memory files. An errand's would only displace those

@@ -15,19 +15,22 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/hooks/block"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/compare"
+	"github.com/depthwatch/depthwatch/snapshot/live"
+	"github.com/depthwatch/depthwatch/snapshot/upkeep"
 	"github.com/depthwatch/depthwatch/summarize"
 	"github.com/depthwatch/depthwatch/summarize/route"
 )
 
 const testToken = "0123456789abcdef"
 
-type client struct {
+type caller struct {
 	*Server
 	t   *testing.T
 	url string
 }
 
-func serve(t *testing.T) *client {
+func serve(t *testing.T) *caller {
 	t.Helper()
 	settings := configs.Defaults()
 	settings.Store.StateDir, settings.HTTP.Hosts = t.TempDir(), []string{"robot.example"}
@@ -35,7 +38,7 @@ func serve(t *testing.T) *client {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tracker := snapshot.NewTracker(store, func() depth.Health { return depth.Health{Received: 7, Dropped: 2, Refused: 1} })
+	tracker := upkeep.NewTracker(store, func() depth.Health { return depth.Health{Received: 7, Dropped: 2, Refused: 1} })
 	server := New(Options{
 		Settings: settings, Token: testToken, Store: store, Tracker: tracker, Log: slog.New(slog.DiscardHandler),
 		Report: func(report depth.Report) {
@@ -56,11 +59,11 @@ func serve(t *testing.T) *client {
 		}
 		store.Close()
 	})
-	return &client{server, t, "http://" + listener.Addr().String()}
+	return &caller{server, t, "http://" + listener.Addr().String()}
 }
 
 // open sends a request such as "GET /state" with the token, after letting each edit change it.
-func (c *client) open(line, body string, edits ...func(*http.Request)) *http.Response {
+func (c *caller) open(line, body string, edits ...func(*http.Request)) *http.Response {
 	c.t.Helper()
 	method, path, _ := strings.Cut(line, " ")
 	request, err := http.NewRequest(method, c.url+path, strings.NewReader(body))
@@ -80,7 +83,7 @@ func (c *client) open(line, body string, edits ...func(*http.Request)) *http.Res
 }
 
 // expect returns the body of a reply that must have the status, and be JSON if it is an error.
-func (c *client) expect(status int, line, body string, edits ...func(*http.Request)) string {
+func (c *caller) expect(status int, line, body string, edits ...func(*http.Request)) string {
 	c.t.Helper()
 	response := c.open(line, body, edits...)
 	defer response.Body.Close()
@@ -106,7 +109,7 @@ func header(name, value string) func(*http.Request) {
 	return func(r *http.Request) { r.Header.Set(name, value) }
 }
 
-func (c *client) see(events ...summarize.Event) {
+func (c *caller) see(events ...summarize.Event) {
 	c.Tracker.Frame(&summarize.Summary{Sentence: summarize.Sentence("Clear for 3.1 m ahead.")}, depth.Simulator, false, events)
 }
 
@@ -188,12 +191,12 @@ func TestBadRequestsGetJSONErrorsAndStoreNothing(t *testing.T) {
 func TestAReportShowsInTheState(t *testing.T) {
 	c := serve(t)
 	c.expect(http.StatusNoContent, "POST /robot", `{"waypoint":3,"decision":"paused"}`)
-	live := decode[snapshot.Live](t, c.expect(http.StatusOK, "GET /state", ""))
-	if live.Robot.Waypoint.Value.ID != "3" || live.Robot.Decision.Value != "paused" {
-		t.Errorf("the robot is %+v", live.Robot)
+	state := decode[live.State](t, c.expect(http.StatusOK, "GET /state", ""))
+	if state.Robot.Waypoint.Value.ID != "3" || state.Robot.Decision.Value != "paused" {
+		t.Errorf("the robot is %+v", state.Robot)
 	}
-	if !live.Stale || live.Ahead.Free != 0 || live.Decision != summarize.Stop {
-		t.Errorf("with no frame, the state is %+v", live)
+	if !state.Stale || state.Ahead.Free != 0 || state.Decision != summarize.Stop {
+		t.Errorf("with no frame, the state is %+v", state)
 	}
 }
 
@@ -204,7 +207,7 @@ func TestTheCheckIsTextOrJSON(t *testing.T) {
 		t.Errorf("the block is %q", text)
 	}
 	data := decode[block.Block](t, c.expect(http.StatusOK, "GET /context/check", "", header("Accept", "application/json")))
-	if !strings.HasPrefix(data.Text, "## Recovery Check\n") || data.Check.Obstacles.Verdict != snapshot.Unchecked {
+	if !strings.HasPrefix(data.Text, "## Recovery Check\n") || data.Check.Obstacles.Verdict != compare.Unchecked {
 		t.Errorf("the block is %+v", data)
 	}
 	c.expect(http.StatusNotFound, "GET /context/check?conversation=unheard-of", "")
@@ -221,7 +224,7 @@ func TestTheEventStreamCatchesUpAndGoesOn(t *testing.T) {
 	var waypoints string
 	for lines := bufio.NewScanner(response.Body); !strings.HasSuffix(waypoints, "3") && lines.Scan(); {
 		if data, ok := strings.CutPrefix(lines.Text(), "data: "); ok {
-			waypoints += decode[snapshot.Event](t, data).Waypoint
+			waypoints += decode[live.Event](t, data).Waypoint
 		}
 	}
 	if waypoints != "23" {

@@ -8,8 +8,10 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/depthwatch/depthwatch/hooks"
+	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/compare"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
 const maxSnapshotBody = 1 << 20
@@ -100,12 +102,12 @@ func (s *Server) diff(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return writeJSON(w, http.StatusOK, snapshot.Difference(from, to))
+	return writeJSON(w, http.StatusOK, compare.Snapshots(from, to))
 }
 
 // check gives the recovery block as the agent would get it now, and as data to those who ask for JSON.
 func (s *Server) check(w http.ResponseWriter, r *http.Request) error {
-	block, err := hooks.New(s.Store, s.Settings.Hooks).Check(r.Context(), snapshot.Key{Conversation: r.URL.Query().Get("conversation")})
+	block, err := recall.New(s.Store).Check(r.Context(), conversation.Key{Conversation: r.URL.Query().Get("conversation")})
 	if err != nil {
 		return err
 	}

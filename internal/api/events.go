@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 const (
@@ -27,7 +27,7 @@ func (s *Server) recentEvents(w http.ResponseWriter, r *http.Request) error {
 			return refusal{http.StatusBadRequest, errors.New("since must be a time with its unit, such as 90s or 1h")}
 		}
 	}
-	return writeJSON(w, http.StatusOK, append([]snapshot.Event{}, s.Tracker.Events(since)...))
+	return writeJSON(w, http.StatusOK, append([]live.Event{}, s.Tracker.Events(since)...))
 }
 
 // streamEvents sends server-sent events from now on, or from after the client's Last-Event-ID.
@@ -71,7 +71,7 @@ type eventStream struct {
 }
 
 // send passes over an event that was already sent while catching up.
-func (e *eventStream) send(event snapshot.Event) {
+func (e *eventStream) send(event live.Event) {
 	if data, err := json.Marshal(event); err == nil && event.Number > e.sent {
 		e.sent = event.Number
 		e.write(fmt.Sprintf("id: %d\ndata: %s\n\n", event.Number, data))

@@ -7,7 +7,7 @@ import (
 
 	"github.com/VictoriaMetrics/metrics"
 
-	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 // sidecarMetrics holds what has to be counted as it happens. All else is read when it is asked for.
@@ -32,29 +32,29 @@ func (s *Server) ObserveLatency(latency time.Duration) { s.metrics.latency.Updat
 
 func (s *Server) writeMetrics(w http.ResponseWriter, _ *http.Request) error {
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-	live, stored := s.Tracker.Live(), s.Store.Counters()
+	state, stored := s.Tracker.Live(), s.Store.Counters()
 	counter := func(name string, value uint64) { metrics.WriteCounterUint64(w, s.metrics.name(name), value) }
 	gauge := func(name string, value float64) { metrics.WriteGaugeFloat64(w, s.metrics.name(name), value) }
 
-	counter("frames_received_total", live.Health.Received)
-	counter("frames_dropped_total", live.Health.Dropped)
-	counter("frames_refused_total", live.Health.Refused)
+	counter("frames_received_total", state.Health.Received)
+	counter("frames_dropped_total", state.Health.Dropped)
+	counter("frames_refused_total", state.Health.Refused)
 	counter("compactions_total", stored.Compactions)
 	counter("snapshots_saved_total", stored.Saved)
 	counter("snapshots_recovered_total", stored.Recovered)
 	counter("store_errors_total", stored.StoreErrors)
 
 	fresh, depthAge := 0.0, math.Inf(1)
-	if !live.Stale {
+	if !state.Stale {
 		fresh = 1
 	}
-	if live.Seen() != nil {
-		depthAge = time.Duration(live.Age).Seconds()
+	if state.Seen() != nil {
+		depthAge = time.Duration(state.Age).Seconds()
 	}
 	gauge("depth_fresh", fresh)
 	gauge("depth_age_seconds", depthAge)
-	gauge("pose_age_seconds", ageOf(live.Robot.Pose))
-	gauge("waypoint_age_seconds", ageOf(live.Robot.Waypoint))
+	gauge("pose_age_seconds", ageOf(state.Robot.Pose))
+	gauge("waypoint_age_seconds", ageOf(state.Robot.Waypoint))
 
 	s.metrics.set.WritePrometheus(w)
 	metrics.WriteProcessMetrics(w)
@@ -62,7 +62,7 @@ func (s *Server) writeMetrics(w http.ResponseWriter, _ *http.Request) error {
 }
 
 // ageOf is infinite for what was never reported, so that an alert on age fires.
-func ageOf[T any](fact *snapshot.Fact[T]) float64 {
+func ageOf[T any](fact *live.Fact[T]) float64 {
 	if fact == nil {
 		return math.Inf(1)
 	}

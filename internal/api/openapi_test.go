@@ -12,6 +12,7 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
@@ -61,11 +62,11 @@ func TestOpenAPISchemasHaveTheTypesFields(t *testing.T) {
 		"SnapshotRequest": reflect.TypeFor[snapshotRequest](),
 		"Saved":           reflect.TypeFor[savedReply](),
 		"Snapshot":        reflect.TypeFor[snapshot.Snapshot](),
-		"State":           reflect.TypeFor[snapshot.Live](),
+		"State":           reflect.TypeFor[live.State](),
 		"Ahead":           reflect.TypeFor[summarize.Ahead](),
 		"Obstacle":        reflect.TypeFor[summarize.Obstacle](),
-		"Fact":            reflect.TypeFor[snapshot.Fact[string]](),
-		"Event":           reflect.TypeFor[snapshot.Event](),
+		"Fact":            reflect.TypeFor[live.Fact[string]](),
+		"Event":           reflect.TypeFor[live.Event](),
 	}
 	schemas := described(t).Components.Schemas
 	for name, goType := range types {

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/depthwatch/depthwatch/depth"
-	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 const maxReportBody = 32 << 10
@@ -29,8 +29,8 @@ func (s *Server) report(w http.ResponseWriter, r *http.Request) error {
 }
 
 type healthReply struct {
-	Sidecar string             `json:"sidecar"`
-	Depth   snapshot.Condition `json:"depth"`
+	Sidecar string         `json:"sidecar"`
+	Depth   live.Condition `json:"depth"`
 }
 
 // health succeeds whatever the camera does: restarting the sidecar would not mend a camera, and

@@ -14,6 +14,8 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/internal/liveview"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/upkeep"
 	"github.com/depthwatch/depthwatch/summarize/route"
 )
 
@@ -29,9 +31,9 @@ const (
 type Options struct {
 	Settings  *configs.Settings
 	Token     string
-	Addresses snapshot.Addresses
+	Addresses client.Addresses
 	Store     *snapshot.Store
-	Tracker   *snapshot.Tracker
+	Tracker   *upkeep.Tracker
 	// Report takes in a robot report, and returns once the live state shows it.
 	Report func(depth.Report)
 	// Camera and Stops are what the live view shows beside the state.
@@ -75,10 +77,10 @@ func (s *Server) routes() []endpoint {
 		{"GET /context/window", withToken, s.window},
 		{"GET /context/diff", withToken, s.diff},
 		{"GET /context/check", withToken, s.check},
-		{"GET /state", withToken, s.state},
+		{"GET " + client.StateRoute, withToken, s.state},
 		{"GET /events", withToken, s.streamEvents},
-		{"GET /events/recent", withToken, s.recentEvents},
-		{"POST /robot", withToken, s.report},
+		{"GET " + client.EventsRoute, withToken, s.recentEvents},
+		{"POST " + client.ReportRoute, withToken, s.report},
 		{"GET /{$}", withToken, servePage},
 		{"GET /assets/{name}", anyone, serveAsset},
 		{"GET /view/state", withToken, s.viewState},
@@ -87,7 +89,7 @@ func (s *Server) routes() []endpoint {
 		{"GET /healthz", anyone, s.health},
 		{"GET /metrics", anyone, s.writeMetrics},
 		{"GET /openapi.yaml", withToken, serveOpenAPI},
-		{"GET /addresses", socketOnly, s.addresses},
+		{"GET " + client.AddressesRoute, socketOnly, s.addresses},
 	}
 }
 

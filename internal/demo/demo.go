@@ -23,6 +23,8 @@ import (
 	"github.com/depthwatch/depthwatch/internal/source"
 	"github.com/depthwatch/depthwatch/internal/terminal"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
 const (
@@ -31,7 +33,7 @@ const (
 )
 
 // conversation is what the user and the agent say to each other, in turn, before the tour.
-func conversation() []hooks.Event {
+func conv() []hooks.Event {
 	return []hooks.Event{
 		{Name: hooks.UserPromptSubmit, Prompt: "Take the school group round the museum. Never enter the loading dock."},
 		{Name: hooks.Stop, Reply: "The lift is busy, so I suggest the ramp. Shall I go with it?"},
@@ -100,7 +102,7 @@ type show struct {
 func (s *show) play(ctx context.Context) error {
 	s.heading("A scripted conversation")
 	s.tell(ctx, hooks.Event{Name: hooks.SessionStart, Source: hooks.Startup})
-	for _, event := range conversation() {
+	for _, event := range conv() {
 		s.tell(ctx, event)
 		speaker := "user: "
 		if event.Reply != "" {
@@ -130,7 +132,7 @@ func (s *show) heading(text string) {
 
 // tell gives the hooks an event, as an agent host would.
 func (s *show) tell(ctx context.Context, event hooks.Event) hooks.Answer {
-	event.Key, event.Project = snapshot.Key{Conversation: "demo"}, s.project
+	event.Key, event.Project = conversation.Key{Conversation: "demo"}, s.project
 	answer := s.hooks.Handle(ctx, event)
 	for _, problem := range answer.Problems {
 		fmt.Fprintln(s.out, "problem:", problem)
@@ -145,9 +147,9 @@ func (s *show) narrateTo(ctx context.Context, until time.Duration) error {
 		if err := s.tour.driveTo(ctx, s.at, fastForward); err != nil {
 			return err
 		}
-		if live := s.store.Live(ctx); live.Sentence.String() != s.said {
-			s.said = live.Sentence.String()
-			fmt.Fprintf(s.out, "%3.0f s  %-15s  %s\n", s.at.Seconds(), live.Decision, s.said)
+		if state := client.New(s.store).Live(ctx); state.Sentence.String() != s.said {
+			s.said = state.Sentence.String()
+			fmt.Fprintf(s.out, "%3.0f s  %-15s  %s\n", s.at.Seconds(), state.Decision, s.said)
 		}
 	}
 	return nil

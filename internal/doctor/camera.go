@@ -11,6 +11,7 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/internal/source"
+	"github.com/depthwatch/depthwatch/snapshot/client"
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
@@ -25,7 +26,7 @@ const (
 // checkCamera asks a running sidecar, which holds the camera, unless a SOURCE was named.
 func (e *exam) checkCamera(ctx context.Context) {
 	switch {
-	case len(e.Source) == 0 && e.store.Live(ctx).Condition.SidecarUp():
+	case len(e.Source) == 0 && client.New(e.store).Live(ctx).Condition.SidecarUp():
 		if e.sidecar != nil {
 			e.checkDevices(e.sidecar.Source)
 		}
@@ -41,12 +42,12 @@ func (e *exam) checkCamera(ctx context.Context) {
 }
 
 func (e *exam) watchSidecar(ctx context.Context) {
-	before, started := e.store.Live(ctx), time.Now()
+	before, started := client.New(e.store).Live(ctx), time.Now()
 	select {
 	case <-ctx.Done():
 	case <-time.After(watchFor):
 	}
-	live := e.store.Live(ctx)
+	live := client.New(e.store).Live(ctx)
 	if live.Stale {
 		e.problem("source", live.Trouble(), cmp.Or(live.Detail, "check the camera and whatever sends its frames"))
 		return

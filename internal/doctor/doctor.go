@@ -9,6 +9,7 @@ import (
 	"github.com/depthwatch/depthwatch/configs"
 	"github.com/depthwatch/depthwatch/internal/source"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
 )
 
 // Verdict is how a check came out.
@@ -61,7 +62,7 @@ type exam struct {
 	Options
 	spec     source.Spec
 	store    *snapshot.Store
-	sidecar  *snapshot.Addresses // nil unless one is running on this machine
+	sidecar  *client.Addresses // nil unless one is running on this machine
 	problems int
 }
 

@@ -3,16 +3,18 @@ package doctor
 import (
 	"context"
 	"net"
+
+	"github.com/depthwatch/depthwatch/snapshot/client"
 )
 
 func (e *exam) checkSidecar(ctx context.Context) {
 	const check = "sidecar"
-	if addresses, err := e.store.Addresses(ctx); err == nil {
+	if addresses, err := client.New(e.store).Addresses(ctx); err == nil {
 		e.sidecar = &addresses
 		e.ok(check, "running on %s; live view at %s", addresses.Source, addresses.LiveView)
 		return
 	}
-	live := e.store.Live(ctx)
+	live := client.New(e.store).Live(ctx)
 	if live.Condition.SidecarUp() {
 		e.ok(check, "running elsewhere, and heard through Redis")
 		return

@@ -8,19 +8,21 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/summarize"
 	"github.com/depthwatch/depthwatch/summarize/route"
 )
 
 // State is the live state as the page shows it.
 type State struct {
-	Entity    string             `json:"entity"`
-	Condition snapshot.Condition `json:"condition"`
-	Trouble   string             `json:"trouble"` // empty while depth is fresh
-	StandIn   string             `json:"stand_in"`
+	Entity    string         `json:"entity"`
+	Condition live.Condition `json:"condition"`
+	Trouble   string         `json:"trouble"` // empty while depth is fresh
+	StandIn   string         `json:"stand_in"`
 	// FreshFor is how much longer the sentence may be shown as the present.
-	FreshFor   snapshot.Age       `json:"fresh_for"`
-	StaleAfter snapshot.Age       `json:"stale_after"`
+	FreshFor   clock.Age          `json:"fresh_for"`
+	StaleAfter clock.Age          `json:"stale_after"`
 	Sentence   summarize.Sentence `json:"sentence"`
 	Decision   summarize.Decision `json:"decision"`
 	Sources    []source           `json:"sources"`
@@ -54,17 +56,17 @@ type event struct {
 }
 
 // NewState words the live state, the latest of its events and the route.
-func NewState(live snapshot.Live, events []snapshot.Event, stops []route.Stop) State {
+func NewState(current live.State, events []live.Event, stops []route.Stop) State {
 	const shownEvents = 50
 	state := State{
-		Entity: live.Entity, Condition: live.Condition, StandIn: live.StandIn(), StaleAfter: live.StaleAfter,
-		Sentence: live.Sentence, Decision: live.Decision,
-		Sources: sources(live), Route: placed(stops, live.Robot), Events: []event{},
+		Entity: current.Entity, Condition: current.Condition, StandIn: current.StandIn(), StaleAfter: current.StaleAfter,
+		Sentence: current.Sentence, Decision: current.Decision,
+		Sources: sources(current), Route: placed(stops, current.Robot), Events: []event{},
 	}
-	if live.Stale {
-		state.Trouble = strings.TrimSpace(live.Sentence.String() + " " + live.Detail)
+	if current.Stale {
+		state.Trouble = strings.TrimSpace(current.Sentence.String() + " " + current.Detail)
 	} else {
-		state.FreshFor = max(live.StaleAfter-live.Age, 0)
+		state.FreshFor = max(current.StaleAfter-current.Age, 0)
 	}
 	for _, e := range slices.Backward(events[max(len(events)-shownEvents, 0):]) {
 		state.Events = append(state.Events, event{e.String(), ago(e.Age)})
@@ -72,30 +74,30 @@ func NewState(live snapshot.Live, events []snapshot.Event, stops []route.Stop) S
 	return state
 }
 
-func ago(age snapshot.Age) string { return age.String() + " ago" }
+func ago(age clock.Age) string { return age.String() + " ago" }
 
-func sources(live snapshot.Live) []source {
-	health, robot := live.Health, live.Robot
+func sources(current live.State) []source {
+	health, robot := current.Health, current.Robot
 	frames := source{
-		Name: "Depth", Age: "never", Fresh: !live.Stale,
+		Name: "Depth", Age: "never", Fresh: !current.Stale,
 		Value: fmt.Sprintf("%d in, %d dropped, %d refused", health.Received, health.Dropped, health.Refused),
 	}
-	if live.Seen() != nil {
-		frames.Age = ago(live.Age)
+	if current.Seen() != nil {
+		frames.Age = ago(current.Age)
 	}
 	return []source{
 		frames,
 		reported("Pose", robot.Pose, func(p depth.Pose) string {
 			return fmt.Sprintf("x %.2f m, y %.2f m, facing %.0f°", p.X, p.Y, p.Theta*180/math.Pi)
 		}),
-		reported("Waypoint", robot.Waypoint, snapshot.Stop.String),
+		reported("Waypoint", robot.Waypoint, live.Stop.String),
 		reported("Progress", robot.Progress, func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }),
 		reported("Status", robot.Status, strings.TrimSpace),
 		reported("Decision", robot.Decision, strings.TrimSpace),
 	}
 }
 
-func reported[T any](name string, fact *snapshot.Fact[T], word func(T) string) source {
+func reported[T any](name string, fact *live.Fact[T], word func(T) string) source {
 	if fact == nil {
 		return source{Name: name, Value: "not reported", Age: "never"}
 	}
@@ -107,7 +109,7 @@ func reported[T any](name string, fact *snapshot.Fact[T], word func(T) string) s
 }
 
 // placed returns the stops as seen from the robot.
-func placed(stops []route.Stop, robot snapshot.Robot) []stop {
+func placed(stops []route.Stop, robot live.Robot) []stop {
 	seen := make([]stop, len(stops))
 	for i, s := range stops {
 		seen[i] = stop{ID: s.ID, Name: s.Name, Current: robot.Waypoint != nil && robot.Waypoint.Value.ID == s.ID}

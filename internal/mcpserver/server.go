@@ -12,7 +12,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/depthwatch/depthwatch/hooks"
+	"github.com/depthwatch/depthwatch/hooks/process"
+	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
 	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
@@ -22,7 +26,7 @@ It only watches: it cannot move the robot, and is no safety device. Unknown or s
 // Serve answers one client on standard input and output, until that closes.
 func Serve(ctx context.Context, store *snapshot.Store, opts hooks.Options, version string) error {
 	here, _ := os.Getwd() // without one, notes belong to no project
-	t := tools{store, hooks.New(store, opts), hooks.Ancestors(), cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), here)}
+	t := tools{store, recall.New(store), process.Ancestors(), cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), here)}
 	return t.server(version).Run(ctx, &draining{Transport: &mcp.StdioTransport{}})
 }
 
@@ -30,8 +34,8 @@ func Serve(ctx context.Context, store *snapshot.Store, opts hooks.Options, versi
 // /clear starts a new conversation and not a new server.
 type tools struct {
 	store   *snapshot.Store
-	handler *hooks.Handler
-	hosts   []snapshot.Host
+	reader  *recall.Reader
+	hosts   []conversation.Host
 	project string
 }
 
@@ -75,7 +79,7 @@ func add[Input any](server *mcp.Server, store *snapshot.Store, run func(context.
 		}
 		lines := []string{text}
 		for _, warning := range store.Warnings() {
-			lines = append(lines, "Note: "+snapshot.Inert(warning, snapshot.MaxText))
+			lines = append(lines, "Note: "+inert.Text(warning, snapshot.MaxText))
 		}
 		content := &mcp.TextContent{Text: redact.String(strings.Join(lines, "\n"))}
 		return &mcp.CallToolResult{Content: []mcp.Content{content}, IsError: err != nil}, nil, nil

@@ -15,6 +15,9 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/hooks/block"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/compare"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
 )
 
 const (
@@ -27,21 +30,21 @@ type lookInput struct {
 }
 
 func (t tools) look(ctx context.Context, input lookInput) (string, error) {
-	live := t.store.Live(ctx)
-	lines := []string{block.Live(&live)}
-	if live.Detail != "" {
-		lines = append(lines, "Cause: "+snapshot.Inert(live.Detail, snapshot.MaxText))
+	state := client.New(t.store).Live(ctx)
+	lines := []string{block.Live(&state)}
+	if state.Detail != "" {
+		lines = append(lines, "Cause: "+inert.Text(state.Detail, snapshot.MaxText))
 	}
-	if live.LastSeen != nil {
-		lines = append(lines, fmt.Sprintf("Last seen, %s ago and no longer to be relied on: %s", live.Age, snapshot.DescribeScene(live.LastSeen)))
+	if state.LastSeen != nil {
+		lines = append(lines, fmt.Sprintf("Last seen, %s ago and no longer to be relied on: %s", state.Age, compare.DescribeScene(state.LastSeen)))
 	}
-	for name, reading := range live.Robot.Readings() {
+	for name, reading := range compare.Readings(state.Robot) {
 		if reading != nil {
 			lines = append(lines, fmt.Sprintf("- %s: %s", name, reading))
 		}
 	}
 	if input.Detail {
-		summary, err := json.Marshal(live.Summary)
+		summary, err := json.Marshal(state.Summary)
 		if err != nil {
 			return "", err
 		}
@@ -51,7 +54,7 @@ func (t tools) look(ctx context.Context, input lookInput) (string, error) {
 }
 
 func (t tools) doubleCheck(ctx context.Context, _ struct{}) (string, error) {
-	check, err := t.handler.Check(ctx, t.handler.Current(t.hosts))
+	check, err := t.reader.Check(ctx, t.reader.Current(t.hosts))
 	if err != nil {
 		return "", err
 	}
@@ -72,7 +75,7 @@ func (t tools) remember(ctx context.Context, input rememberInput) (string, error
 		}
 		return fmt.Sprintf("Pinned as the agent's own word (id %s).", pin.ID), nil
 	}
-	note, err := t.handler.Remember(ctx, t.handler.Current(t.hosts), t.project, input.Text, *cmp.Or(input.Importance, new(defaultImportance)))
+	note, err := t.reader.Remember(ctx, t.reader.Current(t.hosts), t.project, input.Text, *cmp.Or(input.Importance, new(defaultImportance)))
 	if err != nil {
 		return "", err
 	}
@@ -85,7 +88,7 @@ type recallInput struct {
 }
 
 func (t tools) recall(ctx context.Context, input recallInput) (string, error) {
-	items, err := t.handler.Recall(ctx, t.handler.Current(t.hosts), t.project, input.Query, math.MaxInt)
+	items, err := t.reader.Recall(ctx, t.reader.Current(t.hosts), t.project, input.Query, math.MaxInt)
 	if err != nil {
 		return "", err
 	}
@@ -118,7 +121,7 @@ func (t tools) report(ctx context.Context, input reportInput) (string, error) {
 	if input == (reportInput{}) {
 		return "", errors.New("give at least one of waypoint, progress, status and decision")
 	}
-	err := t.store.Report(ctx, depth.Report{
+	err := client.New(t.store).Report(ctx, depth.Report{
 		Waypoint: input.Waypoint, Progress: input.Progress, Status: input.Status, Decision: input.Decision, ByAgent: true,
 	})
 	return "Recorded as the agent's own word. Only the robot's own report confirms it.", err

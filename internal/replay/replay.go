@@ -15,7 +15,7 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/recording"
 	"github.com/depthwatch/depthwatch/internal/source"
-	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
 	"github.com/depthwatch/depthwatch/summarize"
 	"github.com/depthwatch/depthwatch/summarize/picture"
 )
@@ -114,7 +114,7 @@ func (r *replayer) write(l line) error {
 	const longestPath = 4096
 	label := fmt.Sprintf("%4d", l.Frame)
 	if l.File != "" {
-		label = snapshot.Inert(l.File, longestPath)
+		label = inert.Text(l.File, longestPath)
 	}
 	_, err := fmt.Fprintf(r.out, "%s  %-15s  %s\n", label, l.Decision, l.Sentence)
 	return err

@@ -9,7 +9,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
 )
 
 // Limits of outside text, in characters.
@@ -48,7 +50,7 @@ func (t table) print(w io.Writer) error {
 	return nil
 }
 
-func ago(age snapshot.Age) string { return age.String() + " ago" }
+func ago(age clock.Age) string { return age.String() + " ago" }
 
 // join lists the parts that are not empty.
 func join(separator string, parts ...string) string {
@@ -62,6 +64,6 @@ func join(separator string, parts ...string) string {
 }
 
 // owner names a conversation or sub-agent.
-func owner(key snapshot.Key) string {
-	return join("/", snapshot.Inert(key.Conversation, shortText), snapshot.Inert(key.Agent, shortText))
+func owner(key conversation.Key) string {
+	return join("/", inert.Text(key.Conversation, shortText), inert.Text(key.Agent, shortText))
 }

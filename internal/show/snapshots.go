@@ -9,6 +9,9 @@ import (
 
 	"github.com/depthwatch/depthwatch/internal/terminal"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/compare"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
 )
 
 // Snapshots prints a line for each of the snapshots, which are newest first.
@@ -17,15 +20,15 @@ func Snapshots(w io.Writer, snapshots []*snapshot.Snapshot) error {
 	for back, s := range snapshots {
 		waypoint := "-"
 		if fact := s.Live.Robot.Waypoint; fact != nil {
-			waypoint = snapshot.Inert(fact.Value.String(), shortText)
+			waypoint = inert.Text(fact.Value.String(), shortText)
 		}
-		t.row(strconv.Itoa(back), s.ID, ago(s.Age), kind(s), cmp.Or(owner(s.Key), "-"), waypoint, snapshot.Inert(s.Note, shortText))
+		t.row(strconv.Itoa(back), s.ID, ago(s.Age), kind(s), cmp.Or(owner(s.Key), "-"), waypoint, inert.Text(s.Note, shortText))
 	}
 	return t.print(w)
 }
 
 func kind(s *snapshot.Snapshot) string {
-	return snapshot.Inert(join(", ", string(s.Kind), s.Trigger), shortText)
+	return inert.Text(join(", ", string(s.Kind), s.Trigger), shortText)
 }
 
 // Snapshot prints all that a snapshot holds, but for its plan, which is only named.
@@ -34,13 +37,13 @@ func Snapshot(w io.Writer, s *snapshot.Snapshot) error {
 	t.row("Snapshot " + terminal.Bold.Paint(w, s.ID) + " (" + kind(s) + ")")
 	t.row("History: saved " + ago(s.Age) + ", at " + s.Time.Format(time.RFC3339) + ".")
 	t.row()
-	if s.Key != (snapshot.Key{}) {
+	if s.Key != (conversation.Key{}) {
 		t.row("conversation", owner(s.Key))
 	}
 	if s.Project != "" {
-		t.row("project", snapshot.Inert(s.Project, longText))
+		t.row("project", inert.Text(s.Project, longText))
 	}
-	for _, section := range s.Contents() {
+	for _, section := range compare.Contents(s) {
 		for _, line := range section.Lines {
 			t.row(section.Name, line)
 		}
@@ -49,7 +52,7 @@ func Snapshot(w io.Writer, s *snapshot.Snapshot) error {
 }
 
 // Diff prints how two snapshots differ.
-func Diff(w io.Writer, diff snapshot.Diff) error {
+func Diff(w io.Writer, diff compare.Diff) error {
 	var t table
 	t.row(fmt.Sprintf("From %s to %s:", diff.From, diff.To))
 	for _, change := range diff.Changes {
@@ -74,9 +77,9 @@ func Standing(w io.Writer, standing []snapshot.Standing) error {
 		if s.ByAgent {
 			kind = "agent's " + kind
 		}
-		t.row(snapshot.Inert(s.ID, shortText), kind, ago(s.Age), snapshot.Inert(s.Text, snapshot.MaxText))
+		t.row(inert.Text(s.ID, shortText), kind, ago(s.Age), inert.Text(s.Text, snapshot.MaxText))
 		for _, later := range s.Later {
-			t.row("", "", "", "later: "+snapshot.Inert(later.Text, snapshot.MaxText))
+			t.row("", "", "", "later: "+inert.Text(later.Text, snapshot.MaxText))
 		}
 	}
 	return t.print(w)

@@ -8,30 +8,35 @@ import (
 
 	"github.com/depthwatch/depthwatch/internal/terminal"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/compare"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 // shownConversations is how many conversations' compactions a status lists.
 const shownConversations = 10
 
 // Status prints one robot's status.
-func Status(w io.Writer, status snapshot.Status) error {
+func Status(w io.Writer, status client.Status) error {
 	colour := terminal.Green
 	if status.Stale {
 		colour = terminal.Red
 	}
 	var t table
-	t.row(status.Entity + ": " + colour.Paint(w, string(status.Condition)) + source(&status.Live))
-	t.row(snapshot.Inert(status.Sentence.String(), longText))
+	t.row(status.Entity + ": " + colour.Paint(w, string(status.Condition)) + source(&status.State))
+	t.row(inert.Text(status.Sentence.String(), longText))
 	if status.Detail != "" {
-		t.row("Cause: " + snapshot.Inert(status.Detail, longText))
+		t.row("Cause: " + inert.Text(status.Detail, longText))
 	}
 	t.row()
 	if status.LastSeen != nil {
-		t.row("last seen", snapshot.DescribeScene(status.LastSeen)+" ("+ago(status.Age)+")")
+		t.row("last seen", compare.DescribeScene(status.LastSeen)+" ("+ago(status.Age)+")")
 	} else if !status.Stale {
 		t.row("advice", string(status.Decision))
 	}
-	for name, reading := range status.Robot.Readings() {
+	for name, reading := range compare.Readings(status.Robot) {
 		if reading != nil {
 			t.row(name, reading.String())
 		}
@@ -47,15 +52,15 @@ func Status(w io.Writer, status snapshot.Status) error {
 	return append(t, compactions(status.Activity)...).print(w)
 }
 
-func source(live *snapshot.Live) string {
+func source(state *live.State) string {
 	var seen, via string
-	if !live.Stale {
-		seen = "seen " + ago(live.Age)
+	if !state.Stale {
+		seen = "seen " + ago(state.Age)
 	}
-	if live.Via == "redis" {
+	if state.Via == "redis" {
 		via = "through Redis"
 	}
-	if remarks := join(", ", seen, live.StandIn(), via); remarks != "" {
+	if remarks := join(", ", seen, state.StandIn(), via); remarks != "" {
 		return " (" + remarks + ")"
 	}
 	return ""
@@ -67,7 +72,7 @@ func compactions(activity []snapshot.Activity) table {
 		return nil
 	}
 	t := table{{}, {"CONVERSATION", "COMPACTIONS", "LAST", "TRIGGER", "TOOK", "TOKENS"}}
-	shown := make(map[snapshot.Key]bool)
+	shown := make(map[conversation.Key]bool)
 	for _, a := range activity {
 		if shown[a.Key] || len(shown) == shownConversations {
 			continue
@@ -83,31 +88,31 @@ func compactions(activity []snapshot.Activity) table {
 		if a.TokensAfter > 0 {
 			tokens = join(" ", tokens, "to", strconv.Itoa(a.TokensAfter))
 		}
-		t.row(owner(a.Key), strconv.Itoa(a.Number), ago(a.Age), snapshot.Inert(a.Trigger, shortText), took, tokens)
+		t.row(owner(a.Key), strconv.Itoa(a.Number), ago(a.Age), inert.Text(a.Trigger, shortText), took, tokens)
 	}
 	return t
 }
 
 // Fleet prints a line for each robot.
-func Fleet(w io.Writer, fleet []snapshot.Status) error {
+func Fleet(w io.Writer, fleet []client.Status) error {
 	t := table{{"ENTITY", "CONDITION", "SEEN", "COMPACTIONS", "SUMMARY"}}
 	for _, status := range fleet {
 		seen := "-"
 		if status.Seen() != nil {
 			seen = ago(status.Age)
 		}
-		summary := snapshot.Inert(status.Sentence.String(), longText)
+		summary := inert.Text(status.Sentence.String(), longText)
 		if standIn := status.StandIn(); standIn != "" {
 			summary += " (" + standIn + ")"
 		}
-		t.row(snapshot.Inert(status.Entity, longText), snapshot.Inert(string(status.Condition), shortText), seen, strconv.FormatUint(status.Compactions, 10), summary)
+		t.row(inert.Text(status.Entity, longText), inert.Text(string(status.Condition), shortText), seen, strconv.FormatUint(status.Compactions, 10), summary)
 	}
 	return t.print(w)
 }
 
 // Events prints a line for each event. Its time is worked out from its age, so it is on this
 // machine's clock whatever the robot's says.
-func Events(w io.Writer, events []snapshot.Event) error {
+func Events(w io.Writer, events []live.Event) error {
 	var t table
 	now := time.Now()
 	for _, event := range events {

@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
 )
 
 // claim makes this process the only sidecar of the entity in this state folder. The kernel lifts
@@ -32,7 +33,7 @@ func claim(store *snapshot.Store) (*flock.Flock, error) {
 // listenSocket replaces the socket of an earlier run. In the state folder only the user can reach
 // it; in the packaged service's folder, so can the group.
 func listenSocket(store *snapshot.Store) (net.Listener, error) {
-	path, err := store.SocketPath()
+	path, err := client.New(store).SocketPath()
 	if err != nil {
 		return nil, err
 	}

@@ -8,14 +8,14 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/internal/liveview"
-	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/upkeep"
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
 // A pipeline is the hot loop: it takes readings to summaries and to the live state.
 // Nothing in it waits for a disk, a network or a client.
 type pipeline struct {
-	tracker *snapshot.Tracker
+	tracker *upkeep.Tracker
 	out     *json.Encoder       // takes every summary
 	observe func(time.Duration) // takes each frame's time from arrival to summary out
 	looks   chan chan<- *liveview.Sight

@@ -12,6 +12,7 @@ import (
 	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/internal/source"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
 )
 
 // startPatience is how long Publish waits for a server or a sidecar that may have been started with it.
@@ -78,7 +79,7 @@ func connect(ctx context.Context, spec source.Spec) (*natsio.Conn, error) {
 			return nil, err
 		}
 		defer store.Close()
-		addresses, err := store.Addresses(ctx)
+		addresses, err := client.New(store).Addresses(ctx)
 		if err != nil {
 			return nil, fmt.Errorf("%w for %s: start `depthwatch run nats`, or name a server with --nats", err, store.Entity())
 		}

@@ -19,13 +19,15 @@ import (
 	"github.com/depthwatch/depthwatch/internal/liveview"
 	"github.com/depthwatch/depthwatch/internal/source"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/upkeep"
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
 // Sidecar is a sidecar that holds its lock, its ports and its source, and is ready to run.
 type Sidecar struct {
 	// Addresses is where it can be reached.
-	Addresses snapshot.Addresses
+	Addresses client.Addresses
 
 	log      *slog.Logger
 	frames   depth.LiveSource
@@ -93,13 +95,13 @@ func (s *Sidecar) open(spec source.Spec, openFrames func(*natsio.Conn) (depth.Li
 		return err
 	}
 
-	s.Addresses = snapshot.Addresses{Source: spec.Kind(), LiveView: "http://" + reachable(s.http) + "/?token=" + token, NATS: conn.URL()}
+	s.Addresses = client.Addresses{Source: spec.Kind(), LiveView: "http://" + reachable(s.http) + "/?token=" + token, NATS: conn.URL()}
 	if natsOptions.URL == "" {
 		s.Addresses.NATSToken = token
 	}
 	s.pipeline = &pipeline{
 		summarizer: summarizer,
-		tracker:    snapshot.NewTracker(store, s.frames.Health),
+		tracker:    upkeep.NewTracker(store, s.frames.Health),
 		out:        json.NewEncoder(summarySubject{conn}),
 		looks:      make(chan chan<- *liveview.Sight),
 	}
@@ -148,8 +150,8 @@ func (s *Sidecar) Run(ctx context.Context) error {
 	})
 	group.Go(func() error {
 		logChanges(running, s.log, "depth", func() string {
-			live := s.pipeline.tracker.Live()
-			return strings.TrimSuffix(string(live.Condition)+": "+live.Detail, ": ")
+			state := s.pipeline.tracker.Live()
+			return strings.TrimSuffix(string(state.Condition)+": "+state.Detail, ": ")
 		})
 		return nil
 	})

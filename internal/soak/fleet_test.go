@@ -17,6 +17,7 @@ import (
 	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/internal/testenv"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 var fleetFor = flag.Duration("fleet", 10*time.Minute, "how long TestFleet runs")
@@ -98,14 +99,14 @@ func (m member) feed(t *testing.T, conn *natsio.Conn) {
 
 func (m member) checkOwnState(t *testing.T, stateDir string) {
 	var saved snapshot.Snapshot
-	var now snapshot.Live
+	var now live.State
 	if json.Unmarshal([]byte(m.Run("snapshot", "show", "--json", "--state-dir", stateDir)), &saved) != nil ||
 		json.Unmarshal([]byte(m.Run("status", "--json", "--state-dir", stateDir)), &now) != nil {
 		t.Fatalf("%s: the state is not JSON", m.entity)
 	}
-	for _, live := range []snapshot.Live{saved.Live, now} {
-		if live.Stale || live.Robot.Waypoint == nil || live.Robot.Waypoint.Value.ID != m.entity || live.Ahead.Free > m.distance+0.05 || live.Ahead.Free < m.distance-0.15 {
-			t.Errorf("%s, whose box is at %.1f m, has the state %+v", m.entity, m.distance, live)
+	for _, state := range []live.State{saved.Live, now} {
+		if state.Stale || state.Robot.Waypoint == nil || state.Robot.Waypoint.Value.ID != m.entity || state.Ahead.Free > m.distance+0.05 || state.Ahead.Free < m.distance-0.15 {
+			t.Errorf("%s, whose box is at %.1f m, has the state %+v", m.entity, m.distance, state)
 		}
 	}
 }

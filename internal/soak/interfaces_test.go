@@ -14,8 +14,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/depthwatch/depthwatch/hooks"
+	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/internal/testenv"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
 // A call is one use of an interface.
@@ -61,14 +63,14 @@ func fill(t *testing.T, user *testenv.User, conversations int) {
 			{Name: hooks.PreCompact, Trigger: hooks.Auto},
 			{Name: hooks.SessionStart, Source: hooks.Compact},
 		} {
-			event.Key, event.Project = snapshot.Key{Conversation: fmt.Sprint("conversation-", i)}, user.Home
+			event.Key, event.Project = conversation.Key{Conversation: fmt.Sprint("conversation-", i)}, user.Home
 			if answer := handler.Handle(t.Context(), event); len(answer.Problems) > 0 {
 				t.Fatal(answer.Problems)
 			}
 		}
 		if i < snapshot.MaxPins-1 {
 			must[*snapshot.Pin](t)(store.Pin(t.Context(), fmt.Sprint("Keep clear of door ", i), false))
-			must[*snapshot.Note](t)(handler.Remember(t.Context(), snapshot.Key{}, user.Home, fmt.Sprint("The light is out in case ", i), 0.7))
+			must[*snapshot.Note](t)(recall.New(store).Remember(t.Context(), conversation.Key{}, user.Home, fmt.Sprint("The light is out in case ", i), 0.7))
 		}
 	}
 }

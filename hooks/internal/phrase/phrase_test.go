@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/depthwatch/depthwatch/hooks/capture"
+	"github.com/depthwatch/depthwatch/hooks/internal/capture"
 	"github.com/depthwatch/depthwatch/hooks/internal/phrase"
 )
 

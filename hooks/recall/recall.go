@@ -1,0 +1,177 @@
+// Package recall reads what a conversation remembers, outside any event.
+package recall
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/depthwatch/depthwatch/hooks/block"
+	"github.com/depthwatch/depthwatch/hooks/internal/capture"
+	"github.com/depthwatch/depthwatch/hooks/internal/pad"
+	"github.com/depthwatch/depthwatch/hooks/internal/phrase"
+	"github.com/depthwatch/depthwatch/hooks/process"
+	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+)
+
+// A Reader answers questions about one robot's conversations. It is safe for concurrent use.
+type Reader struct{ store *snapshot.Store }
+
+// New returns a Reader of what store holds.
+func New(store *snapshot.Store) *Reader { return &Reader{store} }
+
+// Check returns the recovery block as it would be now, and changes nothing. With a zero key it is
+// that of the conversation that was last active, or of the latest snapshot if that is newer. It
+// fails with [snapshot.ErrNotFound] for a conversation that is not known.
+func (r *Reader) Check(ctx context.Context, key conversation.Key) (*block.Block, error) {
+	c, saved, err := r.find(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	facts := block.Facts{Now: r.store.Now().Time, Saved: saved, Live: client.New(r.store).Live(ctx)}
+	if facts.Memory, err = r.current(ctx, c); err != nil {
+		return nil, err
+	}
+	if facts.Pins, err = r.store.Pins(ctx); err != nil {
+		return nil, err
+	}
+	if pad.IsCurrent(c) {
+		facts.PlanFile = c.Pad.Name
+	}
+	if facts.Warnings = r.store.Warnings(); c.Cursor.Unread > 0 {
+		facts.Warnings = append(facts.Warnings, conversation.UnreadError(c.Cursor.Unread).Error())
+	}
+	intro := "No snapshot has been saved yet, so there is nothing to compare the live state with."
+	if saved != nil {
+		intro = fmt.Sprintf("Recovered from %s snapshot %s (%s ago).", saved.Kind, saved.Time.Format(time.RFC3339), saved.Age)
+	}
+	return block.Recovery(intro, facts), nil
+}
+
+// Memory returns a conversation's memory as a snapshot would hold it now. The key is as for [Reader.Check].
+func (r *Reader) Memory(ctx context.Context, key conversation.Key) (conversation.Memory, error) {
+	c, _, err := r.find(ctx, key)
+	if err != nil {
+		return conversation.Memory{}, err
+	}
+	return r.current(ctx, c)
+}
+
+func (r *Reader) current(ctx context.Context, c *conversation.Record) (conversation.Memory, error) {
+	_ = capture.StateFile(&c.Memory, c.Project) // its tasks stay as a hook last read them
+	return r.MemoryOf(ctx, c, r.RobotEvents(ctx))
+}
+
+// find returns a conversation and the snapshot to compare with, which may be nil. A snapshot stands
+// in for a conversation that is on another machine.
+func (r *Reader) find(ctx context.Context, key conversation.Key) (*conversation.Record, *snapshot.Snapshot, error) {
+	var saved *snapshot.Snapshot
+	var err error
+	named := key != conversation.Key{}
+	if named {
+		saved, err = r.store.LatestOf(ctx, key)
+	} else {
+		key, saved, err = r.lastActive(ctx)
+	}
+	if err != nil && !errors.Is(err, snapshot.ErrNotFound) {
+		return nil, nil, err
+	}
+	c, err := r.store.Conversation(key)
+	switch {
+	case !errors.Is(err, snapshot.ErrNotFound):
+		return c, saved, err
+	case saved != nil:
+		return &conversation.Record{Key: saved.Key, Memory: saved.Memory}, saved, nil
+	case named:
+		return nil, nil, fmt.Errorf("conversation %.80q %w: `depthwatch snapshot list` shows those with snapshots", key.Conversation, err)
+	}
+	return new(conversation.Record), nil, nil
+}
+
+func (r *Reader) lastActive(ctx context.Context) (conversation.Key, *snapshot.Snapshot, error) {
+	c := r.latest()
+	saved, err := r.store.Latest(ctx)
+	switch {
+	case c == nil && saved == nil:
+		return conversation.Key{}, nil, err
+	case c == nil:
+		return saved.Key, saved, nil
+	case saved == nil, saved.Key == c.Key, saved.Key == conversation.Key{}:
+		return c.Key, saved, err
+	case saved.Agent == "" && time.Duration(saved.Age) < r.store.Now().Time.Sub(c.LastHeard()):
+		return saved.Key, saved, nil
+	}
+	saved, err = r.store.LatestOf(ctx, c.Key)
+	return c.Key, saved, err
+}
+
+// latest returns the last changed conversation, or nil.
+func (r *Reader) latest() *conversation.Record {
+	conversations, _ := r.store.Conversations() // then there are none
+	for c := range conversations {
+		if c.Agent == "" {
+			return c
+		}
+	}
+	return nil
+}
+
+// Current returns the key of the conversation that one of the given processes holds, or a zero key.
+// An MCP server, which is not told its conversation, finds it by its [process.Ancestors].
+func (r *Reader) Current(hosts []conversation.Host) conversation.Key {
+	conversations, _ := r.store.ConversationsOf(hosts) // then there are none
+	for c := range conversations {
+		if c.Ended == nil && process.Holds(hosts, c.Hosts) {
+			return c.Key
+		}
+	}
+	return conversation.Key{}
+}
+
+// Remember stores a note of the agent's, with an importance from 0 to 1. It is the conversation's,
+// or with a zero key the project's.
+func (r *Reader) Remember(ctx context.Context, key conversation.Key, project, text string, importance float64) (*snapshot.Note, error) {
+	return r.store.AddNote(ctx, snapshot.Note{Key: key, Project: project, Text: text, Importance: importance})
+}
+
+// Recall returns up to n things that a conversation knows, or with a zero key a project: pins and
+// rules, then the rest by activation. With a query it returns those that have its words, the best match first.
+func (r *Reader) Recall(ctx context.Context, key conversation.Key, project, query string, n int) ([]block.Item, error) {
+	c, _ := r.store.Conversation(key) // a host without hooks has none
+	c = cmp.Or(c, &conversation.Record{Key: key, Project: project})
+	var notesErr, memoryErr, pinsErr error
+	facts := block.Facts{Now: r.store.Now().Time}
+	c.Memory.Findings, notesErr = r.Notes(ctx, c, snapshot.MaxNotes)
+	facts.Memory, memoryErr = r.current(ctx, c)
+	facts.Pins, pinsErr = r.store.Pins(ctx)
+	if pad.IsCurrent(c) {
+		facts.PlanFile = c.Pad.Name
+	}
+	items := facts.Items()
+	block.Rank(items)
+	items = append(facts.StandingItems(), items...)
+	if strings.TrimSpace(query) != "" {
+		items = matching(items, query)
+	}
+	return items[:min(len(items), max(n, 0))], errors.Join(notesErr, memoryErr, pinsErr)
+}
+
+func matching(items []block.Item, query string) []block.Item {
+	topic, key := phrase.Parse(query).Topic(), phrase.Key(query)
+	scores := make(map[string]int, len(items))
+	for _, item := range items {
+		text := phrase.Key(item.Text)
+		if scores[item.Text] = topic.Shared(phrase.Parse(text).Topic()); phrase.Mentions(text, key) {
+			scores[item.Text]++
+		}
+	}
+	items = slices.DeleteFunc(items, func(item block.Item) bool { return scores[item.Text] == 0 })
+	slices.SortStableFunc(items, func(a, b block.Item) int { return cmp.Compare(scores[b.Text], scores[a.Text]) })
+	return items
+}

@@ -1,0 +1,121 @@
+package compare
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/depthwatch/depthwatch/snapshot/inert"
+	"github.com/depthwatch/depthwatch/snapshot/live"
+	"github.com/depthwatch/depthwatch/summarize"
+)
+
+// Two distances are the same within a stereo camera's noise: this many metres plus this share.
+const (
+	sameWithin      = 0.15
+	sameWithinShare = 0.08
+)
+
+// toldObstacles is how many of the nearest obstacles an item tells, besides what ends the way ahead.
+const toldObstacles = 2
+
+func (c comparison) obstacles() Item {
+	return c.camera("Obstacle status", DescribeScene, SameScene)
+}
+
+// advice stands in for the last decision where the robot never reported one.
+func (c comparison) advice(label string) Item {
+	return c.camera(label,
+		func(s *summarize.Summary) string { return "advice to " + string(s.Decision) },
+		func(a, b *summarize.Summary) bool { return a.Decision == b.Decision })
+}
+
+// camera compares what the camera said with what it says. A stale word is no reading of the present.
+func (c comparison) camera(label string, words func(*summarize.Summary) string, same func(a, b *summarize.Summary) bool) Item {
+	reading := func(state *live.State) *Reading {
+		return &Reading{Text: inert.Text(words(state.Seen()), maxItemText), Provenance: live.Provenance{Age: state.Age, Origin: state.Origin, Confirms: true}}
+	}
+	var was, now *Reading
+	if c.was.Seen() != nil {
+		was = reading(c.was)
+	}
+	if c.now.Condition == live.Fresh {
+		now = reading(c.now)
+	}
+	item := c.judge(label, was, now, was != nil && now != nil && same(c.was.Seen(), c.now.Seen()))
+	item.Why = c.now.Trouble()
+	return item
+}
+
+// SameScene reports whether two summaries agree, within noise, on the way ahead and on the nearest obstacles.
+func SameScene(a, b *summarize.Summary) bool {
+	return a.Ahead.Until == b.Ahead.Until && sameDistance(a.Ahead.Free, b.Ahead.Free) &&
+		(a.Decision == summarize.Stop) == (b.Decision == summarize.Stop) &&
+		(a.Floor.Source == summarize.FloorNone) == (b.Floor.Source == summarize.FloorNone) &&
+		foundIn(told(a), b.Obstacles) && foundIn(told(b), a.Obstacles)
+}
+
+func sameDistance(a, b float64) bool { return math.Abs(a-b) <= sameWithin+sameWithinShare*min(a, b) }
+
+func foundIn(wanted, others []summarize.Obstacle) bool {
+	return !slices.ContainsFunc(wanted, func(a summarize.Obstacle) bool {
+		return !slices.ContainsFunc(others, func(b summarize.Obstacle) bool {
+			return a.Direction == b.Direction && sameDistance(a.Distance, b.Distance) &&
+				(a.Type == summarize.Drop) == (b.Type == summarize.Drop)
+		})
+	})
+}
+
+// told returns the nearest obstacles that the way ahead does not already stand for.
+func told(s *summarize.Summary) []summarize.Obstacle {
+	blocked := s.Ahead.Until == summarize.UntilObstacle || s.Ahead.Until == summarize.UntilDrop
+	others := slices.DeleteFunc(slices.Clone(s.Obstacles), func(o summarize.Obstacle) bool {
+		return inTheWay(o) && (blocked || o.Distance < s.Ahead.Free || endsTheWay(s, o))
+	})
+	return others[:min(len(others), toldObstacles)]
+}
+
+// endsTheWay allows for an obstacle's nearest point not being where the robot would meet it.
+func endsTheWay(s *summarize.Summary, o summarize.Obstacle) bool {
+	if !inTheWay(o) || !sameDistance(o.Distance, s.Ahead.Free) {
+		return false
+	}
+	switch o.Type {
+	case summarize.Drop:
+		return s.Ahead.Until == summarize.UntilDrop
+	case summarize.Unknown:
+		return s.Ahead.Until == summarize.UntilUnknown
+	}
+	return s.Ahead.Until == summarize.UntilObstacle
+}
+
+func inTheWay(o summarize.Obstacle) bool { return o.Direction == summarize.InTheWay }
+
+// DescribeScene tells what ends the way ahead, and then the nearest other obstacles. Unlike the
+// summary's own sentence it never says "clear", so it is fit to be shown as history.
+func DescribeScene(s *summarize.Summary) string {
+	parts := []string{describeWay(s)}
+	for _, obstacle := range told(s) {
+		parts = append(parts, live.DescribeObstacle(obstacle))
+	}
+	if s.Floor.Source == summarize.FloorNone {
+		parts = append(parts, "floor unchecked")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func describeWay(s *summarize.Summary) string {
+	if i := slices.IndexFunc(s.Obstacles, func(o summarize.Obstacle) bool { return endsTheWay(s, o) }); i >= 0 {
+		end := s.Obstacles[i]
+		end.Distance = s.Ahead.Free
+		return live.DescribeObstacle(end)
+	}
+	switch s.Ahead.Until {
+	case summarize.UntilRange:
+		return fmt.Sprintf("nothing within %.1f m ahead", s.Ahead.Free)
+	case summarize.UntilUnknown:
+		return fmt.Sprintf("unknown from %.1f m ahead", s.Ahead.Free)
+	}
+	return fmt.Sprintf("%s %.1f m ahead", s.Ahead.Until, s.Ahead.Free)
+}

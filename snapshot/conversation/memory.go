@@ -1,0 +1,102 @@
+package conversation
+
+import "time"
+
+// Memory is what a conversation must not forget. Each list is oldest first.
+type Memory struct {
+	Rules []Rule `json:"rules,omitempty"`
+	// RulesDropped counts the rules that were let go when there were too many to keep.
+	RulesDropped int        `json:"rules_dropped,omitzero"`
+	Decisions    []Decision `json:"decisions,omitempty"`
+	Tasks        []Task     `json:"tasks,omitempty"`
+	Plan         *Plan      `json:"plan,omitempty"`
+	Themes       []string   `json:"themes,omitempty"`
+	Messages     []Message  `json:"messages,omitempty"`
+	Findings     []Finding  `json:"findings,omitempty"`
+}
+
+// Rule is a prohibition or standing order, in the user's own words.
+type Rule struct {
+	ID   string    `json:"id"` // what `unpin` takes: letters, digits, "-" and "_"
+	Text string    `json:"text"`
+	Time time.Time `json:"time"` // when it was last said
+	// Later is what the user went on to say that may lift or change it.
+	Later []Remark `json:"later,omitempty"`
+	// Doubtful marks a sentence that may have been meant for the moment. A block shows only a few.
+	Doubtful bool `json:"doubtful,omitzero"`
+	// Earlier marks a rule of a conversation that ended before this one began.
+	Earlier bool `json:"earlier,omitzero"`
+}
+
+// Remark is a sentence of the user's, word for word.
+type Remark struct {
+	Text string    `json:"text"`
+	Time time.Time `json:"time"`
+}
+
+// Decision is a proposal of the assistant's that the user agreed to.
+type Decision struct {
+	Proposal string    `json:"proposal"`
+	Answer   string    `json:"answer"`
+	Chosen   bool      `json:"chosen,omitzero"` // the proposal is a question in the host's dialog, and the answer may be no
+	Time     time.Time `json:"time"`
+	Resumed  int       `json:"resumed,omitzero"` // how many later conversations have taken it up
+}
+
+// Task is a piece of open work.
+type Task struct {
+	Text    string     `json:"text"`
+	Status  string     `json:"status,omitzero"` // "in progress", or empty if it is not begun
+	Source  TaskSource `json:"source,omitzero"`
+	ID      string     `json:"id,omitzero"`   // the host's, once it has given one
+	Call    string     `json:"call,omitzero"` // the tool call that created it
+	Time    time.Time  `json:"time,omitzero"` // of its last change
+	Resumed int        `json:"resumed,omitzero"`
+}
+
+// InProgress is the status of a task that is begun.
+const InProgress = "in progress"
+
+// TaskSource is the list that a task is on.
+type TaskSource string
+
+// The lists.
+const (
+	TodoList  TaskSource = "TodoWrite"
+	TaskList  TaskSource = "TaskCreate"
+	Checklist TaskSource = "checklist" // the assistant's last
+	StateFile TaskSource = "SESSION_STATE.md"
+)
+
+// Plan is the latest design or plan, whole.
+type Plan struct {
+	Title    string    `json:"title"`
+	Text     string    `json:"text"`
+	Time     time.Time `json:"time"`
+	Approved bool      `json:"approved,omitzero"` // by the user, in the host's plan mode
+	Resumed  int       `json:"resumed,omitzero"`
+}
+
+// The roles of a message.
+const (
+	User      = "user"
+	Assistant = "assistant"
+)
+
+// Message is one of the last messages, condensed.
+type Message struct {
+	Role string    `json:"role"`
+	Text string    `json:"text"`
+	Time time.Time `json:"time,omitzero"`
+	// Proposal is what an assistant's message offers, and so what a "yes" after it agrees to.
+	Proposal string `json:"proposal,omitzero"`
+}
+
+// Finding is a robot event or a note of the agent's.
+type Finding struct {
+	Text       string    `json:"text"`
+	Importance float64   `json:"importance"` // 0 to 1
+	Time       time.Time `json:"time"`
+	Note       string    `json:"note,omitzero"` // the id of the agent's note; empty for a robot event
+	Resumed    int       `json:"resumed,omitzero"`
+}

@@ -1,0 +1,104 @@
+// Package conversation is what a conversation remembers. It does no I/O.
+package conversation
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/depthwatch/depthwatch/snapshot/live"
+	"github.com/depthwatch/depthwatch/summarize"
+)
+
+// Record is the working record of one conversation or sub-agent. It stays on the machine
+// where the hooks run; what other machines see of it is its snapshots.
+type Record struct {
+	Version int `json:"version"`
+	Key
+	Project string `json:"project,omitzero"`
+	// Hosts are the processes that may hold it, nearest first. The last is taken to.
+	Hosts []Host `json:"hosts,omitempty"`
+
+	Started time.Time `json:"started,omitzero"`
+	Opened  time.Time `json:"opened,omitzero"` // when it last started or was resumed
+	Ended   *Ending   `json:"ended,omitzero"`  // nil while it runs, and after a crash
+	Forked  bool      `json:"forked,omitzero"` // its transcript begins with a copy of another's
+	Follows []Sitting `json:"follows,omitempty"`
+
+	Memory      Memory      `json:"memory,omitzero"`
+	Cursor      Cursor      `json:"cursor,omitzero"`
+	Compactions Compactions `json:"compactions,omitzero"`
+	Told        Told        `json:"told,omitzero"`
+	Pad         Pad         `json:"pad,omitzero"`
+}
+
+// Host is the process that holds a conversation. Its start time tells it from a later one with the same id.
+type Host struct {
+	PID   int    `json:"pid"`
+	Start int64  `json:"start"`         // in the system's own unit
+	Boot  string `json:"boot,omitzero"` // as in a clock.Stamp
+}
+
+// Ending is when a conversation ended, and why in the host's word.
+type Ending struct {
+	Time   time.Time `json:"time"`
+	Reason string    `json:"reason,omitzero"`
+}
+
+// Sitting is one stretch of a conversation, whose work a later conversation has taken up.
+type Sitting struct {
+	Conversation string    `json:"conversation"`
+	Opened       time.Time `json:"opened"`
+}
+
+// Cursor is how far a conversation has been heard. Most things are heard twice: from the host's
+// event at once, and from the transcript when that catches up.
+type Cursor struct {
+	Offset int64     `json:"offset,omitzero"` // bytes of the transcript that were read
+	Unread int64     `json:"unread,omitzero"` // and those left for lack of time
+	Time   time.Time `json:"time,omitzero"`   // of the last message read
+	Last   string    `json:"last,omitzero"`   // its digest, unless an event had brought it already
+
+	Ahead      []Heard  `json:"ahead,omitempty"`       // messages that the transcript has yet to show
+	CallsAhead []string `json:"calls_ahead,omitempty"` // and likewise the ids of tool calls
+	Proposed   *Plan    `json:"proposed,omitzero"`     // a plan that waits for the user's approval
+	ProposedBy string   `json:"proposed_by,omitzero"`  // in this tool call
+	AskedBy    string   `json:"asked_by,omitzero"`     // the call of a question dialog that waits for its answers
+	Done       []Task   `json:"done,omitempty"`        // the last completed tasks, which may be reopened
+}
+
+// Heard is a message that came from an event.
+type Heard struct {
+	Digest string    `json:"digest"`
+	Time   time.Time `json:"time"`
+	Offset int64     `json:"offset"` // the transcript's size then
+}
+
+// Told is the live state as the model last had it.
+type Told struct {
+	Condition live.Condition     `json:"condition,omitzero"`
+	Waypoint  string             `json:"waypoint,omitzero"`
+	Decision  string             `json:"decision,omitzero"` // the robot's own
+	Advice    summarize.Decision `json:"advice,omitzero"`
+	Free      float64            `json:"free,omitzero"` // metres
+}
+
+// Pad is the copy of the plan that was written into the project.
+type Pad struct {
+	Name   string `json:"name,omitzero"`
+	Digest string `json:"digest,omitzero"` // of what was written, to tell whether a person has changed it
+}
+
+// LastHeard returns the time of the last message, or of the opening if there is none.
+func (c *Record) LastHeard() time.Time {
+	if n := len(c.Memory.Messages); n > 0 {
+		return c.Memory.Messages[n-1].Time
+	}
+	return c.Opened
+}
+
+// UnreadError is how many bytes of a transcript were left for lack of time.
+type UnreadError int64
+
+func (e UnreadError) Error() string {
+	return fmt.Sprintf("%.1f MB of the transcript are still unread, so later rules and tasks may be missing; reading goes on at the next event", max(float64(e)/1e6, 0.1))
+}

@@ -1,0 +1,265 @@
+// Package mirror carries the live state between machines, through Redis.
+package mirror
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/tidwall/gjson"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
+	"github.com/depthwatch/depthwatch/snapshot/internal/loop"
+	"github.com/depthwatch/depthwatch/snapshot/internal/replica"
+	"github.com/depthwatch/depthwatch/snapshot/live"
+)
+
+const (
+	mirrorEvery = 200 * time.Millisecond
+	mergeEvery  = 5 * time.Second
+	auditEvery  = time.Minute
+
+	// farewellTime is how long a stopping sidecar tries to say so.
+	farewellTime = 500 * time.Millisecond
+	// ClockJump is how much a clock that has been set moves against the time since boot, at least.
+	ClockJump = 3 * time.Second
+
+	// maxWaitingReports is how many reports may wait in Redis, and reportLife for how long.
+	maxWaitingReports = 1000
+	reportLife        = 5 * time.Second
+)
+
+// mirrored is the value of the key depth:latest.
+type mirrored struct {
+	Version int    `json:"version"`
+	Sidecar string `json:"sidecar"`    // tells one run of a sidecar from another
+	Written int64  `json:"written_at"` // when the ages held, in Unix milliseconds on Redis's clock
+	live.State
+}
+
+// mirror keeps Redis up to date with a tracker, in one round trip a beat.
+type mirror struct {
+	tracker *live.Tracker
+	store   *snapshot.Store
+	redis   *replica.Replica
+	log     *slog.Logger
+	deliver func(depth.Report)
+	id      string
+
+	clock   replica.Clock // as last read
+	linked  bool          // the last beat went well, so that the clock and sent hold
+	sent    int           // how many of the tracker's events Redis has
+	resend  bool          // its events are to be replaced: some are lost, or their times are off
+	taken   []string      // ids of the reports that were delivered and are still in Redis
+	rival   string        // the last other sidecar whose state was replaced
+	rivalry bool          // its state was replaced twice, and that was logged
+
+	beatNow, mergeNow chan struct{}
+	audit, retime     atomic.Bool // what the next merge is to do besides
+}
+
+// Run keeps the store's Redis up to date with a tracker until ctx ends, and passes deliver the
+// reports that arrive that way.
+func Run(ctx context.Context, store *snapshot.Store, tracker *live.Tracker, log *slog.Logger, deliver func(depth.Report)) {
+	store = store.Patient()
+	m := &mirror{
+		tracker: tracker, store: store, redis: store.Replica(), log: log, deliver: deliver, id: codec.RandomHex(4),
+		beatNow: make(chan struct{}, 1), mergeNow: make(chan struct{}, 1),
+	}
+	var workers sync.WaitGroup
+	workers.Go(func() { m.run(ctx) })
+	workers.Go(func() { m.keepMerged(ctx) })
+	workers.Wait()
+}
+
+func (m *mirror) run(ctx context.Context) {
+	mirroring := loop.Fault{What: "mirroring to Redis", Log: m.log, Count: m.store.CountFailure}
+	loop.Repeat(ctx, mirrorEvery, m.beatNow, func() {
+		// A beat that only read proves nothing of a Redis that refuses writes.
+		writing := m.linked
+		if err := m.beat(ctx, m.tracker.Live()); ctx.Err() == nil && (writing || err != nil) {
+			mirroring.Note(err)
+		}
+	})
+
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTime)
+	defer cancel()
+	state := m.tracker.Live()
+	state.Degrade(live.SidecarDown)
+	state.Detail = "the sidecar was stopped"
+	state.Settle(m.store.Options().ConfirmWithin)
+	m.deliver = nil
+	_ = m.beat(ctx, state) // readers see it from the silence otherwise
+}
+
+// beat writes the state and the new events, and collects reports. Until Redis's clock is known, it only reads.
+func (m *mirror) beat(ctx context.Context, state live.State) error {
+	var (
+		keys             = m.redis.Keys
+		query            replica.ClockQuery
+		before           *redis.StringCmd
+		lastEvent, inbox *redis.XMessageSliceCmd
+		writes           []redis.Cmder
+		value            []byte
+	)
+	events, count := m.tracker.EventsAfter(m.sent)
+	writing := m.linked
+	if writing {
+		var err error
+		if value, err = codec.Encode(mirrored{codec.Version, m.id, m.clock.Millis(m.store.Now()), state}); err != nil {
+			return err
+		}
+	}
+	err := m.redis.Exchange(ctx, func(ctx context.Context, pipe redis.Pipeliner) {
+		query = m.redis.AskClock(ctx, pipe)
+		before = pipe.GetRange(ctx, keys.Live(), 0, replica.HeadSize)
+		if writing {
+			writes = m.write(ctx, pipe, value, events)
+		}
+		lastEvent = pipe.XRevRangeN(ctx, keys.Events(), "+", "-", 1)
+		inbox = pipe.XRange(ctx, keys.Reports(), "-", "+")
+	})
+	var now replica.Clock
+	if err == nil {
+		now, err = m.redis.ReadClock(query)
+	}
+	if err == nil {
+		err = m.redis.Refusal(writes...)
+	}
+	if m.linked = err == nil; err != nil {
+		return err
+	}
+
+	if writing {
+		m.sent, m.resend = count, false
+		m.checkOwner(before.Val())
+	} else {
+		loop.Nudge(m.beatNow)
+	}
+	if last := lastEvent.Val(); len(last) == 0 || m.resend {
+		m.sent = 0
+	} else if !writing {
+		m.sent = m.eventsThrough(last[0])
+	}
+	m.follow(now)
+	m.collect(inbox.Val())
+	return nil
+}
+
+func (m *mirror) write(ctx context.Context, pipe redis.Pipeliner, value []byte, events []live.LoggedEvent) []redis.Cmder {
+	keys := m.redis.Keys
+	writes := []redis.Cmder{pipe.Set(ctx, keys.Live(), value, m.store.Options().Retention)}
+	pipe.SAdd(ctx, replica.EntitiesKey, m.store.Options().Entity) // an ACL may forbid it, and only the list suffers
+	if m.resend {
+		writes = append(writes, pipe.Del(ctx, keys.Events()))
+	}
+	for _, event := range events {
+		if data, err := codec.Encode(event); err == nil {
+			writes = append(writes, addEntry(ctx, pipe, keys.Events(), live.MaxEvents, data, m.clock.Millis(event.Stamp)))
+		}
+	}
+	if len(m.taken) > 0 { // which tells their senders that the state holds them
+		writes = append(writes, pipe.XDel(ctx, keys.Reports(), m.taken...))
+	}
+	return writes
+}
+
+// eventsThrough returns how many of the tracker's events a stream that ends in last has had.
+func (m *mirror) eventsThrough(last redis.XMessage) int {
+	var theirs live.LoggedEvent
+	data, _ := entry(last)
+	_ = codec.Decode(data, &theirs) // one that cannot be read is none of ours
+	events, count := m.tracker.EventsAfter(0)
+	i := slices.IndexFunc(events, func(e live.LoggedEvent) bool { return e.Number == theirs.Number && e.Time.Equal(theirs.Time) })
+	return count - len(events) + i + 1
+}
+
+// checkOwner looks at the state that a beat replaced. If it was not the last beat's, then Redis has
+// been emptied or replaced, or two sidecars share an entity.
+func (m *mirror) checkOwner(head string) {
+	switch owner := gjson.Get(head, "sidecar").Str; {
+	case owner == m.id:
+	case owner != "" && owner == m.rival:
+		if !m.rivalry {
+			m.log.Error("another sidecar writes the same entity to Redis: give each robot its own --entity", "entity", m.store.Options().Entity)
+		}
+		m.rivalry = true
+	default:
+		m.rival, m.resend = owner, owner == ""
+		m.audit.Store(true)
+		loop.Nudge(m.mergeNow)
+	}
+}
+
+// follow takes a new reading of Redis's clock. If either clock has been set since the last, the
+// times in Redis are written again.
+func (m *mirror) follow(now replica.Clock) {
+	if last := m.clock; last != (replica.Clock{}) {
+		passed := now.Ours.Sub(last.Ours)
+		theirs, ours := now.Theirs.Sub(last.Theirs)-passed, now.Ours.Time.Sub(last.Ours.Time)-passed
+		if theirs.Abs() > ClockJump || ours.Abs() > ClockJump {
+			m.sent, m.resend = 0, true
+			m.retime.Store(true)
+			loop.Nudge(m.mergeNow)
+			loop.Nudge(m.beatNow)
+		}
+	}
+	m.clock = now
+}
+
+// collect delivers the reports that wait in Redis, each once. One that has waited long is dropped:
+// its sender has been told that it failed, and it would pass for the robot's word of this moment.
+func (m *mirror) collect(inbox []redis.XMessage) {
+	if m.deliver == nil {
+		return
+	}
+	taken := m.taken
+	m.taken = nil
+	for _, message := range inbox {
+		m.taken = append(m.taken, message.ID)
+		if slices.Contains(taken, message.ID) {
+			continue
+		}
+		data, sent := entry(message)
+		var report depth.Report
+		if age := m.store.Now().Sub(m.clock.Stamp(sent)); age.Abs() < reportLife && json.Unmarshal(data, &report) == nil && report.Validate() == nil {
+			report.Time = time.Now()
+			m.deliver(report)
+		}
+		loop.Nudge(m.beatNow)
+	}
+}
+
+// keepMerged merges the records beside the beat, which a large merge must not hold up.
+func (m *mirror) keepMerged(ctx context.Context) {
+	merging := loop.Fault{What: "merging with Redis", Log: m.log, Count: m.store.CountFailure}
+	audited := time.Now()
+	loop.Repeat(ctx, mergeEvery, m.mergeNow, func() {
+		audit, retime := m.audit.Swap(false) || merging.Failing() || time.Since(audited) > auditEvery, m.retime.Swap(false)
+		err := m.redis.WithView(ctx, func(v *replica.View) error {
+			if audit || retime {
+				audited = time.Now()
+				if err := m.redis.Audit(ctx, v, retime); err != nil {
+					return err
+				}
+			}
+			return m.redis.Merge(ctx, v)
+		})
+		if err != nil && retime {
+			m.retime.Store(true)
+		}
+		if ctx.Err() == nil {
+			merging.Note(err)
+		}
+		for _, warning := range m.store.Warnings() {
+			m.log.Warn(warning)
+		}
+	})
+}

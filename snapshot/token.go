@@ -1,0 +1,47 @@
+package snapshot
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
+	"github.com/depthwatch/depthwatch/snapshot/internal/disk"
+)
+
+// Token returns the secret that guards HTTP and the embedded NATS server: the content of the state
+// folder's file "token", which the first caller makes.
+func (s *Store) Token() (string, error) {
+	path := filepath.Join(s.opts.StateDir, "token")
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = createToken(path); err == nil {
+			data, err = os.ReadFile(path)
+		}
+	}
+	if err != nil {
+		return "", fmt.Errorf("no token: %w", err)
+	}
+	token := string(bytes.TrimSpace(data))
+	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return "", fmt.Errorf("%s does not hold one word of ASCII: delete it, and a new token is made", path)
+	}
+	return token, nil
+}
+
+// createToken links where others would rename, so that of two first callers only one wins.
+func createToken(path string) error {
+	temp, err := disk.WriteTemp(filepath.Dir(path), []byte(codec.RandomHex(32)+"\n"), disk.Flushed)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp)
+	if err := os.Link(temp, path); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
