@@ -17,23 +17,30 @@ type Relay struct {
 // NewRelay listens on loopback until the test ends. It hangs up on callers until it has a target.
 func NewRelay(tb testing.TB) *Relay {
 	tb.Helper()
+	r := new(Relay)
+	r.To("")
+	r.Address = listen(tb, r.forward)
+	return r
+}
+
+// listen serves each caller on a free loopback port until the test ends, and returns the address.
+func listen(tb testing.TB, serve func(net.Conn)) string {
+	tb.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(func() { listener.Close() })
-	r := &Relay{Address: listener.Addr().String()}
-	r.To("")
 	go func() {
 		for {
 			caller, err := listener.Accept()
 			if err != nil {
 				return
 			}
-			go r.forward(caller)
+			go serve(caller)
 		}
 	}()
-	return r
+	return listener.Addr().String()
 }
 
 // To sends new connections to an address, or nowhere when that is empty.
