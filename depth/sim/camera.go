@@ -17,7 +17,7 @@ type Camera struct {
 	Noise              Noise
 }
 
-// Mount is where a camera sits on its robot.
+// Mount is where a sensor sits on its robot.
 type Mount struct {
 	Height float64 // metres above the floor
 	Pitch  float64 // degrees, positive down
@@ -35,6 +35,8 @@ type Noise struct {
 	Speckle           float64 // share of the image that reads a random depth
 	SpeckleSize       int     // pixels along the side of the largest speck; zero counts as one
 	Flicker           float64 // share of what is inside the minimum range that reads 1 to 10 m instead of nothing
+	Flying            float64 // share of the pixels at an edge that read between its two sides
+	Blink             float64 // share of every second frame that is lost in large patches, as with the emitter off
 	Shadows           bool    // nothing returns from where the right imager's view is blocked
 	LeftBand          bool    // nothing returns from the left edge, which the right imager does not see
 	Border            int     // empty pixels on every side
@@ -67,14 +69,19 @@ func NewCamera(width, height int, mount Mount) Camera {
 // Sees reports whether a point on the robot's axes falls within the camera's range and its image,
 // at least margin pixels from the edge. Nothing is taken to be in between.
 func (c Camera) Sees(x, y, z, margin float64) bool {
-	in, v := c.Intrinsics, c.Mount.at(depth.Pose{})
-	offset := vector{x, y, z}.minus(v.eye)
+	_, _, sees := c.project(c.Mount.at(depth.Pose{}), vector{x, y, z}, margin)
+	return sees
+}
+
+// project returns the pixel of a point for the camera at v, and whether it sees it.
+func (c Camera) project(v view, point vector, margin float64) (column, row float64, sees bool) {
+	in, offset := c.Intrinsics, point.minus(v.eye)
 	distance := offset.dot(v.forward)
 	if distance < c.MinRange || distance > c.MaxRange {
-		return false
+		return 0, 0, false
 	}
 	rayX, rayY := offset.dot(v.right)/distance, offset.dot(v.down)/distance
-	column, row := in.Cx+in.Fx*rayX, in.Cy+in.Fy*rayY
+	column, row = in.Cx+in.Fx*rayX, in.Cy+in.Fy*rayY
 	within := func(inset float64) bool {
 		return column >= inset && row >= inset && column < float64(in.Width)-inset && row < float64(in.Height)-inset
 	}
@@ -84,7 +91,7 @@ func (c Camera) Sees(x, y, z, margin float64) bool {
 		column, row = column+in.Fx*(rayX-seenX), row+in.Fy*(rayY-seenY)
 	}
 	margin += float64(c.Noise.Border)
-	return within(margin) && (!c.Noise.LeftBand || column-in.Fx*c.Baseline/distance >= margin)
+	return column, row, within(margin) && (!c.Noise.LeftBand || column-in.Fx*c.Baseline/distance >= margin)
 }
 
 // view is a camera's place and axes on the map.
@@ -93,14 +100,23 @@ type view struct {
 }
 
 func (m Mount) at(pose depth.Pose) view {
-	sinTheta, cosTheta := math.Sincos(pose.Theta)
-	sinYaw, cosYaw := math.Sincos(pose.Theta + m.Yaw*degree)
-	sinPitch, cosPitch := math.Sincos(m.Pitch * degree)
-	sinRoll, cosRoll := math.Sincos(m.Roll * degree)
+	robot := facing(vector{pose.X, pose.Y, pose.Z}, pose.Theta, pose.Pitch, pose.Roll)
+	own := facing(vector{m.X, m.Y, m.Height}, m.Yaw*degree, m.Pitch*degree, m.Roll*degree)
+	onMap := func(a vector) vector {
+		return robot.forward.times(a.x).minus(robot.right.times(a.y)).minus(robot.down.times(a.z))
+	}
+	return view{robot.eye.plus(onMap(own.eye)), onMap(own.right), onMap(own.down), onMap(own.forward)}
+}
+
+// facing returns the view from eye after a yaw, a pitch and a roll, in radians.
+func facing(eye vector, yaw, pitch, roll float64) view {
+	sinYaw, cosYaw := math.Sincos(yaw)
+	sinPitch, cosPitch := math.Sincos(pitch)
+	sinRoll, cosRoll := math.Sincos(roll)
 	right := vector{sinYaw, -cosYaw, 0}
 	down := vector{-sinPitch * cosYaw, -sinPitch * sinYaw, -cosPitch}
 	return view{
-		eye:     vector{pose.X + m.X*cosTheta - m.Y*sinTheta, pose.Y + m.X*sinTheta + m.Y*cosTheta, m.Height},
+		eye:     eye,
 		right:   right.times(cosRoll).plus(down.times(sinRoll)),
 		down:    down.times(cosRoll).minus(right.times(sinRoll)),
 		forward: vector{cosPitch * cosYaw, cosPitch * sinYaw, -sinPitch},

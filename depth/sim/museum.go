@@ -87,7 +87,7 @@ func robotKeys() []key {
 
 // visitorKeys returns the visitor's walk, for a visitor who is visitorWidth across.
 func visitorKeys() []key {
-	aside, ahead := depth.Pose{X: 10.9, Y: 1.15}, depth.Pose{X: 9.8 + visitorWidth/2}
+	aside, ahead := depth.Pose{X: 11.2, Y: 1.15}, depth.Pose{X: 10.1 + visitorWidth/2}
 	at := VisitorAhead.Seconds()
 	return []key{{pose: aside}, {at: at - 3, pose: aside}, {at: at - 1, pose: ahead}, {at: at + 2, pose: ahead}, {at: at + 4, pose: aside}}
 }
@@ -101,9 +101,6 @@ func keyAt(keys []key, seconds float64) key {
 		return keys[len(keys)-1]
 	}
 	now, to := keys[next-1], keys[next]
-	share := (seconds - now.at) / (to.at - now.at)
-	now.pose.X += share * (to.pose.X - now.pose.X)
-	now.pose.Y += share * (to.pose.Y - now.pose.Y)
-	now.pose.Theta = math.Remainder(now.pose.Theta+share*(to.pose.Theta-now.pose.Theta), 2*math.Pi)
+	now.pose = between(now.pose, to.pose, (seconds-now.at)/(to.at-now.at))
 	return now
 }

@@ -51,8 +51,12 @@ func (r *Renderer) measure(room Room) {
 	for v := range r.frame.Height {
 		r.measureRow(v, dark, &rippleNoise()[(v+rippleV)%rippleSide], uint8(rippleU))
 	}
+	r.addFlying()
 	r.addSpeckle()
-	r.addHoles()
+	r.addHoles(r.camera.Noise.Holes, r.frame.Width/120)
+	if r.frames%2 == 1 {
+		r.addHoles(-math.Log(1-min(r.camera.Noise.Blink, 0.99)), r.frame.Width/10) // they overlap
+	}
 	r.clearBorder()
 	if blank := r.camera.Noise.Blank; blank != 0 {
 		for i, value := range r.frame.Pix {
@@ -130,9 +134,32 @@ func (r *Renderer) addSpeckle() {
 	})
 }
 
-func (r *Renderer) addHoles() {
-	r.scatter(r.camera.Noise.Holes, func(u, v int) (area int) {
-		radius := r.random.IntN(r.frame.Width/120 + 1)
+// addFlying moves pixels on either side of a jump in depth to somewhere between the two surfaces.
+func (r *Renderer) addFlying() {
+	const jump = 1.1 // the ratio of the depths
+	share, pix := r.camera.Noise.Flying, r.frame.Pix
+	if share == 0 {
+		return
+	}
+	for _, step := range [...]int{1, r.width} {
+		for i, shows := range r.shows[:len(pix)-step] {
+			if shows == r.shows[i+step] || step == 1 && (i+1)%r.width == 0 {
+				continue
+			}
+			near, far := 1/float64(max(r.inverse[i], r.inverse[i+step])), 1/float64(min(r.inverse[i], r.inverse[i+step]))
+			for _, j := range [...]int{i, i + step} {
+				if far > jump*near && far < r.camera.MaxRange && pix[j] != 0 && r.random.Float64() < share {
+					pix[j] = r.anyDepth(near, far)
+				}
+			}
+		}
+	}
+}
+
+// addHoles empties discs, of up to a radius in pixels, whose areas add up to a share of the image.
+func (r *Renderer) addHoles(share float64, largest int) {
+	r.scatter(share, func(u, v int) (area int) {
+		radius := r.random.IntN(largest + 1)
 		for dv := -radius; dv <= radius; dv++ {
 			du := int(math.Sqrt(float64(radius*(radius+1) - dv*dv)))
 			r.fill(v+dv, u-du, u+du+1, 0)

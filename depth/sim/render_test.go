@@ -108,6 +108,7 @@ func TestNoise(t *testing.T) {
 		{"left band", Noise{LeftBand: true}, []Thing{wall}, empty, disparityAt1m / 2 / 424},
 		{"shadow", Noise{Shadows: true}, []Thing{wall, Box(0.5, 0, 0.01, 0.1, 9)}, empty, disparityAt1m * 1.5 / 424},
 		{"dark", Noise{}, []Thing{wall, Box(1, 5, 0.01, 10, 9).Darkened()}, empty, 0.5},
+		{"flying", Noise{Flying: 0.8}, []Thing{wall, Box(1, 0, 0.01, 20, 4)}, func(v uint16) bool { return v > 1011 && v < 2000 }, 0.8 * 2 / 240},
 		{"too near", Noise{Flicker: 0.03}, []Thing{Box(0.1, 0, 1, 20, 9)}, empty, 0.97},
 	} {
 		camera := NewCamera(424, 240, Mount{Height: 4})

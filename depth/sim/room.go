@@ -1,10 +1,13 @@
 // Package sim renders depth frames of made-up rooms, with a stereo camera's faults and exact ground truth.
 //
-// A [Room] holds things, a [Renderer] shows it through a [Camera] from a pose, and a [Tour] is a
-// [depth.Source] that drives a robot through a small museum. The same seed gives the same frames.
+// A [Room] holds things, among them the limbs of a [Walker]. A [Renderer] shows it through a [Camera],
+// and a [Scanner] through a [Lidar]. A [Reporter] tells where the robot is, with the faults of real
+// [Poses]. A [Tour] is a [depth.Source] that drives a robot through a small museum. The same seed
+// gives the same readings.
 //
-// Lengths are in metres on a map with z up. A pose is the middle of the robot's front edge, so from
-// the zero pose x is forward and y is left.
+// Lengths are in metres on a map with z up. Sensors and the truth take the pose of the middle of the
+// robot's front edge, so from the zero pose x is forward and y is left. Reports give the pose of its
+// base; [Body.FrontAt] and [Body.BaseAt] convert.
 package sim
 
 import (
@@ -38,6 +41,9 @@ type Thing struct {
 	Yaw           float64 // degrees counter-clockwise about its centre
 	Length, Width float64 // along its own x and y
 	Bottom, Top   float64
+	Slope         float64 // rise of a cuboid's top for each metre along its own x; Top is that of its centre
+	// Ground makes a cuboid a floor to drive on. Only a step at its edge ends the way.
+	Ground bool
 	// Dark makes it black or glass: it hides what is behind it, and returns nothing.
 	Dark bool
 }
@@ -71,32 +77,15 @@ func StepDown(x, drop float64) Thing {
 	return Thing{Shape: Pit, X: x + extent/2, Length: extent, Width: extent, Bottom: -drop}
 }
 
-// Table returns a top 4 cm thick whose near edge is at x, centred on y, followed by its four legs.
-func Table(x, y, length, width, height float64) []Thing {
-	const thickness, leg = 0.04, 0.05
-	things := []Thing{Box(x, y, length, width, height).Above(height - thickness)}
-	for _, legX := range []float64{x, x + length - leg} {
-		for _, side := range []float64{-1, 1} {
-			things = append(things, Box(legX, y+side*(width-leg)/2, leg, leg, height-thickness))
-		}
-	}
-	return things
-}
-
-// Doorway returns the left side, right side and lintel of a wall at x with an opening centred on y.
-// The wall reaches span to either side of the opening.
-func Doorway(x, y, width, height, span float64) []Thing {
-	const thickness, top = 0.12, 2.6
-	return []Thing{
-		Box(x, y+(width+span)/2, thickness, span, top),
-		Box(x, y-(width+span)/2, thickness, span, top),
-		Box(x, y, thickness, width, top).Above(height),
-	}
-}
-
 // Above returns the part of t above a height: a shelf, a lintel or a hanging sign.
 func (t Thing) Above(height float64) Thing {
 	t.Bottom = height
+	return t
+}
+
+// Raised returns t lifted by a height, as onto a landing.
+func (t Thing) Raised(height float64) Thing {
+	t.Bottom, t.Top = t.Bottom+height, t.Top+height
 	return t
 }
 
@@ -120,9 +109,23 @@ func (t Thing) SeenFrom(pose depth.Pose) Thing {
 	return t
 }
 
+// Place returns things that were laid out around the origin, moved to a pose.
+func Place(pose depth.Pose, things ...Thing) []Thing {
+	sin, cos := math.Sincos(pose.Theta)
+	placed := make([]Thing, len(things))
+	for i, t := range things {
+		t.X, t.Y, t.Yaw = pose.X+t.X*cos-t.Y*sin, pose.Y+t.X*sin+t.Y*cos, t.Yaw+pose.Theta/degree
+		placed[i] = t.Raised(pose.Z)
+	}
+	return placed
+}
+
 // String describes t in a few words.
 func (t Thing) String() string {
 	shape := [...]string{Cuboid: "cuboid", Cylinder: "cylinder", Pit: "pit"}[t.Shape]
+	if t.Ground {
+		shape = fmt.Sprintf("ground sloping %.1f°", math.Atan(t.Slope)/degree)
+	}
 	if t.Dark {
 		shape = "dark " + shape
 	}

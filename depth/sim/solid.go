@@ -15,8 +15,9 @@ type solid struct {
 	b, x, y linear
 }
 
-func newSolid(t Thing, v view) solid {
-	s := solid{shape: t.Shape, back: []linear{{}}} // nothing lies beyond infinity
+// set makes s the thing as seen from v, reusing its memory.
+func (s *solid) set(t Thing, v view) {
+	s.shape, s.front, s.back = t.Shape, s.front[:0], append(s.back[:0], linear{}) // nothing lies beyond infinity
 	if t.Shape == Pit {
 		t.Top = v.eye.z / 2 // through the floor, however it waves
 	}
@@ -28,12 +29,12 @@ func newSolid(t Thing, v view) solid {
 	for _, sign := range [...]float64{-1, 1} {
 		s.addFace(v, along.times(sign), centre, t.Length/2)
 		s.addFace(v, side.times(sign), centre, t.Width/2)
-		s.addFace(v, vector{z: sign}, centre, (t.Top-t.Bottom)/2)
 	}
+	s.addFace(v, vector{z: -1}, centre, (t.Top-t.Bottom)/2)
+	s.addFace(v, vector{z: 1}.minus(along.times(t.Slope)), centre, (t.Top-t.Bottom)/2)
 	centre.z = 0
 	s.a = float32(centre.dot(centre) - t.Width*t.Width/4)
 	s.b, s.x, s.y = v.along(centre.times(-1)), v.along(vector{x: 1}), v.along(vector{y: 1})
-	return s
 }
 
 // addFace adds the face that lies reach from the centre along its outward normal.
@@ -47,8 +48,8 @@ func (s *solid) addFace(v view, normal, centre vector, reach float64) {
 	}
 }
 
-// within reports whether a ray of t may meet s, and sets part to s without the faces that cannot matter there.
-func (s *solid) within(t *tile, part *solid) bool {
+// meets reports whether a ray of t may meet s.
+func (s *solid) meets(t *tile) bool {
 	for _, front := range s.front {
 		for _, back := range s.back {
 			if t.highest(front.minus(back)) < 0 {
@@ -56,6 +57,11 @@ func (s *solid) within(t *tile, part *solid) bool {
 			}
 		}
 	}
+	return true
+}
+
+// within sets part to s without the faces that cannot matter in t.
+func (s *solid) within(t *tile, part *solid) {
 	front, back := part.front[:0], part.back[:0]
 	for _, face := range s.front {
 		if !slices.ContainsFunc(s.front, func(other linear) bool { return t.highest(other.minus(face)) < 0 }) {
@@ -69,7 +75,6 @@ func (s *solid) within(t *tile, part *solid) bool {
 	}
 	*part = *s
 	part.front, part.back = front, back
-	return true
 }
 
 // draw puts s into a run of pixels. From inside a thing, the camera sees nothing but the thing.

@@ -48,8 +48,8 @@ func (o Options) Validate() error {
 }
 
 // Tour is a [depth.Source] in which a robot visits the [Stops] of a small museum, in a lap of about
-// a minute. Each frame follows a report of the same time, with the pose, the stop last reached and
-// the progress. At the third stop a visitor steps into the robot's way: see [VisitorAhead].
+// a minute. Each frame follows a report of the same time, with the pose of its centre, the stop last
+// reached and the progress. At the third stop a visitor steps into the robot's way: see [VisitorAhead].
 //
 // Its times are simulated, and it delivers as fast as it is asked.
 type Tour struct {
@@ -85,7 +85,7 @@ func (t *Tour) Next(ctx context.Context) (depth.Reading, error) {
 		return depth.Reading{}, err
 	}
 	if t.report != nil {
-		frame := t.renderer.Render(t.room, *t.report.Pose)
+		frame := t.renderer.Render(t.room, tourBody.FrontAt(*t.report.Pose))
 		frame.Time, t.report = t.report.Time, nil
 		t.frames++
 		return depth.Reading{Frame: frame}, nil
@@ -108,7 +108,7 @@ func (t *Tour) moveTo(seconds float64) *depth.Report {
 	t.room.Things[visitor].X, t.room.Things[visitor].Y = place.X, place.Y
 
 	decision := "continue the tour"
-	if _, blocker := t.room.Free(robot.pose, tourBody); blocker == visitor {
+	if _, blocker := t.room.Free(tourBody.FrontAt(robot.pose), tourBody); blocker == visitor {
 		decision = "paused for obstacle"
 	}
 	return &depth.Report{

@@ -28,13 +28,13 @@ func TestTourVisitsEveryStopAndHitsNothing(t *testing.T) {
 		if err := errors.Join(report.Validate(), reading.Frame.Validate()); err != nil || !reading.Frame.Time.Equal(report.Time) {
 			t.Fatalf("a frame of %v follows a report of %v: %v", reading.Frame.Time, report.Time, err)
 		}
-		if hit := slices.IndexFunc(tour.room.Things, func(thing Thing) bool { return thing.Touches(*report.Pose, tourBody) }); hit >= 0 {
+		if hit := slices.IndexFunc(tour.room.Things, func(thing Thing) bool { return thing.Touches(tourBody.FrontAt(*report.Pose), tourBody) }); hit >= 0 {
 			t.Fatalf("the robot hits thing %d at %+v", hit, *report.Pose)
 		}
 		if stop := Stops()[min(len(visited), 4)]; len(visited) < 5 && report.Waypoint == depth.Waypoint(stop.ID) {
 			visited = append(visited, Stop{stop.ID, stop.Name, report.Pose.X, report.Pose.Y})
 		}
-		free, _ := tour.room.Free(*report.Pose, tourBody)
+		free, _ := tour.room.Free(tourBody.FrontAt(*report.Pose), tourBody)
 		if moment := report.Time.Sub(start); moment == VisitorAside || moment == VisitorAhead {
 			if report.Waypoint != "3" || report.Status != "arrived" || (math.Abs(free-0.8) < 0.01) != (moment == VisitorAhead) {
 				t.Errorf("after %v: %.2f m are free, and the report is %+v", moment, free, report)

@@ -2,39 +2,58 @@ package sim
 
 import (
 	"math"
+	"slices"
 
 	"github.com/depthwatch/depthwatch/depth"
 )
-
-// Body is the size of a robot from the front.
-type Body struct {
-	Width, Height float64
-}
 
 // Free returns exactly how far body can go straight on from pose, and the index of the thing that
 // stops it. With nothing in its way, the distance is infinite and the index is -1.
 func (r Room) Free(pose depth.Pose, body Body) (distance float64, thing int) {
 	distance, thing = math.Inf(1), -1
+	hasGround := slices.ContainsFunc(r.Things, func(t Thing) bool { return t.Ground })
 	for i, t := range r.Things {
+		if t.Ground {
+			continue
+		}
+		if hasGround {
+			t = t.Raised(-r.Ground(t.X, t.Y))
+		}
 		near, far := t.SeenFrom(pose).across(body)
 		if gap := max(near.x, 0); far > 0 && gap < distance {
 			distance, thing = gap, i
 		}
 	}
+	if hasGround {
+		if gap, edge := r.firstStep(pose, body, distance); edge >= 0 {
+			return gap, edge
+		}
+	}
 	return distance, thing
 }
 
-// Touches reports whether a round robot with its front at pose overlaps t, or overhangs it if it is a pit.
+// Touches reports whether a robot with its front at pose overlaps t, or overhangs it if it is a pit.
+// Ground is never touched.
 func (t Thing) Touches(pose depth.Pose, body Body) bool {
-	radius := body.Width / 2
-	t = t.SeenFrom(pose)
-	offset := vector{x: t.X + radius, y: t.Y}
-	gap := math.Hypot(offset.x, offset.y) - t.Width/2
-	if t.Shape != Cylinder {
-		along, side := t.axes()
-		gap = math.Hypot(max(math.Abs(offset.dot(along))-t.Length/2, 0), max(math.Abs(offset.dot(side))-t.Width/2, 0))
+	t = t.SeenFrom(pose).Raised(-pose.Z)
+	if t.Ground || t.Bottom >= body.Height {
+		return false
 	}
-	return gap < radius && t.Bottom < body.Height
+	if body.length() == body.Width {
+		return t.Distance(-body.Width/2, 0) < body.Width/2
+	}
+	near, far := t.across(body)
+	return near.x < 0 && far > -body.length()
+}
+
+// Distance returns how far a point on the map is from t, seen from above. It is zero inside.
+func (t Thing) Distance(x, y float64) float64 {
+	offset := vector{x: x - t.X, y: y - t.Y}
+	if t.Shape == Cylinder {
+		return max(math.Hypot(offset.x, offset.y)-t.Width/2, 0)
+	}
+	along, side := t.axes()
+	return math.Hypot(max(math.Abs(offset.dot(along))-t.Length/2, 0), max(math.Abs(offset.dot(side))-t.Width/2, 0))
 }
 
 // Nearest returns the point of t that a body going straight on from the zero pose would meet first.
