@@ -16,6 +16,9 @@ const (
 // ErrNotDepth marks an image that holds something else, such as colour, 8-bit grey or infrared.
 var ErrNotDepth = errors.New("not depth")
 
+// ErrTooLarge marks a frame beyond [MaxSide] or [MaxPixels].
+var ErrTooLarge = errors.New("it is beyond the size limits")
+
 // Origin tells a real camera from a stand-in, so that a replay is never taken for the present.
 type Origin string
 
@@ -48,8 +51,11 @@ type Frame struct {
 
 // CheckSize refuses an empty image and one beyond [MaxSide] or [MaxPixels].
 func CheckSize(width, height int) error {
-	if width < 1 || height < 1 || width > MaxSide || height > MaxSide || width*height > MaxPixels {
-		return fmt.Errorf("a frame of %dx%d is refused: the limits are %d a side and %d pixels", width, height, MaxSide, MaxPixels)
+	switch {
+	case width < 1 || height < 1:
+		return fmt.Errorf("a frame of %dx%d is refused: it is empty", width, height)
+	case width > MaxSide || height > MaxSide || width*height > MaxPixels:
+		return fmt.Errorf("a frame of %dx%d is refused: %w of %d a side and %d pixels", width, height, ErrTooLarge, MaxSide, MaxPixels)
 	}
 	return nil
 }

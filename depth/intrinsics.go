@@ -130,7 +130,7 @@ func (in Intrinsics) check(width, height int) error {
 		return errors.New("the lens distortion is impossible: give --intrinsics fx,fy,cx,cy")
 	case in.Width != 0 && (in.Width != width || in.Height != height):
 		return fmt.Errorf("the intrinsics are for %dx%d but the frame is %dx%d: give --intrinsics for this size", in.Width, in.Height, width, height)
-	case !(in.Cx >= 0 && in.Cx <= w && in.Cy >= 0 && in.Cy <= h),
+	case !(math.Abs(in.Cx-w/2) <= w/2+in.Fx && math.Abs(in.Cy-h/2) <= h/2+in.Fy), // a crop may leave it out, by up to 45 degrees
 		in.Width == 0 && (math.Abs(in.Cx/w-0.5) > maxOffCentre || math.Abs(in.Cy/h-0.5) > maxOffCentre):
 		return fmt.Errorf("a principal point at %g,%g belongs to another image size than %dx%d: give --intrinsics for this size", in.Cx, in.Cy, width, height)
 	}

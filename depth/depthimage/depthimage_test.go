@@ -12,6 +12,7 @@ import (
 	"io"
 	"log"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -253,4 +254,13 @@ func ExampleDecode() {
 	}
 	fmt.Println(frame.Pix, frame.Unit)
 	// Output: [1500 0 1510 1520] 0.001
+}
+
+func TestMinusInfinityInAnArrayIsTooNear(t *testing.T) {
+	metres := slices.Repeat([]float32{float32(math.Inf(-1))}, fixture.Width*fixture.Height)
+	var f depth.Frame
+	err := depthimage.Decode(&f, fixture.NPY("<f4", "False", "20, 33", fixture.Binary(binary.LittleEndian, metres)), depth.Calibration{Intrinsics: fixture.Intrinsics()})
+	if err != nil || slices.Max(f.Pix) != depth.TooNear/depth.Millimetre || slices.Min(f.Pix) == 0 || new(depth.SceneCheck).Check(&f) != nil {
+		t.Errorf("other pixels, a scene that is refused, or %v", err)
+	}
 }

@@ -2,7 +2,6 @@ package recording_test
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"maps"
 	"math"
@@ -265,13 +264,14 @@ func TestChoosingThePoseTopic(t *testing.T) {
 		want  []depth.Pose
 		note  string
 	}{
-		"the map before odometry": {fixture.Bag{odometry, goal, localised, at("/other", stamped, 4)}, "", []depth.Pose{{X: 3}}, "/amcl_pose"},
-		"never a goal":            {fixture.Bag{odometry, goal}, "", []depth.Pose{{X: 1}}, "/odom"},
-		"as asked":                {fixture.Bag{odometry, localised}, "/odom", []depth.Pose{{X: 1}}, ""},
-		"none":                    {fixture.Bag{odometry}, "none", nil, ""},
-		"no guess":                {fixture.Bag{at("/a", stamped, 1), at("/b", stamped, 2)}, "", nil, "--pose-topic one of /a, /b"},
-		"a lost tracker":          {fixture.Bag{at("/a", stamped, math.NaN())}, "", nil, ""},
-		"more than wait at once":  {slices.Repeat(fixture.Bag{at("/a", "geometry_msgs/Pose2D", 1)}, 1500), "", slices.Repeat([]depth.Pose{{X: 1}}, 1500), ""},
+		"the map beside odometry":       {fixture.Bag{odometry, goal, localised, at("/other", stamped, 4)}, "", []depth.Pose{{X: 1}, {X: 3}}, "/other, less likely than /amcl_pose"},
+		"odometry beside the one asked": {fixture.Bag{odometry, localised, at("/other", stamped, 4)}, "/other", []depth.Pose{{X: 4}, {X: 1}}, "/odom"},
+		"never a goal":                  {fixture.Bag{odometry, goal}, "", []depth.Pose{{X: 1}}, "/odom"},
+		"as asked":                      {fixture.Bag{odometry, localised}, "/odom", []depth.Pose{{X: 1}}, ""},
+		"none":                          {fixture.Bag{odometry}, "none", nil, ""},
+		"no guess":                      {fixture.Bag{at("/a", stamped, 1), at("/b", stamped, 2)}, "", nil, "--pose-topic one of /a, /b"},
+		"a lost tracker":                {fixture.Bag{at("/a", stamped, math.NaN())}, "", nil, ""},
+		"more than wait at once":        {slices.Repeat(fixture.Bag{at("/a", "geometry_msgs/Pose2D", 1)}, 1500), "", slices.Repeat([]depth.Pose{{X: 1}}, 1500), ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := playFile(t, recording.Options{PoseTopic: c.asked}, "a.mcap", append(c.poses, tour(1)[:2]...).MCAP(""))
@@ -283,20 +283,12 @@ func TestChoosingThePoseTopic(t *testing.T) {
 	fixture.WantError(t, playFile(t, recording.Options{PoseTopic: "/x"}, "a.mcap", tour(1).MCAP("")).err, "--pose-topic one of /robot_pose, none")
 }
 
-func TestAChunkThatExpandsWithoutEndIsRefused(t *testing.T) {
-	// A zstd frame of 4 GB: blocks of four bytes, each of which repeats one byte 128 KB times.
-	bomb := fixture.Binary(binary.LittleEndian, []byte("\x28\xb5\x2f\xfd\x00\x50"), bytes.Repeat([]byte{2, 0, 0x10, 'x'}, 1<<15))
-	chunk := fixture.Binary(binary.LittleEndian, [28]byte{}, uint32(4), []byte("zstd"), uint64(len(bomb)), bomb)
-	file := fixture.Binary(binary.LittleEndian, []byte("\x89MCAP0\r\n\x06"), uint64(len(chunk)), chunk)
-	fixture.WantError(t, playFile(t, calibrated(), "a.mcap", file).err, "limit")
-}
-
 // fuzzFiles plays whatever the fuzzer makes of the seeds. Each frame is checked by play.
 func fuzzFiles(f *testing.F, suffix string) {
 	f.Helper()
 	packed := on("/depth/compressedDepth", fixture.CompressedDepth("32FC1; compressedDepth rvl", 1e6, 0, fixture.RVL(fixture.Pixels(0))))
 	sdk := fixture.Bag{on("/device_0/sensor_0/Depth_0/camera_info", fixture.String("fx=30;fy=30;ppx=16;ppy=10")), on("/device_0/sensor_0/Depth_0/image/data", packed.Message)}
-	for _, bag := range []fixture.Bag{tour(2), {packed}, sdk} {
+	for _, bag := range []fixture.Bag{tour(2), {packed}, sdk, drive(time.Second/5, 0, 0), {on("/points", fixture.Cloud(fixture.Metres(0), false))}} {
 		files := formats(f, bag)
 		for _, name := range slices.Sorted(maps.Keys(files)) {
 			if strings.Contains(name, suffix) {

@@ -39,7 +39,8 @@ func checkForeignBag(t *testing.T, path string) {
 		t.Run(filepath.Base(path)+"/"+name, func(t *testing.T) {
 			p := play(t, recording.Options{Topic: "/depth/" + name, PoseTopic: "/pose/" + poseTopics[i%len(poseTopics)]}, path)
 			p.want(t, 0, 1, 2, 3)
-			if !slices.Equal(p.story[6:], []string{"x=3 at 4s", "frame at 4s"}) ||
+			onMap := i%len(poseTopics) < 3 // and then the odometry comes beside it
+			if (len(p.poses) == 8) != onMap || !slices.Equal(slices.Compact(p.story)[6:], []string{"x=3 at 4s", "frame at 4s"}) ||
 				slices.ContainsFunc(p.poses, func(pose depth.Pose) bool { return pose.Y != 2 || math.Abs(pose.Theta-0.5) > 1e-9 }) {
 				t.Errorf("got %q with the poses %v", p.story, p.poses)
 			}

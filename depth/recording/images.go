@@ -9,10 +9,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/depthimage"
+	"github.com/depthwatch/depthwatch/depth/internal/topics"
 	"github.com/depthwatch/depthwatch/depth/intrinsics"
+	"github.com/depthwatch/depthwatch/depth/ros"
 )
 
 // imageFolder is what lies with a folder's frames.
@@ -20,25 +23,32 @@ type imageFolder struct {
 	path         string
 	calibrations *intrinsics.Finder
 	tum          *tumLayout // nil for any other layout
-	notes        []string   // settled by the first frame that has a calibration
+	noted        bool       // where the intrinsics come from has been told
 }
 
 func (p *player) addImage(path string) {
 	if folder := filepath.Dir(path); p.folder == nil || p.folder.path != folder {
 		p.folder = &imageFolder{path: folder, calibrations: intrinsics.NewFinder(folder), tum: readTUM(folder)}
+		if p.options.PoseTopic != topics.None {
+			p.notes = append(p.notes, p.folder.poseNotes()...)
+		}
 	}
-	t := task{path: path, isImage: true, progress: 1, time: timeInName(path), stated: p.folder.stated(path, p.options.Calibration)}
+	t := task{path: path, isImage: true, progress: 1, time: timeInName(path), sensor: ros.Sensor{Calibration: p.options.Calibration}}
+	t.stated = p.statedBeside(path)
 	if tum := p.folder.tum; tum != nil {
 		t.time = cmp.Or(tum.times[filepath.Base(path)], t.time)
-		if pose, ok := tum.poseAt(t.time); ok && p.options.PoseTopic != noPoses {
-			p.addPose(pose.time, pose.pose)
+		if p.options.PoseTopic != topics.None {
+			for _, pose := range tum.posesFor(t.time) {
+				p.addPose(pose)
+			}
 		}
 	}
 	p.add(t, nil)
 }
 
-// stated returns what the files around a frame say about it.
-func (f *imageFolder) stated(path string, user depth.Calibration) stated {
+// statedBeside returns what the files around a frame say about it.
+func (p *player) statedBeside(path string) stated {
+	f, user := p.folder, p.options.Calibration
 	file, err := f.calibrations.For(path)
 	s := stated{intrinsics: file.Intrinsics, unit: file.Unit, noIntrinsics: err}
 	intrinsicsFrom, unitFrom := file.Path, file.Path
@@ -48,13 +58,41 @@ func (f *imageFolder) stated(path string, user depth.Calibration) stated {
 	if f.tum != nil && errors.Is(err, depth.ErrNoIntrinsics) {
 		s.intrinsics, intrinsicsFrom = f.tum.intrinsics, "the TUM benchmark's calibration of its camera"
 	}
-	if f.notes == nil && !s.intrinsics.IsZero() && user.Intrinsics.IsZero() {
-		f.notes = append(f.notes, "intrinsics from "+intrinsicsFrom)
+	if !f.noted && !s.intrinsics.IsZero() && user.Intrinsics.IsZero() {
+		f.noted, p.notes = true, append(p.notes, "intrinsics from "+intrinsicsFrom)
 	}
-	if s.notes = f.notes; s.unit != 0 && user.Unit == 0 {
-		s.notes = append(slices.Clip(s.notes), fmt.Sprintf("depth unit of %g m from %s", s.unit, unitFrom))
+	if s.unit != 0 && user.Unit == 0 {
+		p.notes = append(p.notes, fmt.Sprintf("depth unit of %g m from %s", s.unit, unitFrom))
 	}
 	return s
+}
+
+// poseNotes tells of poses that lie with the frames in a form that is not read. Datasets differ in their
+// axes and in what moves, and a pose that is misread would move every obstacle.
+func (f *imageFolder) poseNotes() []string {
+	if f.tum != nil && len(f.tum.poses) > 0 {
+		return []string{"the camera's poses from groundtruth.txt"}
+	}
+	folders := []string{f.path}
+	if depth.ContentOf(filepath.Base(f.path)) == depth.NamedDepth {
+		folders = append(folders, filepath.Join(f.path, ".."))
+	}
+	for _, folder := range folders {
+		entries, _ := os.ReadDir(folder) // one that cannot be listed shows none
+		for _, entry := range entries {
+			if namesPoses(entry.Name()) {
+				return []string{fmt.Sprintf("%q is passed over: poses beside images are read only in the TUM layout, with depth.txt and groundtruth.txt", filepath.Join(folder, entry.Name()))}
+			}
+		}
+	}
+	return nil
+}
+
+func namesPoses(name string) bool {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
+	return !hidden(name) && !hasBagName(name) && (!hasImageName(name) || extension(name) == ".npy") && slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains([]string{"pose", "poses", "groundtruth", "traj", "trajectory", "odom", "odometry"}, word)
+	})
 }
 
 // mayHoldDepth reports whether a file is depth, or too damaged to tell.

@@ -118,9 +118,21 @@ func TestTheTUMLayoutGivesUnitTimesAndPoses(t *testing.T) {
 	if len(p.poses) != 1 || p.poses[0].X != 2 || p.poses[0].Y != 3 || math.Abs(p.poses[0].Theta-math.Pi/2) > 1e-6 {
 		t.Errorf("got the poses %v, want one at 2,3 that looks along y", p.poses)
 	}
+	if pose := p.poses[0]; !p.reports[0].OfCamera || pose.Z != 1 || math.Abs(pose.Pitch)+math.Abs(pose.Roll) > 1e-6 {
+		t.Errorf("got %+v in %+v, want the pose of a level camera 1 m up", pose, p.reports[0])
+	}
 	for path, unit := range map[string]float64{"depth/a.png": 0.0002, "other/a.png": 0.001} {
 		if p := play(t, recording.Options{}, filepath.Join(folder, path)); p.err != nil || p.frames[0].Unit != unit {
 			t.Errorf("%s: another unit than %g, or %v", path, unit, p.err)
+		}
+	}
+}
+
+func TestPoseFilesThatAreNotReadGetANote(t *testing.T) {
+	for _, name := range []string{"depth/frame-000000.pose.txt", "poses/0.txt", "traj.txt"} {
+		p := play(t, calibrated(), fixture.Files{"depth/0.png": depthPNG(0), name: nil}.Write(t))
+		if p.want(t, 0); len(p.notes) != 1 || !strings.Contains(p.notes[0], "passed over") {
+			t.Errorf("%s: got the notes %q", name, p.notes)
 		}
 	}
 }

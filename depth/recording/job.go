@@ -1,14 +1,13 @@
 package recording
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/recording/internal/container"
-	"github.com/depthwatch/depthwatch/depth/recording/internal/parallel"
 	"github.com/depthwatch/depthwatch/depth/ros"
 )
 
@@ -18,18 +17,18 @@ type stated struct {
 	unit       float64
 	// noIntrinsics says why there are none, in case the user gives none either.
 	noIntrinsics error
-	notes        []string // for [Options.Note]
 }
 
-// task is the part of a job that differs from one use to the next: some poses, and after them an
-// image file, a message or a fault.
+// task is the part of a job that differs from one use to the next: an image file, a message or a fault.
 type task struct {
 	stated
-	path    string
-	isImage bool
-	topic   container.Topic // of the message, if there is one
-	time    time.Time
-	err     error
+	sensor    ros.Sensor
+	placement depth.Placement
+	path      string
+	isImage   bool
+	topic     container.Topic // of the message, if there is one
+	time      time.Time
+	err       error
 	// progress is how much of its file lies before it, from 0 to 1.
 	progress float64
 }
@@ -37,22 +36,30 @@ type task struct {
 // job is a task with the memory to carry it out.
 type job struct {
 	task
-	filesDone int
-	poses     []timedPose
-	data      []byte // the file or the message
-	expanded  []byte
-	expander  container.Expander
-	frame     depth.Frame
+	filesDone   int
+	poses       []depth.Report // that come before it
+	notes       []string       // for [Options.Note]
+	data        []byte         // the file or the message
+	reader      messageReader
+	picture     ros.Picture // of the type pictureType
+	pictureType string
+	frame       depth.Frame
+	scan        depth.Scan
 }
 
-func (j *job) hasFrame() bool { return j.isImage || j.topic.Type != "" }
+func (j *job) hasScan() bool  { return j.topic.Type == ros.LaserScanType }
+func (j *job) hasFrame() bool { return j.isImage || j.topic.Type != "" && !j.hasScan() }
 
-// decode makes the frame. It runs beside other jobs.
-func (j *job) decode(c depth.Calibration) {
+// decode makes the frame or the scan. It runs beside other jobs.
+func (j *job) decode() {
+	if j.hasScan() {
+		j.err = j.decodeScan()
+	}
 	if j.err != nil || !j.hasFrame() {
 		return
 	}
-	j.frame = depth.Frame{Pix: j.frame.Pix, Unit: j.unit, Intrinsics: j.intrinsics, Time: j.time, Origin: depth.Recording}
+	j.frame = depth.Frame{Pix: j.frame.Pix, Unit: j.unit, Intrinsics: j.intrinsics, Time: j.time, Origin: depth.Recording, Sensor: j.sensor.Name, Placement: j.placement}
+	c := j.sensor.Calibration
 	if j.isImage {
 		j.frame.Name = j.path
 		j.err = j.decodeFile(c)
@@ -64,13 +71,25 @@ func (j *job) decode(c depth.Calibration) {
 	}
 }
 
-func (j *job) decodeMessage(c depth.Calibration) error {
-	data, err := j.expander.Unwrap(&j.expanded, container.Message{Topic: j.topic, Data: j.data})
-	if err != nil {
-		return err
+func (j *job) unmarshal(into ros.Message) error {
+	return j.reader.unmarshal(container.Message{Topic: j.topic, Data: j.data}, into)
+}
+
+func (j *job) decodeScan() error {
+	var message ros.LaserScan
+	j.scan = depth.Scan{Ranges: j.scan.Ranges, Time: j.time, Origin: depth.Recording, Sensor: j.sensor.Name, Placement: j.placement}
+	if err := cmp.Or(j.unmarshal(&message), message.Decode(&j.scan)); err != nil {
+		return fmt.Errorf("%s: %w", j.topic.Name, err)
 	}
-	picture := ros.NewPicture(j.topic.Type)
-	if err := ros.Unmarshal(j.topic.Serialisation, data, picture); err != nil {
+	return nil
+}
+
+func (j *job) decodeMessage(c depth.Calibration) error {
+	if j.pictureType != j.topic.Type {
+		j.picture, j.pictureType = ros.NewPicture(j.topic.Type), j.topic.Type
+	}
+	picture := j.picture
+	if err := j.unmarshal(picture); err != nil {
 		return err
 	}
 	// The user's unit comes first, then the image's own, then the stream's.
@@ -81,54 +100,4 @@ func (j *job) decodeMessage(c depth.Calibration) error {
 		return fmt.Errorf("%s: %w", j.topic.Name, err)
 	}
 	return nil
-}
-
-// player turns files into jobs, one after the other.
-type player struct {
-	options   Options
-	queue     parallel.Add[job]
-	poses     []timedPose // waiting for the next job
-	filesDone int
-
-	folder *imageFolder      // of the last image
-	camera map[string]stated // by depth topic: a split bag may hold its calibration only in the first part
-}
-
-func (p *player) play(ctx context.Context, files []string) error {
-	for i, path := range files {
-		if ctx.Err() != nil {
-			return nil
-		}
-		p.filesDone = i
-		if !isBag(path, len(files) == 1) {
-			p.addImage(path)
-			continue
-		}
-		err := p.playBag(ctx, path)
-		if _, damaged := errors.AsType[*container.Damage](err); damaged || err == nil || errors.Is(err, errNoDepth) {
-			p.add(task{path: path, err: err, progress: 1}, nil)
-		} else {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	return nil
-}
-
-// add queues a task behind the waiting poses, and reports whether more are wanted.
-func (p *player) add(t task, message []byte) bool {
-	return p.queue(func(j *job) {
-		j.task, j.filesDone, j.data = t, p.filesDone, append(j.data[:0], message...)
-		j.poses, p.poses = p.poses, j.poses[:0]
-	})
-}
-
-// addPose passes over what is no place, such as the NaN of a lost tracker.
-func (p *player) addPose(at time.Time, pose depth.Pose) {
-	const maxWaiting = 1024
-	if (depth.Report{Pose: &pose}).Validate() == nil {
-		p.poses = append(p.poses, timedPose{at, pose})
-	}
-	if len(p.poses) == maxWaiting {
-		p.add(task{}, nil)
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/internal/topics"
 )
 
 // Group splits command-line arguments into recordings for [OpenAll]. Neighbouring files of one folder
@@ -69,7 +70,7 @@ func listPath(path string) ([]string, error) {
 		if len(matches) == 0 || matches[0] == path {
 			return nil, fmt.Errorf("%s: %w: check the path", path, fs.ErrNotExist)
 		}
-		return list(prefer(matches, func(match string) bool { return hasImageName(match) || hasBagName(match) }))
+		return list(topics.Prefer(matches, func(match string) bool { return hasImageName(match) || hasBagName(match) }))
 	case err != nil:
 		return nil, err
 	case info.IsDir():
@@ -109,7 +110,7 @@ func listFolder(folder string) ([]string, error) {
 		if len(named) > 0 {
 			folders = named
 		}
-		return nil, fmt.Errorf("%s holds no depth frames or bag itself: give one of its folders, such as %s", folder, some(folders))
+		return nil, fmt.Errorf("%s holds no depth frames or bag itself: give one of its folders, such as %s", folder, topics.Some(folders))
 	case len(images) > 0:
 		return images, nil // playing them tells what they are instead
 	}
@@ -176,14 +177,4 @@ func hasImageName(path string) bool {
 func hasBagName(path string) bool {
 	path = strings.TrimSuffix(strings.TrimSuffix(path, ".zstd"), ".active")
 	return slices.Contains([]string{".bag", ".mcap", ".db3"}, extension(path))
-}
-
-// some lists names in a message, as many as a line can take.
-func some(names []string) string {
-	const most = 8
-	text := strings.Join(names[:min(len(names), most)], ", ")
-	if len(names) > most {
-		text += fmt.Sprintf(" and %d more", len(names)-most)
-	}
-	return strings.Map(func(r rune) rune { return max(r, ' ') }, text)
 }

@@ -92,8 +92,16 @@ func openPacked(ctx context.Context, packed *os.File) (container.Bag, error) {
 		return nil, fmt.Errorf("unpacking: %w: set TMPDIR, or unpack it with zstd -d", err)
 	}
 	err = os.Remove(file.Name()) // it lasts while it is open, so not even a kill leaves it behind
-	for err == nil && ctx.Err() == nil {
-		if _, err = io.CopyN(file, stream, step); magicOf(file) == "" {
+	var block bytes.Buffer
+	for zeros := 0; err == nil && ctx.Err() == nil && zeros <= container.MaxChunk; { // no bag holds more zeros in a row
+		_, err = io.CopyN(&block, stream, step)
+		if zeros += step; bytes.Count(block.Bytes(), []byte{0}) < step {
+			zeros = 0
+		}
+		if _, writeErr := block.WriteTo(file); writeErr != nil {
+			err = writeErr
+		}
+		if magicOf(file) == "" {
 			break
 		}
 	}

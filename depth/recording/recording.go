@@ -1,7 +1,7 @@
 // Package recording plays depth from files: RealSense, ROS 1 and ROS 2 bags, and folders of images.
 //
 // A recording is streamed in bounded memory, decoded on several cores, and delivered in order as fast
-// as it is asked for. Frames are exact, and carry the time at which they were recorded.
+// as it is asked for. Frames are exact, and carry the time of their capture.
 package recording
 
 import (
@@ -9,6 +9,7 @@ import (
 	"errors"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/internal/topics"
 	"github.com/depthwatch/depthwatch/depth/ros"
 )
 
@@ -22,7 +23,7 @@ type Options struct {
 	Calibration depth.Calibration
 	// Topic is the depth topic of a bag that has several.
 	Topic string
-	// PoseTopic is the topic of the robot's pose, or "none". If empty, the likeliest is taken.
+	// PoseTopic is the topic of the robot's pose, or "none". If empty, poses come from tf, or the likeliest topics.
 	PoseTopic string
 	// Frames names the robot's frames in a bag's tf.
 	Frames ros.Frames
@@ -31,6 +32,10 @@ type Options struct {
 	// Note, if set, is told once of each thing that was chosen for the user, such as a calibration
 	// file. It is called from Open and Next.
 	Note func(text string)
+}
+
+func (o Options) request() topics.Request {
+	return topics.Request{Image: o.Topic, Pose: o.PoseTopic, Frames: o.Frames, Sensors: o.Sensors, ImageKey: "--topic", PoseKey: "--pose-topic"}
 }
 
 // Open opens a file, a folder or a glob pattern. It reads up to the first frame, so a wrong file or a

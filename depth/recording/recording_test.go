@@ -1,6 +1,7 @@
 package recording_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,11 +20,13 @@ import (
 
 // playback is all that a recording gave.
 type playback struct {
-	frames []*depth.Frame
-	story  []string // such as "frame at 1s" and "x=2 at 1.5s"
-	poses  []depth.Pose
-	notes  []string
-	err    error // nil for a clean end
+	frames  []*depth.Frame
+	story   []string     // such as "frame at 1s" and "x=2 at 1.5s"
+	poses   []depth.Pose // on the map, or else by odometry
+	reports []depth.Report
+	scans   []depth.Scan
+	notes   []string
+	err     error // nil for a clean end
 }
 
 func play(tb testing.TB, options recording.Options, paths ...string) (p playback) {
@@ -49,10 +52,16 @@ func play(tb testing.TB, options recording.Options, paths ...string) (p playback
 			return p
 		case frame != nil && frame.Origin == depth.Recording && frame.Validate() == nil:
 			p.frames = append(p.frames, frame.Clone())
-			p.story = append(p.story, fmt.Sprint("frame at ", since1970(frame.Time)))
+			p.story = append(p.story, fmt.Sprint(cmp.Or(frame.Sensor, "frame"), " at ", since1970(frame.Time)))
 		case report != nil && report.Origin == depth.Recording && report.Validate() == nil:
-			p.poses = append(p.poses, *report.Pose)
-			p.story = append(p.story, fmt.Sprintf("x=%g at %v", report.Pose.X, since1970(report.Time)))
+			pose := cmp.Or(report.Pose, report.Odom)
+			p.reports, p.poses = append(p.reports, *report), append(p.poses, *pose)
+			p.story = append(p.story, fmt.Sprintf("x=%g at %v", pose.X, since1970(report.Time)))
+		case reading.Scan != nil && reading.Scan.Origin == depth.Recording && reading.Scan.Validate() == nil:
+			scan := *reading.Scan
+			scan.Ranges = slices.Clone(scan.Ranges)
+			p.scans = append(p.scans, scan)
+			p.story = append(p.story, fmt.Sprint("scan at ", since1970(scan.Time)))
 		default:
 			tb.Fatalf("an invalid reading: %+v", reading)
 		}

@@ -2,14 +2,14 @@ package recording
 
 import (
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/internal/tf"
+	"github.com/depthwatch/depthwatch/depth/ros"
 	"github.com/depthwatch/depthwatch/depth/textfile"
 )
 
@@ -20,7 +20,8 @@ const tumUnit = 1.0 / 5000
 type tumLayout struct {
 	times      map[string]time.Time // by file name
 	intrinsics depth.Intrinsics     // if it is one of the benchmark's own sequences
-	poses      []timedPose          // from groundtruth.txt, those not yet passed
+	poses      []depth.Report       // from groundtruth.txt, those not yet passed
+	cursor     poseCursor
 }
 
 // readTUM returns nil unless a depth.txt above the folder lists frames in it.
@@ -70,28 +71,29 @@ func tumIntrinsics(list string) depth.Intrinsics {
 	return depth.Intrinsics{}
 }
 
-// tumPoses reads the camera's poses. The heading is that of its optical axis, z.
-func tumPoses(truth string) (poses []timedPose) {
+// tumPoses reads the poses of the camera's optical frame.
+func tumPoses(truth string) (poses []depth.Report) {
 	for line := range strings.Lines(truth) {
-		var tx, ty, tz, x, y, z, w float64
+		var m ros.Transform
+		p, q := &m.Translation, &m.Rotation
 		at, fields := tumRow(line)
-		if _, err := fmt.Sscan(strings.Join(fields, " "), &tx, &ty, &tz, &x, &y, &z, &w); err == nil {
-			poses = append(poses, timedPose{at, depth.Pose{X: tx, Y: ty, Theta: math.Atan2(y*z-w*x, x*z+w*y)}})
+		_, err := fmt.Sscan(strings.Join(fields, " "), &p.X, &p.Y, &p.Z, &q.X, &q.Y, &q.Z, &q.W)
+		if optical, valid := tf.From(m); err == nil && valid {
+			poses = append(poses, depth.Report{Pose: new(optical.FromOptical().Pose()), OfCamera: true, Time: at})
 		}
 	}
 	return poses
 }
 
-// poseAt returns the last pose up to a frame's time, unless it was returned before.
-func (t *tumLayout) poseAt(frame time.Time) (timedPose, bool) {
-	later := slices.IndexFunc(t.poses, func(p timedPose) bool { return p.time.After(frame) })
-	if later < 0 {
-		later = len(t.poses)
+// posesFor returns the poses that a frame needs and that were not returned before. Of those before the
+// first frame it returns only the last.
+func (t *tumLayout) posesFor(frame time.Time) []depth.Report {
+	if t.cursor.last.IsZero() {
+		for len(t.poses) > 1 && !t.poses[1].Time.After(frame) {
+			t.poses = t.poses[1:]
+		}
 	}
-	if later == 0 {
-		return timedPose{}, false
-	}
-	pose := t.poses[later-1]
-	t.poses = t.poses[later:]
-	return pose, true
+	due := t.poses[:t.cursor.due(t.poses, frame)]
+	t.poses = t.poses[len(due):]
+	return due
 }

@@ -1,12 +1,9 @@
 package ros
 
 import (
-	"encoding/binary"
 	"errors"
 	"path"
 	"strings"
-
-	"github.com/fxamacker/cbor/v2"
 
 	"github.com/depthwatch/depthwatch/depth"
 )
@@ -32,25 +29,6 @@ type RegionOfInterest struct {
 	YOffset uint32 `json:"y_offset"`
 	Height  uint32 `json:"height"`
 	Width   uint32 `json:"width"`
-}
-
-// Floats is an array of float64.
-type Floats []float64
-
-// UnmarshalCBOR accepts a plain array, and the typed array of RFC 8746 that rosbridge sends.
-func (f *Floats) UnmarshalCBOR(data []byte) error {
-	const littleEndianFloat64 = 86
-	var tag cbor.RawTag
-	if cbor.Unmarshal(data, &tag) != nil || tag.Number != littleEndianFloat64 {
-		return cbor.Unmarshal(data, (*[]float64)(f))
-	}
-	var packed []byte
-	if err := cbor.Unmarshal(tag.Content, &packed); err != nil {
-		return err
-	}
-	*f = make(Floats, len(packed)/8)
-	_, err := binary.Decode(packed, binary.LittleEndian, []float64(*f))
-	return err
 }
 
 func (m *CameraInfo) read(w wire) wire {
@@ -96,5 +74,9 @@ func (m *CameraInfo) Intrinsics(imageTopic string) (depth.Intrinsics, error) {
 
 // BaseTopic returns an image topic without the suffix of a compressing transport.
 func BaseTopic(topic string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(topic, "/compressedDepth"), "/compressed")
+	switch path.Base(topic) {
+	case "compressed", "compressedDepth", "zstd", "zlib":
+		return path.Dir(topic)
+	}
+	return topic
 }

@@ -2,6 +2,7 @@ package ros
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -16,12 +17,14 @@ import (
 // the two float32 that quantise floats.
 const depthHeaderSize = 12
 
-// CompressedImage is sensor_msgs/CompressedImage, from the transports compressedDepth (PNG or RVL)
-// and compressed (16-bit PNG or TIFF).
+// CompressedImage is sensor_msgs/CompressedImage, from the transports compressedDepth (PNG or RVL),
+// compressed (16-bit PNG or TIFF) and zstd.
 type CompressedImage struct {
 	Header Header `json:"header"`
 	Format string `json:"format"` // such as "16UC1; compressedDepth png"
 	Data   []byte `json:"data"`
+
+	unpacker unpacker
 }
 
 func (m *CompressedImage) read(w wire) wire {
@@ -31,8 +34,15 @@ func (m *CompressedImage) read(w wire) wire {
 	return w
 }
 
+// Head implements [Stamped].
+func (m *CompressedImage) Head() Header { return m.Header }
+
 // Check implements [Picture].
 func (m *CompressedImage) Check() error {
+	if m.isPacked() {
+		image, err := m.packedImage()
+		return cmp.Or(err, image.Check())
+	}
 	_, _, err := m.layout()
 	return err
 }
@@ -58,6 +68,9 @@ func (m *CompressedImage) layout() (encoding depth.Encoding, hasHeader bool, err
 
 // Decode implements [Picture].
 func (m *CompressedImage) Decode(f *depth.Frame, in depth.Intrinsics, c depth.Calibration) error {
+	if m.isPacked() {
+		return m.decodePacked(f, in, c)
+	}
 	encoding, hasHeader, err := m.layout()
 	if err != nil {
 		return err
@@ -87,10 +100,17 @@ func dequantise(inverse []uint16, header []byte) []byte {
 	a := math.Float32frombits(binary.LittleEndian.Uint32(header[4:]))
 	b := math.Float32frombits(binary.LittleEndian.Uint32(header[8:]))
 	floats := make([]byte, 4*len(inverse))
+	// The sender turns -Inf into b, which is negative and wraps round on x86. On ARM it becomes 0, and is lost.
+	tooNear := uint16(int32(b))
 	for i, value := range inverse {
-		if value != 0 {
-			binary.LittleEndian.PutUint32(floats[4*i:], math.Float32bits(a/(float32(value)-b)))
+		metres := a / (float32(value) - b)
+		switch {
+		case value == 0:
+			continue
+		case value == tooNear && b < 0:
+			metres = float32(math.Inf(-1))
 		}
+		binary.LittleEndian.PutUint32(floats[4*i:], math.Float32bits(metres))
 	}
 	return floats
 }

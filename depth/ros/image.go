@@ -7,9 +7,9 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 )
 
-// Picture is an [*Image] or a [*CompressedImage].
+// Picture is an [*Image], a [*CompressedImage] or a [*PointCloud2].
 type Picture interface {
-	Message
+	Stamped
 	// Check returns an error that matches [depth.ErrNotDepth] unless the message's encoding is one of depth.
 	Check() error
 	// Decode copies the pixels into f, reusing its memory, and completes f with the calibration. The
@@ -20,10 +20,12 @@ type Picture interface {
 // NewPicture returns an empty message of a type in either ROS's spelling, or nil if it is no image.
 func NewPicture(typeName string) Picture {
 	switch TypeName(typeName) {
-	case "sensor_msgs/Image":
+	case ImageType:
 		return new(Image)
-	case "sensor_msgs/CompressedImage":
+	case CompressedImageType:
 		return new(CompressedImage)
+	case PointCloud2Type:
+		return new(PointCloud2)
 	}
 	return nil
 }
@@ -51,6 +53,9 @@ func (m *Image) read(w wire) wire {
 	}
 	return w
 }
+
+// Head implements [Stamped].
+func (m *Image) Head() Header { return m.Header }
 
 // Check implements [Picture].
 func (m *Image) Check() error {

@@ -1,59 +1,98 @@
 package ros
 
-import (
-	"math"
-
-	"github.com/depthwatch/depthwatch/depth"
-)
+import "math"
 
 // Locator is a message that says where the robot is.
 type Locator interface {
 	Message
-	// Planar returns the place and heading on the map's plane.
-	Planar() depth.Pose
+	// Locate returns the pose as tf would state it. What the message does not name is empty.
+	Locate() TransformStamped
 }
 
 // NewLocator returns an empty message of a type in either ROS's spelling, or nil if it is no pose.
 func NewLocator(typeName string) Locator {
 	switch TypeName(typeName) {
-	case "geometry_msgs/Pose2D":
+	case Pose2DType:
 		return new(Pose2D)
-	case "geometry_msgs/Pose":
+	case PoseType:
 		return new(Pose)
-	case "geometry_msgs/PoseStamped":
+	case PoseStampedType:
 		return new(PoseStamped)
-	case "geometry_msgs/PoseWithCovarianceStamped":
+	case PoseWithCovarianceStampedType:
 		return new(PoseWithCovarianceStamped)
-	case "nav_msgs/Odometry":
+	case OdometryType:
 		return new(Odometry)
 	}
 	return nil
 }
 
-// Pose2D is geometry_msgs/Pose2D.
-type Pose2D depth.Pose
-
-func (m *Pose2D) read(w wire) wire {
-	*m = Pose2D{X: w.float64(), Y: w.float64(), Theta: w.float64()}
-	return w
-}
-
-// Planar implements [Locator].
-func (m *Pose2D) Planar() depth.Pose { return depth.Pose(*m) }
-
-// Point is geometry_msgs/Point, in metres.
+// Point is geometry_msgs/Point or Vector3, in metres.
 type Point struct {
-	X float64 `json:"x"`
-	Y float64 `json:"y"`
-	Z float64 `json:"z"`
+	X Number `json:"x"`
+	Y Number `json:"y"`
+	Z Number `json:"z"`
 }
+
+func (w *wire) point() Point { return Point{X: w.number(), Y: w.number(), Z: w.number()} }
 
 // Quaternion is geometry_msgs/Quaternion.
 type Quaternion struct {
-	X float64 `json:"x"`
-	Y float64 `json:"y"`
-	Z float64 `json:"z"`
-	W float64 `json:"w"`
+	X Number `json:"x"`
+	Y Number `json:"y"`
+	Z Number `json:"z"`
+	W Number `json:"w"`
+}
+
+func (w *wire) quaternion() Quaternion {
+	return Quaternion{X: w.number(), Y: w.number(), Z: w.number(), W: w.number()}
+}
+
+// Transform is geometry_msgs/Transform.
+type Transform struct {
+	Translation Point      `json:"translation"`
+	Rotation    Quaternion `json:"rotation"`
+}
+
+// TransformStamped is geometry_msgs/TransformStamped: where the child frame is in the header's.
+type TransformStamped struct {
+	Header       Header    `json:"header"`
+	ChildFrameID string    `json:"child_frame_id"`
+	Transform    Transform `json:"transform"`
+}
+
+// TFMessage is tf2_msgs/TFMessage.
+type TFMessage struct {
+	Transforms []TransformStamped `json:"transforms"`
+}
+
+func (m *TFMessage) read(w wire) wire {
+	m.Transforms = m.Transforms[:0]
+	for count := w.uint32(); count > 0 && !w.short; count-- {
+		var t TransformStamped
+		w.header(&t.Header)
+		w.string(&t.ChildFrameID)
+		t.Transform = Transform{Translation: w.point(), Rotation: w.quaternion()}
+		m.Transforms = append(m.Transforms, t)
+	}
+	return w
+}
+
+// Pose2D is geometry_msgs/Pose2D.
+type Pose2D struct {
+	X     Number `json:"x"`
+	Y     Number `json:"y"`
+	Theta Number `json:"theta"`
+}
+
+func (m *Pose2D) read(w wire) wire {
+	*m = Pose2D{X: w.number(), Y: w.number(), Theta: w.number()}
+	return w
+}
+
+// Locate implements [Locator].
+func (m *Pose2D) Locate() TransformStamped {
+	sin, cos := math.Sincos(float64(m.Theta) / 2)
+	return TransformStamped{Transform: Transform{Point{X: m.X, Y: m.Y}, Quaternion{Z: Number(sin), W: Number(cos)}}}
 }
 
 // Pose is geometry_msgs/Pose.
@@ -63,15 +102,15 @@ type Pose struct {
 }
 
 func (m *Pose) read(w wire) wire {
-	m.Position = Point{X: w.float64(), Y: w.float64(), Z: w.float64()}
-	m.Orientation = Quaternion{X: w.float64(), Y: w.float64(), Z: w.float64(), W: w.float64()}
+	*m = Pose{Position: w.point(), Orientation: w.quaternion()}
 	return w
 }
 
-// Planar implements [Locator]. The quaternion need not be of unit length.
-func (m *Pose) Planar() depth.Pose {
-	q := m.Orientation
-	return depth.Pose{X: m.Position.X, Y: m.Position.Y, Theta: math.Atan2(2*(q.W*q.Z+q.X*q.Y), q.W*q.W+q.X*q.X-q.Y*q.Y-q.Z*q.Z)}
+// Locate implements [Locator].
+func (m *Pose) Locate() TransformStamped { return m.stamped(Header{}, "") }
+
+func (m *Pose) stamped(header Header, child string) TransformStamped {
+	return TransformStamped{Header: header, ChildFrameID: child, Transform: Transform{m.Position, m.Orientation}}
 }
 
 // PoseStamped is geometry_msgs/PoseStamped.
@@ -85,8 +124,8 @@ func (m *PoseStamped) read(w wire) wire {
 	return m.Pose.read(w)
 }
 
-// Planar implements [Locator].
-func (m *PoseStamped) Planar() depth.Pose { return m.Pose.Planar() }
+// Locate implements [Locator].
+func (m *PoseStamped) Locate() TransformStamped { return m.Pose.stamped(m.Header, "") }
 
 // PoseWithCovariance is geometry_msgs/PoseWithCovariance.
 type PoseWithCovariance struct {
@@ -104,8 +143,10 @@ func (m *PoseWithCovarianceStamped) read(w wire) wire {
 	return m.Pose.Pose.read(w)
 }
 
-// Planar implements [Locator].
-func (m *PoseWithCovarianceStamped) Planar() depth.Pose { return m.Pose.Pose.Planar() }
+// Locate implements [Locator].
+func (m *PoseWithCovarianceStamped) Locate() TransformStamped {
+	return m.Pose.Pose.stamped(m.Header, "")
+}
 
 // Odometry is nav_msgs/Odometry.
 type Odometry struct {
@@ -120,5 +161,5 @@ func (m *Odometry) read(w wire) wire {
 	return m.Pose.Pose.read(w)
 }
 
-// Planar implements [Locator].
-func (m *Odometry) Planar() depth.Pose { return m.Pose.Pose.Planar() }
+// Locate implements [Locator].
+func (m *Odometry) Locate() TransformStamped { return m.Pose.Pose.stamped(m.Header, m.ChildFrameID) }

@@ -1,20 +1,26 @@
 package ros_test
 
 import (
+	"bytes"
+	"compress/gzip"
+	"compress/zlib"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
+	"io"
 	"log"
 	"math"
 	"slices"
 	"testing"
 
 	"github.com/fxamacker/cbor/v2"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/internal/fixture"
+	"github.com/depthwatch/depthwatch/depth/internal/tf"
 	"github.com/depthwatch/depthwatch/depth/ros"
 )
 
@@ -37,6 +43,15 @@ func decode(typeName string, form wireForm) (*depth.Frame, error) {
 	return f, picture.Decode(f, fixture.Intrinsics(), depth.Calibration{})
 }
 
+// packed is test frame 0 as the zstd transport sends it.
+func packed(compress func(io.Writer) io.WriteCloser) fixture.Message {
+	data := bytes.NewBuffer(fixture.Binary(little, uint32(fixture.Height), uint32(fixture.Width), uint8(0), uint32(2*fixture.Width), uint32(5), []byte("16UC1")))
+	writer := compress(data)
+	_, _ = writer.Write(depth.Bytes(fixture.Pixels(0))) // into memory
+	writer.Close()
+	return fixture.Compressed("zstd", data.Bytes())
+}
+
 // pictures holds test frame 0 in every lossless form.
 func pictures() map[string]fixture.Message {
 	pix := fixture.Pixels(0)
@@ -50,6 +65,9 @@ func pictures() map[string]fixture.Message {
 		"compressedDepth":     fixture.CompressedDepth("16UC1; compressedDepth png", 1e30, -3, png),
 		"old compressedDepth": fixture.CompressedDepth("16UC1; compressedDepth", 0, 0, png),
 		"oldest":              fixture.CompressedDepth("16UC1", 0, 0, png),
+		"zstd, which is gzip": packed(func(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) }),
+		"zstd, as zlib":       packed(func(w io.Writer) io.WriteCloser { return zlib.NewWriter(w) }),
+		"zstd":                packed(func(w io.Writer) io.WriteCloser { encoder, _ := zstd.NewWriter(w); return encoder }),
 		"RVL":                 fixture.CompressedDepth("16UC1; compressedDepth rvl", 0, 0, fixture.RVL(pix)),
 	}
 }
@@ -183,6 +201,11 @@ func TestCameraInfoDescribesTheImageAsSent(t *testing.T) {
 	check("/depth/image_rect/compressedDepth", depth.Intrinsics{Width: 640, Height: 480, Fx: 480, Fy: 482, Cx: 322, Cy: 242})
 	m.BinningX, m.BinningY, m.ROI = 2, 2, ros.RegionOfInterest{XOffset: 40, YOffset: 80, Width: 600, Height: 400}
 	check("/binned", depth.Intrinsics{Width: 300, Height: 200, Fx: 250, Fy: 251, Cx: 140, Cy: 80, Distortion: lens})
+	m.BinningX, m.BinningY, m.ROI = 0, 0, ros.RegionOfInterest{YOffset: 280, Width: 640, Height: 200}
+	floorOnly, _ := m.Intrinsics("/cropped")
+	if err := new(depth.Calibration).Decode(new(depth.Frame), depth.Raw{Data: make([]byte, 2*640*200), Width: 640, Height: 200, Intrinsics: floorOnly}); err != nil || floorOnly.Cy != -40 {
+		t.Errorf("a crop without the principal point gave %+v, %v", floorOnly, err)
+	}
 	_, err := (&ros.CameraInfo{K: make(ros.Floats, 9)}).Intrinsics("")
 	fixture.WantError(t, err, "uncalibrated", "--intrinsics")
 }
@@ -197,7 +220,8 @@ func TestEveryPoseTypeGivesTheSamePose(t *testing.T) {
 		for i, form := range wireForms(fixture.Pose(typeName, want)) {
 			m := ros.NewLocator(typeName)
 			err := ros.Unmarshal(form.serialisation, form.data, m)
-			if got := m.Planar(); err != nil || got.X != want.X || got.Y != want.Y || math.Abs(got.Theta-want.Theta) > 1e-9 {
+			transform, _ := tf.From(m.Locate().Transform)
+			if got := transform.Pose(); err != nil || got.X != want.X || got.Y != want.Y || math.Abs(got.Theta-want.Theta) > 1e-9 {
 				t.Errorf("%s, form %d: got %+v, %v", typeName, i, got, err)
 			}
 		}
@@ -205,7 +229,10 @@ func TestEveryPoseTypeGivesTheSamePose(t *testing.T) {
 }
 
 func FuzzUnmarshal(f *testing.F) {
-	seeds := []fixture.Message{fixture.CameraInfo("optical", fixture.Intrinsics()), fixture.Pose("nav_msgs/Odometry", depth.Pose{})}
+	seeds := []fixture.Message{
+		fixture.CameraInfo("optical", fixture.Intrinsics()), fixture.Pose("nav_msgs/Odometry", depth.Pose{}),
+		fixture.Cloud(fixture.Metres(0), false), fixture.Scan(1, 2), fixture.TF(fixture.Optical("a", "b")),
+	}
 	for _, message := range pictures() {
 		seeds = append(seeds, message)
 	}
@@ -218,7 +245,7 @@ func FuzzUnmarshal(f *testing.F) {
 		if cdr {
 			form.serialisation = ros.CDR
 		}
-		for _, typeName := range []string{"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"} {
+		for _, typeName := range []string{"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage", "sensor_msgs/msg/PointCloud2"} {
 			if frame, err := decode(typeName, form); err == nil && frame.Validate() != nil {
 				t.Errorf("%s gave a frame with %v", typeName, frame.Validate())
 			}
@@ -226,6 +253,8 @@ func FuzzUnmarshal(f *testing.F) {
 		for _, typeName := range poseTypes {
 			_ = ros.Unmarshal(form.serialisation, data, ros.NewLocator(typeName))
 		}
+		_ = ros.Unmarshal(form.serialisation, data, new(ros.TFMessage))
+		_ = ros.Unmarshal(form.serialisation, data, new(ros.LaserScan))
 		var info ros.CameraInfo
 		_ = ros.Unmarshal(form.serialisation, data, &info)
 		if _, _ = info.Intrinsics("image_rect"); len(info.D) > len(data)/8+1 {

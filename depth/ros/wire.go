@@ -1,5 +1,5 @@
 // Package ros holds the ROS messages that depthwatch understands, and turns them into frames,
-// intrinsics and poses.
+// scans and intrinsics.
 //
 // Fill a message with [Unmarshal] from ROS 1's or ROS 2's serialisation, or with a JSON or CBOR
 // decoder from rosbridge: the json tags are the ROS field names. Fields that depthwatch has no use
@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"time"
 )
 
 // Serialisation is a binary form of ROS messages.
@@ -47,8 +46,28 @@ func Unmarshal(s Serialisation, data []byte, m Message) error {
 	return nil
 }
 
+// The types that depthwatch understands, as [TypeName] spells them.
+const (
+	ImageType                     = "sensor_msgs/Image"
+	CompressedImageType           = "sensor_msgs/CompressedImage"
+	PointCloud2Type               = "sensor_msgs/PointCloud2"
+	CameraInfoType                = "sensor_msgs/CameraInfo"
+	LaserScanType                 = "sensor_msgs/LaserScan"
+	TFMessageType                 = "tf2_msgs/TFMessage"
+	Pose2DType                    = "geometry_msgs/Pose2D"
+	PoseType                      = "geometry_msgs/Pose"
+	PoseStampedType               = "geometry_msgs/PoseStamped"
+	PoseWithCovarianceStampedType = "geometry_msgs/PoseWithCovarianceStamped"
+	OdometryType                  = "nav_msgs/Odometry"
+)
+
 // TypeName returns a message type as ROS 1 spells it: sensor_msgs/msg/Image becomes sensor_msgs/Image.
-func TypeName(name string) string { return strings.Replace(name, "/msg/", "/", 1) }
+func TypeName(name string) string {
+	if name == "tf/tfMessage" { // the same fields, from before tf2
+		return TFMessageType
+	}
+	return strings.Replace(name, "/msg/", "/", 1)
+}
 
 // wire reads fields in turn. Past the end it gives zeros and sets short.
 type wire struct {
@@ -84,6 +103,7 @@ func (w *wire) uint8() uint8     { return uint8(w.unsigned(1)) }
 func (w *wire) uint32() uint32   { return uint32(w.unsigned(4)) }
 func (w *wire) float32() float32 { return math.Float32frombits(w.uint32()) }
 func (w *wire) float64() float64 { return math.Float64frombits(w.unsigned(8)) }
+func (w *wire) number() Number   { return Number(w.float64()) }
 func (w *wire) bytes() []byte    { return w.take(int(w.uint32())) }
 
 // string leaves s alone if it already holds the text, which spares an allocation a message.
@@ -104,21 +124,6 @@ func (w *wire) floats(old Floats, count int) Floats {
 		values = append(values, w.float64())
 	}
 	return values
-}
-
-// Header is std_msgs/Header.
-type Header struct {
-	// Stamp is the sender's time. Only [Unmarshal] sets it, as a live source never trusts it.
-	Stamp   time.Time `json:"-"`
-	FrameID string    `json:"frame_id"`
-}
-
-func (w *wire) header(h *Header) {
-	if !w.cdr {
-		w.uint32() // the sequence number
-	}
-	h.Stamp = time.Unix(int64(w.uint32()), int64(w.uint32()))
-	w.string(&h.FrameID)
 }
 
 // String is std_msgs/String.

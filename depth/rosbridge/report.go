@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/internal/tf"
 	"github.com/depthwatch/depthwatch/depth/ros"
 )
 
@@ -36,7 +37,8 @@ func poseReport(m message) (depth.Report, error) {
 	case p.X != nil && p.Y != nil && p.Theta != nil:
 		pose = depth.Pose{X: *p.X, Y: *p.Y, Theta: *p.Theta}
 	case at != nil && at.X != nil && at.Y != nil && p.Orientation != nil && *p.Orientation != ros.Quaternion{}:
-		pose = (&ros.Pose{Position: ros.Point{X: *at.X, Y: *at.Y}, Orientation: *p.Orientation}).Planar()
+		t, _ := tf.From(ros.Transform{Translation: ros.Point{X: ros.Number(*at.X), Y: ros.Number(*at.Y)}, Rotation: *p.Orientation})
+		pose = t.Pose()
 	default:
 		return depth.Report{}, errors.New("it holds no pose: rosbridge.pose takes Pose2D, Pose, PoseStamped, PoseWithCovarianceStamped or Odometry")
 	}

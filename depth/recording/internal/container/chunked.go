@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"maps"
@@ -23,6 +24,10 @@ type Chunk struct {
 	CRC          uint32 // of the expanded bytes; zero for none
 	// Channels are those with messages in the chunk, if index records follow it.
 	Channels []uint32
+}
+
+func (c Chunk) isUsual() bool {
+	return c.Size <= usualChunk && (c.Compression == "" || c.Length > 0 && c.Length <= usualChunk)
 }
 
 // Catalogue holds the definitions that messages refer to by number.
@@ -104,8 +109,13 @@ func (c *Chunked) Read(ctx context.Context, want func(Topic) bool, yield func(Me
 			}
 			return add(func(job *chunkJob) { job.chunk = chunk })
 		})
-	}, func(job *chunkJob) { job.err = c.load(job) })
+	}, func(job *chunkJob) {
+		if job.chunk.isUsual() {
+			job.err = c.load(job)
+		}
+	})
 	defer queue.Close()
+	var large chunkJob // one at a time, so that memory does not grow with the cores
 
 	catalogue := Catalogue{Channels: maps.Clone(c.Index.Channels), Schemas: maps.Clone(c.Index.Schemas)}
 	var damage error
@@ -116,6 +126,10 @@ func (c *Chunked) Read(ctx context.Context, want func(Topic) bool, yield func(Me
 		}
 		if err != nil {
 			return cmp.Or(ctx.Err(), damage, err)
+		}
+		if !job.chunk.isUsual() {
+			large.chunk, job = job.chunk, &large
+			job.err = c.load(job)
 		}
 		progress := float64(job.chunk.Offset) / float64(c.File.Size)
 		err = c.Format.Records(job.expanded, catalogue, func(r Record) bool {
@@ -139,10 +153,16 @@ func (c *Chunked) cutOff(chunk Chunk) bool { return chunk.Size > c.File.Size-chu
 func (c *Chunked) load(job *chunkJob) (err error) {
 	chunk := job.chunk
 	size := min(chunk.Size, c.File.Size-chunk.Offset)
-	if chunk.Compression == "" {
+	switch {
+	case chunk.Compression == "":
 		job.expanded, err = c.File.Read(job.expanded, chunk.Offset, size)
-	} else if job.packed, err = c.File.Read(job.packed, chunk.Offset, size); err == nil {
-		job.expanded, err = job.expander.Expand(job.expanded, job.packed, chunk.Compression, chunk.Length)
+	case chunk.Length < 0 || chunk.Length > MaxChunk:
+		err = fmt.Errorf("it states %d MB, and %w", uint64(chunk.Length)>>20, errTooLong)
+	default:
+		if job.packed, err = c.File.Read(job.packed, chunk.Offset, size); err != nil {
+			break
+		}
+		job.expanded, err = job.expander.Expand(job.expanded, job.packed, chunk.Compression, int(cmp.Or(chunk.Length, MaxChunk)))
 		if c.cutOff(chunk) {
 			return err
 		}

@@ -38,23 +38,38 @@ func (f File) Read(old []byte, offset, size int64) ([]byte, error) {
 // WithoutZeroTail returns the file without the blocks of zeros that a power loss can leave in place of
 // its last data. Read as pixels, they would make a torn frame look whole.
 func (f File) WithoutZeroTail() File {
-	const sector, step = 512, 64 << 10
-	var data []byte
-	end := f.Size
-	for end > 0 {
-		var err error
-		start := max(end-step, 0)
-		if data, err = f.Read(data, start, end-start); err != nil {
-			return f
+	const sector, stride = 512, 4 << 20
+	end := f.endOfData(max(f.Size-MaxChunk, 0), f.Size)
+	if end < 0 {
+		// More zeros than any chunk holds: samples find about where they begin.
+		near := f.Size - MaxChunk
+		for near > 0 && f.endOfData(max(near-MaxHeader, 0), near) < 0 {
+			near -= stride
 		}
-		if end = start + int64(len(bytes.TrimRight(data, "\x00"))); end > start {
-			break
-		}
+		end = max(f.endOfData(0, min(near+MaxChunk, f.Size)), 0)
 	}
 	if f.Size-end >= sector {
 		f.Size = end
 	}
 	return f
+}
+
+// endOfData returns the offset after the last byte of a stretch that is not zero, or -1. What cannot
+// be read counts as data.
+func (f File) endOfData(start, end int64) int64 {
+	const step = 64 << 10
+	var data []byte
+	for ; end > start; end -= step {
+		var err error
+		from := max(end-step, start)
+		if data, err = f.Read(data, from, end-from); err != nil {
+			return end
+		}
+		if bytes.Count(data, []byte{0}) < len(data) {
+			return from + int64(len(bytes.TrimRight(data, "\x00")))
+		}
+	}
+	return -1
 }
 
 // Window reads the headers of a file's records with few system calls.
