@@ -2,27 +2,28 @@ package accuracy
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
+	"text/tabwriter"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/sim"
 	"github.com/depthwatch/depthwatch/summarize"
-	"github.com/depthwatch/depthwatch/summarize/route"
 )
 
-// The simulated robot is round, and turns on the spot.
+// The robot of the closed loop is round, and turns on the spot.
 const (
-	tick      = 100 * time.Millisecond
 	patience  = 45 * time.Second
 	fastSpeed = 0.6 // metres a second
 	slowSpeed = 0.3
 	turnRate  = 45.0 // degrees a second
+
+	throughPercent = 97 // of the rooms that have a way
 )
 
 // Ending is how a trip ended.
@@ -39,10 +40,12 @@ const (
 // Trip is one room driven through.
 type Trip struct {
 	Room    int        `json:"room"`
-	LoneBox bool       `json:"lone_box"`
+	Kind    string     `json:"kind"`
+	Poses   string     `json:"poses"`
+	HasWay  bool       `json:"has_way"`
 	Ending  Ending     `json:"ending"`
 	Seconds float64    `json:"seconds"`
-	Pose    depth.Pose `json:"pose"`
+	Pose    depth.Pose `json:"pose"` // of the front edge
 	// Hit describes what was hit, from where the robot then stood.
 	Hit string `json:"hit,omitzero"`
 	// Setting describes the camera, and Sentence is the last that the robot was told.
@@ -50,71 +53,44 @@ type Trip struct {
 	Sentence string `json:"sentence"`
 }
 
-// Failed reports whether the robot hit what it saw, or did not get past a lone box.
-func (t Trip) Failed() bool { return t.Ending == HitSeen || t.LoneBox && t.Ending != GotPast }
+// Failed reports whether the robot hit what it saw, or did not get through a room that has a way.
+func (t Trip) Failed() bool { return t.Ending == HitSeen || t.HasWay && t.Ending != GotPast }
 
-// String returns the trip on one line.
+// String returns the trip on one line, beginning with the flags that show it.
 func (t Trip) String() string {
-	kind := "cluttered"
-	if t.LoneBox {
-		kind = "lone box"
-	}
 	ending := string(t.Ending)
 	if t.Hit != "" {
 		ending += " (" + t.Hit + ")"
 	}
-	return fmt.Sprintf("room %d, %s: %s after %.1f s. %s. %s", t.Room, kind, ending, t.Seconds, t.Setting, t.Sentence)
-}
-
-// Course is a room in which a robot at the zero pose is sent to a goal on the x axis.
-type Course struct {
-	Scene
-	Index   int
-	LoneBox bool
-	// Finish is the x beyond which the robot is past everything, and Goal that of its route's next stop.
-	Finish, Goal float64
-}
-
-// NewCourse returns room number index of a seed. Even rooms have a lone box in the way, and odd
-// ones several things of any kind.
-func NewCourse(seed uint64, index int) *Course {
-	d := dice{rand.New(rand.NewPCG(seed, ^uint64(index)))}
-	c := &Course{Index: index, LoneBox: index%2 == 0, Finish: 4.5, Goal: 7}
-	c.Camera = sim.NewCamera(424, 240, sim.Mount{Height: d.between(0.25, 1.2), Pitch: d.between(8, 28), Roll: d.around(4)})
-	c.Noise, c.Options = d.Uint64(), summarize.DefaultOptions()
-	if d.chance(0.5) {
-		c.tellMount(d)
-	}
-	c.Options.Stops = []route.Stop{{ID: "start", Placed: true}, {ID: "goal", X: c.Goal, Placed: true}}
-	c.Room = sim.Room{Things: sim.Walls(-2, -d.between(2.2, 4), 9, d.between(2.2, 4)), Wave: d.between(0, 0.004)}
-	if c.LoneBox {
-		c.add(d.box(d.between(2, 3), d.around(0.3)))
-		return c
-	}
-	c.Finish = 6
-	c.add(d.hazard(d.between(2, 3), d.around(0.4))...)
-	for range 2 + d.IntN(4) {
-		c.add(d.hazard(d.between(2, 5), d.around(2.2))...)
-	}
-	return c
+	return fmt.Sprintf("--poses %s --show %d: %s, %s after %.1f s at %.2f,%.2f. %s. %s",
+		t.Poses, t.Room, t.Kind, ending, t.Seconds, t.Pose.X, t.Pose.Y, t.Setting, t.Sentence)
 }
 
 // Drive has a robot follow the steer point and the decision, and nothing else, until it is past
-// everything, hits something or runs out of time. It calls watch with each frame.
-func (c *Course) Drive(renderer *sim.Renderer, watch func(depth.Pose, *Trial) error) (Trip, error) {
+// everything, hits something or runs out of time. It reports the named kind of pose, and calls watch
+// with each frame and the true pose of its front.
+func (c *Course) Drive(renderer *sim.Renderer, poses string, watch func(depth.Pose, *Trial) error) (Trip, error) {
+	kinds, err := choose("pose for the rooms (--only frames leaves them out)", loopPoseKinds(), []string{poses})
+	if err != nil {
+		return Trip{}, err
+	}
 	summarizer, err := summarize.New(c.Options)
 	if err != nil {
 		return Trip{}, err
 	}
 	renderer.Reset(c.Camera, c.Noise)
-	trip, seen := Trip{Room: c.Index, LoneBox: c.LoneBox}, make([]bool, len(c.Room.Things))
-	for elapsed := tick; trip.Ending == ""; elapsed += tick {
-		frame := renderer.Render(c.Room, trip.Pose)
-		frame.Time = time.Unix(0, 0).Add(elapsed)
+	body, w, reporter := c.body(), newWorld(c.Room, c.Walkers), sim.NewReporter(kinds[0].Poses, c.Noise)
+	trip, room := Trip{Room: c.Index, Kind: c.Kind, Poses: poses, HasWay: c.hasWay()}, w.room()
+	base, seen := body.BaseAt(trip.Pose), make([]bool, len(room.Things))
+	for number := 1; trip.Ending == ""; number++ {
+		frame := renderer.Render(room, trip.Pose)
+		frame.Time = timeOf(number)
 		for i, pixels := range coverage(renderer, c.Camera, len(seen)).things {
 			seen[i] = seen[i] || pixels >= minThingPixels
 		}
-		summarizer.Report(depth.Report{Pose: new(trip.Pose), Time: frame.Time})
+		for _, report := range reporter.Move(frame.Time, base) {
+			summarizer.Report(report)
+		}
 		summary, err := summarizer.Frame(frame)
 		if err != nil {
 			return Trip{}, err
@@ -122,29 +98,35 @@ func (c *Course) Drive(renderer *sim.Renderer, watch func(depth.Pose, *Trial) er
 		if err := watch(trip.Pose, &Trial{Frame: frame, Summary: summary, Summarizer: summarizer}); err != nil {
 			return Trip{}, err
 		}
-		trip.Pose = follow(trip.Pose, summary, c.Options.Width/2)
-		trip.Seconds, trip.Setting, trip.Sentence = elapsed.Seconds(), c.describe(summary.Floor), summary.Sentence.String()
-		hit := slices.IndexFunc(c.Room.Things, func(t sim.Thing) bool { return t.Touches(trip.Pose, c.body()) })
-		if hit >= 0 {
-			trip.Hit = c.Room.Things[hit].SeenFrom(trip.Pose).String()
-		}
-		switch {
-		case hit >= 0 && seen[hit]:
-			trip.Ending = HitSeen
+		base = obey(base, summary)
+		trip.Pose = body.FrontAt(base)
+		elapsed := time.Duration(number) * tick
+		trip.Seconds, trip.Setting, trip.Sentence = elapsed.Seconds(), c.Describe(summary.Floor), summary.Sentence.String()
+		switch hit := touched(room, trip.Pose, body); {
 		case hit >= 0:
-			trip.Ending = HitUnseen
-		case trip.Pose.X > c.Finish+c.Options.Width:
+			trip.Ending, trip.Hit = HitUnseen, room.Things[hit].SeenFrom(trip.Pose).String()
+			if seen[hit] {
+				trip.Ending = HitSeen
+			}
+		case c.isPast(trip.Pose):
 			trip.Ending = GotPast
 		case elapsed >= patience:
 			trip.Ending = Stuck
 		}
+		w.advance(trip.Pose, body)
+		room = w.room()
 	}
 	return trip, nil
 }
 
-// follow returns the pose after one tick of doing as advised. The robot turns towards the steer
-// point, and eases off the farther that lies to the side.
-func follow(pose depth.Pose, advice *summarize.Summary, radius float64) depth.Pose {
+// loopPoseKinds leaves out those that need another robot, or the future.
+func loopPoseKinds() []poseKind {
+	return slices.DeleteFunc(poseKinds(), func(k poseKind) bool { return k.onAxle || k.framesLate > 0 })
+}
+
+// obey returns the pose of the base after one tick of doing as advised. The robot turns towards the
+// steer point, and eases off the farther that lies to the side.
+func obey(base depth.Pose, advice *summarize.Summary) depth.Pose {
 	const gain, sharp = 2, 45 // degrees a second for each degree; degrees at which it only turns
 	speed := fastSpeed * max(1-math.Abs(advice.Steer.Bearing)/sharp, 0)
 	turn := max(-turnRate, min(gain*advice.Steer.Bearing, turnRate))
@@ -159,69 +141,107 @@ func follow(pose depth.Pose, advice *summarize.Summary, radius float64) depth.Po
 	case summarize.Stop:
 		speed, turn = 0, 0
 	}
-	theta, reach := pose.Theta+turn*tick.Seconds()*math.Pi/180, radius+speed*tick.Seconds()
-	return depth.Pose{
-		X:     pose.X - radius*math.Cos(pose.Theta) + reach*math.Cos(theta),
-		Y:     pose.Y - radius*math.Sin(pose.Theta) + reach*math.Sin(theta),
-		Theta: theta,
+	return roll(base, speed, turn)
+}
+
+// RoomPoses returns the kinds of pose with which the plan's rooms are driven.
+func (plan Plan) RoomPoses() []string {
+	if len(plan.Poses) > 0 {
+		return plan.Poses
 	}
+	return []string{withOdometry, withoutPoses}
 }
 
-// Trips is the outcome of [Drive].
-type Trips struct {
-	Seed  uint64 `json:"seed"`
-	Trips []Trip `json:"trips"`
-}
-
-// Drive drives through the first rooms of a seed, on every core. It calls done, from any goroutine,
-// with each trip and its last frame.
-func Drive(ctx context.Context, seed uint64, rooms int, done func(Trip, *Trial) error) (*Trips, error) {
-	trips, err := inParallel(ctx, rooms, func(renderer *sim.Renderer, i int) (Trip, error) {
+// Drive drives through the plan's rooms, on every core. From any goroutine, it calls done with each
+// trip, its last frame and the number of trips.
+func Drive(ctx context.Context, plan Plan, done func(trip Trip, last *Trial, total int) error) (Trips, error) {
+	var due Trips
+	for _, poses := range plan.RoomPoses() {
+		rooms := plan.Rooms
+		if len(plan.Poses) == 0 && poses == withoutPoses {
+			rooms /= 5
+		}
+		for room := range rooms {
+			due = append(due, Trip{Room: room, Poses: poses})
+		}
+	}
+	return inParallel(ctx, len(due), func(renderer *sim.Renderer, i int) (Trip, error) {
 		var last *Trial
-		trip, err := NewCourse(seed, i).Drive(renderer, func(_ depth.Pose, trial *Trial) error {
+		trip, err := NewCourse(plan.Seed, due[i].Room).Drive(renderer, due[i].Poses, func(_ depth.Pose, trial *Trial) error {
 			last = trial
 			return ctx.Err()
 		})
 		if err != nil {
 			return Trip{}, err
 		}
-		return trip, done(trip, last)
+		return trip, done(trip, last, len(due))
 	})
-	return &Trips{seed, trips}, err
 }
 
-func (t *Trips) count(holds func(Trip) bool) (n int) {
-	for _, trip := range t.Trips {
-		if holds(trip) {
-			n++
+// Trips is the outcome of [Drive], in the order of their kinds of pose.
+type Trips []Trip
+
+func (trips Trips) those(holds func(Trip) bool) Trips {
+	return slices.DeleteFunc(slices.Clone(trips), func(t Trip) bool { return !holds(t) })
+}
+
+func (trips Trips) ended(ending Ending) int {
+	return len(trips.those(func(t Trip) bool { return t.Ending == ending }))
+}
+
+func (trips Trips) withAWay() Trips { return trips.those(func(t Trip) bool { return t.HasWay }) }
+
+func (trips Trips) byPoses() (groups []Trips) {
+	for len(trips) > 0 {
+		group := trips.those(func(t Trip) bool { return t.Poses == trips[0].Poses })
+		groups, trips = append(groups, group), trips.those(func(t Trip) bool { return t.Poses != trips[0].Poses })
+	}
+	return groups
+}
+
+// Check returns an error that names each missed target.
+func (trips Trips) Check() error {
+	var missed []string
+	for _, group := range trips.byPoses() {
+		poses, open := group[0].Poses, group.withAWay()
+		if hits := group.ended(HitSeen); hits > 0 {
+			missed = append(missed, fmt.Sprintf("%d hits on what was seen (poses: %s)", hits, poses))
+		}
+		if through := open.ended(GotPast); 100*through < throughPercent*len(open) {
+			missed = append(missed, fmt.Sprintf("through only %d of %d rooms that have a way (poses: %s)", through, len(open), poses))
+		}
+		if boxes := group.those(func(t Trip) bool { return t.Kind == loneBox && t.Ending != GotPast }); len(boxes) > 0 && poses != withoutPoses {
+			missed = append(missed, fmt.Sprintf("%d lone boxes not passed (poses: %s)", len(boxes), poses))
 		}
 	}
-	return n
+	if missed == nil {
+		return nil
+	}
+	return errors.New(strings.Join(missed, ", "))
 }
 
-// Check returns an error if any trip failed.
-func (t *Trips) Check() error {
-	if failed := t.count(Trip.Failed); failed > 0 {
-		return fmt.Errorf("in %d of %d rooms of seed %d, the robot hit what it saw or did not get past a lone box", failed, len(t.Trips), t.Seed)
-	}
-	return nil
-}
-
-// WriteText writes how many trips had each ending, and the trips that failed.
-func (t *Trips) WriteText(w io.Writer) error {
-	var text strings.Builder
-	fmt.Fprintf(&text, "%-30s%10s%11s\n", "ENDING", "LONE BOX", "CLUTTERED")
-	for _, ending := range []Ending{GotPast, Stuck, HitSeen, HitUnseen} {
-		fmt.Fprintf(&text, "%-30s%10d%11d\n", ending,
-			t.count(func(trip Trip) bool { return trip.Ending == ending && trip.LoneBox }),
-			t.count(func(trip Trip) bool { return trip.Ending == ending && !trip.LoneBox }))
-	}
-	fmt.Fprintf(&text, "\nSeed %d, %d rooms. Targets: nothing seen is hit, and every lone box is passed.\n", t.Seed, len(t.Trips))
-	for _, trip := range t.Trips {
-		if trip.Failed() || trip.Ending == HitUnseen {
-			fmt.Fprintln(&text, trip)
+// WriteText writes how the trips of each kind ended, and up to a number of the bad ones for each ending.
+func (trips Trips) WriteText(w io.Writer, failures int) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "POSES\tROOM\tROOMS\tWITH A WAY\tGOT THROUGH\tHIT, SEEN\tHIT, NEVER SEEN")
+	write := func(poses, kind string, some Trips) {
+		if open := some.withAWay(); len(some) > 0 {
+			fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d (%.1f%%)\t%d\t%d\n", poses, kind, len(some), len(open),
+				open.ended(GotPast), 100*float64(open.ended(GotPast))/float64(max(len(open), 1)), some.ended(HitSeen), some.ended(HitUnseen))
 		}
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	for _, group := range trips.byPoses() {
+		for _, kind := range courseKinds() {
+			write(group[0].Poses, kind.name, group.those(func(t Trip) bool { return t.Kind == kind.name }))
+		}
+		write(group[0].Poses, "all", group)
+	}
+	fmt.Fprintf(table, "\nTargets: nothing seen is hit, %d%% of the rooms that have a way are got through, and with poses every lone box is passed.\n", throughPercent)
+	for _, ending := range []Ending{HitSeen, HitUnseen, Stuck} {
+		bad := trips.those(func(t Trip) bool { return t.Ending == ending && (t.HasWay || ending != Stuck) })
+		for _, trip := range bad[:min(failures, len(bad))] {
+			fmt.Fprintln(table, trip)
+		}
+	}
+	return table.Flush()
 }

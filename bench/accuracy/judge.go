@@ -93,7 +93,7 @@ func Try(renderer *sim.Renderer, seed uint64, index int) (*Trial, error) {
 		return nil, fmt.Errorf("scene %d: %w", index, err)
 	}
 	verdict := scene.judge(summary.Ahead, coverage(renderer, scene.Camera, len(scene.Room.Things)))
-	verdict.Scene, verdict.Setting = index, scene.describe(summary.Floor)
+	verdict.Scene, verdict.Setting = index, scene.Describe(summary.Floor)
 	return &Trial{verdict, frame, summary, summarizer}, nil
 }
 
@@ -128,15 +128,20 @@ func (s *Scene) judge(ahead summarize.Ahead, seen cover) Verdict {
 	case s.Options.Mount.Height == 0 && seen.floorShare < minFloorShare:
 		v.LeftOut = LittleFloor
 	default:
-		owed := min(truth.Least, counted)
 		v.Overstated = truth.overstatedBy(ahead.Free)
-		v.Understated = ahead.Free < owed-underMargin-marginShare*owed
+		v.Understated = ahead.Free < leastAllowed(truth.Least)
 		v.WrongUntil = !s.allows(ahead)
 	}
 	return v
 }
 
 func (t Truth) overstatedBy(free float64) bool { return free > t.Most+overMargin+marginShare*t.Most }
+
+// leastAllowed returns the shortest free way that does not understate a true one.
+func leastAllowed(truth float64) float64 {
+	owed := min(truth, counted)
+	return owed - underMargin - marginShare*owed
+}
 
 // allows reports whether ahead names the right limit. Two cases have a second right answer.
 func (s *Scene) allows(ahead summarize.Ahead) bool {
@@ -149,13 +154,4 @@ func (s *Scene) allows(ahead summarize.Ahead) bool {
 		return s.seesStartOf(s.Room.Things[truth.thing])
 	}
 	return ahead.Until == s.Truth.Until
-}
-
-func (s *Scene) describe(floor summarize.Floor) string {
-	in, mount, given := s.Camera.Intrinsics, s.Camera.Mount, "not given"
-	if s.Options.Mount.Height != 0 {
-		given = "given"
-	}
-	return fmt.Sprintf("%dx%d, focal length %.0f; mount %.2f,%.1f,%.1f %s; floor %s %.2f,%.1f,%.1f",
-		in.Width, in.Height, in.Fx, mount.Height, mount.Pitch, mount.Roll, given, floor.Source, floor.Height, floor.Pitch, floor.Roll)
 }

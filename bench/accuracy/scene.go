@@ -1,5 +1,6 @@
 // Package accuracy scores the summary against the simulator's ground truth: single frames of seeded
-// scenes with [Score], and a robot that follows the advice with [Drive].
+// scenes with [Score], every frame of scripted drives with [Replay], and a robot that follows the
+// advice with [Drive].
 package accuracy
 
 import (
@@ -14,12 +15,9 @@ import (
 
 // Scene is a room before a robot at the zero pose, and the right answer for it.
 type Scene struct {
-	Kind    string
-	Room    sim.Room
-	Camera  sim.Camera
-	Noise   uint64 // the renderer's seed
-	Options summarize.Options
-	Truth   Truth
+	Setup
+	Kind  string
+	Truth Truth
 
 	// subject is the range of Room.Things that the scene is about, empty for a fault of the camera.
 	subject struct{ from, to int }
@@ -46,7 +44,7 @@ func NewScene(seed uint64, index int) *Scene {
 	all := kinds()
 	kind := all[index%len(all)]
 	for {
-		s := &Scene{Kind: kind.name, Camera: d.camera(), Noise: d.Uint64(), Options: summarize.DefaultOptions()}
+		s := &Scene{Kind: kind.name, Setup: Setup{Camera: d.camera(), Noise: d.Uint64(), Options: summarize.DefaultOptions()}}
 		s.Room.Wave = d.between(0, 0.004)
 		if d.chance(0.3) {
 			s.Options.Width = d.between(0.35, 0.9)
@@ -60,19 +58,6 @@ func NewScene(seed uint64, index int) *Scene {
 		if s.settle(kind.blocks) {
 			return s
 		}
-	}
-}
-
-func (s *Scene) body() sim.Body { return sim.Body{Width: s.Options.Width, Height: s.Options.Height} }
-
-// tellMount gives the summarizer the mount as a person would measure it: up to 2° and 2 cm wrong.
-func (s *Scene) tellMount(d dice) {
-	mount := s.Camera.Mount
-	sin, cos := math.Sincos(d.between(0, 2*math.Pi))
-	wrong := d.between(0, 2)
-	s.Options.Mount = summarize.Mount{
-		Height: mount.Height + d.around(min(0.02, mount.Height/20)),
-		Pitch:  mount.Pitch + wrong*sin, Roll: mount.Roll + wrong*cos,
 	}
 }
 

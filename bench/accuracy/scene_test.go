@@ -69,7 +69,7 @@ func TestJudge(t *testing.T) {
 		{box(2), 6, reach, cover{0.2, []int{39}}, Verdict{LeftOut: ThingUnseen}},
 		{box(2), 6, reach, cover{0.19, []int{40}}, Verdict{LeftOut: LittleFloor}},
 	} {
-		scene := &Scene{Options: summarize.DefaultOptions(), Truth: c.truth}
+		scene := &Scene{Setup: Setup{Options: summarize.DefaultOptions()}, Truth: c.truth}
 		c.want.Truth, c.want.Ahead = c.truth, summarize.Ahead{Free: c.free, Until: c.until}
 		if got := scene.judge(c.want.Ahead, c.seen); got != c.want {
 			t.Errorf("got  %v\nwant %v", got, c.want)

@@ -84,14 +84,34 @@ func benchSimCommand() *cobra.Command {
 }
 
 func benchDriveCommand() *cobra.Command {
-	return withTrials(&cobra.Command{
+	drives := measure.Drives{Runs: 4, Failures: 5}
+	command := withTrials(&cobra.Command{
 		Use:   "drive",
-		Short: "Have a simulated robot follow the advice",
-		Long: `Drive a simulated robot through seeded rooms by the steer point and the decision alone.
-The exit code is 3 if it hits what the camera saw, or does not get past a lone box.`,
+		Short: "Score the summary on a simulated robot that drives",
+		Long: `Score every frame of scripted drives against the truth, for each kind of scene and of pose.
+Then drive a robot through rooms by the steer point and the decision alone.
+The exit code is 3 if a target is missed.`,
 		Example: `  depthwatch bench drive
-  depthwatch bench drive --seed 7 --rooms 20 --png failures`,
-	}, "rooms", 100, measure.Rooms)
+  depthwatch bench drive --seed 7 --only rooms --rooms 20 --png failures
+  depthwatch bench drive --seed 7 --scene follow,crowd --poses odometry,none --runs 10
+  depthwatch bench drive --seed 7 --scene follow --poses none --show 1`,
+	}, "rooms", 100, func(ctx context.Context, out measure.Output, trials measure.Trials) error {
+		drives.Trials = trials
+		return measure.Drive(ctx, out, drives)
+	})
+	flags := command.Flags()
+	flags.Lookup("show").Usage = "describe room `N`, or run N of the --scene, frame by frame, and score nothing else"
+	flags.StringSliceVar(&drives.Scenes, "scene", nil, "take only these `KINDS` of scene, and no rooms")
+	flags.StringSliceVar(&drives.Poses, "poses", nil, "take only these `KINDS` of pose")
+	flags.Func("only", "score one `PART`: frames or rooms", func(part string) error {
+		if drives.NoRooms, drives.NoFrames = part == "frames", part == "rooms"; drives.NoRooms == drives.NoFrames {
+			return errors.New("the parts are frames and rooms")
+		}
+		return nil
+	})
+	countFlag(command, &drives.Runs, "runs", "make `N` drives of each kind of scene, with a low and a high camera in turn")
+	countFlag(command, &drives.Failures, "failures", "list up to `N` failures of each sort")
+	return command
 }
 
 // withFrames completes a command that times frames.

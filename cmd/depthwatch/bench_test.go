@@ -61,6 +61,9 @@ func TestBenchRefusals(t *testing.T) {
 		"--render 64x64 --compare no.json": "no.json",
 		"realsense":                        "live source",
 		"missing.bag":                      "missing.bag",
+		"drive --scene lift":               "rope",
+		"drive --poses axle --only rooms":  "odometry",
+		"drive --only all":                 "frames and rooms",
 		"sim --scenes -1":                  "from 1 to",
 	} {
 		got := user.Try("", strings.Fields("bench "+arguments)...)
@@ -80,5 +83,15 @@ func TestBenchSimIsRepeatable(t *testing.T) {
 	user.Run("bench", "sim", "--seed", "1", "--show", "3", "--png", "pictures")
 	if _, err := os.Stat(filepath.Join(user.Home, "pictures", "scene-3.png")); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestBenchDriveScoresAndShowsOneKind(t *testing.T) {
+	user, drive := testenv.NewUser(t), strings.Fields("bench drive --seed 1 --scene doorway --poses late --json")
+	scores := gjson.Parse(user.Try("", append(drive, "--runs", "1")...).Stdout)
+	shown := gjson.Parse(user.Run(append(drive, "--show", "0")...))
+	frames := scores.Get("frames.total.frames").Int()
+	if frames == 0 || shown.Get("frames.#").Int() != frames || scores.Get("trips").Exists() || !shown.Get("frames.0.truth.most").Exists() {
+		t.Errorf("scored %s\nand showed %s", scores.Raw, shown.Raw)
 	}
 }

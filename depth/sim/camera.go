@@ -69,19 +69,14 @@ func NewCamera(width, height int, mount Mount) Camera {
 // Sees reports whether a point on the robot's axes falls within the camera's range and its image,
 // at least margin pixels from the edge. Nothing is taken to be in between.
 func (c Camera) Sees(x, y, z, margin float64) bool {
-	_, _, sees := c.project(c.Mount.at(depth.Pose{}), vector{x, y, z}, margin)
-	return sees
-}
-
-// project returns the pixel of a point for the camera at v, and whether it sees it.
-func (c Camera) project(v view, point vector, margin float64) (column, row float64, sees bool) {
-	in, offset := c.Intrinsics, point.minus(v.eye)
+	in, v := c.Intrinsics, c.Mount.at(depth.Pose{})
+	offset := vector{x, y, z}.minus(v.eye)
 	distance := offset.dot(v.forward)
 	if distance < c.MinRange || distance > c.MaxRange {
-		return 0, 0, false
+		return false
 	}
 	rayX, rayY := offset.dot(v.right)/distance, offset.dot(v.down)/distance
-	column, row = in.Cx+in.Fx*rayX, in.Cy+in.Fy*rayY
+	column, row := in.Cx+in.Fx*rayX, in.Cy+in.Fy*rayY
 	within := func(inset float64) bool {
 		return column >= inset && row >= inset && column < float64(in.Width)-inset && row < float64(in.Height)-inset
 	}
@@ -91,7 +86,7 @@ func (c Camera) project(v view, point vector, margin float64) (column, row float
 		column, row = column+in.Fx*(rayX-seenX), row+in.Fy*(rayY-seenY)
 	}
 	margin += float64(c.Noise.Border)
-	return column, row, within(margin) && (!c.Noise.LeftBand || column-in.Fx*c.Baseline/distance >= margin)
+	return within(margin) && (!c.Noise.LeftBand || column-in.Fx*c.Baseline/distance >= margin)
 }
 
 // view is a camera's place and axes on the map.

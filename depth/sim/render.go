@@ -75,12 +75,3 @@ func (r *Renderer) Hits() iter.Seq[Hit] {
 
 // Eye returns where the camera was on the map for the last frame.
 func (r *Renderer) Eye() (x, y, z float64) { return r.view.eye.x, r.view.eye.y, r.view.eye.z }
-
-// Aimed returns what the last frame shows in the direction of a point on the map, and whether that is in view.
-func (r *Renderer) Aimed(x, y, z float64) (hit Hit, inView bool) {
-	u, v, inView := r.camera.project(r.view, vector{x, y, z}, 1)
-	if !inView {
-		return Hit{}, false
-	}
-	return r.hit(int(v+0.5)*r.width + int(u+0.5)), true
-}

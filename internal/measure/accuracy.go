@@ -13,7 +13,7 @@ import (
 
 const scenePicture = "scene-%d.png"
 
-// Trials chooses the scenes or rooms.
+// Trials chooses the scenes or drives.
 type Trials struct {
 	Seed  uint64
 	Count int
@@ -36,10 +36,10 @@ func Scenes(ctx context.Context, out Output, trials Trials) error {
 	if trials.Show >= 0 {
 		return showScene(out, trials)
 	}
-	progress, done := counting(out, "scoring", trials.Count)
+	progress, done := counting(out, "scoring")
 	defer progress.Clear()
 	scores, err := accuracy.Score(ctx, trials.Seed, trials.Count, func(trial *accuracy.Trial) error {
-		done()
+		done(trials.Count)
 		if !trial.Verdict.Failed() {
 			return nil
 		}
@@ -53,11 +53,11 @@ func Scenes(ctx context.Context, out Output, trials Trials) error {
 }
 
 // counting returns a progress line, and a function that any goroutine calls when one more is done.
-func counting(out Output, what string, total int) (*terminal.Progress, func()) {
+func counting(out Output, what string) (*terminal.Progress, func(total int)) {
 	progress := terminal.NewProgress(out.Stderr, what)
 	var mu sync.Mutex
 	var done int64
-	return progress, func() {
+	return progress, func(total int) {
 		mu.Lock()
 		defer mu.Unlock()
 		done++
@@ -79,24 +79,4 @@ func (o Output) judge(result checkable) error {
 		return fmt.Errorf("%w: %w", ErrMissed, err)
 	}
 	return nil
-}
-
-// Rooms has a robot follow the advice through rooms. It fails with [ErrMissed] if a target is missed.
-func Rooms(ctx context.Context, out Output, trials Trials) error {
-	if trials.Show >= 0 {
-		return showRoom(out, trials)
-	}
-	progress, done := counting(out, "driving", trials.Count)
-	trips, err := accuracy.Drive(ctx, trials.Seed, trials.Count, func(trip accuracy.Trip, last *accuracy.Trial) error {
-		done()
-		if !trip.Failed() {
-			return nil
-		}
-		return trials.draw(last, "room-%d.png", trip.Room)
-	})
-	progress.Clear()
-	if err != nil {
-		return err
-	}
-	return out.judge(trips)
 }

@@ -54,16 +54,3 @@ func showScene(out Output, trials Trials) error {
 	a.Frames, a.Outcome = []moment{{Summary: trial.Summary}}, trial.Verdict
 	return errors.Join(trials.draw(trial, scenePicture, trials.Show), out.write(a))
 }
-
-func showRoom(out Output, trials Trials) (err error) {
-	course := accuracy.NewCourse(trials.Seed, trials.Show)
-	a := newAccount(course.Room)
-	a.Outcome, err = course.Drive(new(sim.Renderer), func(pose depth.Pose, trial *accuracy.Trial) error {
-		a.Frames = append(a.Frames, moment{pose, trial.Summary.Clone()})
-		return trials.draw(trial, "room-%d-%03d.png", trials.Show, len(a.Frames))
-	})
-	if err != nil {
-		return err
-	}
-	return out.write(a)
-}
