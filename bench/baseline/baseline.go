@@ -1,11 +1,11 @@
-// Package baseline races the summary against a tuned OpenCV pipeline, which it builds from
-// opencv.cpp with the machine's own compiler and OpenCV.
+// Package baseline races the summary against other programs: a tuned OpenCV pipeline, and OctoMap.
+// It builds them from opencv.cpp and octomap.cpp with the machine's own compiler and libraries.
 package baseline
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,16 +23,16 @@ import (
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
-//go:embed opencv.cpp
-var source string
+// Program is a built peer, in a temporary folder.
+type Program struct {
+	peer Peer
+	dir  string
+}
 
-// Program is the built baseline, in a temporary folder.
-type Program struct{ dir string }
-
-// Build compiles the baseline for this processor.
-func Build(ctx context.Context) (*Program, error) {
-	const mend = "install a C++ compiler, pkg-config and OpenCV (Debian: apt install g++ pkg-config libopencv-dev)"
-	flags, err := output(exec.CommandContext(ctx, "pkg-config", "--cflags", "--libs-only-L", "opencv4"))
+// Build compiles a peer for this processor.
+func Build(ctx context.Context, peer Peer) (*Program, error) {
+	mend := fmt.Sprintf("install a C++ compiler, pkg-config and %s (Debian: apt install g++ pkg-config %s)", peer.Name, peer.debian)
+	flags, err := output(exec.CommandContext(ctx, "pkg-config", "--cflags", "--libs-only-L", peer.module))
 	if err != nil {
 		return nil, fmt.Errorf("%w: %s", err, mend)
 	}
@@ -40,11 +40,11 @@ func Build(ctx context.Context) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	program := &Program{dir}
+	program := &Program{peer, dir}
 	compile := exec.CommandContext(ctx, "c++", slices.Concat(
-		[]string{"-O3", "-march=native", "-std=c++17", "-x", "c++", "-", "-o", filepath.Join(dir, "opencv")},
-		strings.Fields(string(flags)), []string{"-lopencv_core", "-lopencv_imgproc"})...)
-	compile.Stdin = strings.NewReader(source)
+		[]string{"-O3", "-march=native", "-std=c++17", "-x", "c++", "-", "-o", filepath.Join(dir, peer.module)},
+		strings.Fields(string(flags)), peer.libraries)...)
+	compile.Stdin = strings.NewReader(peer.source)
 	if _, err := output(compile); err != nil {
 		return nil, errors.Join(fmt.Errorf("%w: %s", err, mend), program.Close())
 	}
@@ -66,30 +66,33 @@ func (p *Program) Close() error { return os.RemoveAll(p.dir) }
 
 // Race is the fastest pass of each side over the same frames, in microseconds a frame.
 type Race struct {
-	Input      string  `json:"input"`
-	Frames     int     `json:"frames"`
-	Width      int     `json:"width"`
-	Height     int     `json:"height"`
-	Kernel     string  `json:"kernel"`
-	Depthwatch float64 `json:"depthwatch_us"`
-	OpenCV     float64 `json:"opencv_us"`
-	Read       float64 `json:"read_us"` // one plain read of the frame
-	Ratio      float64 `json:"ratio"`   // how many times as fast depthwatch is
+	Input      string      `json:"input"`
+	Frames     int         `json:"frames"`
+	Width      int         `json:"width"`
+	Height     int         `json:"height"`
+	Poses      speed.Poses `json:"poses"`
+	Kernel     string      `json:"kernel"`
+	Depthwatch float64     `json:"depthwatch_us"`
+	// Of the two peers, only the one that ran is set.
+	OpenCV  float64 `json:"opencv_us,omitzero"`
+	OctoMap float64 `json:"octomap_us,omitzero"`
+	Read    float64 `json:"read_us,omitzero"` // one plain read of the frame, which only the OpenCV side times
+	Ratio   float64 `json:"ratio"`            // how many times as fast depthwatch is
 }
 
-// Race has the two sides take turns over a clip, each making loops passes a turn on one thread.
-// The baseline is given the floor that the summary finds in the first frame.
+func (r Race) theirs() float64 { return r.OpenCV + r.OctoMap }
+
+// Race has the two sides take turns over a clip on one thread. The summary makes loops passes a turn,
+// and so does OpenCV; OctoMap makes one.
 func (p *Program) Race(ctx context.Context, clip *speed.Clip, options summarize.Options, loops int, progress func(done, total int64)) (Race, error) {
-	const turns = 10
-	arguments, err := p.prepare(clip, options)
+	arguments, err := p.prepare(clip, options, loops)
 	if err != nil {
 		return Race{}, err
 	}
 	first := clip.Frames[0]
-	race := Race{Input: clip.Name, Frames: len(clip.Frames), Width: first.Width, Height: first.Height}
-	race.Depthwatch, race.OpenCV, race.Read = math.Inf(1), math.Inf(1), math.Inf(1)
-	for turn := range turns {
-		out, err := output(exec.CommandContext(ctx, filepath.Join(p.dir, "opencv"), append(arguments, fmt.Sprint(loops))...))
+	race := Race{Input: clip.Name, Frames: len(clip.Frames), Width: first.Width, Height: first.Height, Poses: clip.Poses}
+	for turn := range p.peer.turns {
+		out, err := output(exec.CommandContext(ctx, filepath.Join(p.dir, p.peer.module), arguments...))
 		if err != nil {
 			return Race{}, err
 		}
@@ -101,16 +104,20 @@ func (p *Program) Race(ctx context.Context, clip *speed.Clip, options summarize.
 		if err != nil {
 			return Race{}, err
 		}
-		race.OpenCV, race.Read = min(race.OpenCV, theirs.OpenCV), min(race.Read, theirs.Read)
-		race.Depthwatch, race.Kernel = min(race.Depthwatch, ours.Summarize.Min), ours.Kernel
-		progress(int64(turn+1), turns)
+		keepFastest := func(best *float64, took float64) { *best = min(cmp.Or(*best, took), took) }
+		keepFastest(&race.OpenCV, theirs.OpenCV)
+		keepFastest(&race.OctoMap, theirs.OctoMap)
+		keepFastest(&race.Read, theirs.Read)
+		keepFastest(&race.Depthwatch, ours.Summarize.Min)
+		race.Kernel = ours.Kernel
+		progress(int64(turn+1), int64(p.peer.turns))
 	}
-	race.Ratio = math.Floor(100*race.OpenCV/race.Depthwatch) / 100
+	race.Ratio = math.Floor(100*race.theirs()/race.Depthwatch) / 100
 	return race, nil
 }
 
-// prepare writes the clip in millimetres, and returns the baseline's arguments up to the number of loops.
-func (p *Program) prepare(clip *speed.Clip, options summarize.Options) ([]string, error) {
+// prepare writes the clip in millimetres, and returns the peer's arguments.
+func (p *Program) prepare(clip *speed.Clip, options summarize.Options, loops int) ([]string, error) {
 	first := clip.Frames[0]
 	pixels := make([]uint16, 0, len(clip.Frames)*first.Width*first.Height)
 	for _, frame := range clip.Frames {
@@ -127,15 +134,16 @@ func (p *Program) prepare(clip *speed.Clip, options summarize.Options) ([]string
 	if err != nil {
 		return nil, err
 	}
-	floor := summaries[0].Floor
-	if floor.Source == summarize.FloorNone {
-		floor = summarize.Floor{Height: 1}
+	floors := make([]summarize.Floor, len(summaries))
+	for i, summary := range summaries {
+		floors[i] = summary.Floor
+		if summary.Floor.Source == summarize.FloorNone {
+			floors[i] = summarize.Floor{Height: 1}
+		}
 	}
-	arguments := []string{filepath.Join(p.dir, "frames.z16")}
-	for _, number := range []float64{float64(first.Width), float64(first.Height), first.Intrinsics.Fx, floor.Height, floor.Pitch, floor.Roll} {
-		arguments = append(arguments, fmt.Sprint(number))
-	}
-	return arguments, os.WriteFile(arguments[0], depth.Bytes(pixels), 0o600)
+	frames := filepath.Join(p.dir, "frames.z16")
+	arguments, err := p.peer.arguments(p.dir, clip, floors, loops)
+	return append([]string{frames}, arguments...), errors.Join(err, os.WriteFile(frames, depth.Bytes(pixels), 0o600))
 }
 
 // Races are several races.
@@ -144,10 +152,15 @@ type Races []Race
 // WriteText writes a table with a row for each race.
 func (races Races) WriteText(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "INPUT\tFRAMES\tSIZE\tKERNEL\tDEPTHWATCH\tOPENCV\tREAD LIMIT\tRATIO")
-	for _, r := range races {
-		fmt.Fprintf(table, "%s\t%d\t%dx%d\t%s\t%.1f µs\t%.1f µs\t%.1f µs\t%.2fx\n",
-			r.Input, r.Frames, r.Width, r.Height, r.Kernel, r.Depthwatch, r.OpenCV, r.Read, r.Ratio)
+	for i, r := range races {
+		heading, theirs := "OPENCV\tREAD LIMIT", fmt.Sprintf("%.1f µs\t%.1f µs", r.OpenCV, r.Read)
+		if r.OctoMap > 0 {
+			heading, theirs = "OCTOMAP", fmt.Sprintf("%.0f µs", r.OctoMap)
+		}
+		if i == 0 {
+			fmt.Fprintf(table, "INPUT\tFRAMES\tSIZE\tPOSES\tKERNEL\tDEPTHWATCH\t%s\tRATIO\n", heading)
+		}
+		fmt.Fprintf(table, "%s\t%d\t%dx%d\t%s\t%s\t%.1f µs\t%s\t%.2fx\n", r.Input, r.Frames, r.Width, r.Height, r.Poses, r.Kernel, r.Depthwatch, theirs, r.Ratio)
 	}
 	return table.Flush()
 }

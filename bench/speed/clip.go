@@ -21,15 +21,18 @@ type Clip struct {
 	Frames []*depth.Frame
 	// Cut is set when the recording goes on after the last frame.
 	Cut bool
+	// Poses is [Recorded] or, for a recording that has none, [Invented]. It may be set to [NoPoses].
+	Poses Poses
 
 	reports [][]depth.Report // those that come before each frame
 	bytes   int
 	loading time.Duration
 }
 
-// Load reads frames and reports from source, up to limit frames (zero for no limit) or 512 MiB.
+// Load reads the main camera's frames and the reports from source, up to limit frames
+// (zero for no limit) or 512 MiB.
 func Load(ctx context.Context, name string, source depth.Source, limit int) (*Clip, error) {
-	clip := &Clip{Name: name}
+	clip := &Clip{Name: name, Poses: Invented}
 	var reports []depth.Report
 	for !clip.Cut {
 		start := time.Now()
@@ -43,9 +46,14 @@ func Load(ctx context.Context, name string, source depth.Source, limit int) (*Cl
 		case reading.Report != nil:
 			report := *reading.Report
 			if report.Pose != nil {
-				report.Pose = new(*report.Pose)
+				report.Pose, clip.Poses = new(*report.Pose), Recorded
+			}
+			if report.Odom != nil {
+				report.Odom, clip.Poses = new(*report.Odom), Recorded
 			}
 			reports = append(reports, report)
+		case reading.Frame == nil || reading.Frame.Sensor != "":
+			continue
 		case limit > 0 && len(clip.Frames) == limit, clip.bytes >= maxClipBytes:
 			clip.Cut = true
 			continue
@@ -73,22 +81,6 @@ func Render(ctx context.Context, width, height, frames int) (*Clip, error) {
 	}
 	clip.Cut, clip.loading = len(clip.Frames) < frames, 0
 	return clip, nil
-}
-
-// advance moves the times on by the length of the clip, so that the next pass follows the last.
-func (c *Clip) advance() {
-	length := c.Frames[len(c.Frames)-1].Time.Sub(c.Frames[0].Time).Abs() + time.Second/30
-	later := func(t *time.Time) {
-		if !t.IsZero() {
-			*t = t.Add(length)
-		}
-	}
-	for i, frame := range c.Frames {
-		later(&frame.Time)
-		for j := range c.reports[i] {
-			later(&c.reports[i][j].Time)
-		}
-	}
 }
 
 // usualPasses returns how many passes over the clip take in about a thousand million pixels, within reason.

@@ -30,6 +30,7 @@ type Result struct {
 	Cut      bool   `json:"cut,omitzero"` // the recording has more frames
 	Width    int    `json:"width"`        // of the first frame
 	Height   int    `json:"height"`
+	Poses    Poses  `json:"poses"`
 	Loops    int    `json:"loops"`
 	Platform string `json:"platform"`
 	Kernel   string `json:"kernel"`
@@ -88,7 +89,7 @@ func Measure(ctx context.Context, clip *Clip, plan Plan, progress func(done, tot
 
 	*result = Result{
 		Input: clip.Name, Frames: len(clip.Frames), Cut: clip.Cut, Width: clip.Frames[0].Width, Height: clip.Frames[0].Height,
-		Loops: loops, Platform: runtime.GOOS + "/" + runtime.GOARCH, Kernel: summarizer.Kernel(),
+		Poses: clip.Poses, Loops: loops, Platform: runtime.GOOS + "/" + runtime.GOARCH, Kernel: summarizer.Kernel(),
 		Summarize: whole.timing(), SingleFrame: whole.frames.timing(1), FramesPerSecond: math.Round(1e6 / whole.timing().P50),
 		AllocsPerFrame: math.Round(100*float64(whole.allocations)/float64(whole.countedFrames)) / 100,
 	}
@@ -162,9 +163,9 @@ func Summaries(clip *Clip, options summarize.Options) ([]*summarize.Summary, err
 	if err != nil {
 		return nil, err
 	}
-	summaries := make([]*summarize.Summary, len(clip.Frames))
-	for i, frame := range clip.Frames {
-		summary, err := summarizer.Frame(frame)
+	summaries, p := make([]*summarize.Summary, len(clip.Frames)), player{clip: clip, summarizer: summarizer}
+	for i := range summaries {
+		summary, err := p.next()
 		if err != nil {
 			return nil, err
 		}

@@ -83,12 +83,25 @@ func TestAllocationsAreCountedAfterTheFirstPass(t *testing.T) {
 	}
 }
 
-func TestTimeRunsOnFromPassToPass(t *testing.T) {
-	clip := rendered(t, 3)
-	last := clip.Frames[2].Time
-	clip.advance()
-	if !clip.Frames[0].Time.After(last) || !clip.reports[0][0].Time.Equal(clip.Frames[0].Time) {
-		t.Errorf("after %v came a frame of %v with a report of %v", last, clip.Frames[0].Time, clip.reports[0][0].Time)
+func TestPassesGoToAndFroWhileTimeRunsOn(t *testing.T) {
+	for _, poses := range []Poses{Recorded, Invented} {
+		clip := rendered(t, 3)
+		clip.Poses = poses
+		summarizer, err := summarize.New(summarize.DefaultOptions())
+		if err != nil {
+			t.Fatal(err)
+		}
+		p, last := player{clip: clip, summarizer: summarizer}, clip.Frames[0].Time.Add(-usualInterval)
+		for _, want := range []int{0, 1, 2, 2, 1, 0, 0, 1} {
+			summary, err := p.next()
+			if err != nil || &p.frame.Pix[0] != &clip.Frames[want].Pix[0] || (summary.Timestamp.Sub(last)-usualInterval).Abs() > time.Millisecond {
+				t.Fatalf("want frame %d an interval after %v; got %+v, %v", want, last, summary, err)
+			}
+			last = summary.Timestamp
+		}
+		if moved := clip.Pose(2).X - clip.Pose(0).X; moved < 0.03 || moved > 0.05 {
+			t.Errorf("%s poses move by %g m in two frames", poses, moved)
+		}
 	}
 }
 

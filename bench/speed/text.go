@@ -18,7 +18,8 @@ func (r *Result) WriteText(w io.Writer) error {
 	if r.Cut {
 		first = "the first "
 	}
-	fmt.Fprintf(&text, "%s: %s%d frames of %dx%d, %d passes, one thread, %s\n\n", r.Input, first, r.Frames, r.Width, r.Height, r.Loops, r.Platform)
+	fmt.Fprintf(&text, "%s: %s%d frames of %dx%d (poses: %s), %d passes, one thread, %s\n\n",
+		r.Input, first, r.Frames, r.Width, r.Height, r.Poses, r.Loops, r.Platform)
 	fmt.Fprintf(&text, "%-32s%9s%9s%9s\n", "µs a frame", "min", "median", "p99")
 	row("whole summary, "+r.Kernel+" kernel", r.Summarize)
 	for _, stage := range r.Stages {

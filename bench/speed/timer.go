@@ -62,11 +62,9 @@ func newTimer(clip *Clip, passes int, work func(frame int) error) *timer {
 
 // summaryWork returns the work of the whole summary on each frame of a clip, with the reports before it.
 func summaryWork(clip *Clip, summarizer *summarize.Summarizer) func(int) error {
-	return func(i int) error {
-		for _, report := range clip.reports[i] {
-			summarizer.Report(report)
-		}
-		_, err := summarizer.Frame(clip.Frames[i])
+	p := &player{clip: clip, summarizer: summarizer}
+	return func(int) error {
+		_, err := p.next()
 		return err
 	}
 }
@@ -97,7 +95,6 @@ func (t *timer) runUntil(total int) error {
 }
 
 func (t *timer) pass() error {
-	t.clip.advance()
 	start := time.Now()
 	var elapsed time.Duration
 	for i := range t.clip.Frames {

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/depthwatch/depthwatch/bench/baseline"
 	"github.com/depthwatch/depthwatch/bench/speed"
 	"github.com/depthwatch/depthwatch/configs"
 	"github.com/depthwatch/depthwatch/internal/measure"
@@ -53,22 +55,23 @@ The exit code is 3 on a regression against --compare.`,
 		}
 		return measure.Speed(ctx, out, in, plan, against)
 	})
-	command.AddCommand(benchSimCommand(), benchDriveCommand(), benchOpenCVCommand(flags))
+	command.AddCommand(benchSimCommand(), benchDriveCommand(), benchRaceCommand(flags, baseline.OpenCV(), "a tuned OpenCV pipeline"),
+		benchRaceCommand(flags, baseline.OctoMap(), "OctoMap"))
 	return command
 }
 
-func benchOpenCVCommand(flags *settingsFlags) *cobra.Command {
-	loops := 20
+func benchRaceCommand(flags *settingsFlags, peer baseline.Peer, rival string) *cobra.Command {
+	loops, name := 20, strings.ToLower(peer.Name)
 	command := &cobra.Command{
-		Use:   "opencv [PATH...]",
-		Short: "Race the summary against a tuned OpenCV pipeline",
-		Long: `Build the OpenCV baseline with this machine's C++ compiler, and have it take turns with the
+		Use:   name + " [PATH...]",
+		Short: "Race the summary against " + rival,
+		Long: "Build the " + peer.Name + ` baseline with this machine's C++ compiler, and have it take turns with the
 summary: on each recording, then on rendered frames of 848x480 and 1280x720.`,
-		Example: "  depthwatch bench opencv tour.bag frames/",
+		Example: "  depthwatch bench " + name + " tour.bag frames/",
 	}
-	countFlag(command, &loops, "loops", "make `N` passes over the frames in each of 10 turns")
+	countFlag(command, &loops, "loops", "make `N` passes over the frames in each turn")
 	withFrames(flags, command, func(ctx context.Context, out measure.Output, in measure.Input) error {
-		return measure.OpenCV(ctx, out, in, loops)
+		return measure.Race(ctx, out, in, peer, loops)
 	})
 	return command
 }
@@ -118,6 +121,7 @@ The exit code is 3 if a target is missed.`,
 func withFrames(flags *settingsFlags, command *cobra.Command, action func(context.Context, measure.Output, measure.Input) error) {
 	var in measure.Input
 	command.Flags().Var(&in.Render, "render", "use the simulator's frames at `WIDTHxHEIGHT`")
+	command.Flags().BoolVar(&in.NoPoses, "no-poses", false, "time a robot without poses (default: the recording's, or else invented ones)")
 	countFlag(command, &in.Frames, "frames", "take at most `N` frames (default: 512 MiB of a recording, or 30 rendered)")
 	command.RunE = flags.run(func(command *cobra.Command, settings *configs.Settings, paths []string) error {
 		in.Spec = source.Spec{Settings: settings, Args: paths, Log: terminal.Notes(command.ErrOrStderr())}

@@ -66,9 +66,19 @@ type Input struct {
 	source.Spec
 	Render Size
 	Frames int // the most to take; zero for a whole recording, or a second of rendered ones
+	// NoPoses withholds the recording's poses, and invents none.
+	NoPoses bool
 }
 
 func (in Input) load(ctx context.Context, out Output) (*speed.Clip, error) {
+	clip, err := in.read(ctx, out)
+	if err == nil && in.NoPoses {
+		clip.Poses = speed.NoPoses
+	}
+	return clip, err
+}
+
+func (in Input) read(ctx context.Context, out Output) (*speed.Clip, error) {
 	const renderedFrames = 30
 	if len(in.Args) == 0 {
 		return speed.Render(ctx, in.Render.Width, in.Render.Height, cmp.Or(in.Frames, renderedFrames))
@@ -143,9 +153,9 @@ func Speed(ctx context.Context, out Output, in Input, plan speed.Plan, against C
 	return err
 }
 
-// OpenCV races the summary against the baseline: on each recording among the input's paths, and
+// Race races the summary against a peer: on each recording among the input's paths, and
 // then on rendered frames of the input's size, or of two common ones.
-func OpenCV(ctx context.Context, out Output, in Input, loops int) error {
+func Race(ctx context.Context, out Output, in Input, peer baseline.Peer, loops int) error {
 	options, err := in.SummaryOptions()
 	if err != nil {
 		return err
@@ -157,7 +167,7 @@ func OpenCV(ctx context.Context, out Output, in Input, loops int) error {
 			return err
 		}
 	}
-	program, err := baseline.Build(ctx)
+	program, err := baseline.Build(ctx, peer)
 	if err != nil {
 		return err
 	}
