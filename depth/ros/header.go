@@ -48,11 +48,11 @@ func (h *Header) UnmarshalCBOR(data []byte) error { return h.decode(cbor.Unmarsh
 
 func (h *Header) decode(unmarshal func([]byte, any) error, data []byte) error {
 	var fields struct {
-		Stamp   struct{ Secs, Nsecs, Sec, Nanosec uint32 }
+		Stamp   struct{ Secs, Nsecs, Sec, Nanosec int64 }
 		FrameID string `json:"frame_id"`
 	}
 	err := unmarshal(data, &fields)
 	s := fields.Stamp
-	*h = Header{Stamp: stamp(int64(s.Secs+s.Sec), int64(s.Nsecs+s.Nanosec)), FrameID: fields.FrameID}
+	*h = Header{Stamp: stamp(s.Secs+s.Sec, s.Nsecs+s.Nanosec), FrameID: fields.FrameID}
 	return err
 }

@@ -11,7 +11,7 @@ import (
 
 func ExampleOpen() {
 	options := rosbridge.DefaultOptions()
-	options.Image, options.Pose = "/camera/depth/image_rect_raw", "/odom"
+	options.Image = "/camera/depth/image_rect_raw"
 	source, err := rosbridge.Open("ws://robot.example:9090", options, depth.Calibration{})
 	if err != nil {
 		log.Panic(err)
@@ -24,8 +24,8 @@ func ExampleOpen() {
 		}
 		if reading.Frame != nil {
 			fmt.Println("a frame of", reading.Frame.Width, "by", reading.Frame.Height)
-		} else {
-			fmt.Println("the robot is at", *reading.Report.Pose)
+		} else if odom := reading.Report.Odom; odom != nil {
+			fmt.Println("by odometry, the robot is at", *odom)
 		}
 	}
 }

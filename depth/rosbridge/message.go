@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/fxamacker/cbor/v2"
 )
@@ -24,8 +25,10 @@ type message struct {
 	Num   int     `json:"num"`
 	Total float64 `json:"total"` // ROS 1 on Python 3 sends a fraction too many
 
-	isCBOR   bool
-	longData []byte // a JSON string with its quotes, cut out of the field data in Msg or Data
+	began       time.Time // when its first byte came
+	inFragments bool
+	isCBOR      bool
+	longData    []byte // a JSON string with its quotes, cut out of the field data in Msg or Data
 }
 
 // A view is a value that is not yet decoded, nor copied.
@@ -106,33 +109,36 @@ type fragments struct {
 }
 
 type partial struct {
-	id   string
-	next int
-	text []byte
+	id    string
+	began time.Time
+	next  int
+	text  []byte
 }
 
-// add returns a whole message when m is its last part. One with a part missing is dropped.
-func (f *fragments) add(m message) ([]byte, error) {
-	const maxOpen = 4 // one for each topic
+// add returns the whole message when m is its last part, and else an empty one. One with a part missing is dropped.
+func (f *fragments) add(m message) (message, error) {
+	const maxOpen = 4 // one for each camera
 	sameID := func(p *partial) bool { return p.id == string(m.ID) }
 	if m.Num == 0 {
 		f.open = slices.DeleteFunc(f.open, sameID)
-		f.open = append(f.open[max(0, len(f.open)+1-maxOpen):], &partial{id: string(m.ID)})
+		f.open = append(f.open[max(0, len(f.open)+1-maxOpen):], &partial{id: string(m.ID), began: m.began})
 	}
 	i := slices.IndexFunc(f.open, sameID)
 	if i < 0 {
-		return nil, nil
+		return message{}, nil
 	}
 	p := f.open[i]
 	long, err := m.unquoteLongData()
 	if err != nil || m.Num != p.next || len(p.text)+len(m.Data)+len(long) > maxMessageSize {
 		f.open = slices.Delete(f.open, i, i+1)
-		return nil, fmt.Errorf("a message in fragments has lost a part, or is over %d MB", maxMessageSize>>20)
+		return message{}, fmt.Errorf("a message in fragments has lost a part, or is over %d MB", maxMessageSize>>20)
 	}
 	p.text = append(append(p.text, m.Data...), long...)
 	if p.next++; p.next < int(m.Total) {
-		return nil, nil
+		return message{}, nil
 	}
 	f.open = slices.Delete(f.open, i, i+1)
-	return p.text, nil
+	whole, err := parseMessage(p.text, false)
+	whole.began, whole.inFragments = p.began, true
+	return whole, err
 }

@@ -5,37 +5,38 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"path"
 	"slices"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/internal/topics"
 	"github.com/depthwatch/depthwatch/depth/ros"
 )
 
 // Options names the topics to subscribe to.
 type Options struct {
-	// Image is the depth topic: an Image, or a CompressedImage such as compressedDepth.
+	// Image is the depth topic: an Image, a CompressedImage such as compressedDepth, or an organised PointCloud2.
 	Image string `yaml:"image"`
 	// CameraInfo is the calibration's topic. When it is empty, it is camera_info beside Image.
 	CameraInfo string `yaml:"camera_info"`
-	// Pose is a topic of Pose2D, Pose, PoseStamped, PoseWithCovarianceStamped or Odometry; empty for none.
+	// Pose is a topic of Pose2D, Pose, PoseStamped, PoseWithCovarianceStamped or Odometry, or "none".
+	// When it is empty, poses come from /tf, or else from /odom and /amcl_pose.
 	Pose string `yaml:"pose"`
 	// Status maps a topic of any type to robot reports.
 	Status Status `yaml:"status"`
 	// Throttle is the least time between frames, which the server keeps to. Zero takes every frame.
+	// It is raised for as long as the link cannot keep up.
 	Throttle time.Duration `yaml:"throttle"`
 	// Encoding is how frames travel: cbor, or json, which is a third larger and slower for both ends.
 	Encoding string `yaml:"encoding"`
-	// MaxLag is how far frames may fall behind on a slow link before it is made anew, which empties
-	// the server's backlog.
+	// MaxLag is how late a frame may be. Later ones are refused.
 	MaxLag time.Duration `yaml:"max_lag"`
 
 	// Frames names the robot's frames in tf.
 	Frames ros.Frames `yaml:"-"`
 	// Sensors are further topics to subscribe to.
 	Sensors []ros.Sensor `yaml:"-"`
-	// Logger hears of silent topics, and of pose and status messages that cannot be used. Nil discards them.
+	// Logger hears of what was chosen, of silent topics, and of messages that cannot be used. Nil discards them.
 	Logger *slog.Logger `yaml:"-"`
 }
 
@@ -74,9 +75,11 @@ func (o Options) Validate() error {
 		return fmt.Errorf("rosbridge.image is %s, which by its name is not depth: name the depth topic", o.Image)
 	case slices.Contains([]string{o.CameraInfo, o.Pose, o.Status.Topic}, o.Image):
 		return errors.New("rosbridge.image must not be the topic of camera_info, pose or status as well")
+	case slices.ContainsFunc(o.Sensors, func(s ros.Sensor) bool { return s.Topic == o.Image }):
+		return errors.New("rosbridge.image must not be the topic of a further sensor as well")
 	case o.Encoding != "cbor" && o.Encoding != "json":
 		return errors.New("rosbridge.encoding must be cbor or json")
-	case o.Throttle < 0 || o.Throttle > 2*time.Second:
+	case o.Throttle < 0 || o.Throttle > slowestThrottle:
 		return errors.New("rosbridge.throttle must be from 0s to 2s, as older depth is stale")
 	case o.MaxLag < pingInterval*2:
 		return fmt.Errorf("rosbridge.max_lag must be at least %s", pingInterval*2)
@@ -88,7 +91,6 @@ func (o Options) Validate() error {
 	return nil
 }
 
-// cameraInfoTopic follows image_transport's convention.
-func (o Options) cameraInfoTopic() string {
-	return cmp.Or(o.CameraInfo, path.Join(path.Dir(ros.BaseTopic(o.Image)), "camera_info"))
+func (o Options) request() topics.Request {
+	return topics.Request{Image: o.Image, CameraInfo: o.CameraInfo, Pose: o.Pose, Frames: o.Frames, Sensors: o.Sensors, PoseKey: "rosbridge.pose"}
 }

@@ -1,4 +1,4 @@
-// Package rosbridge takes depth, poses and the robot's status from a rosbridge server, on ROS 1 or 2.
+// Package rosbridge takes depth, scans, tf, poses and the robot's status from a rosbridge server, on ROS 1 or 2.
 //
 // The one operation that it ever sends is subscribe: it publishes nothing and calls no service.
 // It leaves each topic's type to the server, and tells the messages apart by their fields.
@@ -15,7 +15,8 @@ import (
 	"github.com/depthwatch/depthwatch/depth/internal/redial"
 )
 
-// Open subscribes at a ws:// or wss:// URL, and connects again whenever the link is lost or lags.
+// Open subscribes at a ws:// or wss:// URL, and connects again whenever the link is lost.
+// On a link that is too slow it lowers the rate of frames.
 func Open(address string, options Options, calibration depth.Calibration) (depth.LiveSource, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
@@ -25,8 +26,8 @@ func Open(address string, options Options, calibration depth.Calibration) (depth
 	if err != nil || u.Scheme != "ws" && u.Scheme != "wss" || u.Hostname() == "" || u.User == nil && strings.Contains(address, "@") {
 		return nil, errors.New("the rosbridge source must be like ws://HOST:9090")
 	}
-	b := newBridge(options, calibration)
 	name := "rosbridge at " + u.Scheme + "://" + u.Host // a path or query may hold a token
+	b := newBridge(name, options, calibration)
 	return redial.Start("connecting to "+name, func(ctx context.Context, mailbox *depth.Mailbox) error {
 		return fmt.Errorf("%s: %w", name, b.session(ctx, address, mailbox))
 	}), nil

@@ -19,6 +19,7 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/internal/livetest"
+	"github.com/depthwatch/depthwatch/depth/ros"
 	"github.com/depthwatch/depthwatch/depth/rosbridge"
 	"github.com/depthwatch/depthwatch/internal/testenv"
 )
@@ -44,10 +45,14 @@ func withRobot() rosbridge.Options {
 func TestSubscriptions(t *testing.T) {
 	options := withRobot()
 	options.Image, options.Throttle = imageTopic+"/compressedDepth", 500*time.Millisecond
-	_, subscriptions := newRobot(t).open(options, 4)
-	for topic, want := range map[string]string{options.Image: "500 cbor", infoTopic: "1000 none", "/pose": "50 none", "/status": "0 none"} {
-		if got := fmt.Sprint(subscriptions[topic]["throttle_rate"], " ", subscriptions[topic]["compression"]); got != want {
-			t.Errorf("%s has the throttle and compression %s, want %s", topic, got, want)
+	options.Sensors = []ros.Sensor{{Name: "lidar", Topic: "/scan"}}
+	_, subscriptions := newRobot(t).open(options)
+	for topic, want := range map[string]string{
+		options.Image: "500 cbor 1", "/scan": "100 cbor 1", infoTopic: "1000 none 1", "/pose": "50 none 1", "/odom": "50 none 1",
+		"/status": "0 none 100", "/tf": "0 none 100", "/tf_static": "0 none 100",
+	} {
+		if got := fmt.Sprint(subscriptions[topic]["throttle_rate"], " ", subscriptions[topic]["compression"], " ", subscriptions[topic]["queue_length"]); got != want {
+			t.Errorf("%s has the throttle, compression and queue %s, want %s", topic, got, want)
 		}
 	}
 }
@@ -66,7 +71,7 @@ func compressedDepth(t *testing.T, f *depth.Frame) fields {
 
 func TestFramesAreExactInEveryForm(t *testing.T) {
 	r := newRobot(t)
-	source, _ := r.open(depthOnly(), 2)
+	source, _ := r.open(depthOnly())
 	r.answerPings()
 	forms := map[string]func(*depth.Frame){
 		"JSON":            func(f *depth.Frame) { r.publish(imageTopic, imageMessage(f)) },
@@ -104,7 +109,7 @@ func TestFramesAreExactInEveryForm(t *testing.T) {
 
 func TestBadFramesAreRefusedByName(t *testing.T) {
 	r := newRobot(t)
-	source, _ := r.open(depthOnly(), 2)
+	source, _ := r.open(depthOnly())
 	r.answerPings()
 	f := testFrame(64, 48, 1)
 	r.publish(imageTopic, imageMessage(f))
@@ -134,7 +139,7 @@ func TestBadFramesAreRefusedByName(t *testing.T) {
 
 func TestReports(t *testing.T) {
 	r := newRobot(t)
-	source, _ := r.open(withRobot(), 4)
+	source, _ := r.open(withRobot())
 	r.answerPings()
 	pose := fields{"position": fields{"x": 1, "y": -2.5, "z": 0}, "orientation": fields{"x": 0, "y": 0, "z": math.Sin(0.25), "w": math.Cos(0.25)}}
 	placed := depth.Report{Pose: &depth.Pose{X: 1, Y: -2.5, Theta: 0.5}}
@@ -153,7 +158,10 @@ func TestReports(t *testing.T) {
 			{"/pose", fields{"x": 1e300, "y": 0, "theta": 0}, depth.Report{}},
 			{"/pose", pose, placed},
 			{"/pose", fields{"header": fields{}, "pose": pose}, placed},
-			{"/pose", fields{"pose": fields{"pose": pose, "covariance": make([]float64, 36)}, "twist": fields{}}, placed},
+			{"/pose", fields{"pose": fields{"pose": pose, "covariance": make([]float64, 36)}}, placed},
+			{"/pose", fields{"pose": fields{"pose": pose}, "twist": fields{}}, depth.Report{Odom: placed.Pose}},
+			{"/pose", fields{"header": fields{"frame_id": "map"}, "pose": fields{"pose": pose}, "twist": fields{}}, placed},
+			{"/pose", fields{"position": fields{"x": nil, "y": nil, "z": 0}, "orientation": fields{"w": 1}}, depth.Report{}},
 			{"/other", pose, depth.Report{}},
 			{"/status", status(601, "P5", 0.5), depth.Report{Status: "moving (goal: P5)", Progress: new(0.5)}},
 			{"/status", status(603, "P5", 1), depth.Report{Status: "arrived", Waypoint: "P5", Progress: new(1.0)}},
@@ -173,7 +181,7 @@ func TestReports(t *testing.T) {
 
 func TestServerIsKilledAndRestarted(t *testing.T) {
 	r := newRobot(t)
-	source, _ := r.open(depthOnly(), 2)
+	source, _ := r.open(depthOnly())
 	before, after := testFrame(64, 48, 1), testFrame(64, 48, 2)
 	r.publish(infoTopic, cameraInfo(before, "k"))
 	r.publish(imageTopic, imageMessage(before))
@@ -183,29 +191,18 @@ func TestServerIsKilledAndRestarted(t *testing.T) {
 	r.must(r.conn.CloseNow())
 	livetest.Problem(t, source, "is rosbridge_websocket running?")
 	r.down.Store(false)
-	r.accept(2)
+	r.accept(imageTopic)
 	r.publish(imageTopic, imageMessage(after))
 	livetest.Expect(t, source, after)
-	if health := source.Health(); health != (depth.Health{Received: 2}) {
+	if health := source.Health(); health != (depth.Health{Received: 2, Lag: health.Lag}) {
 		t.Errorf("health is %+v", health)
 	}
-}
-
-func TestSilentTopicIsAskedForAgain(t *testing.T) {
-	t.Parallel()
-	r := newRobot(t)
-	source, first := r.open(depthOnly(), 2)
-	again := r.subscription()
-	if diff := cmp.Diff(first[again["topic"].(string)], again); diff != "" {
-		t.Errorf("the second request would not replace the first:\n%s", diff)
-	}
-	livetest.Problem(t, source, "nothing comes on "+imageTopic)
 }
 
 func TestFloodLeavesTheNewestFrame(t *testing.T) {
 	const count = 200
 	r := newRobot(t)
-	source, _ := r.open(depthOnly(), 2)
+	source, _ := r.open(depthOnly())
 	r.answerPings()
 	f := testFrame(160, 120, 1)
 	r.publish(infoTopic, cameraInfo(f, "k"))
@@ -215,31 +212,6 @@ func TestFloodLeavesTheNewestFrame(t *testing.T) {
 	}
 	testenv.Eventually(t, "every frame is counted", func() bool { return source.Health().Received == count })
 	livetest.Expect(t, source, f)
-}
-
-func TestBacklogIsNotTakenForThePresent(t *testing.T) {
-	t.Parallel()
-	r := newRobot(t)
-	options := depthOnly()
-	options.MaxLag = 500 * time.Millisecond
-	source, _ := r.open(options, 2)
-	f := testFrame(64, 48, 1)
-	stamped := func(nanoseconds int) fields {
-		message := imageMessage(f)
-		message["header"] = fields{"stamp": fields{"secs": 4e9, "nsecs": nanoseconds}}
-		return message
-	}
-	r.publish(infoTopic, cameraInfo(f, "K"))
-	r.publish(imageTopic, stamped(0))
-	livetest.Expect(t, source, f)
-
-	// As behind a backlog, no ping is answered, and the next frame comes long after it was taken.
-	time.Sleep(2 * options.MaxLag)
-	r.down.Store(true)
-	r.publish(imageTopic, stamped(33e6))
-	if livetest.Problem(t, source, "rosbridge at "); source.Health().Received != 1 {
-		t.Errorf("the late frame passed: %+v", source.Health())
-	}
 }
 
 func TestOptionsAndURL(t *testing.T) {

@@ -56,13 +56,18 @@ func (r *robot) must(err error) {
 }
 
 // open connects a source, and returns its subscriptions by topic.
-func (r *robot) open(options rosbridge.Options, count int) (depth.LiveSource, map[string]fields) {
+func (r *robot) open(options rosbridge.Options) (depth.LiveSource, map[string]fields) {
 	r.t.Helper()
 	source := livetest.Opened(r.t)(rosbridge.Open(r.url, options, depth.Calibration{}))
-	return source, r.accept(count)
+	last := options.Image
+	for _, sensor := range options.Sensors {
+		last = sensor.Topic
+	}
+	return source, r.accept(last)
 }
 
-func (r *robot) accept(count int) map[string]fields {
+// accept takes a connection, and its subscriptions up to that of the last sensor.
+func (r *robot) accept(last string) map[string]fields {
 	r.t.Helper()
 	select {
 	case conn := <-r.accepted:
@@ -72,7 +77,7 @@ func (r *robot) accept(count int) map[string]fields {
 		r.t.Fatal("nobody connected")
 	}
 	subscriptions := make(map[string]fields)
-	for len(subscriptions) < count {
+	for subscriptions[last] == nil {
 		operation := r.subscription()
 		subscriptions[operation["topic"].(string)] = operation
 	}
@@ -85,7 +90,7 @@ func (r *robot) subscription() (operation fields) {
 	r.must(wsjson.Read(r.t.Context(), r.conn, &operation))
 	allowed := []string{"op", "id", "topic", "type", "throttle_rate", "queue_length", "fragment_size", "compression"}
 	unknown := slices.DeleteFunc(slices.Collect(maps.Keys(operation)), func(key string) bool { return slices.Contains(allowed, key) })
-	if operation["op"] != "subscribe" || len(unknown) > 0 || operation["queue_length"] != 1.0 {
+	if operation["op"] != "subscribe" || len(unknown) > 0 || operation["queue_length"].(float64) < 1 {
 		r.t.Fatalf("the client sent %v", operation)
 	}
 	return operation

@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"net/url"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,55 +18,65 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/internal/redial"
-	"github.com/depthwatch/depthwatch/depth/ros"
+	"github.com/depthwatch/depthwatch/depth/internal/topics"
 )
 
-const (
-	pingInterval = 250 * time.Millisecond
-	// timeout ends a connection that cannot be made, or over which nothing at all comes.
-	timeout = 10 * time.Second
-)
+// timeout ends a connection that cannot be made, or over which nothing at all comes.
+const timeout = 10 * time.Second
 
 // A bridge is what outlasts a connection.
 type bridge struct {
+	name    string // for messages
 	options Options
 	log     *slog.Logger
-	images  imageReader
-	camera  atomic.Pointer[camera]
+	plan    topics.Plan
+	live    *topics.Live
+
+	pacer     pacer           // the reader's
+	silentFor time.Duration   // how long a sensor may be silent before the connection is made anew
+	needsJSON map[string]bool // by topic, once JSON was tried; under the session's lock
 }
 
-// camera is what the last CameraInfo gave.
-type camera struct {
-	intrinsics depth.Intrinsics
-	err        error
-}
-
-func newBridge(options Options, calibration depth.Calibration) *bridge {
-	options.CameraInfo = options.cameraInfoTopic()
-	b := &bridge{options: options, log: cmp.Or(options.Logger, slog.New(slog.DiscardHandler)), images: imageReader{calibration: calibration}}
-	b.camera.Store(&camera{err: fmt.Errorf("nothing has come on %s: check rosbridge.camera_info", options.CameraInfo)})
+func newBridge(name string, options Options, calibration depth.Calibration) *bridge {
+	request := options.request()
+	b := &bridge{
+		name: name, options: options, log: cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
+		plan: topics.Assume(request), live: topics.NewLive(request, calibration, options.Logger),
+		pacer: newPacer(options), silentFor: leastSilence, needsJSON: map[string]bool{},
+	}
+	b.live.Follow(b.plan)
 	return b
 }
 
-// A session is one connection. One goroutine empties the socket as fast as it fills, and another
-// decodes only the newest frame, so that a backlog never forms on this side.
+// A session is one connection. One goroutine empties the socket as fast as it fills, and one for each
+// sensor decodes only its newest message, so that a backlog never forms on this side.
 type session struct {
 	*bridge
-	conn          *websocket.Conn
-	mailbox       *depth.Mailbox
+	conn    *websocket.Conn
+	mailbox *depth.Mailbox
+
+	mu            sync.Mutex
 	subscriptions []*subscription
+	cameraCame    bool          // a camera has been heard for the first time
+	changed       chan struct{} // a subscription has
 
-	newest chan waitingImage
-	spare  chan *bytes.Buffer
-	joiner fragments
-
-	heard    atomic.Pointer[time.Time] // when anything last came
-	caughtUp atomic.Pointer[time.Time] // all that the server wrote before this has come
+	decoders       map[string]*decoder // by topic
+	spare          chan *bytes.Buffer
+	joiner         fragments
+	link           link
+	receivingSince atomic.Pointer[time.Time] // nil between messages
 }
 
-type waitingImage struct {
-	message
-	buffer *bytes.Buffer // that the message lies in
+// A decoder is one sensor's.
+type decoder struct {
+	newest chan waiting
+	pixels []byte
+}
+
+type waiting struct {
+	topics.Message
+	capture depth.Capture
+	buffer  *bytes.Buffer // that the message lies in
 }
 
 func (b *bridge) session(ctx context.Context, address string, mailbox *depth.Mailbox) error {
@@ -82,24 +93,30 @@ func (b *bridge) session(ctx context.Context, address string, mailbox *depth.Mai
 	conn.SetReadLimit(maxMessageSize)
 	s := b.newSession(conn, mailbox)
 	group, ctx := errgroup.WithContext(ctx)
-	for _, task := range []func(context.Context) error{s.read, s.decodeImages, s.subscribe, s.ping} {
-		group.Go(func() error { return task(ctx) })
+	group.Go(func() error { return s.read(ctx) })
+	group.Go(func() error { return s.subscribe(ctx) })
+	group.Go(func() error { return s.link.ping(ctx, conn) })
+	for _, d := range s.decoders {
+		group.Go(func() error { return s.decode(ctx, d) })
 	}
 	return group.Wait()
 }
 
 func (b *bridge) newSession(conn *websocket.Conn, mailbox *depth.Mailbox) *session {
 	s := &session{
-		bridge: b, conn: conn, mailbox: mailbox, subscriptions: b.options.subscriptions(),
-		newest: make(chan waitingImage, 1),
-		spare:  make(chan *bytes.Buffer, 3), // one being read, one waiting, one being decoded
+		bridge: b, conn: conn, mailbox: mailbox, subscriptions: b.newSubscriptions(), changed: make(chan struct{}, 1),
+		decoders: map[string]*decoder{},
+		spare:    make(chan *bytes.Buffer, 1+2*len(b.plan.Sensors)), // one being read; for each sensor one waiting and one being decoded
 	}
 	for range cap(s.spare) {
 		s.spare <- new(bytes.Buffer)
 	}
-	now := time.Now()
-	s.heard.Store(&now)
-	s.caughtUp.Store(&now)
+	for _, sensor := range b.plan.Sensors {
+		s.decoders[sensor.Topic] = &decoder{newest: make(chan waiting, 1)}
+	}
+	mailbox.SetMaxLag(b.options.MaxLag)
+	b.live.Reconnected()
+	s.link.heard.Store(new(time.Now()))
 	return s
 }
 
@@ -108,148 +125,102 @@ func (s *session) read(ctx context.Context) error {
 		buffer := <-s.spare
 		buffer.Reset()
 		kind, body, err := s.conn.Reader(ctx)
+		began := time.Now()
 		if err == nil {
-			_, err = io.Copy(buffer, body)
+			s.receivingSince.Store(&began)
+			_, err = io.Copy(buffer, s.link.watch(body))
+			s.receivingSince.Store(nil)
 		}
 		if errors.Is(err, io.EOF) {
 			return errors.New("the server hung up")
 		} else if err != nil {
 			return fmt.Errorf("the connection was lost: %w", redial.Cause(err))
 		}
-		s.heard.Store(new(time.Now()))
-		s.dispatch(buffer, kind == websocket.MessageBinary)
-	}
-}
-
-// dispatch acts on the message in buffer. It gives the buffer back, or passes it on with an image.
-func (s *session) dispatch(buffer *bytes.Buffer, isCBOR bool) {
-	m, err := parseMessage(buffer.Bytes(), isCBOR)
-	if err == nil && m.Op == "fragment" {
-		var whole []byte
-		if whole, err = s.joiner.add(m); whole != nil {
-			m, err = parseMessage(whole, false)
-		}
-	}
-	switch {
-	case err != nil:
-		s.mailbox.Refuse(fmt.Errorf("a message from rosbridge is unreadable: %w", err))
-	case m.Op == "status":
-		s.log.Warn("rosbridge says", "message", fmt.Sprintf("%.300s", m.Msg))
-	case m.Op == "publish":
-		s.markHeard(m.Topic)
-		if m.Topic == s.options.Image {
-			s.offer(waitingImage{m, buffer})
-			return
-		}
-		s.takeSmall(m)
-	}
-	s.spare <- buffer
-}
-
-// offer puts an image in the place of any that still waits.
-func (s *session) offer(image waitingImage) {
-	select {
-	case overtaken := <-s.newest:
-		s.mailbox.Skip()
-		s.spare <- overtaken.buffer
-	default:
-	}
-	s.newest <- image
-}
-
-// takeSmall handles the other topics. Pose and status may share one.
-func (s *session) takeSmall(m message) {
-	put := func(topic string, report depth.Report, err error) {
-		if err != nil {
-			s.log.Warn("a message from rosbridge cannot be used", "topic", topic, "error", err)
-		}
-		if report != (depth.Report{}) {
-			s.mailbox.PutReport(report)
-		}
-	}
-	if m.Topic == s.options.CameraInfo {
-		var info ros.CameraInfo
-		var c camera
-		if c.err = m.unmarshal(&info); c.err == nil {
-			c.intrinsics, c.err = info.Intrinsics(s.options.Image)
-		}
-		s.camera.Store(&c)
-	}
-	if topic := s.options.Pose; topic != "" && m.Topic == topic {
-		report, err := poseReport(m)
-		put(topic, report, err)
-	}
-	if topic := s.options.Status.Topic; topic != "" && m.Topic == topic {
-		report, err := s.options.Status.report(m)
-		put(topic, report, err)
-	}
-}
-
-func (s *session) decodeImages(ctx context.Context) error {
-	var meter lagMeter
-	for {
-		select {
-		case image := <-s.newest:
-			err := s.takeImage(image.message, &meter)
-			s.spare <- image.buffer
-			if err != nil {
-				return err
-			}
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
-
-// takeImage fails only when the link lags. A frame that waited in the server's buffers would
-// otherwise arrive looking new. Two witnesses must agree: stamps alone also fall behind in a slow
-// simulation, and pings alone go unanswered by some relays.
-func (s *session) takeImage(m message, meter *lagMeter) error {
-	arrived := time.Now()
-	picture, stamp, err := s.images.read(m)
-	if err != nil {
-		s.mailbox.Refuse(err)
-		return nil
-	}
-	if lag := min(meter.add(stamp, arrived), arrived.Sub(*s.caughtUp.Load())); lag > s.options.MaxLag {
-		return fmt.Errorf("frames are over %s late, so the link is too slow for them: raise rosbridge.throttle, or use the compressedDepth topic", s.options.MaxLag)
-	}
-	s.mailbox.PutFrame(func(f *depth.Frame) error {
-		camera := s.camera.Load()
-		err := s.images.decode(f, picture, camera.intrinsics)
-		if errors.Is(err, depth.ErrNoIntrinsics) && camera.err != nil {
-			return fmt.Errorf("%w (%w)", err, camera.err)
-		}
-		return err
-	})
-	return nil
-}
-
-// ping finds a dead link, and measures the backlog: the answer waits behind all that was written before it.
-func (s *session) ping(ctx context.Context) error {
-	for {
-		sent := time.Now()
-		waiting, cancel := context.WithTimeout(ctx, timeout)
-		err := s.conn.Ping(waiting)
-		cancel()
-		switch {
-		case err == nil:
-			s.caughtUp.Store(&sent)
-			s.heard.Store(new(time.Now()))
-		case time.Since(*s.heard.Load()) >= timeout:
-			return fmt.Errorf("the server has been silent for %s", timeout)
-		}
-		if err := sleep(ctx, pingInterval); err != nil {
+		if err := s.dispatch(buffer, kind == websocket.MessageBinary, began); err != nil {
 			return err
 		}
 	}
 }
 
-func sleep(ctx context.Context, pause time.Duration) error {
+// dispatch acts on the message in buffer, whose first byte came at a time. It gives the buffer back,
+// or passes it on with a sensor's message. It fails only when the connection should be made anew.
+func (s *session) dispatch(buffer *bytes.Buffer, isCBOR bool, began time.Time) error {
+	m, err := parseMessage(buffer.Bytes(), isCBOR)
+	if m.began = began; err == nil && m.Op == "fragment" {
+		m, err = s.joiner.add(m)
+	}
+	switch {
+	case err != nil:
+		s.mailbox.Refuse(fmt.Errorf("a message from rosbridge is unreadable: %w", err))
+	case m.Op == "status":
+		s.live.Warn("", fmt.Errorf("rosbridge says %s", m.Msg))
+	case m.Op == "publish":
+		s.heardOn(m)
+		if d := s.decoders[m.Topic]; d != nil {
+			return s.offer(d, m, buffer)
+		}
+		s.takeSmall(m)
+	}
+	s.spare <- buffer
+	return nil
+}
+
+// offer puts a sensor's message in the place of any that still waits.
+func (s *session) offer(d *decoder, m message, buffer *bytes.Buffer) error {
+	typed := m.typed(&d.pixels)
+	capture, _ := s.live.Take(s.mailbox, typed, s.dater(m))
 	select {
-	case <-time.After(pause):
+	case overtaken := <-d.newest:
+		s.live.Slot(s.mailbox, m.Topic).Skip()
+		s.spare <- overtaken.buffer
+	default:
+	}
+	d.newest <- waiting{typed, capture, buffer}
+	if capture.Slept || capture.Frozen || topics.NamesScan(m.Topic) && len(s.decoders) > 1 {
 		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+	}
+	before := s.pacer.throttle
+	if s.pacer.frame(time.Now(), capture.Queued, time.Since(m.began)) {
+		return fmt.Errorf("frames are over %s late, so the link is too slow for them: use the compressedDepth topic. "+
+			"If their stamps are a simulation's, set use_sim_time", s.options.MaxLag)
+	}
+	if s.pacer.throttle != before {
+		s.log.Info("fitting the rate of frames to the link", "throttle", s.pacer.throttle)
+		s.setThrottle(s.pacer.throttle)
+	}
+	return nil
+}
+
+// takeSmall handles the other topics. Pose and status may share one.
+func (s *session) takeSmall(m message) {
+	s.live.Take(s.mailbox, m.typed(new([]byte)), s.dater(m))
+	if topic := s.options.Status.Topic; topic == "" || m.Topic != topic {
+		return
+	}
+	report, err := s.options.Status.report(m)
+	if err != nil {
+		s.live.Warn(m.Topic, err)
+	}
+	if report != (depth.Report{}) {
+		report.Time = s.dater(m)("", time.Time{}).Time
+		s.mailbox.PutReport(report)
+	}
+}
+
+func (s *session) dater(m message) topics.Dater {
+	return func(series string, stamp time.Time) depth.Capture {
+		return s.link.date(s.mailbox.Clock(), series, stamp, m.began, s.decoders[m.Topic] != nil || m.Topic == "/tf" || m.Topic == "/odom")
+	}
+}
+
+func (s *session) decode(ctx context.Context, d *decoder) error {
+	for {
+		select {
+		case w := <-d.newest:
+			s.live.Put(s.mailbox, w.Message, w.capture)
+			s.spare <- w.buffer
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
 }

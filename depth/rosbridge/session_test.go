@@ -14,37 +14,19 @@ import (
 	"github.com/depthwatch/depthwatch/depth/internal/livetest"
 )
 
-func TestLagMeter(t *testing.T) {
-	var meter lagMeter
-	for _, frame := range []struct{ stamp, arrived, want int64 }{ // in milliseconds
-		{9000, 1000, 0},
-		{9100, 1400, 300},
-		{9200, 1800, 600},
-		{9900, 1900, 0},   // caught up
-		{20000, 12000, 0}, // after a pause at the camera
-		{5e12, 12100, 0},  // its clock jumps ahead
-		{100, 12200, 0},   // and back
-		{100, 15000, 0},   // and stands still
-	} {
-		if got := meter.add(time.UnixMilli(frame.stamp), time.UnixMilli(frame.arrived)); got.Milliseconds() != frame.want {
-			t.Errorf("%+v has a lag of %s", frame, got)
-		}
-	}
-}
-
 // offline returns a session without a connection, and a function that hands it one message.
 func offline() (*session, func(data []byte, isCBOR bool)) {
 	options := Options{Image: "i", CameraInfo: "c", Pose: "p", Status: Status{Topic: "s", Waypoint: "a.0", Status: "b", Progress: "c"}, MaxLag: time.Hour}
-	s := newBridge(options, depth.Calibration{}).newSession(nil, depth.NewMailbox())
+	s := newBridge("", options, depth.Calibration{}).newSession(nil, depth.NewMailbox())
 	return s, func(data []byte, isCBOR bool) {
 		buffer := <-s.spare
 		buffer.Reset()
 		buffer.Write(data)
-		s.dispatch(buffer, isCBOR)
-		if len(s.newest) > 0 {
-			image := <-s.newest
-			_ = s.takeImage(image.message, new(lagMeter)) // a first frame has no lag
-			s.spare <- image.buffer
+		_ = s.dispatch(buffer, isCBOR, time.Now()) // nothing is an hour late
+		if newest := s.decoders["i"].newest; len(newest) > 0 {
+			w := <-newest
+			s.live.Put(s.mailbox, w.Message, w.capture)
+			s.spare <- w.buffer
 		}
 	}
 }
@@ -55,6 +37,9 @@ func FuzzMessages(f *testing.F) {
 		`{"op":"publish","topic":"i","msg":{"header":{"stamp":{"secs":1}},"width":2,"height":1,"step":4,"encoding":"16UC1","data":"AQIDBA=="}}`,
 		`{"op":"publish","topic":"i","msg":{"format":"16UC1; compressedDepth rvl","data":"AAAAAAAAAAAAAAAAAgAAAAEAAAAAACIC"}}`,
 		`{"op":"publish","topic":"p","msg":{"pose":{"position":{"x":1,"y":2},"orientation":{"w":1}}}}`,
+		`{"op":"publish","topic":"/tf","msg":{"transforms":[{"header":{"frame_id":"odom"},"child_frame_id":"base_link","transform":{"rotation":{"w":1}}}]}}`,
+		`{"op":"publish","topic":"i","msg":{"angle_min":0,"angle_increment":0.1,"range_max":9,"ranges":[1,null]}}`,
+		`{"op":"publish","topic":"i","msg":{"width":2,"height":2,"point_step":4,"fields":[{"name":"x","datatype":7}],"data":"AQIDBA=="}}`,
 		`{"op":"publish","topic":"s","msg":{"a":["hall"],"b":601,"c":0.5}}`,
 		`{"op":"fragment","id":1,"data":"{\"op\":\"status\",\"msg\":\"no\"}","num":0,"total":1}`,
 	} {
@@ -92,7 +77,7 @@ func BenchmarkFrame(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			data, err := marshal(operation)
 			s, receive := offline()
-			s.camera.Store(&camera{intrinsics: f.Intrinsics})
+			receive([]byte(`{"op":"publish","topic":"c","msg":{"width":848,"height":480,"K":[424,0,424,0,424,240,0,0,1]}}`), false)
 			b.ReportAllocs()
 			for b.Loop() {
 				receive(data, name == "cbor")

@@ -76,7 +76,7 @@ func Assume(request Request) Plan {
 	plan := Plan{TF: []string{"/tf_static", "/tf"}}
 	for _, sensor := range append([]ros.Sensor{{Topic: request.Image}}, request.Sensors...) {
 		s := Sensor{Sensor: sensor}
-		if !says(path.Base(sensor.Topic), "scan", "points", "cloud") {
+		if !NamesScan(sensor.Topic) && !says(path.Base(sensor.Topic), "points", "cloud") {
 			s.CameraInfo = path.Join(path.Dir(ros.BaseTopic(sensor.Topic)), "camera_info")
 		}
 		plan.Sensors = append(plan.Sensors, s)
@@ -84,6 +84,7 @@ func Assume(request Request) Plan {
 	plan.Sensors[0].CameraInfo = cmp.Or(request.CameraInfo, plan.Sensors[0].CameraInfo)
 	switch request.Pose {
 	case None:
+		plan.TF = plan.TF[:1]
 	case "":
 		plan.Poses = []string{"/odom", "/amcl_pose"}
 	default:
@@ -94,6 +95,9 @@ func Assume(request Request) Plan {
 	}
 	return plan
 }
+
+// NamesScan reports whether a topic is a planar lidar's, by its name.
+func NamesScan(topic string) bool { return says(path.Base(topic), "scan", "laser") }
 
 // stream is a topic of images, clouds or scans, as its first message shows it.
 type stream struct {

@@ -2,48 +2,13 @@ package rosbridge
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/depthwatch/depthwatch/depth"
-	"github.com/depthwatch/depthwatch/depth/internal/tf"
-	"github.com/depthwatch/depthwatch/depth/ros"
 )
-
-// anyPose fits each of the pose messages, which nest a Pose to different depths. Its numbers are
-// pointers because rosbridge sends NaN as null, which must not read as the map's origin.
-type anyPose struct {
-	X           *float64        `json:"x"`
-	Y           *float64        `json:"y"`
-	Theta       *float64        `json:"theta"`
-	Position    *anyPose        `json:"position"`
-	Orientation *ros.Quaternion `json:"orientation"`
-	Pose        *anyPose        `json:"pose"`
-}
-
-func poseReport(m message) (depth.Report, error) {
-	p := new(anyPose)
-	if err := m.unmarshal(p); err != nil {
-		return depth.Report{}, err
-	}
-	for p.Pose != nil {
-		p = p.Pose
-	}
-	var pose depth.Pose
-	switch at := p.Position; {
-	case p.X != nil && p.Y != nil && p.Theta != nil:
-		pose = depth.Pose{X: *p.X, Y: *p.Y, Theta: *p.Theta}
-	case at != nil && at.X != nil && at.Y != nil && p.Orientation != nil && *p.Orientation != ros.Quaternion{}:
-		t, _ := tf.From(ros.Transform{Translation: ros.Point{X: ros.Number(*at.X), Y: ros.Number(*at.Y)}, Rotation: *p.Orientation})
-		pose = t.Pose()
-	default:
-		return depth.Report{}, errors.New("it holds no pose: rosbridge.pose takes Pose2D, Pose, PoseStamped, PoseWithCovarianceStamped or Odometry")
-	}
-	return valid(depth.Report{Pose: &pose}, nil)
-}
 
 // valid passes a report and its fault on, unless the report is impossible.
 func valid(report depth.Report, fault error) (depth.Report, error) {
