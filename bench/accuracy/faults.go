@@ -53,8 +53,11 @@ func (b Bounds) faultsOf(summary *summarize.Summary, stopDistance float64) (faul
 
 // phantom describes the first listed obstacle that is near nothing real in any of the recent instants.
 // A drop must be near a pit. It returns the empty string if all are real.
-func phantom(obstacles []summarize.Obstacle, recent []instant, front depth.Pose, body sim.Body) string {
+func (b Bounds) phantom(obstacles []summarize.Obstacle, recent []instant, front depth.Pose, body sim.Body) string {
 	for _, o := range obstacles {
+		if o.Type == summarize.Unknown && o.Direction == summarize.InTheWay && b.Visible < b.Least && o.Distance >= leastAllowed(b.Visible) && o.Distance <= b.Least {
+			continue // it stands for the stretch that cannot be seen
+		}
 		place := sim.Ahead(depth.Pose{X: front.X, Y: front.Y, Theta: front.Theta + o.Bearing*math.Pi/180}, o.Distance)
 		explains := func(t sim.Thing) bool {
 			return !t.Ground && t.Bottom < front.Z+body.Height+placeMargin && (o.Type != summarize.Drop || t.Shape == sim.Pit) &&

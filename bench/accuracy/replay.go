@@ -193,7 +193,7 @@ func (r replay) playScript(s *script, poses []poseKind, renderer *sim.Renderer, 
 				Scene: r.scene.name, Poses: l.name, Run: r.run, Frame: frame, Front: front, Truth: truth,
 				Ahead: summary.Ahead, Decision: summary.Decision, Sentence: summary.Sentence.String(),
 				Faults:  truth.faultsOf(summary, s.Options.StopDistance),
-				Phantom: phantom(summary.Obstacles, instants[max(frame-walkerFrames, 0):frame+1], front, body),
+				Phantom: truth.phantom(summary.Obstacles, instants[max(frame-walkerFrames, 0):frame+1], front, body),
 			}
 			if m.Phantom != "" {
 				m.Faults = append(m.Faults, NotThere)

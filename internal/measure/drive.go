@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/depthwatch/depthwatch/bench/accuracy"
@@ -118,7 +119,7 @@ type run struct {
 }
 
 func (r run) WriteText(w io.Writer) error {
-	lines := append(r.Things, r.Setting)
+	lines := slices.Concat(r.Things, []string{r.Setting})
 	for _, m := range r.Frames {
 		if m.Frame == 0 {
 			lines = append(lines, "", "Poses: "+m.Poses)
