@@ -60,6 +60,7 @@ type Clock struct {
 
 // A topic is one series of stamps. A delay is an arrival less its stamp: the transit and the clocks' difference.
 type topic struct {
+	small            bool // its readings take no time to send
 	stamp            time.Time
 	spacing          time.Duration // between the last two stamps that advanced
 	heard, advanced  time.Duration // when the last reading came, and the last with a new stamp
@@ -85,10 +86,15 @@ type step struct {
 // Date returns the capture of a reading that was stamped by the sender and has arrived. A topic is any
 // name for readings whose stamps come in order. A zero stamp, in Go's sense or Unix's, is none.
 func (c *Clock) Date(name string, stamp, arrived time.Time) Capture {
+	return c.date(name, stamp, arrived, false)
+}
+
+func (c *Clock) date(name string, stamp, arrived time.Time, small bool) Capture {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var capture Capture
 	if t := c.topic(name, stamp, arrived); t != nil {
+		t.small = small
 		capture = c.measure(t, stamp, arrived)
 	}
 	if waited := c.pauses.waited(arrived); waited > 0 {
@@ -272,7 +278,7 @@ func (c *Clock) try(t *topic, delay, now time.Duration) {
 }
 
 // mayFillLink reports whether the readings are so far apart that each could take that long to send.
-func (t *topic) mayFillLink(lag time.Duration) bool { return 4*t.spacing > lag }
+func (t *topic) mayFillLink(lag time.Duration) bool { return !t.small && 4*t.spacing > lag }
 
 // behindOthers returns how much longer a topic's promptest readings took than those of any other.
 func (c *Clock) behindOthers(t *topic, now time.Duration, agrees bool) time.Duration {

@@ -149,6 +149,6 @@ func (r Report) Dated(clock *Clock, arrived time.Time) Report {
 	} else if r.Pose != nil {
 		topic = "report of pose"
 	}
-	r.Time, r.Stamp = clock.Date(topic, r.Stamp.Time(), arrived).Time, 0
+	r.Time, r.Stamp = clock.date(topic, r.Stamp.Time(), arrived, true).Time, 0
 	return r
 }

@@ -57,6 +57,7 @@ func (c *child) run(ctx context.Context, mailbox *depth.Mailbox) error {
 }
 
 func (c *child) relay(messages *os.File, mailbox *depth.Mailbox) error {
+	feed := redial.NewFeed(mailbox)
 	var next depth.Frame
 	for {
 		if err := messages.SetReadDeadline(time.Now().Add(c.timeout)); err != nil {
@@ -65,14 +66,15 @@ func (c *child) relay(messages *os.File, mailbox *depth.Mailbox) error {
 		if err := wire.ReadFrame(messages, &next); err != nil {
 			return err
 		}
-		mailbox.PutFrame(func(f *depth.Frame) error {
-			next.Time = f.Time
+		if err := feed.Put(next.Time, func(f *depth.Frame) error {
 			*f, next = next, depth.Frame{Pix: f.Pix} // swaps the two buffers
 			if err := c.calibration.Complete(f); err != nil {
 				return err
 			}
 			return c.scene.Check(f)
-		})
+		}); err != nil {
+			return err
+		}
 	}
 }
 

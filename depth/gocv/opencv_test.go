@@ -158,6 +158,10 @@ func TestV4L2(t *testing.T) {
 			}
 		})
 	}
+	t.Run("timestamps that stand still", func(t *testing.T) {
+		options := realChild(t, fmt.Sprintf("export LD_PRELOAD='%s' MOCK_FORMATS='Y16 ' MOCK_TIME=7200", driver))
+		livetest.Problem(t, open(t, node, options), "stand still")
+	})
 }
 
 func TestChildIsRestartedAndStopped(t *testing.T) {

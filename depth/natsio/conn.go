@@ -2,6 +2,7 @@ package natsio
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -39,11 +40,13 @@ type Conn struct {
 	embedded *server.Server // nil for an outside server
 	url      string
 	prefix   string // of the entity's subjects
+	id       string // tells its frames from another publisher's
 	maxLag   time.Duration
 	log      *slog.Logger
 
 	// problem is kept here because the client's own state is locked while a write is stuck.
 	problem   atomic.Pointer[error]
+	toldTime  sync.Map // by sensor, when its clock subject was last published to
 	summaries chan []byte
 	closed    chan struct{}
 	closeOnce sync.Once
@@ -71,6 +74,7 @@ func connect(options Options, entity string, extra ...nats.Option) (*Conn, error
 	c := &Conn{
 		url:       hosts,
 		prefix:    "depthwatch." + entity + ".",
+		id:        rand.Text()[:8],
 		maxLag:    options.MaxLag,
 		log:       cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
 		summaries: make(chan []byte, maxWaitingSummaries),
@@ -87,6 +91,21 @@ func connect(options Options, entity string, extra ...nats.Option) (*Conn, error
 	}
 	c.sender.Go(c.sendSummaries)
 	return c, nil
+}
+
+// subject returns one of a sensor's subjects. The main camera's name is empty.
+func (c *Conn) subject(kind, sensor string) string {
+	if sensor == "" {
+		return c.prefix + kind
+	}
+	return c.prefix + kind + "." + sensor
+}
+
+func checkSensorName(name string) error {
+	if strings.ContainsFunc(name, escapesSubject) {
+		return fmt.Errorf("the sensor %q cannot be part of a NATS subject: use letters, digits, - and _", name)
+	}
+	return nil
 }
 
 func escapesSubject(r rune) bool {

@@ -194,7 +194,7 @@ func TestServerComesLateAndRestarts(t *testing.T) {
 		f := livetest.Frame(64, 48, round)
 		must(t, sender.PublishFrame(f))
 		livetest.Expect(t, source, f)
-		if health := source.Health(); health != (depth.Health{Received: round + 1}) {
+		if health := source.Health(); health != (depth.Health{Received: round + 1, Lag: health.Lag}) {
 			t.Errorf("health is %+v", health)
 		}
 		relay.To("")

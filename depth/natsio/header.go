@@ -2,11 +2,14 @@ package natsio
 
 import (
 	"cmp"
+	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -17,6 +20,7 @@ import (
 const (
 	framesSubject  = "frames"
 	cameraSubject  = "camera"
+	clockSubject   = "clock"
 	robotSubject   = "robot"
 	summarySubject = "summary"
 )
@@ -33,18 +37,48 @@ const (
 	lensHeader       = "Lens"
 	distortionHeader = "Distortion"
 	originHeader     = "Origin"
+	timeHeader       = "Time"
+	senderHeader     = "Sender"
+	placementHeader  = "Placement"
+	aboveHeader      = "Placement-Above"
+	anglesHeader     = "Angles"
+	limitsHeader     = "Limits"
 	topicHeader      = "Topic" // of a CameraInfo: the images' ROS topic, whose name tells whether they are rectified
 )
 
-func frameHeader(f *depth.Frame) nats.Header {
-	in := f.Intrinsics
-	h := nats.Header{
-		widthHeader:      {strconv.Itoa(f.Width)},
-		heightHeader:     {strconv.Itoa(f.Height)},
-		unitHeader:       {formatNumbers(f.Unit)},
-		intrinsicsHeader: {formatNumbers(in.Fx, in.Fy, in.Cx, in.Cy)},
-		originHeader:     {string(cmp.Or(f.Origin, depth.Camera))},
+// sensorHeader has what frames and scans share. One with no time is taken to be of the present.
+func sensorHeader(captured time.Time, origin depth.Origin, at depth.Placement) nats.Header {
+	h := timeHeaderOf(captured)
+	h.Set(originHeader, string(cmp.Or(origin, depth.Camera)))
+	if at.Known {
+		h.Set(placementHeader, formatNumbers(at.X, at.Y, at.Z, at.Yaw, at.Pitch, at.Roll))
 	}
+	if at.FromFloor {
+		h.Set(aboveHeader, "floor")
+	}
+	return h
+}
+
+func timeHeaderOf(t time.Time) nats.Header {
+	if t.IsZero() {
+		t = time.Now()
+	}
+	return nats.Header{timeHeader: {strconv.FormatFloat(float64(depth.UnixTimeOf(t)), 'f', 6, 64)}}
+}
+
+func scanHeader(s *depth.Scan) nats.Header {
+	h := sensorHeader(s.Time, s.Origin, s.Placement)
+	h.Set(anglesHeader, formatNumbers(s.AngleMin, s.AngleStep))
+	h.Set(limitsHeader, formatNumbers(s.RangeMin, min(s.RangeMax, math.MaxInt32)))
+	return h
+}
+
+func frameHeader(f *depth.Frame) nats.Header {
+	in, h := f.Intrinsics, sensorHeader(f.Time, f.Origin, f.Placement)
+	h.Set(widthHeader, strconv.Itoa(f.Width))
+	h.Set(heightHeader, strconv.Itoa(f.Height))
+	h.Set(unitHeader, formatNumbers(f.Unit))
+	h.Set(intrinsicsHeader, formatNumbers(in.Fx, in.Fy, in.Cx, in.Cy))
 	if f.Stride != f.Width {
 		h.Set(stepHeader, strconv.Itoa(2*f.Stride))
 	}
@@ -86,7 +120,7 @@ func (r *headerReader) text(name string) string {
 
 func (r *headerReader) refuse(name, rule string) {
 	if r.err == nil {
-		r.err = fmt.Errorf("the frame's %s header is %.60q: give %s", name, r.text(name), rule)
+		r.err = fmt.Errorf("the %s header is %.60q: give %s", name, r.text(name), rule)
 	}
 }
 
@@ -126,6 +160,30 @@ func (r *headerReader) origin() depth.Origin {
 		r.refuse(originHeader, "camera, recording or simulator")
 	}
 	return cmp.Or(origin, depth.Camera)
+}
+
+// time leaves a faulty value out of its error, as that would be another with every frame.
+func (r *headerReader) time() time.Time {
+	text := r.text(timeHeader)
+	seconds, err := strconv.ParseFloat(cmp.Or(text, "0"), 64)
+	if stamp := depth.UnixTime(seconds); err == nil && stamp.Validate() == nil {
+		return stamp.Time()
+	}
+	r.err = cmp.Or(r.err, errors.New("the Time header must be Unix seconds with a decimal point, not milliseconds, nanoseconds or a date"))
+	return time.Time{}
+}
+
+func (r *headerReader) placement() depth.Placement {
+	var v [6]float64
+	r.numbers(placementHeader, "x,y,z,yaw,pitch,roll in metres and degrees", len(v), v[:])
+	above := strings.ToLower(r.text(aboveHeader))
+	if above != "" && above != "base" && above != "floor" {
+		r.refuse(aboveHeader, "base or floor")
+	}
+	if r.text(placementHeader) == "" {
+		return depth.Placement{}
+	}
+	return depth.Placement{Known: true, X: v[0], Y: v[1], Z: v[2], Yaw: v[3], Pitch: v[4], Roll: v[5], FromFloor: above == "floor"}
 }
 
 func (r *headerReader) unit() float64 {
@@ -169,4 +227,25 @@ func (r *headerReader) pixels(data []byte) (depth.Raw, error) {
 		return raw, fmt.Errorf("a frame of %dx%d has %d bytes where %d are expected: check its Width, Height, Encoding and Step headers", raw.Width, raw.Height, len(data), want)
 	}
 	return raw, nil
+}
+
+// ranges reads a payload of raw ranges into s.
+func (r *headerReader) ranges(s *depth.Scan, data []byte) error {
+	var angles, limits [2]float64
+	r.numbers(anglesHeader, "the first beam's angle and the step to the next, in radians", len(angles), angles[:])
+	if r.numbers(limitsHeader, "min,max in metres", len(limits), limits[:]); r.text(limitsHeader) == "" {
+		r.refuse(limitsHeader, "min,max in metres")
+	}
+	if r.err != nil {
+		return r.err
+	}
+	if len(data)%4 != 0 || len(data) > 4*depth.MaxBeams {
+		return fmt.Errorf("a scan of %d bytes is refused: send up to %d ranges as 32-bit floats", len(data), depth.MaxBeams)
+	}
+	s.AngleMin, s.AngleStep, s.RangeMin, s.RangeMax = angles[0], angles[1], limits[0], limits[1]
+	s.Ranges = slices.Grow(s.Ranges[:0], len(data)/4)[:len(data)/4]
+	if _, err := binary.Decode(data, binary.LittleEndian, s.Ranges); err != nil {
+		return err
+	}
+	return s.Validate()
 }

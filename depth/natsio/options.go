@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/depthwatch/depthwatch/depth"
 )
 
 // Options names a NATS server and how to sign in to it.
@@ -41,8 +43,7 @@ type Options struct {
 	// KeyFile is the PEM key of CertFile.
 	KeyFile string `yaml:"key_file"`
 
-	// MaxLag is how long frames may wait at an outside server, on a slow link, before they are refused.
-	// Zero takes them however late.
+	// MaxLag is how late frames may be, on a slow link, before they are refused. Zero takes them however late.
 	MaxLag time.Duration `yaml:"max_lag"`
 
 	// Logger hears of lost connections and refused reports. Nil discards them.
@@ -51,7 +52,7 @@ type Options struct {
 
 // DefaultOptions embeds a server on loopback, at the usual NATS port.
 func DefaultOptions() Options {
-	return Options{Listen: "127.0.0.1:4222", MaxLag: time.Second}
+	return Options{Listen: "127.0.0.1:4222", MaxLag: depth.DefaultMaxLag}
 }
 
 // Validate reports the first setting that cannot work. It opens no file and never quotes a secret.

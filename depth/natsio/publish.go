@@ -2,9 +2,12 @@ package natsio
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -12,17 +15,18 @@ import (
 	"github.com/depthwatch/depthwatch/depth/internal/redial"
 )
 
-// PublishFrame sends a frame's pixels, calibration and origin. It waits while the server is slow.
-// While the server is away the frame is dropped, with an [ErrAway].
+// clockInterval is how often a sensor's publisher tells the time in a message too small to be held up.
+// Without that, a link that is slow from the first frame on would pass for a clock that is behind.
+const clockInterval = time.Second
+
+// PublishFrame sends a frame on its sensor's subject, with its time, calibration, placement and origin.
+// It returns once the server has it, so that frames never queue on a slow link: publish the newest
+// one next. While the server is away the frame is dropped, with an [ErrAway].
 func (c *Conn) PublishFrame(f *depth.Frame) error {
 	if err := f.Validate(); err != nil {
 		return err
 	}
-	err := c.publish(&nats.Msg{
-		Subject: c.prefix + framesSubject,
-		Header:  frameHeader(f),
-		Data:    depth.Bytes(f.Pix[:(f.Height-1)*f.Stride+f.Width]),
-	})
+	err := c.publishSensor(f.Sensor, frameHeader(f), depth.Bytes(f.Pix[:(f.Height-1)*f.Stride+f.Width]))
 	if errors.Is(err, nats.ErrMaxPayload) {
 		return fmt.Errorf("a %dx%d frame is %d bytes, and NATS at %s takes %d a message: put max_payload: 8MB in that server's configuration",
 			f.Width, f.Height, 2*f.Stride*f.Height, c.url, c.client.MaxPayload())
@@ -30,8 +34,39 @@ func (c *Conn) PublishFrame(f *depth.Frame) error {
 	return err
 }
 
-// PublishReport sends a robot report. While the server is away it is dropped, with an [ErrAway].
+// PublishScan is [Conn.PublishFrame] for a scan, which must name its sensor.
+func (c *Conn) PublishScan(s *depth.Scan) error {
+	if s.Sensor == "" {
+		return errors.New("a scan needs the name of its sensor")
+	}
+	data, err := binary.Append(nil, binary.LittleEndian, s.Ranges)
+	if err = cmp.Or(s.Validate(), err); err != nil {
+		return err
+	}
+	return c.publishSensor(s.Sensor, scanHeader(s), data)
+}
+
+func (c *Conn) publishSensor(name string, header nats.Header, data []byte) error {
+	if err := checkSensorName(name); err != nil {
+		return err
+	}
+	if told, ok := c.toldTime.Load(name); !ok || time.Since(told.(time.Time)) >= clockInterval {
+		if err := c.publish(&nats.Msg{Subject: c.subject(clockSubject, name), Header: timeHeaderOf(time.Now())}); err != nil {
+			return err
+		}
+		c.toldTime.Store(name, time.Now())
+	}
+	header.Set(senderHeader, c.id)
+	if err := c.publish(&nats.Msg{Subject: c.subject(framesSubject, name), Header: header, Data: data}); err != nil {
+		return err
+	}
+	return c.Flush()
+}
+
+// PublishReport sends a robot report, stamped with its Time or else the present. While the server is away
+// it is dropped, with an [ErrAway].
 func (c *Conn) PublishReport(report depth.Report) error {
+	report.Stamp = cmp.Or(report.Stamp, depth.UnixTimeOf(cmp.Or(report.Time, time.Now())))
 	if err := report.Validate(); err != nil {
 		return err
 	}

@@ -17,6 +17,8 @@ const (
 	maxPayload = 2*depth.MaxPixels + 64<<10
 	// maxPending bounds what waits for one subscriber, and so the memory and delay that a flood can cause.
 	maxPending = 3 * maxPayload / 2
+	// maxClients bounds the memory that clients can take while they have yet to sign in.
+	maxClients = 256
 )
 
 // Host gives the sidecar its connection: to the server at options.URL or, when that is empty, to an
@@ -29,7 +31,7 @@ func Host(options Options, entity, token string) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	options = Options{URL: localURL(embedded), Token: token, Logger: options.Logger}
+	options = Options{URL: localURL(embedded), Token: token, MaxLag: options.MaxLag, Logger: options.Logger}
 	conn, err := connect(options, entity, nats.InProcessServer(embedded))
 	if err != nil {
 		embedded.Shutdown()
@@ -57,6 +59,7 @@ func serve(options Options, token string) (*server.Server, error) {
 		AuthTimeout:     connectTimeout.Seconds(),
 		MaxPayload:      maxPayload,
 		MaxPending:      maxPending,
+		MaxConn:         maxClients,
 		NoSigs:          true,
 		NoSystemAccount: true,
 	})

@@ -1,17 +1,16 @@
 package natsio
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"sync"
-	"sync/atomic"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
 	"github.com/depthwatch/depthwatch/depth"
-	"github.com/depthwatch/depthwatch/depth/ros"
 )
 
 // hdFrameSize is more than a stock server lets through.
@@ -21,56 +20,75 @@ const hdFrameSize = 1280 * 720 * 2
 type source struct {
 	*depth.Mailbox
 	conn          *Conn
-	calibration   depth.Calibration
 	subscriptions []*nats.Subscription
 	backlog       backlog
-	scene         depth.SceneCheck
-	camera        atomic.Pointer[camera]
 
 	open    context.Context // ends with Close
 	stop    context.CancelFunc
 	workers sync.WaitGroup
 }
 
-// camera is what the last message on the camera subject gave.
-type camera struct {
-	intrinsics depth.Intrinsics
-	err        error
-}
-
-func (c *Conn) newSource(calibration depth.Calibration) *source {
-	s := &source{Mailbox: depth.NewMailbox(), conn: c, calibration: calibration}
-	s.open, s.stop = context.WithCancel(context.Background())
-	s.camera.Store(new(camera))
-	return s
-}
-
-// Open returns the frames and robot reports that are published for the entity.
+// Open returns the main camera's frames and the robot reports that are published for the entity.
 // Closing the source leaves the connection open.
 func (c *Conn) Open(calibration depth.Calibration) (depth.LiveSource, error) {
-	s := c.newSource(calibration)
-	silence := fmt.Errorf("no frame has been published to %s yet", c.prefix+framesSubject)
+	return c.OpenSensors(map[string]depth.Calibration{"": calibration})
+}
+
+// OpenReports returns the entity's robot reports alone, for a sidecar whose frames come another way.
+func (c *Conn) OpenReports() (depth.LiveSource, error) { return c.OpenSensors(nil) }
+
+// OpenSensors returns the robot reports, and the frames or scans of the sensors with these names. The
+// main camera's name is empty.
+func (c *Conn) OpenSensors(sensors map[string]depth.Calibration) (depth.LiveSource, error) {
+	s := &source{Mailbox: depth.NewMailbox(), conn: c}
+	s.SetMaxLag(c.maxLag)
+	s.open, s.stop = context.WithCancel(context.Background())
+	s.workers.Go(func() { s.Clock().Watch(s.open) })
+	if c.embedded == nil && c.maxLag > 0 && len(sensors) > 0 {
+		s.workers.Go(func() { s.backlog.watch(s.open, c) })
+	}
+	handlers := map[string]nats.MsgHandler{c.prefix + robotSubject: s.onReport}
+	for name, calibration := range sensors {
+		more, err := s.addSensor(name, calibration)
+		if err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
+		maps.Copy(handlers, more)
+	}
+	for subject, handler := range handlers {
+		subscription, err := c.client.Subscribe(subject, handler)
+		if err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
+		s.subscriptions = append(s.subscriptions, subscription)
+	}
+	// So that nothing published from now on is missed. A server that is away is told when it is back.
+	_ = c.Flush()
+	return s, nil
+}
+
+// addSensor returns the handlers of a sensor's subjects.
+func (s *source) addSensor(name string, calibration depth.Calibration) (map[string]nats.MsgHandler, error) {
+	c := s.conn
+	if err := checkSensorName(name); err != nil {
+		return nil, err
+	}
+	r := newReceiver(s, name, calibration)
+	silence := fmt.Errorf("no frame has been published to %s yet", r.subject)
 	if limit := c.client.MaxPayload(); c.Problem() == nil && limit < hdFrameSize {
 		silence = fmt.Errorf("%w; this server's max_payload of %d bytes is too small for 1280x720", silence, limit)
 	}
-	s.SetProblem(silence)
-	handlers := map[string]nats.MsgHandler{cameraSubject: s.onCamera, robotSubject: s.onReport}
+	r.slot.SetProblem(silence)
+	handlers := map[string]nats.MsgHandler{c.subject(cameraSubject, name): r.onCamera, c.subject(clockSubject, name): s.onClock}
 	if c.embedded != nil {
-		if err := s.tapFrames(); err != nil {
-			return nil, err
-		}
-		return s.subscribe(handlers)
+		return handlers, s.tap(r.subject, r.take)
 	}
-	if c.maxLag > 0 {
-		s.workers.Go(func() { s.backlog.watch(s.open, c) })
-	}
-	handlers[framesSubject] = s.onFrame
-	return s.subscribe(handlers)
+	handlers[r.subject] = r.onFrame
+	return handlers, nil
 }
 
-// tapFrames takes the frames from the embedded server, until the source is closed or the server stops.
-func (s *source) tapFrames() error {
-	subject := s.conn.prefix + framesSubject
+// tap takes a subject from the embedded server, until the source is closed or the server stops.
+func (s *source) tap(subject string, handle nats.MsgHandler) error {
 	t, err := s.conn.openTap(subject)
 	if err != nil {
 		return err
@@ -78,7 +96,7 @@ func (s *source) tapFrames() error {
 	s.workers.Go(func() {
 		// The server cuts off a subscriber that was long starved of CPU, and admits none once it has stopped.
 		for err := error(nil); err == nil; t, err = s.conn.openTap(subject) {
-			if _ = t.run(s.open, s.takeFrame); s.open.Err() != nil {
+			if _ = t.run(s.open, handle); s.open.Err() != nil {
 				return
 			}
 		}
@@ -86,58 +104,9 @@ func (s *source) tapFrames() error {
 	return nil
 }
 
-// OpenReports returns the entity's robot reports alone, for a sidecar whose frames come another way.
-func (c *Conn) OpenReports() (depth.LiveSource, error) {
-	s := c.newSource(depth.Calibration{})
-	return s.subscribe(map[string]nats.MsgHandler{robotSubject: s.onReport})
-}
-
-func (s *source) subscribe(handlers map[string]nats.MsgHandler) (depth.LiveSource, error) {
-	for subject, handler := range handlers {
-		subscription, err := s.conn.client.Subscribe(s.conn.prefix+subject, handler)
-		if err != nil {
-			return nil, errors.Join(err, s.Close())
-		}
-		s.subscriptions = append(s.subscriptions, subscription)
-	}
-	// So that nothing published from now on is missed. A server that is away is told when it is back.
-	_ = s.conn.Flush()
-	return s, nil
-}
-
-func (s *source) onFrame(message *nats.Msg) {
-	// NATS keeps the old and drops the new when its reader lags. The count includes this message.
-	if pending, _, _ := message.Sub.Pending(); pending > 1 {
-		s.Skip()
-	} else if err := s.backlog.check(s.conn.maxLag); err != nil {
-		s.Refuse(err)
-	} else {
-		s.takeFrame(message)
-	}
-}
-
-func (s *source) takeFrame(message *nats.Msg) {
-	s.PutFrame(func(f *depth.Frame) error {
-		camera := s.camera.Load()
-		err := decodeFrame(f, message, camera.intrinsics, s.calibration)
-		switch {
-		case errors.Is(err, depth.ErrNoIntrinsics):
-			return cmp.Or(camera.err, fmt.Errorf("%w; or send an Intrinsics header, or a CameraInfo to %s", err, s.conn.prefix+cameraSubject))
-		case err != nil:
-			return err
-		}
-		return s.scene.Check(f)
-	})
-}
-
-func (s *source) onCamera(message *nats.Msg) {
-	var info ros.CameraInfo
-	var c camera
-	if c.err = ros.Unmarshal(ros.CDR, message.Data, &info); c.err == nil {
-		headers := headerReader{header: message.Header}
-		c.intrinsics, c.err = info.Intrinsics(headers.text(topicHeader))
-	}
-	s.camera.Store(&c)
+func (s *source) onClock(message *nats.Msg) {
+	headers := headerReader{header: message.Header}
+	s.Clock().Date(message.Subject, headers.time(), time.Now())
 }
 
 // onReport also answers a sender that asks, since a refusal is otherwise seen only in the log.
@@ -155,8 +124,11 @@ func (s *source) onReport(message *nats.Msg) {
 }
 
 // Health implements [depth.LiveSource].
-func (s *source) Health() depth.Health {
-	health := s.Mailbox.Health()
+func (s *source) Health() depth.Health { return s.SensorHealth("") }
+
+// SensorHealth returns the health of the sensor with that name.
+func (s *source) SensorHealth(name string) depth.Health {
+	health := s.Mailbox.SensorHealth(name)
 	if err := s.conn.Problem(); err != nil {
 		health.Problem = err.Error()
 	}

@@ -30,7 +30,7 @@ func must(tb testing.TB, err error) {
 
 func host(tb testing.TB) *natsio.Conn {
 	tb.Helper()
-	conn, err := natsio.Host(natsio.Options{Listen: "127.0.0.1:0"}, "robot", token)
+	conn, err := natsio.Host(natsio.Options{Listen: "127.0.0.1:0", MaxLag: depth.DefaultMaxLag}, "robot", token)
 	must(tb, err)
 	tb.Cleanup(func() { conn.Close() })
 	return conn
@@ -48,7 +48,12 @@ func connect(tb testing.TB, options natsio.Options, entity string) *natsio.Conn 
 // stranger connects as a publisher in another language would.
 func stranger(tb testing.TB, sidecar *natsio.Conn) *nats.Conn {
 	tb.Helper()
-	client, err := nats.Connect(sidecar.URL(), nats.Token(token), nats.Timeout(time.Minute), nats.NoReconnect())
+	return strangerAt(tb, sidecar.URL())
+}
+
+func strangerAt(tb testing.TB, url string) *nats.Conn {
+	tb.Helper()
+	client, err := nats.Connect(url, nats.Token(token), nats.Timeout(time.Minute), nats.NoReconnect())
 	must(tb, err)
 	tb.Cleanup(client.Close)
 	return client
@@ -186,6 +191,11 @@ func TestBadFramesAreRefusedByName(t *testing.T) {
 		"the whole scene lies":       sized(pixels, "Unit", "1"),
 		"another image size":         sized(pixels, "Intrinsics", "50,50,64,48"),
 		"intrinsics are for 128x96":  sized(pixels, "Calibrated-Size", "128,96"),
+		"not milliseconds":           sized(pixels, "Time", "1798893859000"),
+		"x,y,z,yaw":                  sized(pixels, "Placement", "0,0,1"),
+		"32-bit floats":              frame(pixels[:7], "Angles", "0,0.1", "Limits", "0,10"),
+		"Limits header":              frame(pixels[:8], "Angles", "0,0.1"),
+		"name the lidar":             frame(pixels[:8], "Angles", "0,0.1", "Limits", "0,10"),
 		"camera, recording or simul": sized(pixels, "Origin", "replay"),
 	}
 	for problem, message := range tests {
@@ -212,7 +222,7 @@ func TestFloodLeavesTheNewestFrame(t *testing.T) {
 	for _, source := range []depth.LiveSource{inside, outside} {
 		testenv.Eventually(t, "every frame is counted", func() bool { return source.Health().Received == count })
 		livetest.Expect(t, source, f)
-		if health := source.Health(); health != (depth.Health{Received: count, Dropped: count - 1}) {
+		if health := source.Health(); health != (depth.Health{Received: count, Dropped: count - 1, Lag: health.Lag}) {
 			t.Errorf("health is %+v", health)
 		}
 	}

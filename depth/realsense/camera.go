@@ -13,10 +13,11 @@ import (
 )
 
 const (
-	// wait is the longest that a call for frames blocks, and so how long closing can take.
-	wait = 100 * time.Millisecond
-	// maxSilentWaits ends a session after five seconds without a frame, as when the cable is pulled.
-	maxSilentWaits = 50
+	// pollInterval is how often the library is asked for a frame. Its waiting call is of no use: once
+	// the cable is pulled, that blocks for up to 15 s, whatever its timeout.
+	pollInterval = 2 * time.Millisecond
+	// longestSilence ends a session.
+	longestSilence = 5 * time.Second
 )
 
 // A camera is a device by its serial number, any device, or a file.
@@ -26,6 +27,7 @@ type camera struct {
 	options      Options
 	calibration  depth.Calibration
 	scene        depth.SceneCheck
+	patience     time.Duration // with a camera that is silent
 }
 
 // stream is one session. Each has a new context, as an old one can miss a camera that came back.
@@ -56,20 +58,37 @@ func (c *camera) stream(ctx context.Context, mailbox *depth.Mailbox) error {
 	device := rs.profileDevice(profile, rs.e())
 	defer rs.deleteDevice(device)
 
-	for silent := 0; ctx.Err() == nil && rs.err() == nil; silent++ {
+	feed, last := redial.NewFeed(mailbox), time.Time{}
+	for heard := time.Now(); ctx.Err() == nil && rs.err() == nil; time.Sleep(pollInterval) {
 		var frames handle
 		switch {
-		case rs.waitForFrames(pipeline, &frames, uint32(wait.Milliseconds()), rs.e()) != 0:
-			mailbox.PutFrame(func(f *depth.Frame) error { return c.decode(f, frames) })
-			rs.releaseFrame(frames)
-			silent = 0
+		case rs.pollForFrames(pipeline, &frames, rs.e()) != 0:
+			stamp := c.stamp(frames)
+			if stamp.Before(last) { // the library keeps the order, so the camera's counter has wrapped or the clock was set
+				feed = redial.NewFeed(mailbox)
+			}
+			heard, last = time.Now(), stamp
+			err := feed.Put(stamp, func(f *depth.Frame) error { return c.decode(f, frames) })
+			if rs.releaseFrame(frames); err != nil {
+				return err
+			}
 		case c.file != "" && !c.options.Loop && rs.playbackStatus(device, rs.e()) == playbackStopped:
 			return redial.ErrEnded
-		case silent == maxSilentWaits:
+		case time.Since(heard) > c.patience:
 			return errors.New("the RealSense camera has stopped sending: check its cable and power")
 		}
 	}
 	return errors.Join(ctx.Err(), rs.err())
+}
+
+// stamp returns the timestamp of a set of frames. A file has none: it may be decoded more slowly than it was recorded.
+func (c *camera) stamp(frames handle) time.Time {
+	rs := &calls{sdk: c.sdk}
+	milliseconds := rs.frameTime(frames, rs.e())
+	if rs.err() != nil || c.file != "" {
+		return time.Time{}
+	}
+	return depth.UnixTime(milliseconds / 1000).Time()
 }
 
 // choose names the device and its depth stream in config.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
@@ -21,6 +22,7 @@ type bus struct {
 	serials []string
 	refusal string // the library's error when the stream is started
 	frame   *depth.Frame
+	stamp   func() time.Time
 
 	chosen string
 	mode   [3]int32
@@ -62,8 +64,7 @@ func (b *bus) sdk() *sdk {
 			return made()
 		},
 		profileDevice: func(handle, *handle) handle { return made() },
-		waitForFrames: func(_ handle, frames *handle, _ uint32, _ *handle) int32 {
-			time.Sleep(time.Millisecond)
+		pollForFrames: func(_ handle, frames *handle, _ *handle) int32 {
 			if !slices.Contains(b.serials, b.chosen) {
 				return 0
 			}
@@ -73,6 +74,7 @@ func (b *bus) sdk() *sdk {
 		extractFrame: func(handle, int32, *handle) handle { return made() },
 		frameData:    func(handle, *handle) *byte { return &depth.Bytes(b.frame.Pix)[0] },
 		frameSize:    func(handle, *handle) int32 { return int32(2 * len(b.frame.Pix)) },
+		frameTime:    func(handle, *handle) float64 { return float64(b.stamp().UnixMicro()) / 1000 },
 		frameUnit:    func(handle, *handle) float32 { return float32(b.frame.Unit) },
 		streamIntrinsics: func(_ handle, out *intrinsics, _ *handle) {
 			*out = intrinsics{width: int32(in.Width), height: int32(in.Height), fx: float32(in.Fx), fy: float32(in.Fy), ppx: float32(in.Cx), ppy: float32(in.Cy)}
@@ -102,9 +104,9 @@ func (b *bus) sdk() *sdk {
 }
 
 func TestCameraThroughItsTroubles(t *testing.T) {
-	b := &bus{frame: livetest.Frame(64, 48, 1)}
+	b := &bus{frame: livetest.Frame(64, 48, 1), stamp: time.Now}
 	b.frame.Unit, b.frame.Intrinsics.Width, b.frame.Intrinsics.Height = 0.0001, 64, 48
-	source := (&camera{sdk: b.sdk(), serial: "222", options: Options{Width: 64, Height: 48, FPS: 15}}).start()
+	source := (&camera{sdk: b.sdk(), serial: "222", patience: 100 * time.Millisecond, options: Options{Width: 64, Height: 48, FPS: 15}}).start()
 	defer source.Close()
 
 	livetest.Problem(t, source, "no RealSense camera is plugged in")
@@ -127,6 +129,31 @@ func TestCameraThroughItsTroubles(t *testing.T) {
 	if b.open != 0 || b.mode != [3]int32{64, 48, 15} {
 		t.Errorf("%d of the library's objects were not freed, and the mode asked for is %v", b.open, b.mode)
 	}
+}
+
+func TestFramesAreDatedByTheCamera(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := &bus{frame: livetest.Frame(64, 48, 1), serials: []string{"111"}, stamp: time.Now}
+		b.frame.Intrinsics.Width, b.frame.Intrinsics.Height = 64, 48
+		source := (&camera{sdk: b.sdk(), patience: time.Minute}).start()
+		defer source.Close()
+		after := func(stamp func() time.Time) depth.Health {
+			b.change(func() { b.stamp = stamp })
+			time.Sleep(1500 * time.Millisecond)
+			return source.Health()
+		}
+		after(time.Now)
+		if got := after(func() time.Time { return time.Now().Add(-71 * time.Minute) }); got.Refused != 0 || got.Lag != 0 {
+			t.Errorf("after the counter has wrapped: %+v", got)
+		}
+		start := time.Now()
+		if got := after(func() time.Time { return start.Add(time.Since(start) / 2) }); got.Lag < 0.7 || got.Lag > 0.8 {
+			t.Errorf("with frames falling behind: %+v", got)
+		}
+		if got := after(func() time.Time { return start }); !got.Frozen {
+			t.Errorf("with a timestamp that stands still: %+v", got)
+		}
+	})
 }
 
 func TestErrorsHaveTheirMend(t *testing.T) {

@@ -52,7 +52,7 @@ func Open(device string, options Options, calibration depth.Calibration) (depth.
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	c := &camera{options: options, calibration: calibration}
+	c := &camera{options: options, calibration: calibration, patience: longestSilence}
 	if kind := strings.ToLower(filepath.Ext(device)); kind == ".bag" || kind == ".db3" {
 		if _, err := os.Stat(device); err != nil {
 			return nil, err

@@ -49,13 +49,14 @@ type sdk struct {
 	stop           func(pipeline handle, e *handle)
 	profileDevice  func(profile handle, e *handle) handle
 	playbackStatus func(device handle, e *handle) int32
-	waitForFrames  func(pipeline handle, frames *handle, milliseconds uint32, e *handle) int32
+	pollForFrames  func(pipeline handle, frames *handle, e *handle) int32
 
 	extractFrame     func(frames handle, index int32, e *handle) handle
 	frameData        func(frame handle, e *handle) *byte
 	frameSize        func(frame handle, e *handle) int32
 	frameStride      func(frame handle, e *handle) int32
 	frameUnit        func(frame handle, e *handle) float32
+	frameTime        func(frame handle, e *handle) float64 // milliseconds
 	frameStream      func(frame handle, e *handle) handle
 	streamIntrinsics func(stream handle, out *intrinsics, e *handle)
 	modelName        func(model int32) string
@@ -87,13 +88,14 @@ func (s *sdk) functions() map[string]any {
 		"pipeline_stop":                      &s.stop,
 		"pipeline_profile_get_device":        &s.profileDevice,
 		"playback_device_get_current_status": &s.playbackStatus,
-		"pipeline_try_wait_for_frames":       &s.waitForFrames,
+		"pipeline_poll_for_frames":           &s.pollForFrames,
 
 		"extract_frame":               &s.extractFrame,
 		"get_frame_data":              &s.frameData,
 		"get_frame_data_size":         &s.frameSize,
 		"get_frame_stride_in_bytes":   &s.frameStride,
 		"depth_frame_get_units":       &s.frameUnit,
+		"get_frame_timestamp":         &s.frameTime,
 		"get_frame_stream_profile":    &s.frameStream,
 		"get_video_stream_intrinsics": &s.streamIntrinsics,
 		"distortion_to_string":        &s.modelName,

@@ -108,6 +108,13 @@ func TestAgainstGStreamer(t *testing.T) {
 		}
 	})
 
+	t.Run("over a slow link", func(t *testing.T) {
+		s := newSender(t)
+		s.start(t, liveCamera(t))
+		link := livetest.NewSlowLink(t, s.Address)
+		link.StaysHonest(t, open(t, "rtsp://"+link.Address+"/depth", rtsp.DefaultOptions()), 6*160*120*2, livetest.ReadTime)
+	})
+
 	t.Run("credentials", func(t *testing.T) {
 		const password = "p@ss/w:rd"
 		f := livetest.Frame(64, 48, 1)

@@ -5,6 +5,7 @@
 package rtsp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -105,29 +106,29 @@ func (s *stream) play(ctx context.Context, mailbox *depth.Mailbox) error {
 	if _, err := client.Setup(session.BaseURL, media, 0, 0); err != nil {
 		return err
 	}
-	client.OnPacketRTP(media, payload, func(packet *rtp.Packet) { s.receive(unpacker, packet, mailbox) })
-	if _, err := client.Play(nil); err != nil {
-		return err
+	// A delay that is there from the first packet on does not show in the timestamps.
+	asked := time.Now()
+	if _, err := client.Options(s.url); err == nil && time.Since(asked) > depth.DefaultMaxLag {
+		return backlogError{fmt.Errorf("the sender takes over %s to answer, so the link is too slow for frames", depth.DefaultMaxLag)}
 	}
-	return client.Wait()
+	receiver := &receiver{stream: s, mailbox: mailbox, feed: redial.NewFeed(mailbox), unpacker: unpacker, rate: payload.ClockRate()}
+	playing, stop := context.WithCancelCause(context.Background())
+	defer stop(nil)
+	defer context.AfterFunc(playing, client.Close)()
+	client.OnPacketRTP(media, payload, func(packet *rtp.Packet) {
+		if err := receiver.receive(packet); err != nil {
+			stop(backlogError{err})
+		}
+	})
+	if _, err := client.Play(nil); err != nil {
+		return cmp.Or(context.Cause(playing), err)
+	}
+	err = client.Wait()
+	return cmp.Or(context.Cause(playing), err)
 }
 
-func (s *stream) receive(unpacker *depacketiser, packet *rtp.Packet, mailbox *depth.Mailbox) {
-	image, err := unpacker.add(packet)
-	if err != nil {
-		mailbox.Refuse(err)
-	}
-	if image.Data == nil {
-		return
-	}
-	mailbox.PutFrame(func(f *depth.Frame) error {
-		f.Origin = image.origin
-		if err := s.calibration.Decode(f, image.Raw); err != nil {
-			return err
-		}
-		return s.scene.Check(f)
-	})
-}
+// A backlogError ends a session in order to drop what has queued in it.
+type backlogError struct{ error }
 
 // findDepth picks the depth among a session's streams, or says what they are instead.
 func findDepth(session *description.Session) (*description.Media, format.Format, *depacketiser, error) {
@@ -165,6 +166,9 @@ func explain(err error) error {
 		case base.StatusServiceUnavailable:
 			return errors.New("the sender's pipeline did not start: check its camera, and that it ends in rtpgstpay")
 		}
+	}
+	if _, ok := errors.AsType[backlogError](err); ok {
+		return err
 	}
 	if _, ok := errors.AsType[*net.OpError](err); ok {
 		return fmt.Errorf("%w: is the sender running?", redial.Cause(err))

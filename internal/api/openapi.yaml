@@ -262,6 +262,7 @@ components:
       properties:
         pose: {$ref: "#/components/schemas/Pose", description: The base on the map. It may jump.}
         odom: {$ref: "#/components/schemas/Pose", description: The base by odometry.}
+        time: {type: number, description: "When it was true, in Unix seconds on the sender's clock. Without it, when it arrives."}
         of_camera: {type: boolean, description: "The poses are the main camera's, and not the base's."}
         waypoint:
           description: A stop's id or name.
@@ -344,7 +345,7 @@ components:
         origin: {$ref: "#/components/schemas/Origin"}
         source:
           type: object
-          properties: {received: {type: integer}, dropped: {type: integer}, refused: {type: integer}, problem: {type: string}}
+          properties: {received: {type: integer}, dropped: {type: integer}, refused: {type: integer}, lag: {type: number}, frozen: {type: boolean}, problem: {type: string}}
         robot:
           type: object
           description: The reported waypoint, progress, status, decision and pose.

@@ -61,6 +61,8 @@ type input struct {
 	// packed is set once a V4L2 device has agreed to a 16-bit grey format, which OpenCV may hand over
 	// as one row of bytes. Without that word the same bytes could be YUYV colour.
 	packed bool
+	// stamped is set for V4L2, whose driver stamps each buffer. The other backends state only a position.
+	stamped bool
 }
 
 // start reads the first frame of a capture that may have failed to open, and closes it on any failure.
@@ -88,6 +90,9 @@ func (in *input) view(f *depth.Frame) error {
 	f.Width, f.Height, f.Unit, f.Origin = in.mat.Cols(), in.mat.Rows(), in.unit, depth.Camera
 	if in.recorded {
 		f.Origin = depth.Recording
+	}
+	if in.stamped {
+		f.Time = depth.UnixTime(in.video.Get(cv.VideoCapturePosMsec) / 1000).Time()
 	}
 	if in.packed {
 		f.Width, f.Height = int(in.video.Get(cv.VideoCaptureFrameWidth)), int(in.video.Get(cv.VideoCaptureFrameHeight))

@@ -72,7 +72,7 @@ func openV4L2(path string, request wire.Request) (*input, error) {
 			"which stock OpenCV cannot open; for a RealSense camera use the source realsense", path)
 	}
 	video.Set(cv.VideoCaptureConvertRGB, 0)
-	in := &input{packed: agree(video, "Z16 ") || agree(video, "Y16 ")}
+	in := &input{stamped: true, packed: agree(video, "Z16 ") || agree(video, "Y16 ")}
 	if !in.packed {
 		defer video.Close()
 		return nil, hopeless("%s gives %q and offers neither Z16 nor Y16, so it is not depth: name the camera's depth node, or use the source realsense", path, video.CodecString())

@@ -1,5 +1,6 @@
 // Preloaded, this makes a plain file answer as a V4L2 camera of 64x48 whose every frame is the
-// file's contents. The variable MOCK_FORMATS lists its pixel formats, such as "Z16 GREY".
+// file's contents. The variable MOCK_FORMATS lists its pixel formats, such as "Z16 GREY". With
+// MOCK_TIME, every frame has that many seconds for its timestamp.
 
 #define _GNU_SOURCE
 #include <errno.h>
@@ -42,6 +43,7 @@ int ioctl(int fd, unsigned long request, void *argument) {
         .width = WIDTH, .height = HEIGHT, .pixelformat = current, .bytesperline = 2 * WIDTH, .sizeimage = SIZE};
     return 0;
   case VIDIOC_DQBUF:
+    if (getenv("MOCK_TIME")) buffer->timestamp.tv_sec = atoi(getenv("MOCK_TIME"));
     usleep(20000); // falls through
   case VIDIOC_QUERYBUF:
     buffer->length = buffer->bytesused = SIZE;

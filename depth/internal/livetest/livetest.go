@@ -4,6 +4,7 @@ package livetest
 
 import (
 	"context"
+	"encoding/binary"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -117,4 +118,15 @@ func Opened(tb testing.TB) func(depth.LiveSource, error) depth.LiveSource {
 		tb.Cleanup(func() { source.Close() })
 		return source
 	}
+}
+
+// WriteTime gives a frame its time, and hides that in its first pixels, where no source can change it.
+func WriteTime(f *depth.Frame, t time.Time) {
+	f.Time = t
+	binary.LittleEndian.PutUint64(depth.Bytes(f.Pix), uint64(t.UnixNano()))
+}
+
+// ReadTime returns what [WriteTime] hid.
+func ReadTime(f *depth.Frame) time.Time {
+	return time.Unix(0, int64(binary.LittleEndian.Uint64(depth.Bytes(f.Pix))))
 }

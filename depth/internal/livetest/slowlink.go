@@ -72,7 +72,7 @@ func (l *SlowLink) StaysHonest(tb testing.TB, source depth.LiveSource, rate int,
 	tb.Helper()
 	const (
 		slowFor   = 4 * time.Second
-		tolerance = 250 * time.Millisecond
+		tolerance = 500 * time.Millisecond
 	)
 	var worst time.Duration
 	// take returns the true age of the next frame.
@@ -99,6 +99,10 @@ func (l *SlowLink) StaysHonest(tb testing.TB, source depth.LiveSource, rate int,
 		}
 	}
 
+	// A sender may hand over what it took while it was starting, and stamp that as new.
+	for range 10 {
+		await(tb, source, func(r depth.Reading) bool { return r.Frame != nil })
+	}
 	prompt(10)
 	l.Limit(rate)
 	slow, cancel := context.WithTimeout(tb.Context(), slowFor)

@@ -44,6 +44,7 @@ const (
 	ended
 	failure
 	hopelessFailure
+	stamp // of the frame that follows
 )
 
 const maxReason = 4 << 10
@@ -51,7 +52,7 @@ const maxReason = 4 << 10
 // header comes before Width*Height pixels, or before Width bytes of a reason.
 type header struct {
 	Kind, Width, Height uint32
-	Unit                float64 // zero when the backend does not say
+	Value               float64 // a frame's unit, or zero when the backend does not say; a stamp's seconds
 }
 
 func write(w io.Writer, h header, body []byte) error {
@@ -62,8 +63,13 @@ func write(w io.Writer, h header, body []byte) error {
 	return err
 }
 
-// WriteFrame sends a packed frame's pixels, unit and origin.
+// WriteFrame sends a packed frame's pixels, unit and origin, and its time on the driver's clock if it has one.
 func WriteFrame(w io.Writer, f *depth.Frame) error {
+	if !f.Time.IsZero() {
+		if err := write(w, header{Kind: stamp, Value: float64(depth.UnixTimeOf(f.Time))}, nil); err != nil {
+			return err
+		}
+	}
 	h := header{cameraFrame, uint32(f.Width), uint32(f.Height), f.Unit}
 	if f.Origin == depth.Recording {
 		h.Kind = recordedFrame
@@ -86,9 +92,12 @@ func WriteEnd(w io.Writer, err error) error {
 
 // ReadFrame reads the next frame into f, reusing its memory, or returns the last word as an error.
 func ReadFrame(r io.Reader, f *depth.Frame) error {
-	var h header
-	if err := binary.Read(r, binary.LittleEndian, &h); err != nil {
-		return err
+	h := header{Kind: stamp}
+	for h.Kind == stamp {
+		f.Time = depth.UnixTime(h.Value).Time()
+		if err := binary.Read(r, binary.LittleEndian, &h); err != nil {
+			return err
+		}
 	}
 	switch {
 	case h.Kind == ended:
@@ -109,7 +118,7 @@ func ReadFrame(r io.Reader, f *depth.Frame) error {
 	if err := f.Resize(int(h.Width), int(h.Height)); err != nil {
 		return err
 	}
-	f.Unit = h.Unit
+	f.Unit = h.Value
 	_, err := io.ReadFull(r, depth.Bytes(f.Pix))
 	return err
 }

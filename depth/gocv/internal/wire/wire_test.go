@@ -5,6 +5,7 @@ import (
 	"errors"
 	"reflect"
 	"testing"
+	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/internal/livetest"
@@ -13,10 +14,11 @@ import (
 func TestRoundTrip(t *testing.T) {
 	want := livetest.Frame(7, 5, 1)
 	want.Intrinsics, want.Origin = depth.Intrinsics{}, depth.Recording
+	want.Time = time.Unix(7200, 25e6)
 	for _, last := range []error{ErrEnded, &Failure{Reason: "unplugged"}, &Failure{Reason: "8 bits", Hopeless: true}} {
 		var pipe bytes.Buffer
 		var got depth.Frame
-		if err := errors.Join(WriteFrame(&pipe, want), WriteEnd(&pipe, last), ReadFrame(&pipe, &got)); err != nil || !livetest.Same(&got, want) {
+		if err := errors.Join(WriteFrame(&pipe, want), WriteEnd(&pipe, last), ReadFrame(&pipe, &got)); err != nil || !livetest.Same(&got, want) || !got.Time.Equal(want.Time) {
 			t.Fatalf("got %+v and %v, want %+v", got, err, want)
 		}
 		if err := ReadFrame(&pipe, &got); !reflect.DeepEqual(err, last) {
