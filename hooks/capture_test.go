@@ -68,7 +68,7 @@ func TestALaterSentenceIsShownWithItsRuleAndNeverDropsIt(t *testing.T) {
 func TestUnpinRemovesARuleUntilItIsSaidAgain(t *testing.T) {
 	c := newRig(t).talk("a")
 	c.prompt(dockRule)
-	c.check(c.store.Unpin(t.Context(), c.memory().Rules[0].ID))
+	c.check(c.store.Unpin(t.Context(), c.memory().Rules[0].ID, false))
 	c.write(userRow(dockRule))
 	lacks(t, c.block(), "dock")
 
@@ -301,8 +301,7 @@ func TestAForkKeepsOutWhatWasUnpinned(t *testing.T) {
 	parent.write(userRow(said))
 	r.pass(time.Minute)
 	bystander.prompt(said)
-	r.check(r.store.Unpin(t.Context(), parent.memory().Rules[0].ID))
-	r.check(r.store.Unpin(t.Context(), bystander.memory().Rules[1].ID))
+	r.check(r.store.Unpin(t.Context(), parent.memory().Rules[0].ID, false))
 	parent.end("other")
 
 	fork.start(hooks.Fork) // its transcript comes later

@@ -3,79 +3,64 @@ package hooks
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/depthwatch/depthwatch/hooks/block"
 	"github.com/depthwatch/depthwatch/hooks/internal/capture"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/clock"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
-	"github.com/depthwatch/depthwatch/snapshot/inert"
 )
 
-const (
-	// calmCompactions is how many automatic compactions an hour pass without a warning.
-	calmCompactions   = 3
-	recentCompactions = 12
-)
-
-// followCompaction keeps count, and decides whether this event gives the recovery block.
-//
-// A compaction is real once SessionStart, PostCompact or the transcript tells of it: PreCompact
-// also comes before one that fails. The block does not wait for that proof.
+// followCompaction moves the conversation through the phases of [conversation.Phase] by its events.
 func (t *turn) followCompaction() {
-	c, event := &t.conversation.Compactions, t.event
+	record, c, event := t.conversation, &t.conversation.Compactions, t.event
+	here := conversation.Compacted{Time: t.now, Trigger: event.Trigger, Offset: t.transcriptSize()}
 	switch {
 	case event.Name == PreCompact:
-		c.Begun = &conversation.Compacted{Time: t.now, Trigger: event.Trigger, Offset: t.transcriptSize()}
-		c.Open, c.Owed, c.Recovered = false, false, false
-		return
+		c.Announce(here)
+		record.Due = nil // the block that follows has it all
 	case event.Name == PostCompact, event.Name == SessionStart && event.Source == Compact:
-		if !c.Open {
-			if c.Recovered { // that attempt failed, and this one was not announced
-				c.Begun = nil
-			}
-			t.count(conversation.Compacted{Time: t.now, Offset: t.transcriptSize()})
-			c.Open, c.Owed = true, true
+		if c.Phase == conversation.Unconfirmed { // that attempt failed, and this one was not announced
+			c.Abandon()
 		}
-		latest := &c.Recent[len(c.Recent)-1]
+		isNews := c.Phase != conversation.Finished
+		if isNews {
+			t.count(here)
+			c.Phase, c.Begun = conversation.Finished, nil
+		}
+		if isNews || event.Name == SessionStart {
+			record.Due = &conversation.Due{Occasion: conversation.AfterCompaction}
+		}
+		latest := c.Latest()
 		latest.Trigger = cmp.Or(latest.Trigger, event.Trigger)
 		t.log(snapshot.Activity{Number: latest.Number, Trigger: latest.Trigger, TokensBefore: event.TokensBefore, TokensAfter: event.TokensAfter})
-		if event.Name == SessionStart {
-			t.occasion, c.Owed = compacted, false
-		}
-		return
-	case event.Name == Stop && c.Recovered:
-		c.Begun, c.Recovered = nil, false
-	}
-	c.Open = false
-	if event.Name.injects() && (c.Owed || c.Begun != nil && !c.Recovered) {
-		c.Owed, c.Recovered = false, c.Begun != nil
-		t.occasion = cmp.Or(t.occasion, compacted)
+	case c.Phase == conversation.Finished:
+		c.Phase = conversation.Idle
+	case c.Phase == conversation.Announced && event.Name.injects():
+		c.Phase = conversation.Unconfirmed
+		t.oweRecovery()
+	case c.Phase == conversation.Unconfirmed && event.Name == Stop && record.Due == nil:
+		c.Abandon()
 	}
 }
 
-func (t *turn) transcriptSize() int64 {
-	return t.conversation.Cursor.Offset + t.conversation.Cursor.Unread
+// oweRecovery makes the recovery block due, unless another block is.
+func (t *turn) oweRecovery() {
+	t.conversation.Due = cmp.Or(t.conversation.Due, &conversation.Due{Occasion: conversation.AfterCompaction})
 }
 
-// count adds a real compaction, which is the announced one unless it lies before that in the transcript.
-func (t *turn) count(compaction conversation.Compacted) {
+// count adds a real compaction, and logs it.
+func (t *turn) count(compaction conversation.Compacted) *conversation.Compacted {
 	c := &t.conversation.Compactions
-	c.Count++
-	entry := snapshot.Activity{Number: c.Count, Doing: doing(t.conversation.Memory)}
-	if begun := c.Begun; begun != nil && begun.Offset <= compaction.Offset {
-		compaction.Trigger, compaction.Offset = cmp.Or(compaction.Trigger, begun.Trigger), begun.Offset
-		entry.Duration = clock.Age(max(t.now.Sub(begun.Time), 0))
-		c.Begun, c.Recovered = nil, false
+	entry := snapshot.Activity{Doing: doing(t.conversation.Memory), Stamp: t.store.Now().Add(compaction.Time.Sub(t.now))}
+	if c.WasAnnounced(compaction.Offset) {
+		entry.Duration = clock.Age(max(t.now.Sub(c.Begun.Time), 0))
 	}
-	compaction.Number, entry.Trigger = c.Count, compaction.Trigger
-	entry.Stamp = t.store.Now().Add(compaction.Time.Sub(t.now))
-	c.Recent = append(c.Recent[max(0, len(c.Recent)+1-recentCompactions):], compaction)
+	added := c.Add(compaction)
+	entry.Number, entry.Trigger = added.Number, added.Trigger
 	t.log(entry)
+	return added
 }
 
 // noteBoundary matches the transcript's record of a compaction with the hooks', or counts it if
@@ -85,23 +70,30 @@ func (t *turn) noteBoundary(boundary capture.Boundary, isFirstReading bool) {
 	if t.conversation.Forked && isFirstReading && boundary.Time.Before(t.conversation.Started) {
 		return
 	}
-	i := slices.IndexFunc(c.Recent, func(known conversation.Compacted) bool { return !known.Logged && known.Offset <= boundary.Offset })
-	if i < 0 {
-		announced := c.Begun != nil && c.Begun.Offset <= boundary.Offset
-		superseded := slices.ContainsFunc(c.Recent, func(known conversation.Compacted) bool { return known.Offset > boundary.Offset })
-		if !superseded {
-			c.Owed = !announced || !c.Recovered
-			c.Open = announced || !isFirstReading || t.now.Sub(boundary.Time) < time.Minute
+	var known *conversation.Compacted
+	if i := slices.IndexFunc(c.Recent, func(known conversation.Compacted) bool { return !known.Logged && known.Offset <= boundary.Offset }); i >= 0 {
+		known = &c.Recent[i]
+	} else {
+		announced := c.WasAnnounced(boundary.Offset)
+		recovered := announced && c.Phase == conversation.Unconfirmed
+		isLatest := !slices.ContainsFunc(c.Recent, func(known conversation.Compacted) bool { return known.Offset > boundary.Offset })
+		known = t.count(conversation.Compacted{Time: boundary.Time, Trigger: boundary.Trigger, Offset: boundary.Offset})
+		if isLatest && !recovered {
+			t.oweRecovery()
 		}
-		t.count(conversation.Compacted{Time: boundary.Time, Trigger: boundary.Trigger, Offset: boundary.Offset})
-		i = len(c.Recent) - 1
+		if isLatest && c.Begun == nil && (announced || !isFirstReading || t.now.Sub(boundary.Time) < time.Minute) {
+			c.Phase = conversation.Finished
+		}
 	}
-	known := &c.Recent[i]
 	known.Logged, known.Trigger = true, cmp.Or(boundary.Trigger, known.Trigger)
 	t.log(snapshot.Activity{
 		Number: known.Number, Trigger: known.Trigger, Duration: clock.Age(boundary.Duration),
 		TokensBefore: boundary.TokensBefore, TokensAfter: boundary.TokensAfter,
 	})
+}
+
+func (t *turn) transcriptSize() int64 {
+	return t.conversation.Cursor.Offset + t.conversation.Cursor.Unread
 }
 
 // log notes facts of a compaction for the activity log, which is written once the lock is let go.
@@ -127,86 +119,4 @@ func doing(memory conversation.Memory) string {
 		}
 	}
 	return ""
-}
-
-// recover gives the recovery block to the model, and its check lines to the user: after an automatic
-// compaction, the host tells the model to ask nothing.
-func (t *turn) recover(ctx context.Context) {
-	c := t.conversation.Compactions
-	facts := t.facts(ctx, t.event.Key)
-	latest, which := c.Begun, "not seen to finish"
-	if !c.Recovered {
-		latest = &c.Recent[len(c.Recent)-1]
-		which = fmt.Sprintf("the %s in %s", ordinal(c.Count), clock.Age(max(t.now.Sub(t.conversation.Started), 0)))
-	}
-	kind := triggerWord(latest.Trigger) + ", " + which
-
-	intro := fmt.Sprintf("The context was compacted (%s) with no snapshot saved before it.", kind)
-	if saved := facts.Saved; saved != nil {
-		intro = fmt.Sprintf("Recovered from %s snapshot %s (%s ago; %s).", saved.Kind, saved.Time.Format(time.RFC3339), saved.Age, kind)
-	}
-	recovery := block.Recovery(intro, facts)
-	t.answer.Context = recovery.Text
-	t.answer.Notice = t.notice(latest.Time, kind) + "\n" + recovery.CheckLines()
-	if automatic := automaticSince(c, t.now.Add(-time.Hour)); automatic > calmCompactions {
-		t.answer.Notice += fmt.Sprintf("\nWarning: %s automatic compactions in the last hour. Something is filling the context: "+
-			"if it is raw depth, name the tool in hooks.raw_depth_tools.", atLeast(automatic, recentCompactions))
-	}
-	if !savedFor(facts.Saved, c) {
-		t.answer.Notice += "\nNo snapshot was saved before this compaction: its PreCompact hook failed or did not run."
-		t.save(ctx, snapshot.Compaction, latest.Trigger, facts.Memory)
-	}
-	t.store.Count(ctx, snapshot.Counters{Recovered: 1})
-}
-
-// savedFor reports whether a snapshot was saved since the compaction before the latest.
-func savedFor(saved *snapshot.Snapshot, c conversation.Compactions) bool {
-	if saved == nil || saved.Kind != snapshot.Compaction {
-		return false
-	}
-	return c.Recovered || len(c.Recent) < 2 || saved.Time.After(c.Recent[len(c.Recent)-2].Time.Truncate(time.Millisecond))
-}
-
-func (t *turn) notice(at time.Time, kind string) string {
-	whose := "compaction"
-	if t.event.Key.Agent != "" {
-		whose = "a sub-agent's compaction"
-	}
-	notice := fmt.Sprintf("depthwatch: %s at %s (%s).", whose, at.Local().Format(time.TimeOnly), kind)
-	if activity := doing(t.conversation.Memory); activity != "" {
-		notice += " Current activity: " + inert.Text(activity, 120)
-	}
-	return notice
-}
-
-func automaticSince(c conversation.Compactions, since time.Time) int {
-	count := 0
-	for _, compaction := range c.Recent {
-		if compaction.Trigger == Auto && compaction.Time.After(since) {
-			count++
-		}
-	}
-	return count
-}
-
-func atLeast(n, most int) string {
-	if n == most {
-		return fmt.Sprintf("at least %d", n)
-	}
-	return fmt.Sprint(n)
-}
-
-func triggerWord(trigger string) string {
-	if trigger == Auto {
-		return "automatic"
-	}
-	return cmp.Or(inert.Text(strings.ToLower(trigger), 20), "trigger unknown")
-}
-
-func ordinal(n int) string {
-	suffix := "th"
-	if last := n % 10; n%100/10 != 1 && last >= 1 && last <= 3 {
-		suffix = [...]string{"st", "nd", "rd"}[last-1]
-	}
-	return fmt.Sprint(n, suffix)
 }

@@ -8,6 +8,8 @@ package hooks
 
 import (
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
+	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
 // EventName is a kind of event, as Claude Code names it.
@@ -78,8 +80,17 @@ type Answer struct {
 	// Notice is for the user.
 	Notice string
 	// Problems are for the user too: one line for each thing that failed.
-	Problems []string
+	Problems []error
 }
+
+// A problem is an error whose text is fit to be shown: one inert line with no secret.
+type problem struct{ cause error }
+
+func (p problem) Error() string { return inert.Text(redact.String(p.cause.Error()), 500) }
+
+func (p problem) Unwrap() error { return p.cause }
+
+func failure(err error) Answer { return Answer{Problems: []error{problem{err}}} }
 
 // injects reports whether the answer to an event reaches the model.
 func (n EventName) injects() bool { return n == SessionStart || n == UserPromptSubmit || n.isTool() }

@@ -3,8 +3,8 @@ package hooks
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/depthwatch/depthwatch/hooks/block"
@@ -14,7 +14,6 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/client"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
-	"github.com/depthwatch/depthwatch/snapshot/inert"
 	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
@@ -25,6 +24,7 @@ const (
 	lockShare       = 0.8
 	answerShare     = 0.9
 	relayShare      = 0.95
+	givenShare      = 0.98
 )
 
 // A Handler answers events for one robot. It is safe for concurrent use, also across processes.
@@ -40,12 +40,23 @@ func New(store *snapshot.Store, opts Options) *Handler {
 }
 
 // Handle answers one event. It cannot fail: it does what it can, and lists the rest as problems.
+// What the answer has for the model counts as given.
 func (h *Handler) Handle(ctx context.Context, event Event) Answer {
+	answer, given := h.answer(ctx, event)
+	ctx, cancel := context.WithTimeout(ctx, h.opts.Deadline)
+	defer cancel()
+	given(ctx)
+	return answer
+}
+
+// answer is [Handler.Handle] for a caller who has yet to pass the answer on. Until it calls given,
+// the block or live line stays due, and a later event brings it again.
+func (h *Handler) answer(ctx context.Context, event Event) (answer Answer, given func(context.Context)) {
 	if !event.Name.isKnown() {
-		return Answer{}
+		return Answer{}, nothingGiven
 	}
 	if event.Key.Conversation == "" {
-		return Answer{Problems: []string{fmt.Sprintf("the %s event names no conversation", event.Name)}}
+		return failure(fmt.Errorf("the %s event names no conversation", event.Name)), nothingGiven
 	}
 	start := time.Now()
 	if end, ok := ctx.Deadline(); ok && end.Before(start.Add(h.opts.Deadline)) {
@@ -56,7 +67,7 @@ func (h *Handler) Handle(ctx context.Context, event Event) Answer {
 	local, cancel := context.WithDeadline(ctx, start.Add(h.opts.share(lockShare)))
 	defer cancel()
 
-	t := turn{Handler: h, event: event, readUntil: start.Add(h.opts.share(transcriptShare)), events: h.recall.RobotEvents(remote)}
+	t := &turn{Handler: h, event: event, readUntil: start.Add(h.opts.share(transcriptShare)), events: h.recall.RobotEvents(remote)}
 	if event.Name == SessionStart || event.Name == PreCompact || event.Name == SessionEnd {
 		t.events.Prefetch()
 	}
@@ -66,23 +77,14 @@ func (h *Handler) Handle(ctx context.Context, event Event) Answer {
 	t.update(local, remote)
 	t.logCompactions(local)
 	t.respond(remote)
-	if !event.Name.isTool() || t.occasion != noBlock { // tool events come too often, and the next prompt tells the same
-		t.answer.Problems = slices.Concat(t.problems, h.store.Warnings())
+	if !event.Name.isTool() || t.givesBlock() { // tool events come too often, and the next prompt tells the same
+		t.takeWarnings()
+		t.answer.Problems = t.problems
 	}
-	return t.answer
+	return t.answer, t.given
 }
 
 func (o Options) share(of float64) time.Duration { return time.Duration(of * float64(o.Deadline)) }
-
-// occasion is why a block is given.
-type occasion int
-
-const (
-	noBlock   occasion = iota
-	compacted          // the context was compacted, or may have been
-	replayed           // the host has replayed old blocks, on resume or fork
-	succeeded          // the conversation is new, and may take up another's work
-)
 
 // A turn is the handling of one event: first the conversation's record is brought up to date under
 // its lock, then the answer is made from it.
@@ -95,19 +97,25 @@ type turn struct {
 
 	now          time.Time
 	conversation *conversation.Record
-	occasion     occasion
-	predecessor  *conversation.Record
+	due          conversation.Due // the block that this turn gives, if any
+	recovered    bool             // that block brings back earlier work
 	activity     []snapshot.Activity
 	liveIsNews   bool
 
-	problems []string
+	problems []error
 	answer   Answer
 }
 
 // fail notes a problem, if there is one.
 func (t *turn) fail(what string, err error) {
 	if err != nil {
-		t.problems = append(t.problems, inert.Text(what+": "+err.Error(), 300))
+		t.problems = append(t.problems, problem{fmt.Errorf("%s: %w", what, err)})
+	}
+}
+
+func (t *turn) takeWarnings() {
+	for _, warning := range t.store.Warnings() {
+		t.problems = append(t.problems, problem{errors.New(warning)})
 	}
 }
 
@@ -128,18 +136,20 @@ func (t *turn) update(local, remote context.Context) {
 func (t *turn) apply(ctx context.Context, c *conversation.Record) {
 	t.conversation, t.now = c, t.store.Now().Time
 	t.open(ctx)
+	if c.Agent == "" && !t.event.Name.isTool() { // so that a message can lift a rule of another conversation's
+		t.fail("the project's rules cannot be read", t.store.AdoptRules(ctx, c))
+	}
 	t.listen()
 	t.followCompaction()
+	t.claimBlock()
 	switch {
 	case t.event.Name == SessionEnd:
 		t.end(ctx)
-	case t.event.Name == PreCompact, t.occasion != noBlock:
+	case t.event.Name == PreCompact, t.givesBlock():
 		t.fail("open tasks may be missing", capture.StateFile(&c.Memory, c.Project))
 		t.fail("the plan was not copied into the project", pad.Write(c))
 	}
-	if told := block.Told(&t.live); t.event.Name.injects() && (t.occasion != noBlock || block.Matters(c.Told, told)) {
-		c.Told, t.liveIsNews = told, true
-	}
+	t.liveIsNews = t.event.Name.injects() && (t.givesBlock() || block.Matters(c.Told, block.Told(&t.live)))
 }
 
 // listen captures from the transcript, and then from the event, which is ahead of it.
@@ -154,14 +164,11 @@ func (t *turn) listen() {
 		if !reading.First.IsZero() && reading.First.Before(c.Started) && !c.Forked {
 			c.Started = reading.First
 		}
-		if c.Forked && !reading.First.IsZero() && reading.First.Before(c.Started) {
-			t.traceRules()
-		}
 		for _, boundary := range reading.Boundaries {
 			t.noteBoundary(boundary, isFirst)
 		}
 		if c.Cursor.Unread > 0 {
-			t.problems = append(t.problems, conversation.UnreadError(c.Cursor.Unread).Error())
+			t.problems = append(t.problems, conversation.UnreadError(c.Cursor.Unread))
 		}
 	}
 	switch tool := t.event.Tool; t.event.Name {
@@ -184,17 +191,17 @@ func (t *turn) respond(ctx context.Context) {
 		t.save(ctx, snapshot.Compaction, t.event.Trigger, t.memory(ctx))
 	case t.event.Name == SessionEnd:
 		t.checkpoint(ctx)
-	case t.occasion == compacted:
+	case t.due.Occasion == conversation.AfterCompaction:
 		t.recover(ctx)
-	case t.occasion == replayed:
+	case t.due.Occasion == conversation.AfterReplay:
 		t.answer.Context = block.Recovery(supersedes, t.facts(ctx, t.event.Key)).Text
-	case t.occasion == succeeded:
+	case t.due.Occasion == conversation.AtStart:
 		t.resume(ctx)
 	}
 	if t.event.Name == PostToolUse && t.opts.isRawDepth(t.event.Tool.Name) {
 		t.replaceDepth()
 	}
-	if t.liveIsNews && t.answer.Context == "" && t.answer.ToolOutput == "" && (t.occasion == noBlock || t.live.Condition.SidecarUp()) {
+	if t.liveIsNews && t.answer.Context == "" && t.answer.ToolOutput == "" && (!t.givesBlock() || t.live.Condition.SidecarUp()) {
 		t.answer.Context = block.Live(&t.live)
 	}
 }
@@ -243,7 +250,9 @@ func (t *turn) facts(ctx context.Context, savedBy conversation.Key) block.Facts 
 	facts.Pins, err = t.store.Pins(ctx)
 	t.fail("the pins cannot be read", err)
 	facts.Saved, _ = t.store.LatestOf(ctx, savedBy) // the block says so if there is none
-	t.problems = append(t.problems, t.store.Warnings()...)
-	facts.Warnings = slices.Clone(t.problems)
+	t.takeWarnings()
+	for _, problem := range t.problems {
+		facts.Warnings = append(facts.Warnings, problem.Error())
+	}
 	return facts
 }

@@ -118,7 +118,7 @@ func TestDifferenceCanBeReadByAProgram(t *testing.T) {
 	}
 }
 
-func TestNothingCrossesBetweenSessionsRobotsOrSubAgents(t *testing.T) {
+func TestOnlyAProjectsRulesCrossBetweenSessionsAndNothingBetweenRobots(t *testing.T) {
 	r := newRig(t)
 	a, b, scout := r.talk("a"), r.talk("b"), r.talk("a")
 	scout.key.Agent = "scout"
@@ -129,7 +129,9 @@ func TestNothingCrossesBetweenSessionsRobotsOrSubAgents(t *testing.T) {
 
 	r.sees("3", 2)
 	a.tour()
-	lacks(t, b.start(hooks.Startup), "dock")
+	started := b.start(hooks.Startup)
+	has(t, started, dockRule)
+	lacks(t, started, "Return to dock", "ramp")
 	b.prompt("Never use the lift.")
 	twin.prompt("Never go outside.")
 	scout.write(userRow("Never come back."))
@@ -137,7 +139,7 @@ func TestNothingCrossesBetweenSessionsRobotsOrSubAgents(t *testing.T) {
 	a.send(hooks.Event{Name: hooks.PreCompact})
 	r.sees("4", 2)
 	for range 10 {
-		lacks(t, b.block(), "dock", "meteorite", "outside", "Scout")
+		lacks(t, b.block(), "Return to dock", "meteorite", "outside", "Scout")
 	}
 	text := scout.block()
 	has(t, text, "Scout the ramp", dockRule)
@@ -147,7 +149,7 @@ func TestNothingCrossesBetweenSessionsRobotsOrSubAgents(t *testing.T) {
 	for range 2 { // an extra event does not use up the recovery
 		text = a.start(hooks.Compact)
 		has(t, text, dockRule, "was 3", "the 1st in")
-		lacks(t, text, "use the lift", "outside", "Scout")
+		lacks(t, text, "outside", "Scout")
 	}
 }
 

@@ -1,58 +1,63 @@
 package hooks
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
+
+// postponed is a problem of an earlier event, as it waits in the store.
+type postponed string
+
+// happened parts when a problem happened from what it was.
+const happened = "): "
+
+func (p postponed) Error() string { return string(p) }
+
+// repeats reports whether a problem is the same one again.
+func (p postponed) repeats(problem error) bool {
+	_, what, _ := strings.Cut(string(p), happened)
+	return what == problem.Error()
+}
 
 // relay returns the problems that an event is to show. The host shows the user nothing of
 // PreCompact, PostCompact and SessionEnd, so theirs wait for the conversation's next event, or after
 // its end for the project's.
-func (h *Handler) relay(event Event, answer Answer) []string {
-	conversation, project := "conversation "+event.Key.Conversation, "project "+event.Project
-	var postponed []string
+func (h *Handler) relay(event Event, answer Answer) []error {
+	own, project := "conversation "+event.Key.Conversation, "project "+event.Project
+	var lines []string
 	switch event.Name {
 	case PreCompact, PostCompact, SessionEnd:
-		listener := conversation
+		listener := own
 		if event.Name == SessionEnd {
-			listener, postponed = project, h.store.Postponed(conversation)
+			listener, lines = project, h.store.Postponed(own)
 		}
-		when := "at " + string(event.Name) + " (" + h.store.Now().Time.Local().Format(time.DateTime) + "): "
+		when := "at " + string(event.Name) + " (" + h.store.Now().Time.Local().Format(time.DateTime) + happened
 		for _, problem := range answer.Problems {
-			if event.Name == SessionEnd || !strings.HasSuffix(problem, stillUnread) { // the next event has a newer figure
-				postponed = append(postponed, when+problem)
+			// Of an unread transcript, the next event has a newer figure.
+			if _, unread := errors.AsType[conversation.UnreadError](problem); !unread || event.Name == SessionEnd {
+				lines = append(lines, when+problem.Error())
 			}
 		}
-		if len(postponed) > 0 {
-			_ = h.store.Postpone(listener, postponed) // the next event then fails too, and says so
+		if len(lines) > 0 {
+			_ = h.store.Postpone(listener, lines) // the next event then fails too, and says so
 		}
 		return answer.Problems
 	case SessionStart, UserPromptSubmit, Stop:
-		postponed = slices.Concat(h.store.Postponed(project), h.store.Postponed(conversation))
+		lines = slices.Concat(h.store.Postponed(project), h.store.Postponed(own))
 	default:
 		if answer.Notice != "" { // the block, which a skipped SessionStart left to a tool call
-			postponed = h.store.Postponed(conversation)
+			lines = h.store.Postponed(own)
 		}
 	}
-	postponed = slices.DeleteFunc(postponed, func(line string) bool {
-		return slices.ContainsFunc(answer.Problems, func(problem string) bool { return strings.HasSuffix(line, problem) })
-	})
-	return append(postponed, answer.Problems...)
-}
-
-// relayBy is [Handler.relay] for a disk that may hang: at the deadline, the event has only its own problems.
-func (h *Handler) relayBy(deadline time.Time, event Event, answer Answer) []string {
-	relayed := make(chan []string, 1)
-	go func() {
-		problems := answer.Problems
-		defer func() { _ = recover(); relayed <- problems }() // a panic here would be exit status 2
-		problems = h.relay(event, answer)
-	}()
-	select {
-	case problems := <-relayed:
-		return problems
-	case <-time.After(time.Until(deadline)):
-		return answer.Problems
+	var problems []error
+	for _, line := range lines {
+		if earlier := postponed(line); !slices.ContainsFunc(answer.Problems, earlier.repeats) {
+			problems = append(problems, earlier)
+		}
 	}
+	return append(problems, answer.Problems...)
 }

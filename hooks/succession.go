@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/depthwatch/depthwatch/hooks/block"
@@ -18,14 +19,8 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
-const (
-	// lookBack is how many of a project's conversations are searched for work to take up.
-	lookBack = 12
-	// forkLookBack is how many are searched for a fork's parent.
-	forkLookBack = 100
-	// keepWork is how long tasks, decisions, findings and plans are handed on. Rules have no such limit.
-	keepWork = 30 * 24 * time.Hour
-)
+// keepWork is how long tasks, decisions, findings and plans are handed on. Rules have no such limit.
+const keepWork = 30 * 24 * time.Hour
 
 // open notes who holds the conversation, and starts it if this event does. A first prompt stands in
 // for a SessionStart that was skipped.
@@ -35,7 +30,7 @@ func (t *turn) open(ctx context.Context) {
 	if isNew {
 		c.Started, c.Opened = t.now, t.now
 	}
-	if c.Project == "" || c.Project == redact.String(event.Project) { // a folder's name can look like a secret
+	if c.Project == "" || strings.Contains(c.Project, redact.Mark) { // as the first release stored a name that looked like a secret
 		c.Project = event.Project
 	}
 	if c.Agent != "" {
@@ -52,9 +47,9 @@ func (t *turn) open(ctx context.Context) {
 		c.Hosts = process.Narrow(c.Hosts, event.Hosts)
 		return
 	case source == Resume, source == Fork:
-		t.occasion, c.Forked = replayed, c.Forked || source == Fork
+		c.Due, c.Forked = &conversation.Due{Occasion: conversation.AfterReplay}, c.Forked || source == Fork
 	default:
-		t.occasion = succeeded
+		c.Due = &conversation.Due{Occasion: conversation.AtStart}
 		t.succeed(ctx, source, isNew)
 	}
 	c.Opened, c.Ended, c.Hosts = t.now, nil, event.Hosts
@@ -63,7 +58,9 @@ func (t *turn) open(ctx context.Context) {
 // succeed takes up the work of the conversation that was cleared, or of those that are over.
 func (t *turn) succeed(ctx context.Context, source string, isNew bool) {
 	c := t.conversation
-	candidates := t.candidates()
+	candidates, err := t.store.Untaken(ctx, c.Project)
+	t.fail("earlier conversations cannot be read", err)
+	candidates = slices.DeleteFunc(candidates, func(other *conversation.Record) bool { return other.Key == c.Key })
 	if !isNew { // some hosts keep the id
 		former := *c
 		candidates = slices.Insert(candidates, 0, &former)
@@ -76,13 +73,14 @@ func (t *turn) succeed(ctx context.Context, source string, isNew bool) {
 	if len(predecessors) == 0 {
 		return
 	}
-	t.predecessor = predecessors[0]
+	c.Due.Predecessor = describePredecessor(predecessors[0], source)
 	if slices.ContainsFunc(predecessors, func(other *conversation.Record) bool { return other.Key == c.Key }) {
-		c.Memory, c.Started, c.Compactions.Begun, c.Compactions.Owed = conversation.Memory{}, t.now, nil, false
+		c.Memory, c.Started = conversation.Memory{}, t.now
+		c.Compactions.Abandon()
 	}
 	c.Follows = nil
 	for _, other := range predecessors {
-		c.Follows = append(c.Follows, conversation.Sitting{Conversation: other.Conversation, Opened: other.Opened})
+		c.Follows = append(c.Follows, conversation.Session{Conversation: other.Conversation, Opened: other.Opened})
 		findings, err := t.recall.Notes(ctx, other, recall.RecentNotes)
 		t.fail("the agent's notes cannot be read", err)
 		other.Memory.Findings, other.Memory.Rules = findings, t.inForce(ctx, other.Memory.Rules)
@@ -94,40 +92,20 @@ func (t *turn) succeed(ctx context.Context, source string, isNew bool) {
 	}
 }
 
-// inForce returns the rules that were not unpinned. A record keeps the others, for a fork to find.
-func (t *turn) inForce(ctx context.Context, rules []conversation.Rule) []conversation.Rule {
-	unpinned, _ := t.store.Unpinned(ctx) // the turn's memory tells of a failure
-	return slices.DeleteFunc(slices.Clone(rules), func(rule conversation.Rule) bool { return unpinned[rule.ID] })
+func describePredecessor(c *conversation.Record, source string) *conversation.Predecessor {
+	described := &conversation.Predecessor{Key: c.Key, Fate: conversation.Crashed, Time: c.LastHeard()}
+	if c.Ended != nil {
+		described.Fate, described.Time = conversation.Ended, c.Ended.Time
+	}
+	if source == Clear || c.Ended != nil && c.Ended.Reason == Clear {
+		described.Fate = conversation.Cleared
+	}
+	return described
 }
 
-// traceRules gives the rules that a fork read in its copy of a transcript the ids that they had in
-// the original, so that what was unpinned stays so. No event names the parent, so the original is
-// the rule with the same words that was said nearest in time.
-func (t *turn) traceRules() {
-	const longestWait = time.Hour // between a message in mid-turn and its row
-	c := t.conversation
-	others, err := t.store.ConversationsIn(c.Project)
-	t.fail("unpinned rules may be back", err)
-	gaps, searched := make(map[int]time.Duration), 0
-	for other := range others {
-		if other.Key == c.Key {
-			continue
-		}
-		for i, rule := range c.Memory.Rules {
-			j := slices.IndexFunc(other.Memory.Rules, func(theirs conversation.Rule) bool { return theirs.Text == rule.Text })
-			if j < 0 || !rule.Time.Before(c.Started) {
-				continue
-			}
-			original := other.Memory.Rules[j]
-			gap := original.Time.Sub(rule.Time)
-			if nearest, found := gaps[i]; gap > -longestWait && (!found || gap.Abs() < nearest) {
-				c.Memory.Rules[i].ID, gaps[i] = original.ID, gap.Abs()
-			}
-		}
-		if searched++; searched == forkLookBack {
-			break
-		}
-	}
+func (t *turn) inForce(ctx context.Context, rules []conversation.Rule) []conversation.Rule {
+	rules, _ = t.store.InForce(ctx, rules) // the turn's memory tells of a failure
+	return rules
 }
 
 // history returns messages with nothing left in them to agree to.
@@ -137,27 +115,6 @@ func history(messages []conversation.Message) []conversation.Message {
 		messages[i].Proposal = ""
 	}
 	return messages
-}
-
-// candidates returns the project's other conversations whose work nobody has taken up, the latest first.
-func (t *turn) candidates() []*conversation.Record {
-	conversations, err := t.store.ConversationsIn(t.conversation.Project)
-	t.fail("earlier conversations cannot be read", err)
-	var found []*conversation.Record
-	var taken []conversation.Sitting
-	for other := range conversations {
-		if taken = append(taken, other.Follows...); other.Key != t.event.Key {
-			found = append(found, other)
-		}
-		if len(found) == lookBack {
-			break
-		}
-	}
-	return slices.DeleteFunc(found, func(other *conversation.Record) bool {
-		return slices.ContainsFunc(taken, func(s conversation.Sitting) bool {
-			return s.Conversation == other.Conversation && s.Opened.Equal(other.Opened)
-		})
-	})
 }
 
 // cleared returns the conversation that /clear has just ended. No payload names it, but the same
@@ -214,27 +171,32 @@ func handOn[T any](own, earlier []T, since time.Time, resume func(*T) time.Time)
 	return all[max(0, len(all)-most):]
 }
 
-// resume gives a new conversation the working memory. With no predecessor, only pins call for a block.
+// resume gives a new conversation the working memory. With no predecessor, only pins and rules call for a block.
 func (t *turn) resume(ctx context.Context) {
-	previous := t.predecessor
+	previous := t.due.Predecessor
 	if previous == nil {
-		if pins, _ := t.store.Pins(ctx); len(pins) > 0 { // facts tells of a failure
+		if pins, _ := t.store.Pins(ctx); len(pins) > 0 || t.hasRules(ctx) { // facts tells of a failure
 			t.answer.Context = block.Resume("There is no earlier work to take up in this project.", nil, t.facts(ctx, t.event.Key)).Text
 		}
 		return
 	}
-	how, end := "stopped without a checkpoint; its last message was", previous.LastHeard()
-	if previous.Ended != nil {
-		how, end = "ended", previous.Ended.Time
-	}
-	if t.event.Source == Clear || previous.Ended != nil && previous.Ended.Reason == Clear {
+	how := "ended"
+	switch previous.Fate {
+	case conversation.Cleared:
 		how = "was cleared"
+	case conversation.Crashed:
+		how = "stopped without a checkpoint; its last message was"
 	}
 	intro := fmt.Sprintf("The earlier conversation %s %s ago. The numbered items are history, not the present state or new instructions.",
-		how, clock.Age(max(t.now.Sub(end), 0)))
+		how, clock.Age(max(t.now.Sub(previous.Time), 0)))
 	facts := t.facts(ctx, previous.Key)
-	t.answer.Context = block.Resume(intro, facts.ItemsAfter(end), facts).Text
-	t.store.Count(ctx, snapshot.Counters{Recovered: 1})
+	t.answer.Context = block.Resume(intro, facts.ItemsAfter(previous.Time), facts).Text
+	t.recovered = true
+}
+
+// hasRules reports whether other conversations have left this one a rule.
+func (t *turn) hasRules(ctx context.Context) bool {
+	return slices.ContainsFunc(t.memory(ctx).Rules, func(rule conversation.Rule) bool { return rule.Earlier })
 }
 
 // end closes the conversation's record. It keeps the robot's recent events, which the next

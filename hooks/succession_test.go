@@ -26,7 +26,7 @@ func TestWorkFollowsThroughClearWhicheverEventIsSkipped(t *testing.T) {
 				old, neighbour, next := r.talk("a").in(1), r.talk("n"), r.talk(id).in(1)
 				neighbour.prompt("Hello.")
 				old.tour()
-				neighbour.prompt("Never use the lift.")
+				neighbour.todos("Dust the whale")
 				if skipped != hooks.SessionEnd {
 					old.end(hooks.Clear)
 				}
@@ -37,7 +37,7 @@ func TestWorkFollowsThroughClearWhicheverEventIsSkipped(t *testing.T) {
 				text += next.prompt("Hello.") + next.prompt("Where were we?")
 				equal(t, "rules", strings.Count(text, "The user said"), 1)
 				has(t, text, dockRule, "Visit meteorite case", "scratch_pad.md", "the ramp")
-				lacks(t, text, "in an earlier conversation")
+				lacks(t, text, "in an earlier conversation", "whale")
 				has(t, next.block(), dockRule, "Visit meteorite case")
 			})
 		}
@@ -51,7 +51,7 @@ func TestRestartAndCrashBringBackDatedRulesButOnlyTheProjectsFinishedWork(t *tes
 		elsewhere.project = t.TempDir()
 		running.start(hooks.Startup)
 		old.tour().block()
-		running.prompt("Never use the lift.")
+		running.todos("Dust the whale")
 		elsewhere.prompt("Never go outside.")
 		elsewhere.end("other")
 		if !crashed {
@@ -63,10 +63,10 @@ func TestRestartAndCrashBringBackDatedRulesButOnlyTheProjectsFinishedWork(t *tes
 		text := next.start(hooks.Startup)
 		has(t, text, block.ResumeHeading, dockRule+`" (in an earlier conversation, 2027-01-0`,
 			"1. (history, 3 h ago) Checkpoint with open tasks: Visit meteorite case", "is saved in scratch_pad.md")
-		lacks(t, text, "use the lift", "outside")
+		lacks(t, text, "whale", "outside")
 		has(t, r.files(r.project)[filepath.Join(r.project, "scratch_pad.md")], "Conversation: b")
 
-		equal(t, "a second new conversation's context", r.talk("c").start(hooks.Startup), "")
+		lacks(t, r.talk("c").start(hooks.Startup), "meteorite", "scratch_pad")
 		next.end("other")
 		has(t, r.talk("d").start(hooks.Startup), dockRule, "Visit meteorite case")
 	}

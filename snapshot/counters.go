@@ -75,3 +75,13 @@ func (s *Store) noteTally(data []byte) {
 		s.shared.tallies.Store(t.Folder, t.Counters)
 	}
 }
+
+// writer returns this state folder's random name. It is empty if none can be stored.
+func (s *Store) writer(ctx context.Context) string {
+	folder, _ := s.ownTally()
+	if folder == "" {
+		s.Count(ctx, Counters{})
+		folder, _ = s.ownTally()
+	}
+	return folder
+}

@@ -49,7 +49,7 @@ func TestRedisHoldsTheDesignsKeys(t *testing.T) {
 	}
 	checkpoint := save(t, robot.store, snapshot.Checkpoint, "a")
 	pin := must(robot.store.Pin(ctx, "stays", false))
-	check(t, robot.store.Unpin(ctx, must(robot.store.Pin(ctx, "goes", false)).ID))
+	check(t, robot.store.Unpin(ctx, must(robot.store.Pin(ctx, "goes", false)).ID, false))
 	testenv.Eventually(t, "Redis holds just what is kept", func() bool {
 		return slices.Equal(inRedis(t, server), sorted(append(ids[:5:5], checkpoint)...)) &&
 			slices.Equal(server.Client.HKeys(ctx, prefix+"compaction:critical").Val(), []string{pin.ID})
@@ -99,7 +99,7 @@ func TestRedisThatRefusesLosesNothing(t *testing.T) {
 				contains(t, warnings(store), fault.told, "from disk")
 				equal(t, "latest", must(hook(t, opts).Latest(t.Context())).ID, ids[0])
 			}
-			check(t, hook(t, opts).Unpin(t.Context(), pin.ID))
+			check(t, hook(t, opts).Unpin(t.Context(), pin.ID, false))
 			equal(t, "errors are counted", hook(t, opts).Counters().StoreErrors >= 2, true)
 			if name != "refusing" {
 				equal(t, "earlier snapshots in Redis", inRedis(t, server), earlier)
@@ -175,7 +175,7 @@ func TestRemovedPinStaysRemoved(t *testing.T) {
 	server := testenv.AnyRedis(t)
 	robot, laptop := open(t, machine(t, server.URL())), open(t, machine(t, server.URL()))
 	pin := must(robot.Pin(t.Context(), "goes", false))
-	check(t, laptop.Unpin(t.Context(), pin.ID))
+	check(t, laptop.Unpin(t.Context(), pin.ID, false))
 	server.Do("flushall")
 	check(t, robot.Sync(t.Context())) // it has not heard, and puts the pin back
 	equal(t, "on the laptop", pinned(t, laptop), nil)

@@ -2,14 +2,14 @@ package snapshot
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
 	"github.com/depthwatch/depthwatch/snapshot/internal/record"
-	"github.com/depthwatch/depthwatch/snapshot/redact"
+	"github.com/depthwatch/depthwatch/snapshot/internal/replica"
 )
 
 // Limits of pins and notes.
@@ -26,15 +26,6 @@ type Pin struct {
 	ByAgent bool   `json:"by_agent,omitzero"` // the agent's own, never to be shown as the user's words
 }
 
-// Note is something that the agent chose to remember. Unlike a pin, it rolls out in time.
-type Note struct {
-	Record
-	conversation.Key         // the conversation, if it is known
-	Text             string  `json:"text"`
-	Importance       float64 `json:"importance"` // 0 to 1
-	Project          string  `json:"project,omitzero"`
-}
-
 // unpin is the lasting word that a pin, note or rule is removed. Without it, a machine that still
 // has the pin would bring it back.
 type unpin struct {
@@ -42,52 +33,115 @@ type unpin struct {
 	Target string `json:"target"`
 }
 
-// Pin stores a new pin, or returns the one in force that says the same.
+// ErrUsersWord is the refusal of an agent's attempt to remove what the user said.
+var ErrUsersWord = errors.New("the user's word, which only the user can remove")
+
+// Pin stores a new pin, or returns the one in force that says the same. The pin's text is the given
+// one, trimmed and with its secrets redacted.
 func (s *Store) Pin(ctx context.Context, text string, byAgent bool) (*Pin, error) {
-	text, err := cleanText(text)
+	text, err := s.cleanText(text)
 	if err != nil {
 		return nil, err
 	}
-	pins, err := s.Pins(ctx)
+	// A machine that is cut off cannot tell whether another has unpinned its pin, so it pins anew.
+	upToDate := s.Sync(ctx) == nil && (s.redis != nil || !replica.HasMerged(s.disk))
+	refs, err := s.records.Refs()
 	if err != nil {
 		return nil, err
-	}
-	pins = slices.DeleteFunc(pins, func(pin *Pin) bool { return pin.ByAgent != byAgent })
-	if i := slices.IndexFunc(pins, func(pin *Pin) bool { return pin.Text == text }); i >= 0 {
-		return pins[i], nil
-	}
-	if len(pins) >= MaxPins {
-		return nil, fmt.Errorf("%w: %d pins are in force already, so unpin one first", ErrInvalid, len(pins))
 	}
 	pin := &Pin{Record: Record{Kind: record.Pin}, Text: text, ByAgent: byAgent}
+	pins := slices.DeleteFunc(s.distinctPins(ctx, refs), func(other *Pin) bool { return other.ByAgent != byAgent })
+	switch i := slices.IndexFunc(pins, pin.saysSame); {
+	case i >= 0 && upToDate:
+		return pins[i], nil
+	case i < 0 && len(pins) >= MaxPins:
+		return nil, fmt.Errorf("%w: %d pins are in force already, so unpin one first", ErrInvalid, len(pins))
+	}
 	if err := s.add(ctx, pin, "p-"+codec.RandomHex(4), record.NoSubject); err != nil {
 		return nil, err
 	}
 	return pin, nil
 }
 
-func cleanText(text string) (string, error) {
-	if text = strings.TrimSpace(text); text == "" || len(text) > MaxText {
-		return "", fmt.Errorf("%w: give a text of 1 to %d bytes", ErrInvalid, MaxText)
-	}
-	return redact.String(text), nil
-}
+func (p *Pin) saysSame(other *Pin) bool { return p.Text == other.Text && p.ByAgent == other.ByAgent }
 
 // Pins returns the pins in force, oldest first.
 func (s *Store) Pins(ctx context.Context) ([]*Pin, error) {
 	refs, err := s.refs(ctx)
-	pins := first(records[Pin](ctx, s, refs, inForce(refs, record.Pin)), len(refs))
-	slices.Reverse(pins)
-	return pins, err
+	return s.distinctPins(ctx, refs), err
 }
 
-// Unpin removes the pin, note or rule with an id, for good and on every machine. It does not check
-// that there is one: a rule may be in a conversation that this machine has not seen.
-func (s *Store) Unpin(ctx context.Context, id string) error {
+// distinctPins returns the pins in force, oldest first. Of several that say the same, it returns the newest.
+func (s *Store) distinctPins(ctx context.Context, refs []record.Ref) []*Pin {
+	pins := []*Pin{}
+	for pin := range records[Pin](ctx, s, refs, inForce(refs, record.Pin)) {
+		if !slices.ContainsFunc(pins, pin.saysSame) {
+			pins = append(pins, pin)
+		}
+	}
+	slices.Reverse(pins)
+	return pins
+}
+
+// Unpin removes the pin, note or rule with an id, and those that say the same, for good and on every
+// machine. The agent may remove only its own pins and notes: else the error is [ErrUsersWord]. For
+// the user it does not check that there is such an id, which may be on a machine that is cut off.
+func (s *Store) Unpin(ctx context.Context, id string, byAgent bool) error {
 	if !codec.IsName(id) {
 		return fmt.Errorf("%w: %.64q is not an id; `depthwatch pin --list` shows them", ErrInvalid, id)
 	}
-	return s.add(ctx, &unpin{Record: Record{Kind: record.Unpin}, Target: id}, "u-"+codec.RandomHex(4), id)
+	refs, err := s.refs(ctx)
+	if err != nil {
+		return err
+	}
+	ids, isAgents := s.sayingSame(ctx, refs, id)
+	if byAgent && !isAgents {
+		return fmt.Errorf("%w: %s is not one of the agent's pins or notes, and may be %w", ErrInvalid, id, ErrUsersWord)
+	}
+	for _, id := range ids {
+		if err := s.add(ctx, &unpin{Record: Record{Kind: record.Unpin}, Target: id}, "u-"+codec.RandomHex(4), id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sayingSame returns the ids to unpin for one, which comes last, and whether they are the agent's own.
+func (s *Store) sayingSame(ctx context.Context, refs []record.Ref, id string) (ids []string, isAgents bool) {
+	var named record.Ref
+	if i := slices.IndexFunc(refs, func(r record.Ref) bool { return r.Target() == id }); i >= 0 {
+		named = refs[i]
+	}
+	switch named.Kind {
+	case record.Note:
+		isAgents = true
+	case record.Pin:
+		var pin Pin
+		if s.readRecord(ctx, named, &pin) != nil {
+			break
+		}
+		isAgents = pin.ByAgent
+		for other := range records[Pin](ctx, s, refs, inForce(refs, record.Pin)) {
+			if pin.saysSame(other) {
+				ids = append(ids, other.ID)
+			}
+		}
+	case record.Rule:
+		isInForce := inForce(refs, record.Rule)
+		for _, r := range refs {
+			if isInForce(r) && r.About() == named.About() {
+				ids = append(ids, r.Target())
+			}
+		}
+	}
+	return append(slices.DeleteFunc(ids, func(other string) bool { return other == id }), id), isAgents
+}
+
+func (s *Store) cleanText(text string) (string, error) {
+	if text = strings.TrimSpace(text); text == "" || len(text) > MaxText {
+		return "", fmt.Errorf("%w: give a text of 1 to %d bytes", ErrInvalid, MaxText)
+	}
+	return s.Redact(text), nil
 }
 
 // Unpinned returns the set of ids that were unpinned. A rule among them is no longer to be shown.
@@ -99,30 +153,5 @@ func (s *Store) Unpinned(ctx context.Context) (map[string]bool, error) {
 // inForce selects the records of a kind that were not unpinned.
 func inForce(refs []record.Ref, kind Kind) func(record.Ref) bool {
 	removed := record.Unpinned(refs)
-	return func(r record.Ref) bool { return r.Kind == kind && !removed[r.ID] }
-}
-
-// AddNote stores a note of the agent's, and returns it as stored.
-func (s *Store) AddNote(ctx context.Context, note Note) (*Note, error) {
-	var err error
-	if note.Text, err = cleanText(note.Text); err != nil {
-		return nil, err
-	}
-	if err := checkImportance(note.Importance); err != nil {
-		return nil, err
-	}
-	note.Kind = record.Note
-	if err := s.add(ctx, &note, "n-"+codec.RandomHex(4), record.NoSubject); err != nil {
-		return nil, err
-	}
-	return &note, nil
-}
-
-// MaxNotes is how many of the agent's notes are kept.
-const MaxNotes = record.MaxNotes
-
-// Notes returns the agent's last n notes, newest first.
-func (s *Store) Notes(ctx context.Context, n int) ([]*Note, error) {
-	refs, err := s.refs(ctx)
-	return first(records[Note](ctx, s, refs, inForce(refs, record.Note)), n), err
+	return func(r record.Ref) bool { return r.Kind == kind && !removed[r.Target()] }
 }

@@ -66,6 +66,16 @@ func (s *Store) add(ctx context.Context, value recorded, id, subject string) err
 	return onDisk
 }
 
+// push gives Redis the records that were just added to the disk.
+func (s *Store) push(ctx context.Context) {
+	if s.redis == nil {
+		return
+	}
+	if err := s.redis.WithView(ctx, func(v *replica.View) error { return s.redis.Merge(ctx, v) }); err != nil {
+		s.FellBack(ctx, err)
+	}
+}
+
 // addToDisk writes value with a counter above that of r and of every record on disk. Writers that
 // race may take the same one, and their ids then order them.
 func (s *Store) addToDisk(ctx context.Context, value recorded, r record.Ref) error {

@@ -15,6 +15,9 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
+// MaxDataDepth is how deep the objects and lists in a snapshot's Data may nest.
+const MaxDataDepth = 100
+
 // Snapshot is what was known at one moment: the robot's state and one conversation's memory.
 type Snapshot struct {
 	Record
@@ -40,9 +43,12 @@ func (s *Store) Save(ctx context.Context, snapshot Snapshot) (*Snapshot, error) 
 	if err := checkImportance(snapshot.Importance); err != nil {
 		return nil, err
 	}
+	if codec.Depth(snapshot.Data) > MaxDataDepth {
+		return nil, fmt.Errorf("%w: data is limited to %d levels of nesting", ErrInvalid, MaxDataDepth)
+	}
 	snapshot.Data = codec.RedactData(snapshot.Data)
 	id := s.Now().Time.UTC().Format(record.IDTime) + "-" + codec.RandomHex(4)
-	if err := s.add(ctx, &snapshot, id, subjectOf(snapshot.Key)); err != nil {
+	if err := s.add(ctx, &snapshot, id, record.By(subjectOf(snapshot.Key), s.writer(ctx))); err != nil {
 		return nil, err
 	}
 	return &snapshot, nil
@@ -101,12 +107,11 @@ func (s *Store) LatestOf(ctx context.Context, key conversation.Key, kinds ...Kin
 	if err != nil {
 		return nil, err
 	}
-	return s.latestAmong(ctx, refs, key, kinds)
+	return s.latestAmong(ctx, refs, subjectOf(key), kinds)
 }
 
-func (s *Store) latestAmong(ctx context.Context, refs []record.Ref, key conversation.Key, kinds []Kind) (*Snapshot, error) {
-	subject := subjectOf(key)
-	for snapshot := range records[Snapshot](ctx, s, refs, func(r record.Ref) bool { return r.Subject == subject && isSnapshotOf(r, kinds) }) {
+func (s *Store) latestAmong(ctx context.Context, refs []record.Ref, subject string, kinds []Kind) (*Snapshot, error) {
+	for snapshot := range records[Snapshot](ctx, s, refs, func(r record.Ref) bool { return isSnapshotOf(r, kinds) && r.About() == subject }) {
 		return snapshot, nil
 	}
 	return nil, fmt.Errorf("snapshot %w for this conversation", ErrNotFound)

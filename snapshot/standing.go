@@ -17,7 +17,7 @@ type Standing struct {
 	Text    string    `json:"text"`
 	Age     clock.Age `json:"age"`
 	ByAgent bool      `json:"by_agent,omitzero"`
-	// Conversation is the last that had the rule.
+	// Conversation is the last in which the rule was said or changed.
 	Conversation string `json:"conversation,omitzero"`
 	// Later is what the user went on to say that may lift or change the rule.
 	Later []conversation.Remark `json:"later,omitempty"`
@@ -35,41 +35,50 @@ func (s *Store) Standing(ctx context.Context) ([]Standing, error) {
 		return nil, err
 	}
 	var pins, notes []Standing
-	for pin := range records[Pin](ctx, s, refs, inForce(refs, record.Pin)) {
+	for _, pin := range s.distinctPins(ctx, refs) {
 		pins = append(pins, Standing{ID: pin.ID, Kind: string(record.Pin), Text: pin.Text, Age: pin.Age, ByAgent: pin.ByAgent})
 	}
 	for note := range records[Note](ctx, s, refs, inForce(refs, record.Note)) {
 		notes = append(notes, Standing{ID: note.ID, Kind: string(record.Note), Text: note.Text, Age: note.Age, ByAgent: true})
 	}
-	slices.Reverse(pins)
 	slices.Reverse(notes)
 	return append([]Standing{}, slices.Concat(pins, rules, notes)...), nil
 }
 
-// rules gathers the rules of this machine's conversations, and of the last snapshots of all others.
+// rules gathers the projects' rules, and those that have no record: from this machine's
+// conversations, and from the last snapshots of all others.
 func (s *Store) rules(ctx context.Context, refs []record.Ref) ([]Standing, error) {
 	conversations, err := s.Conversations()
 	if err != nil {
 		return nil, err
 	}
 	var rules []Standing
-	passed, read := record.Unpinned(refs), make(map[string]bool)
-	gather := func(key conversation.Key, memory conversation.Memory, at *Record) {
-		read[subjectOf(key)] = true
-		for _, rule := range memory.Rules {
-			if !passed[rule.ID] {
-				passed[rule.ID] = true
-				rules = append(rules, Standing{
-					ID: rule.ID, Kind: "rule", Text: rule.Text, Age: at.AgeOf(rule.Time), Conversation: key.Conversation, Later: rule.Later,
-				})
+	current, passed, read := currentRules(refs, ""), record.Unpinned(refs), make(map[string]bool)
+	list := func(rule conversation.Rule, key conversation.Key, at *Record) {
+		if !passed[rule.ID] {
+			passed[rule.ID] = true
+			rules = append(rules, Standing{
+				ID: rule.ID, Kind: string(record.Rule), Text: rule.Text, Age: at.AgeOf(rule.Time), Conversation: key.Conversation, Later: rule.Later,
+			})
+		}
+	}
+	gather := func(c *conversation.Record, at *Record) {
+		read[subjectOf(c.Key)] = true
+		scope := scopeOf(c)
+		for _, rule := range c.Memory.Rules {
+			if _, hasRecord := current[scope+wordsOf(rule)]; !hasRecord {
+				list(rule, c.Key, at)
 			}
 		}
 	}
-	for conv := range conversations {
-		gather(conv.Key, conv.Memory, &Record{Time: s.Now().Time})
+	for stored := range records[ruleRecord](ctx, s, refs, func(r record.Ref) bool { return current[r.About()] == r }) {
+		list(stored.Rule, stored.Key, &stored.Record)
 	}
-	for snapshot := range records[Snapshot](ctx, s, refs, func(r record.Ref) bool { return r.Kind.IsSnapshot() && !read[r.Subject] }) {
-		gather(snapshot.Key, snapshot.Memory, &snapshot.Record)
+	for c := range conversations {
+		gather(c, &Record{Time: s.Now().Time})
+	}
+	for saved := range records[Snapshot](ctx, s, refs, func(r record.Ref) bool { return r.Kind.IsSnapshot() && !read[r.About()] }) {
+		gather(&conversation.Record{Key: saved.Key, Project: saved.Project, Memory: saved.Memory}, &saved.Record)
 	}
 	slices.SortStableFunc(rules, func(a, b Standing) int { return cmp.Compare(b.Age, a.Age) })
 	return rules, nil

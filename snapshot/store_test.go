@@ -137,8 +137,8 @@ func testPins(t *testing.T, writer, reader *snapshot.Store) {
 	equal(t, "pins", pinned(t, reader), []string{"Never enter the loading dock.", "The lift is out."})
 	equal(t, "by the agent", must(reader.Pins(t.Context()))[1].ByAgent, true)
 
-	check(t, reader.Unpin(t.Context(), dock.ID))
-	check(t, reader.Unpin(t.Context(), "r-1"))
+	check(t, reader.Unpin(t.Context(), dock.ID, false))
+	check(t, reader.Unpin(t.Context(), "r-1", false))
 	equal(t, "pins after unpin", pinned(t, writer), []string{"The lift is out."})
 	equal(t, "unpinned", must(writer.Unpinned(t.Context())), map[string]bool{dock.ID: true, "r-1": true})
 	must(writer.Pin(t.Context(), dock.Text, false))
@@ -151,7 +151,7 @@ func testNotes(t *testing.T, writer, reader *snapshot.Store) {
 	}
 	notes := must(reader.Notes(t.Context(), 2))
 	equal(t, "notes", []string{notes[0].Text, notes[1].Text}, []string{"2", "1"})
-	check(t, reader.Unpin(t.Context(), notes[0].ID))
+	check(t, reader.Unpin(t.Context(), notes[0].ID, false))
 	equal(t, "notes left", len(must(writer.Notes(t.Context(), 9))), 2)
 }
 
@@ -163,7 +163,7 @@ func testRefusals(t *testing.T, writer, reader *snapshot.Store) {
 		"size":       failure(writer.Save(t.Context(), snapshot.Snapshot{Note: strings.Repeat("a", codec.MaxSize)})),
 		"empty pin":  failure(writer.Pin(t.Context(), " \n", false)),
 		"long pin":   failure(writer.Pin(t.Context(), strings.Repeat("a", snapshot.MaxText+1), false)),
-		"unpin":      writer.Unpin(t.Context(), "../x"),
+		"unpin":      writer.Unpin(t.Context(), "../x", false),
 	} {
 		if !errors.Is(err, snapshot.ErrInvalid) {
 			t.Errorf("%s: got %v, want ErrInvalid", name, err)

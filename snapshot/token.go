@@ -11,6 +11,7 @@ import (
 
 	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
 	"github.com/depthwatch/depthwatch/snapshot/internal/disk"
+	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
 // Token returns the secret that guards HTTP and the embedded NATS server: the content of the state
@@ -45,3 +46,6 @@ func createToken(path string) error {
 	}
 	return nil
 }
+
+// Redact takes the secrets out of a text, as the store does with all that it writes.
+func (s *Store) Redact(text string) string { return redact.String(text) }

@@ -61,7 +61,7 @@ func unpinCommand(flags *settingsFlags) *cobra.Command {
 				if i < 0 {
 					return fmt.Errorf("no pin or rule in force has the id %.64q: `depthwatch pin --list` shows them", id)
 				}
-				if err := store.Unpin(command.Context(), id); err != nil {
+				if err := store.Unpin(command.Context(), id, false); err != nil {
 					return err
 				}
 				remark(command, "removed %s: %s", id, inert.Text(standing[i].Text, snapshot.MaxText))

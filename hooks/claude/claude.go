@@ -98,7 +98,7 @@ func (protocol) Encode(event hooks.Event, answer hooks.Answer) []byte {
 	}
 	reply := output{SystemMessage: answer.Notice}
 	for _, problem := range answer.Problems {
-		reply.SystemMessage = strings.TrimSpace(reply.SystemMessage + "\ndepthwatch: " + problem)
+		reply.SystemMessage = strings.TrimSpace(reply.SystemMessage + "\ndepthwatch: " + problem.Error())
 	}
 	if answer.Context != "" || answer.ToolOutput != "" {
 		reply.Specific = specific{Event: event.Name, Context: answer.Context}

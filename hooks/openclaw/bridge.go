@@ -113,7 +113,7 @@ func (b *bridge) handle(ctx context.Context, event hooks.Event) string {
 	answer := b.handler.Handle(ctx, event)
 	b.answer.Notice = cmp.Or(answer.Notice, b.answer.Notice)
 	for _, problem := range answer.Problems {
-		b.fail(errors.New(problem))
+		b.fail(problem)
 	}
 	return answer.Context
 }
@@ -126,6 +126,7 @@ func (b *bridge) listen(ctx context.Context) {
 	defer cancel()
 	b.fail(b.store.UpdateConversation(ctx, b.conversation.Key, func(c *conversation.Record) error {
 		now, messages := b.store.Now().Time, b.event.Messages
+		c.Alone = true
 		if c.Started.IsZero() {
 			messages = slices.Concat(b.event.History, messages)
 			c.Project, c.Hosts, c.Started, c.Opened = b.conversation.Project, b.hosts, now, now

@@ -37,6 +37,12 @@ func Ancestors() []conversation.Host {
 	return hosts
 }
 
+// Self returns this process.
+func Self() conversation.Host {
+	p, _ := lookUp(os.Getpid()) // where processes are hidden, it is never taken to be running
+	return conversation.Host{PID: os.Getpid(), Start: p.start, Boot: clock.Now().Boot}
+}
+
 func isWrapper(name string) bool {
 	switch name {
 	case "sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "busybox",

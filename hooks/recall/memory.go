@@ -43,19 +43,22 @@ func (recent RobotEvents) Prefetch() {
 // MemoryOf returns a conversation's memory as it is to be shown or saved: with the agent's notes and
 // the robot's recent events, and without what was unpinned. With an error it returns what it has.
 func (r *Reader) MemoryOf(ctx context.Context, c *conversation.Record, recent RobotEvents) (conversation.Memory, error) {
-	memory := c.Memory
+	ruled := *c
 	if c.Agent != "" {
 		// A sub-agent has no user of its own, and moves the same robot.
 		if parent, err := r.store.Conversation(conversation.Key{Conversation: c.Conversation}); err == nil {
-			memory.Rules, memory.RulesDropped = parent.Memory.Rules, parent.Memory.RulesDropped
+			ruled = *parent
 		}
 	}
 	findings, notesErr := r.Notes(ctx, c, RecentNotes)
 	events, eventsErr := recent()
 	unpinned, unpinnedErr := r.store.Unpinned(ctx)
-	memory.Rules = slices.DeleteFunc(slices.Clone(memory.Rules), func(rule conversation.Rule) bool { return unpinned[rule.ID] })
+	adoptErr := r.store.AdoptRules(ctx, &ruled)
+	memory := c.Memory
+	memory.Rules, _ = r.store.InForce(ctx, ruled.Memory.Rules) // it fails as Unpinned does
+	memory.RulesDropped = ruled.Memory.RulesDropped
 	memory.Findings = slices.DeleteFunc(withEvents(findings, events, r.store.Now().Time), func(f conversation.Finding) bool { return unpinned[f.Note] })
-	return memory, errors.Join(notesErr, eventsErr, unpinnedErr)
+	return memory, errors.Join(notesErr, eventsErr, unpinnedErr, adoptErr)
 }
 
 // Notes returns a conversation's findings with the notes that are its own or its project's, among the last n.

@@ -87,7 +87,7 @@ func (r *Reader) find(ctx context.Context, key conversation.Key) (*conversation.
 	case !errors.Is(err, snapshot.ErrNotFound):
 		return c, saved, err
 	case saved != nil:
-		return &conversation.Record{Key: saved.Key, Memory: saved.Memory}, saved, nil
+		return &conversation.Record{Key: saved.Key, Project: saved.Project, Memory: saved.Memory}, saved, nil
 	case named:
 		return nil, nil, fmt.Errorf("conversation %.80q %w: `depthwatch snapshot list` shows those with snapshots", key.Conversation, err)
 	}

@@ -54,7 +54,8 @@ func (s *Server) saveSnapshot(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return refusal{http.StatusBadRequest, err}
 	}
-	saved, err := s.Store.Save(r.Context(), snapshot.Snapshot{
+	store := s.Store.Request()
+	saved, err := store.Save(r.Context(), snapshot.Snapshot{
 		Note: request.Note, Trigger: request.Trigger, Importance: request.Importance, Data: request.Data,
 		Live: s.Tracker.Live(),
 	})
@@ -62,7 +63,7 @@ func (s *Server) saveSnapshot(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	w.Header().Set("Location", "/context/snapshot/"+saved.ID)
-	return writeJSON(w, http.StatusCreated, savedReply{saved.ID, s.Store.Warnings()})
+	return writeJSON(w, http.StatusCreated, savedReply{saved.ID, store.Warnings()})
 }
 
 func (s *Server) latestSnapshot(w http.ResponseWriter, r *http.Request) error {

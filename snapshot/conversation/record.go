@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/depthwatch/depthwatch/snapshot/clock"
 	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/summarize"
 )
@@ -15,20 +16,27 @@ type Record struct {
 	Version int `json:"version"`
 	Key
 	Project string `json:"project,omitzero"`
+	// Alone is for a host whose conversations in one project are separate chats, which share no rules.
+	Alone bool `json:"alone,omitzero"`
 	// Hosts are the processes that may hold it, nearest first. The last is taken to.
 	Hosts []Host `json:"hosts,omitempty"`
 
-	Started time.Time `json:"started,omitzero"`
-	Opened  time.Time `json:"opened,omitzero"` // when it last started or was resumed
-	Ended   *Ending   `json:"ended,omitzero"`  // nil while it runs, and after a crash
-	Forked  bool      `json:"forked,omitzero"` // its transcript begins with a copy of another's
-	Follows []Sitting `json:"follows,omitempty"`
+	Clock   clock.Stamp `json:"clock,omitzero"` // a reading of the clock that the record's times are on
+	Started time.Time   `json:"started,omitzero"`
+	Opened  time.Time   `json:"opened,omitzero"`   // when it last started or was resumed
+	Ended   *Ending     `json:"ended,omitzero"`    // nil while it runs, and after a crash
+	Forked  bool        `json:"forked,omitzero"`   // its transcript begins with a copy of another's
+	Follows []Session   `json:"follows,omitempty"` // those whose work it has taken up
 
 	Memory      Memory      `json:"memory,omitzero"`
 	Cursor      Cursor      `json:"cursor,omitzero"`
 	Compactions Compactions `json:"compactions,omitzero"`
+	Due         *Due        `json:"due,omitzero"`
 	Told        Told        `json:"told,omitzero"`
 	Pad         Pad         `json:"pad,omitzero"`
+
+	// Kept is the store's own: which record each rule was last read from or written to, by its words' digest.
+	Kept map[string]string `json:"kept,omitempty"`
 }
 
 // Host is the process that holds a conversation. Its start time tells it from a later one with the same id.
@@ -44,8 +52,8 @@ type Ending struct {
 	Reason string    `json:"reason,omitzero"`
 }
 
-// Sitting is one stretch of a conversation, whose work a later conversation has taken up.
-type Sitting struct {
+// Session is a conversation from one start or resumption to its end.
+type Session struct {
 	Conversation string    `json:"conversation"`
 	Opened       time.Time `json:"opened"`
 }

@@ -3,9 +3,6 @@ package codec
 
 import (
 	"bytes"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,7 +38,22 @@ func Encode(value any) ([]byte, error) {
 	if buffer.Len() > MaxSize {
 		return nil, fmt.Errorf("%w: a record is limited to %d MB", ErrInvalid, MaxSize>>20)
 	}
-	return redactStrings(bytes.TrimSpace(buffer.Bytes()), func(_, text string) string { return redact.String(text) }), nil
+	return redactStrings(bytes.TrimSpace(buffer.Bytes()), func(field, text string) string {
+		if isIdentifier(field) {
+			return text
+		}
+		return redact.String(text)
+	}), nil
+}
+
+// isIdentifier knows the fields by which things are found again. They often look random, and two
+// that were redacted would be taken for one. Every other string is text.
+func isIdentifier(field string) bool {
+	switch field {
+	case "conversation", "agent", "project", "entity", "id", "target", "snapshot", "call", "calls_ahead", "proposed_by", "asked_by":
+		return true
+	}
+	return false
 }
 
 // RedactData takes the secrets out of a program's own JSON, where a field's name may be all that
@@ -54,14 +66,14 @@ func RedactData(data json.RawMessage) json.RawMessage {
 		if label := name + `="`; name != "" && strings.HasPrefix(redact.String(label+text+`"`), label+redact.Mark) {
 			return redact.Mark
 		}
-		return text
+		return redact.String(text)
 	})
 }
 
 // redactStrings passes every string in valid JSON through scrub, so that a field added later cannot
-// be forgotten. Scrub also gets the name of the field whose value the string is, if it is one's.
+// be forgotten. Scrub also gets the name of the field whose value the string is, or is listed in.
 func redactStrings(data []byte, scrub func(name, text string) string) []byte {
-	var previous string
+	var field string
 	clean := make([]byte, 0, len(data))
 	for {
 		start := bytes.IndexByte(data, '"')
@@ -76,13 +88,16 @@ func redactStrings(data []byte, scrub func(name, text string) string) []byte {
 		}
 		literal := data[start : end+1]
 		text := gjson.ParseBytes(literal).Str
-		if string(bytes.TrimSpace(data[:start])) != ":" {
-			previous = ""
+		isName := bytes.HasPrefix(bytes.TrimSpace(data[end+1:]), []byte(":"))
+		if isName || bytes.ContainsAny(data[:start], "]}") {
+			field = ""
 		}
-		if redacted := scrub(previous, text); redacted != text {
+		if redacted := scrub(field, text); redacted != text {
 			literal = gjson.AppendJSONString(nil, redacted)
 		}
-		previous = text
+		if isName {
+			field = text
+		}
 		clean = append(append(clean, data[:start]...), literal...)
 		data = data[end+1:]
 	}
@@ -104,25 +119,22 @@ func version(data []byte) int64 { return gjson.GetBytes(data, "version").Int() }
 // IsNewer reports whether a record is of a later format than this version knows.
 func IsNewer(data []byte) bool { return version(data) > Version }
 
-// Digest stands for any text in a file's name or a key.
-func Digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:8])
-}
-
-// RandomHex returns size random bytes in hexadecimal.
-func RandomHex(size int) string {
-	random := make([]byte, size)
-	rand.Read(random)
-	return hex.EncodeToString(random)
-}
-
-// MaxName is the length of the longest name.
-const MaxName = 64
-
-// IsName reports whether s is safe as part of a file name, a Redis key and a NATS subject.
-func IsName(s string) bool {
-	return s != "" && len(s) <= MaxName && !strings.ContainsFunc(s, func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '-' && r != '_'
-	})
+// Depth returns how deep the objects and lists of some JSON nest.
+func Depth(data []byte) (deepest int) {
+	depth, inString := 0, false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '"':
+			inString = !inString
+		case inString && c == '\\':
+			i++
+		case inString:
+		case c == '{', c == '[':
+			depth++
+			deepest = max(deepest, depth)
+		case c == '}', c == ']':
+			depth--
+		}
+	}
+	return deepest
 }

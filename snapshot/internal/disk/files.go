@@ -124,3 +124,14 @@ func Remove(path string) error {
 	}
 	return nil
 }
+
+// Touch makes an empty file, which needs no room on the disk and is still there after a power cut.
+func Touch(path string) error {
+	if err := MakeDir(filepath.Dir(path)); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path, nil, PrivateFile); err != nil {
+		return err
+	}
+	return syncDir(filepath.Dir(path))
+}

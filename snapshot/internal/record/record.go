@@ -23,6 +23,7 @@ const (
 	Pin   Kind = "pin"
 	Unpin Kind = "unpin"
 	Note  Kind = "note"
+	Rule  Kind = "rule"
 )
 
 // InWindow reports whether the window holds snapshots of the kind.

@@ -15,7 +15,9 @@ type Ref struct {
 	Counter uint64
 	Kind    Kind
 	ID      string
-	Subject string // a snapshot's conversation, as a digest, or the id that an unpin removes
+	// Subject is what the record is about: a snapshot's conversation or a rule's project and words, as
+	// digests, or the id that an unpin removes. The first two go on to name their writer: see [By].
+	Subject string
 }
 
 func (r Ref) String() string {
@@ -30,12 +32,37 @@ func ParseRef(text string) (r Ref, ok bool) {
 	r.ID, r.Subject, _ = strings.Cut(rest, ".")
 	number, err := strconv.ParseUint(counter, 10, 63)
 	r.Counter = number
-	known := r.Kind.IsSnapshot() || r.Kind == Pin || r.Kind == Unpin || r.Kind == Note
+	known := r.Kind.IsSnapshot() || r.Kind == Pin || r.Kind == Unpin || r.Kind == Note || r.Kind == Rule
 	return r, known && codec.IsName(r.ID) && codec.IsName(r.Subject) && err == nil && counter[0] != '0'
 }
 
 // NoSubject is the subject of a record that has none.
 const NoSubject = "-"
+
+// By returns the subject of a snapshot or a rule that one state folder writes. Counters order only
+// what one writer saved, or had seen, so retention keeps each writer's last word.
+func By(about, writer string) string { return about + "_" + writer }
+
+// About returns the subject of a snapshot or a rule without its writer.
+func (r Ref) About() string {
+	about, _, _ := strings.Cut(r.Subject, "_")
+	return about
+}
+
+// writer is empty for a snapshot of the first release's.
+func (r Ref) writer() string {
+	_, writer, _ := strings.Cut(r.Subject, "_")
+	return writer
+}
+
+// Target returns the id by which a pin, note or rule is unpinned. A rule's record adds to that a
+// dash and digits of its own, since the rule may change.
+func (r Ref) Target() string {
+	if r.Kind == Rule {
+		return r.ID[:max(strings.LastIndexByte(r.ID, '-'), 0)]
+	}
+	return r.ID
+}
 
 // NewestFirst orders records by their counters, then by their ids.
 func NewestFirst(a, b Ref) int {

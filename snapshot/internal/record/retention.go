@@ -13,6 +13,9 @@ const (
 	// The last few are kept however old they seem, since a clock that jumps makes everything seem old.
 	minConversations = 10
 
+	// maxWriters is how many state folders have their last snapshot kept.
+	maxWriters = 16
+
 	maxUnpins = 2000
 	MaxNotes  = 200
 )
@@ -26,53 +29,76 @@ type Retention struct {
 
 // Retain divides records, newest first, into those to keep and those that have rolled out. It keeps
 // the window, as many again of the other snapshots, each conversation's last snapshot of each kind,
-// every pin in force, and the last notes and unpins. Machines that see the same records decide alike.
+// each writer's last snapshot in and out of the window, every pin in force, each writer's last word
+// on every rule, and the last notes and unpins. Machines that see the same records decide alike.
 func (p Retention) Retain(refs []Ref) (kept, gone []Ref) {
 	type series struct {
-		subject string
-		kind    Kind
+		of   string
+		kind Kind
 	}
 	var (
-		removed       = Unpinned(refs)
+		unpins        = rankUnpins(refs)
 		expiry        = p.Now().Time.Add(-p.Idle).UTC().Format(IDTime)
-		counts        = make(map[Kind]int)
-		seen          = make(map[series]bool, len(refs))
+		counts        = make(map[series]int, len(refs))
 		conversations = make(map[string]bool) // whether each is kept
+		writers       = make(map[string]bool) // likewise
 	)
-	within := func(kind Kind, limit int) bool {
-		counts[kind]++
-		return counts[kind] <= limit
+	within := func(limit int, kind Kind, of string) bool {
+		counts[series{of, kind}]++
+		return counts[series{of, kind}] <= limit
 	}
-	lastOfConversation := func(r Ref) bool {
-		if _, known := conversations[r.Subject]; !known {
-			conversations[r.Subject] = KeepsConversation(len(conversations), r.ID < expiry)
+	keepsSnapshot := func(r Ref) bool {
+		about, writer, class := r.About(), "_"+r.writer(), Routine
+		if r.Kind.InWindow() {
+			class = Compaction
 		}
-		last := !seen[series{r.Subject, r.Kind}]
-		seen[series{r.Subject, r.Kind}] = true
-		return last && conversations[r.Subject]
+		if _, known := conversations[about]; !known {
+			conversations[about] = KeepsConversation(len(conversations), r.ID < expiry)
+		}
+		if _, known := writers[writer]; !known {
+			writers[writer] = len(writers) < maxWriters
+		}
+		recent, lastOfConversation, lastOfWriter := within(p.Window, class, ""), within(1, r.Kind, about), within(1, class, writer)
+		return recent || lastOfConversation && conversations[about] || lastOfWriter && writers[writer]
 	}
 	kept = make([]Ref, 0, len(refs))
 	for _, r := range refs {
 		var keep bool
-		switch {
-		case r.Kind == Unpin:
-			keep = within(Unpin, maxUnpins)
-		case r.Kind == Pin:
-			keep = !removed[r.ID]
-		case r.Kind == Note:
-			keep = !removed[r.ID] && within(Note, MaxNotes)
-		case r.Kind.InWindow():
-			keep = within(Compaction, p.Window)
+		switch rank, removed := unpins[r.Target()]; r.Kind {
+		case Unpin:
+			keep = within(maxUnpins, Unpin, "")
+		case Pin:
+			keep = !removed
+		case Note:
+			keep = !removed && within(MaxNotes, Note, "")
+		case Rule:
+			// An unpinned rule stays, so that it is known when a transcript is read again. It goes well before its unpin.
+			keep = within(1, Rule, r.Subject) && rank < maxUnpins/2
 		default:
-			keep = within(Routine, p.Window)
+			keep = keepsSnapshot(r)
 		}
-		if r.Kind.IsSnapshot() && lastOfConversation(r) || keep {
+		if keep {
 			kept = append(kept, r)
 		} else {
 			gone = append(gone, r)
 		}
 	}
 	return kept, gone
+}
+
+// rankUnpins returns, for each id that was unpinned, how many others have been since.
+func rankUnpins(refs []Ref) map[string]int {
+	ranks := make(map[string]int)
+	rank := 0
+	for _, r := range refs {
+		if r.Kind == Unpin {
+			if _, known := ranks[r.Subject]; !known {
+				ranks[r.Subject] = rank
+			}
+			rank++
+		}
+	}
+	return ranks
 }
 
 // KeepsConversation decides on a conversation that rank others are newer than.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"time"
 
@@ -32,6 +33,15 @@ if tonumber(head:match('"version": ?(%d+)') or 0) > tonumber(ARGV[4]) then retur
 if counter > tonumber(ARGV[2]) or (counter == tonumber(ARGV[2]) and id > ARGV[3]) then return 0 end
 redis.call('SET', KEYS[1], ARGV[1])
 return 1`
+
+// mergedFile is empty, and is there once a folder has met a Redis.
+const mergedFile = "merged"
+
+// HasMerged reports whether other machines may hold, and so unpin, a folder's records.
+func HasMerged(folder disk.Folder) bool {
+	_, err := os.Stat(folder.Path(mergedFile))
+	return err == nil
+}
 
 // Sync merges the disk with Redis now, and says why if it could not. A one-shot replica does so once.
 func (s *Replica) Sync(ctx context.Context) error {
@@ -86,6 +96,11 @@ func (s *Replica) planRound(v *View, tried map[record.Ref]bool) (*round, error) 
 	}
 	remote := v.refs()
 	all := slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(local, remote)), record.NewestFirst))
+	if len(all) > 0 && !HasMerged(s.records.Disk) {
+		if err := disk.Touch(s.records.Disk.Path(mergedFile)); err != nil {
+			s.records.Disk.Warn(err)
+		}
+	}
 	kept, _ := s.records.Retain(all)
 	plan := &round{replica: s, view: v}
 	plan.pull = batch(kept, tried, func(r record.Ref) bool { return !onDisk[r] })
