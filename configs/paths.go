@@ -43,7 +43,7 @@ func resolve(path, dir string) string {
 // IsRecording reports whether a SOURCE is a path, rather than a camera, a transport or the simulator.
 func IsRecording(source string) bool {
 	switch scheme, _, _ := strings.Cut(source, ":"); scheme {
-	case "nats", "sim", "realsense", "gocv":
+	case "nats", "sim", "ros2", "realsense", "gocv":
 		return false
 	}
 	return !strings.Contains(source, "://")

@@ -1,17 +1,16 @@
-# A RealSense camera that realsense-ros holds on ROS 2, read over rosbridge.
+# A RealSense camera that realsense-ros holds on ROS 2. In a shell that has sourced ROS's setup.bash:
 #
 #   ros2 launch realsense2_camera rs_launch.py
-#   ros2 launch rosbridge_server rosbridge_websocket_launch.xml
 #   depthwatch run --config realsense-ros2.yaml
+#
+# The pose, and the camera's mount, come from tf. Leave the driver's hole_filling_filter off.
 
-source: ws://127.0.0.1:9090
+source: ros2
 
-rosbridge:
-  # Older releases of the driver have one /camera, not two. Over Wi-Fi, add /compressedDepth
-  # (from the package compressed_depth_image_transport).
-  image: /camera/camera/depth/image_rect_raw
-  camera_info: /camera/camera/depth/camera_info
-  throttle: 100ms
-  encoding: cbor
-  # Poses carry remembered obstacles along. For a route's coordinates use the map's, such as /amcl_pose.
-  pose: /odom
+ros2:
+  # The depth topic is found. Name it if there are several, as with align_depth. Older releases of the
+  # driver have one /camera, not two. Over Wi-Fi, add /compressedDepth (from the package
+  # compressed_depth_image_transport).
+  #
+  # image: /camera/camera/depth/image_rect_raw
+  max_lag: 1s

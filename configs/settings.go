@@ -11,6 +11,7 @@ import (
 	"github.com/depthwatch/depthwatch/depth/intrinsics"
 	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/depth/realsense"
+	"github.com/depthwatch/depthwatch/depth/ros2"
 	"github.com/depthwatch/depthwatch/depth/rosbridge"
 	"github.com/depthwatch/depthwatch/depth/rtsp"
 	"github.com/depthwatch/depthwatch/depth/sim"
@@ -34,6 +35,7 @@ type Settings struct {
 	Sim     sim.Options       `yaml:"sim"`
 	Hooks   hooks.Options     `yaml:"hooks"`
 
+	ROS2      ros2.Options      `yaml:"ros2"`
 	Rosbridge rosbridge.Options `yaml:"rosbridge"`
 	RealSense realsense.Options `yaml:"realsense"`
 	GoCV      gocv.Options      `yaml:"gocv"`
@@ -79,6 +81,7 @@ func Defaults() *Settings {
 		Sim:     sim.DefaultOptions(),
 		Hooks:   hooks.DefaultOptions(),
 
+		ROS2:      ros2.DefaultOptions(),
 		Rosbridge: rosbridge.DefaultOptions(),
 		RealSense: realsense.DefaultOptions(),
 		GoCV:      gocv.DefaultOptions(),
@@ -96,6 +99,7 @@ func (s *Settings) Validate() error {
 		s.NATS.Validate(),
 		s.Sim.Validate(),
 		s.Hooks.Validate(),
+		s.ROS2.Validate(),
 		s.Rosbridge.Validate(),
 		s.RealSense.Validate(),
 		s.GoCV.Validate(),

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/internal/dynlib"
 	"github.com/depthwatch/depthwatch/depth/internal/livetest"
 )
 
@@ -178,7 +179,7 @@ func TestLibraryIsSoughtUnderROS(t *testing.T) {
 	if err := errors.Join(os.MkdirAll(filepath.Dir(library), 0o700), os.WriteFile(library, nil, 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	if paths := libraryPaths(root); !slices.Contains(paths, library) {
+	if paths := dynlib.Paths(root, "librealsense2"); !slices.Contains(paths, library) {
 		t.Errorf("%s is not among %v", library, paths)
 	}
 }

@@ -2,12 +2,10 @@ package realsense
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"runtime"
-	"slices"
 
 	"github.com/ebitengine/purego"
+
+	"github.com/depthwatch/depthwatch/depth/internal/dynlib"
 )
 
 // A handle points to one of the library's objects.
@@ -116,7 +114,7 @@ func (s *sdk) functions() map[string]any {
 func load(path string) (*sdk, error) {
 	paths := []string{path}
 	if path == "" {
-		paths = libraryPaths("/")
+		paths = dynlib.Paths("/", "librealsense2")
 	}
 	var cause error
 	for _, path := range paths {
@@ -128,28 +126,6 @@ func load(path string) (*sdk, error) {
 	}
 	return nil, fmt.Errorf("librealsense2 cannot be loaded (%w): install ros-$ROS_DISTRO-librealsense2, RealSense's package librealsense2 "+
 		"or conda-forge's librealsense, or give its path as realsense.library_file", cause)
-}
-
-// libraryPaths lists the dynamic linker's name for the library, then the copies that lie under root.
-// Run-time packages have only versioned files, and ROS keeps its own outside the linker's path.
-func libraryPaths(root string) []string {
-	name := "librealsense2.so"
-	if runtime.GOOS == "darwin" {
-		name = "librealsense2.dylib"
-	}
-	prefixes := []string{"usr/local", "usr", "opt/homebrew", "opt/ros/*"}
-	if conda := os.Getenv("CONDA_PREFIX"); conda != "" {
-		prefixes = slices.Insert(prefixes, 0, conda)
-	}
-	paths := []string{name}
-	for _, prefix := range prefixes {
-		for _, folder := range []string{"lib", "lib64", "lib/*-linux-gnu"} {
-			found, _ := filepath.Glob(filepath.Join(root, prefix, folder, name+"*")) // a bad pattern finds nothing
-			slices.Reverse(found)                                                    // newer versions and ROS releases first
-			paths = append(paths, found...)
-		}
-	}
-	return paths
 }
 
 func bind(library uintptr, path string) (*sdk, error) {

@@ -76,7 +76,7 @@ func TestTFGivesBothPosesAndTheMount(t *testing.T) {
 			if diff := cmp.Diff(mount, p.frames[0].Placement, nearly) + cmp.Diff([]depth.Report{last}, p.reports[2:], nearly); diff != "" {
 				t.Errorf("%s:\n%s", name, diff)
 			}
-			wantNotes(t, p, `odometry from "/tf", "base_footprint" in "odom"; "/odom" is passed over`, `map poses from "/tf"`, `"optical" in "base_footprint"`)
+			wantNotes(t, p, "odometry from /tf, base_footprint in odom; /odom is passed over", "map poses from /tf", "optical in base_footprint")
 		}
 	}
 }
@@ -131,7 +131,7 @@ func TestALatchedMapPoseBesideLiveOdometryGivesBoth(t *testing.T) {
 	if diff := cmp.Diff(want, p.reports, nearly, cmpopts.IgnoreFields(depth.Report{}, "Origin")); diff != "" {
 		t.Error(diff)
 	}
-	wantNotes(t, p, `odometry from "/odom"`, `map poses from "/amcl_pose"`)
+	wantNotes(t, p, "odometry from /odom", "map poses from /amcl_pose")
 }
 
 func TestFramesInTF(t *testing.T) {
@@ -232,7 +232,7 @@ func TestFurtherSensors(t *testing.T) {
 	if diff := cmp.Diff(want, p.scans[0], nearly); diff != "" {
 		t.Error(diff)
 	}
-	wantNotes(t, playFile(t, recording.Options{Topic: depthTopic}, "a.mcap", bag), `"/scan" is passed over`)
+	wantNotes(t, playFile(t, recording.Options{Topic: depthTopic}, "a.mcap", bag), "/scan is passed over")
 	if alone := playFile(t, recording.Options{Topic: "/scan"}, "a.mcap", bag); alone.err != nil || len(alone.scans) != 1 {
 		t.Errorf("a lidar alone gave %q and %v", alone.story, alone.err)
 	}

@@ -1,7 +1,6 @@
 package rosbridge
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -40,25 +39,8 @@ type Options struct {
 	Logger *slog.Logger `yaml:"-"`
 }
 
-// Status says which fields of a message make a robot report. A field is a dotted path, such as
-// goal.name or status_list.0.text; an empty one is not reported.
-type Status struct {
-	// Topic is the status topic; empty for none.
-	Topic string `yaml:"topic"`
-	// Waypoint is the field with the stop's id or name.
-	Waypoint string `yaml:"waypoint"`
-	// Status is the field with the robot's state, as text or a code.
-	Status string `yaml:"status"`
-	// Progress is the field with the tour's progress, from 0 to 1.
-	Progress string `yaml:"progress"`
-	// Decision is the field with the robot's last decision.
-	Decision string `yaml:"decision"`
-	// Names gives words for the codes in the Status field.
-	Names map[string]string `yaml:"names"`
-	// Arrived is for a Waypoint field that holds the robot's goal, not its place: it lists the states,
-	// as codes or words, in which the robot is there. In the others the goal is only told with the status.
-	Arrived []string `yaml:"arrived"`
-}
+// Status says which fields of a message make a robot report.
+type Status = ros.Status
 
 // DefaultOptions takes ten frames a second from realsense-ros on ROS 2.
 func DefaultOptions() Options {
@@ -67,7 +49,6 @@ func DefaultOptions() Options {
 
 // Validate reports the first setting that cannot work.
 func (o Options) Validate() error {
-	fields := cmp.Or(o.Status.Waypoint, o.Status.Status, o.Status.Progress, o.Status.Decision)
 	switch content := depth.ContentOf(o.Image); {
 	case o.Image == "":
 		return errors.New("rosbridge.image must name the depth topic")
@@ -83,12 +64,8 @@ func (o Options) Validate() error {
 		return errors.New("rosbridge.throttle must be from 0s to 2s, as older depth is stale")
 	case o.MaxLag < pingInterval*2:
 		return fmt.Errorf("rosbridge.max_lag must be at least %s", pingInterval*2)
-	case (o.Status.Topic == "") != (fields == ""):
-		return errors.New("rosbridge.status needs a topic, and a field for at least one of waypoint, status, progress and decision")
-	case len(o.Status.Arrived) > 0 && (o.Status.Status == "" || o.Status.Waypoint == ""):
-		return errors.New("rosbridge.status.arrived needs the fields waypoint and status")
 	}
-	return nil
+	return o.Status.Validate("rosbridge.status")
 }
 
 func (o Options) request() topics.Request {

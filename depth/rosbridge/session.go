@@ -197,7 +197,9 @@ func (s *session) takeSmall(m message) {
 	if topic := s.options.Status.Topic; topic == "" || m.Topic != topic {
 		return
 	}
-	report, err := s.options.Status.report(m)
+	var fields any
+	_ = m.unmarshal(&fields) // one that is damaged lacks every field
+	report, err := s.options.Status.Report(fields)
 	if err != nil {
 		s.live.Warn(m.Topic, err)
 	}

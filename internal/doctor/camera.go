@@ -29,12 +29,15 @@ func (e *exam) checkCamera(ctx context.Context) {
 	case len(e.Source) == 0 && client.New(e.store).Live(ctx).Condition.SidecarUp():
 		if e.sidecar != nil {
 			e.checkDevices(e.sidecar.Source)
+			e.checkReceiveBuffer(e.sidecar.Source)
 		}
 		e.watchSidecar(ctx)
 	case e.spec.Name() == "":
 		e.note("source", "none is named, so no camera was tried", "run `depthwatch doctor SOURCE`, or give the setting `source`")
 	default:
 		e.checkDevices(e.spec.Kind())
+		e.checkReceiveBuffer(e.spec.Kind())
+		defer e.listenToSource()()
 		if err := e.watchSource(ctx); err != nil {
 			e.problem("source", err.Error(), "")
 		}
@@ -92,6 +95,7 @@ func (e *exam) watchSource(ctx context.Context) error {
 	}
 	e.judgeFrames(seen)
 	e.judgeIntrinsics(&seen.last)
+	e.judgeHoles(&seen.last)
 	e.judgeFloor(seen.floors)
 	return nil
 }

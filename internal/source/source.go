@@ -14,6 +14,7 @@ import (
 	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/depth/realsense"
 	"github.com/depthwatch/depthwatch/depth/recording"
+	"github.com/depthwatch/depthwatch/depth/ros2"
 	"github.com/depthwatch/depthwatch/depth/rosbridge"
 	"github.com/depthwatch/depthwatch/depth/rtsp"
 	"github.com/depthwatch/depthwatch/depth/sim"
@@ -22,7 +23,7 @@ import (
 )
 
 // Kinds lists what a SOURCE can be, for help texts and errors.
-const Kinds = "a path, nats, realsense[:SERIAL], gocv:DEVICE-OR-PIPELINE, rtsp://…, ws://… or sim"
+const Kinds = "a path, ros2[:DOMAIN], nats, realsense[:SERIAL], gocv:DEVICE-OR-PIPELINE, rtsp://…, ws://… or sim"
 
 // The sources that are a plain word.
 const (
@@ -82,6 +83,10 @@ func (s Spec) Live(conn *natsio.Conn) (depth.LiveSource, error) {
 			return nil, errors.New("the source is the word nats: give the server as --nats URL")
 		}
 		return conn.Open(calibration)
+	case "ros2":
+		options := s.Settings.ROS2
+		options.Logger = s.Log
+		return ros2.Open(rest, options, calibration)
 	case "realsense":
 		options := s.Settings.RealSense
 		options.Loop = s.Loop

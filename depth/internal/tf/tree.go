@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/depthwatch/depthwatch/depth/ros"
 )
@@ -44,11 +45,16 @@ type sample struct {
 // Name returns a frame's name without the slash that old ROS 1 nodes put before it.
 func Name(frameID string) string { return strings.TrimPrefix(frameID, "/") }
 
+// isName reports whether a frame's name is fit to be shown in a note.
+func isName(name string) bool {
+	return name != "" && len(name) <= maxName && !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) })
+}
+
 // Set records a transform. A static one holds for all time.
 func (t *Tree) Set(m ros.TransformStamped, static bool) {
 	parent, child := Name(m.Header.FrameID), Name(m.ChildFrameID)
 	transform, ok := From(m.Transform)
-	if !ok || parent == "" || child == "" || parent == child || max(len(parent), len(child)) > maxName {
+	if !ok || !isName(parent) || !isName(child) || parent == child {
 		return
 	}
 	l := t.links[child]

@@ -44,7 +44,7 @@ func Choose(firsts []Message, request Request) (Plan, error) {
 		return Plan{}, err
 	}
 	if main.vague && request.Image == "" {
-		plan.Notes = append(plan.Notes, fmt.Sprintf("depth from %q, the only topic of 16-bit images", main.Topic))
+		plan.Notes = append(plan.Notes, fmt.Sprintf("depth from %s, the only topic of 16-bit images", main.Topic))
 	}
 	plan.Sensors = []Sensor{{Sensor: ros.Sensor{Topic: main.Topic}, CameraInfo: chooseCameraInfo(firsts, main)}}
 	if request.CameraInfo != "" {
@@ -186,7 +186,7 @@ func chooseMain(streams []stream, request Request) (stream, error) {
 func (p *Plan) noteLidars(streams []stream) {
 	for _, s := range streams {
 		if s.Type == ros.LaserScanType && !slices.ContainsFunc(p.Sensors, func(taken Sensor) bool { return taken.Topic == s.Topic }) {
-			p.Notes = append(p.Notes, fmt.Sprintf("%q is passed over: to use this lidar, name it as sensors.lidar.camera.topic", s.Topic))
+			p.Notes = append(p.Notes, fmt.Sprintf("%s is passed over: to use this lidar, name it as sensors.lidar.camera.topic", s.Topic))
 		}
 	}
 }

@@ -212,6 +212,13 @@ func (l *Live) place(topic string, header ros.Header, view View) depth.Placement
 	return placement
 }
 
+// Note logs something that was found, once.
+func (l *Live) Note(text string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.tell(text)
+}
+
 func (l *Live) tell(notes ...string) {
 	for _, note := range notes {
 		if l.isNew(note) {

@@ -155,32 +155,32 @@ func (r *Robot) Notes() (notes []string) {
 	for k, source := range r.sources {
 		switch {
 		case source.isTF && r.spare[k] != "":
-			note("%s from %q, %q in %q; %q is passed over, as the robot itself goes by tf", kind(k), source.topic, r.frames.base, r.frames.fixed[k], r.spare[k])
+			note("%s from %s, %s in %s; %s is passed over, as the robot itself goes by tf", kind(k), source.topic, r.frames.base, r.frames.fixed[k], r.spare[k])
 		case source.isTF:
-			note("%s from %q, %q in %q", kind(k), source.topic, r.frames.base, r.frames.fixed[k])
+			note("%s from %s, %s in %s", kind(k), source.topic, r.frames.base, r.frames.fixed[k])
 		case source.topic != "":
-			note("%s from %q", kind(k), source.topic)
+			note("%s from %s", kind(k), source.topic)
 		}
 	}
 	if r.tree.Shape == 0 {
 		return notes
 	}
 	if r.frames.base == "" {
-		note("tf is passed over, as it has no one frame %q: give frames.base one of %s", cmp.Or(r.request.Frames.Base, "base_link"), Some(r.tree.Frames()))
+		note("tf is passed over, as it has no one frame %s: give frames.base one of %s", cmp.Or(r.request.Frames.Base, "base_link"), Some(r.tree.Frames()))
 		return notes
 	}
 	above := r.tree.Ancestry(r.frames.base)
 	if r.frames.moving == "" && r.request.Pose == "" && slices.ContainsFunc(above, r.tree.Moves) {
-		note("tf gives no poses, as neither odom nor map is above %q: give frames.odom or frames.map one of %s", r.frames.base, Some(above[1:]))
+		note("tf gives no poses, as neither odom nor map is above %s: give frames.odom or frames.map one of %s", r.frames.base, Some(above[1:]))
 	}
 	for _, m := range r.mounts {
 		switch {
 		case m.alongX:
-			note("the mount of %q from tf, %q in %q, taken to look along x", m.topic, m.frame, r.frames.base)
+			note("the mount of %s from tf, %s in %s, taken to look along x", m.topic, m.frame, r.frames.base)
 		case m.placed:
-			note("the mount of %q from tf, %q in %q", m.topic, m.frame, r.frames.base)
+			note("the mount of %s from tf, %s in %s", m.topic, m.frame, r.frames.base)
 		default:
-			note("tf gives no mount for %q, as its frame %.80q does not hang from %q", m.topic, m.frame, r.frames.base)
+			note("tf gives no mount for %s, as its frame %.80q does not hang from %s", m.topic, m.frame, r.frames.base)
 		}
 	}
 	return notes

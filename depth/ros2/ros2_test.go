@@ -1,0 +1,186 @@
+//go:build linux
+
+package ros2_test
+
+import (
+	"context"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/internal/fixture"
+	"github.com/depthwatch/depthwatch/depth/internal/livetest"
+	"github.com/depthwatch/depthwatch/depth/ros"
+	"github.com/depthwatch/depthwatch/depth/ros2"
+)
+
+const tenHertz = 100 * time.Millisecond
+
+func open(t *testing.T, domain string, options ros2.Options) depth.LiveSource {
+	t.Helper()
+	options.LibraryFile = os.Getenv("TEST_LIBDDSC") // to try another version
+	return livetest.Opened(t)(ros2.Open(domain, options, depth.Calibration{}))
+}
+
+// await takes readings until each of the conditions has held for one.
+func await(t *testing.T, source depth.LiveSource, conditions map[string]func(depth.Reading) bool) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	for len(conditions) > 0 {
+		reading, err := source.Next(ctx)
+		for name, holds := range conditions {
+			if err != nil {
+				t.Fatalf("waiting for %s: %v; the health is %+v", name, err, source.Health())
+			} else if holds(reading) {
+				delete(conditions, name)
+			}
+		}
+	}
+}
+
+func near(a, b float64) bool { return math.Abs(a-b) < 1e-9 }
+
+func TestARobotThatStartsLateAndIsKilledAndStartedAgain(t *testing.T) {
+	isolated(t, func(t *testing.T) {
+		for v, vendor := range []string{"cyclone", "fastdds"} {
+			t.Run(vendor, func(t *testing.T) {
+				writer := build(t, vendor)
+				for i, name := range []string{"reliable", "best effort"} {
+					t.Run(name, func(t *testing.T) {
+						t.Parallel()
+						// In its third life, the robot has the other QoS.
+						kinds := []qos{reliable, bestEffort}
+						checkLives(t, writer, strconv.Itoa(10+2*v+i), kinds[i], kinds[i], kinds[1-i])
+					})
+				}
+			})
+		}
+	})
+}
+
+func checkLives(t *testing.T, writer, domain string, lives ...qos) {
+	t.Helper()
+	source := open(t, domain, ros2.DefaultOptions())
+	livetest.Problem(t, source, "no DDS participant")
+	for life, q := range lives {
+		f, number := testFrame(212, 120, uint64(life)), float64(life+1)
+		base, driver := startNode(t, writer, domain), startNode(t, writer, domain)
+		base.publish("/tf_static", latched, fixture.TF(fixture.Link{Parent: "base_link", Child: "camera", Pose: depth.Pose{Z: number}}))
+		driver.publish("/tf_static", latched, fixture.TF(fixture.Optical("camera", "optical")))
+		base.every(tenHertz, func(stamp time.Duration) {
+			base.publish("/odom", q, fixture.Pose("nav_msgs/Odometry", depth.Pose{X: number}).Stamped(stamp))
+		})
+		driver.camera("/camera/depth", q, tenHertz, f)
+		await(t, source, map[string]func(depth.Reading) bool{
+			"the exact frame, placed by both writers": func(r depth.Reading) bool {
+				return r.Frame != nil && livetest.Same(r.Frame, f) && near(r.Frame.Placement.Z, number) && near(r.Frame.Placement.Pitch, 0)
+			},
+			"odometry": func(r depth.Reading) bool { return r.Report != nil && near(r.Report.Odom.X, number) },
+		})
+		base.kill()
+		driver.kill()
+		if life == 0 {
+			livetest.Problem(t, source, "/camera/depth/image_raw")
+		}
+	}
+}
+
+func TestReliableFramesStayFreshWithASmallReceiveBuffer(t *testing.T) {
+	isolated(t, func(t *testing.T) {
+		t.Setenv("CYCLONEDDS_URI", `<Internal><SocketReceiveBufferSize max="100kB"/></Internal>`) // Linux doubles it
+		for i, vendor := range []string{"cyclone", "fastdds"} {
+			t.Run(vendor, func(t *testing.T) {
+				const watch, stale = 5 * time.Second, 1500 * time.Millisecond
+				f, domain := testFrame(848, 480, 1), strconv.Itoa(i)
+				startNode(t, build(t, vendor), domain).camera("/camera/depth", reliable, time.Second/30, f)
+				source := open(t, domain, ros2.DefaultOptions())
+				livetest.Expect(t, source, f)
+				var (
+					frames int
+					oldest time.Duration
+				)
+				for start, last := time.Now(), time.Now(); time.Since(start) < watch; frames++ {
+					reading, err := source.Next(t.Context())
+					if err != nil || !livetest.Same(reading.Frame, f) {
+						t.Fatalf("another frame, or %v", err)
+					}
+					oldest, last = max(oldest, time.Since(last)), reading.Frame.Time
+				}
+				if t.Logf("%d frames in %s; depth was at most %s old", frames, watch, oldest); oldest > stale {
+					t.Error("that is not fresh")
+				}
+			})
+		}
+	})
+}
+
+func TestTopicsAreFoundAmongOthers(t *testing.T) {
+	isolated(t, func(t *testing.T) {
+		writer := build(t, "cyclone")
+		f := testFrame(64, 48, 1)
+		robot, localiser := startNode(t, writer, "0"), startNode(t, writer, "0")
+		robot.camera("/depth_camera/depth", bestEffort, tenHertz, f)
+		robot.publish("/tf_static", latched, fixture.TF(fixture.Link{Parent: "base_link", Child: "laser", Pose: depth.Pose{X: 0.25}}))
+		localiser.publish("/amcl_pose", latched, fixture.Pose("geometry_msgs/PoseWithCovarianceStamped", depth.Pose{X: 7}).Stamped(time.Hour))
+		robot.every(tenHertz, func(stamp time.Duration) {
+			robot.publish("/depth_camera/image_raw", reliable, fixture.Depth("rgb8", 0))
+			robot.publish("/depth_camera/ir/image_raw", reliable, fixture.Depth("16UC1", 0))
+			robot.publish("/depth_camera/points", reliable, fixture.Cloud(fixture.Metres(0), false))
+			robot.publish("/scan", bestEffort, fixture.Scan(1, 2).Stamped(stamp))
+			robot.publish("/tf", reliable, fixture.TF(fixture.Link{Parent: "odom", Child: "base_link", Pose: depth.Pose{X: 3}}).Stamped(stamp))
+			robot.publish("/tour", reliable, fixture.String(`{"stop": {"name": "fossil hall"}}`))
+		})
+		options := ros2.DefaultOptions()
+		options.Sensors, options.Status = []ros.Sensor{{Name: "lidar", Topic: "/scan"}}, ros.Status{Topic: "/tour", Waypoint: "stop.name"}
+		await(t, open(t, "", options), map[string]func(depth.Reading) bool{
+			"the frame": func(r depth.Reading) bool { return r.Frame != nil && livetest.Same(r.Frame, f) },
+			"the scan": func(r depth.Reading) bool {
+				return r.Scan != nil && r.Scan.Sensor == "lidar" && r.Scan.Placement.X == 0.25
+			},
+			"odometry from tf":   func(r depth.Reading) bool { return r.Report != nil && r.Report.Odom != nil && r.Report.Odom.X == 3 },
+			"the latched pose":   func(r depth.Reading) bool { return r.Report != nil && r.Report.Pose != nil && r.Report.Pose.X == 7 },
+			"the robot's status": func(r depth.Reading) bool { return r.Report != nil && r.Report.Waypoint == "fossil hall" },
+		})
+	})
+}
+
+func TestSeveralCamerasAreListedAndACloudWillDo(t *testing.T) {
+	isolated(t, func(t *testing.T) {
+		writer := build(t, "cyclone")
+		two, rear := startNode(t, writer, "1"), testFrame(64, 48, 2)
+		two.camera("/front/depth", reliable, tenHertz, testFrame(64, 48, 1))
+		two.camera("/rear/depth", reliable, tenHertz, rear)
+		source := open(t, "1", ros2.DefaultOptions())
+		livetest.Says(t, livetest.End(t, source), "ros2.image one of /front/depth/image_raw, /rear/depth/image_raw")
+		options := ros2.DefaultOptions()
+		options.Image = "rear/depth/image_raw"
+		livetest.Expect(t, open(t, "1", options), rear)
+
+		cloud := startNode(t, writer, "2")
+		cloud.every(tenHertz, func(time.Duration) { cloud.publish("/points", bestEffort, fixture.Cloud(fixture.Metres(0), true)) })
+		await(t, open(t, "2", ros2.DefaultOptions()), map[string]func(depth.Reading) bool{"the cloud": func(r depth.Reading) bool {
+			return slices.Equal(r.Frame.Pix, fixture.Pixels(0)) && r.Frame.Intrinsics == fixture.Intrinsics()
+		}})
+	})
+}
+
+func TestTheVariablesThatConfineDiscovery(t *testing.T) {
+	isolated(t, func(t *testing.T) {
+		f := testFrame(64, 48, 1)
+		startNode(t, build(t, "cyclone"), "42").camera("/depth", reliable, tenHertz, f)
+		t.Setenv("ROS_DOMAIN_ID", "42")
+		for name, value := range map[string]string{"ROS_LOCALHOST_ONLY": "1", "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": "127.0.0.1;localhost"} {
+			t.Run(name, func(t *testing.T) {
+				t.Setenv(name, value)
+				livetest.Expect(t, open(t, "", ros2.DefaultOptions()), f)
+			})
+		}
+		t.Setenv("CYCLONEDDS_URI", `<General><Interfaces><NetworkInterface name="absent0"/></Interfaces></General>`)
+		livetest.Problem(t, open(t, "", ros2.DefaultOptions()), "check CYCLONEDDS_URI")
+	})
+}

@@ -1,0 +1,2 @@
+// Stands in for a Cyclone DDS whose layout is not known.
+int dds_create_participant(void) { return -1; }
