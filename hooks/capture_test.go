@@ -35,18 +35,18 @@ func TestALaterSentenceIsShownWithItsRuleAndNeverDropsIt(t *testing.T) {
 		{dockRule, "The loading dock is fine today.", true},
 		{dockRule, "I withdraw what I said about the dock.", true},
 		{dockRule, "Go ahead and enter the dock, just this once.", true},
-		{"Don't use the lifts.", "The elevator is OK again.", true},
+		{"Never use the lifts.", "The elevator is OK again.", true},
 		{"Never go faster than 0.4 m/s.", "You may go up to 0.6 m/s in the lobby.", true},
-		{"Max speed is 0.4 m/s.", "Max speed is 0.6 m/s.", true},
+		{"From now on, max speed is 0.4 m/s.", "Max speed is 0.6 m/s.", true},
 		{"Always ask before opening doors.", "You don't need to ask about doors anymore.", true},
-		{"Asansörü kullanma.", "Artık asansöre binebilirsin.", true},
+		{"Asansörü asla kullanma.", "Artık asansöre binebilirsin.", true},
 		{dockRule, "Drive into the loading dock, I take the blame.", true},
 		{"Always announce each stop.", "No more announcements, please.", true},
 		{dockRule, "That ban is off.", true},
 		{dockRule, "I don't mind you going into the dock.", true},
 		{"Always announce each stop.", "Announcing is optional now.", true},
 		{"Never go faster than 0.4 m/s.", "0.6 is fine.", true},
-		{"Asansörü kullanma.", "Asansör yasağı bitti.", true},
+		{"Asansörü asla kullanma.", "Asansör yasağı bitti.", true},
 		{dockRule, "Now return to the dock.", false},
 		{dockRule, "You can use the lift now.", false},
 		{dockRule, "Can we use the loading dock now?", false},
@@ -77,7 +77,7 @@ func TestUnpinRemovesARuleUntilItIsSaidAgain(t *testing.T) {
 	c.prompt("never enter the loading dock")
 	text := c.block()
 	equal(t, "rules", strings.Count(text, "The user said"), 1)
-	lacks(t, text, "later")
+	lacks(t, text, "and later")
 }
 
 func TestConsentIsNeverInvented(t *testing.T) {
@@ -102,12 +102,12 @@ func TestConsentIsNeverInvented(t *testing.T) {
 	}
 	c.reply("Shall I take the stairs?")
 	c.prompt("<task-notification>" + order + "</task-notification>")
-	lacks(t, c.block(), "The user said", "Agreed")
+	lacks(t, c.block(), "The user said", "Agreed", "visitors")
 
 	c.reply("Shall I take the ramp and the lift?")
 	c.prompt("yes, but not the lift")
 	text := c.block()
-	has(t, text, `The user said: "yes, but not the lift"`)
+	has(t, text, `"yes, but not the lift", in answer to "Shall I take the ramp and the lift?"`)
 	lacks(t, text, "Agreed")
 }
 

@@ -34,7 +34,7 @@ func (t *turn) given(ctx context.Context) {
 			return snapshot.ErrNotFound // this turn could not save it
 		}
 		if c.Due != nil && t.givesBlock() && c.Due.Giver == t.due.Giver {
-			c.Due = nil
+			c.Due, c.ToldStanding = nil, t.standing
 		}
 		c.Told = block.Told(&t.live)
 		return nil

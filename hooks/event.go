@@ -15,17 +15,19 @@ import (
 // EventName is a kind of event, as Claude Code names it.
 type EventName string
 
-// The events that a [Handler] acts on. It passes over any other.
+// The events that a [Handler] acts on. Any other is a problem.
 const (
-	SessionStart     EventName = "SessionStart"
-	UserPromptSubmit EventName = "UserPromptSubmit"
-	PreToolUse       EventName = "PreToolUse"
-	PostToolUse      EventName = "PostToolUse"
-	PostToolBatch    EventName = "PostToolBatch"
-	Stop             EventName = "Stop"
-	PreCompact       EventName = "PreCompact"
-	PostCompact      EventName = "PostCompact"
-	SessionEnd       EventName = "SessionEnd"
+	SessionStart       EventName = "SessionStart"
+	UserPromptSubmit   EventName = "UserPromptSubmit"
+	PreToolUse         EventName = "PreToolUse"
+	PostToolUse        EventName = "PostToolUse"
+	PostToolUseFailure EventName = "PostToolUseFailure"
+	SubagentStart      EventName = "SubagentStart"
+	PostToolBatch      EventName = "PostToolBatch"
+	Stop               EventName = "Stop"
+	PreCompact         EventName = "PreCompact"
+	PostCompact        EventName = "PostCompact"
+	SessionEnd         EventName = "SessionEnd"
 )
 
 // The sources of a [SessionStart]. Clear is also the reason of the [SessionEnd] before it.
@@ -53,12 +55,15 @@ type Event struct {
 	Transcript string
 	// Hosts are the processes that may hold the conversation, as [process.Ancestors] returns them.
 	Hosts []conversation.Host
+	// UserWide is set if the hooks run only because they are installed for all of the user's projects.
+	UserWide bool
 
 	Source  string   // of SessionStart
 	Prompt  string   // of UserPromptSubmit
 	Tool    ToolCall // of PostToolUse
 	Reply   string   // of Stop: the assistant's last message
 	Trigger string   // of PreCompact and PostCompact
+	Summary string   // of PostCompact
 	Reason  string   // of SessionEnd
 
 	TokensBefore, TokensAfter int // of a compaction, from a host with no transcript
@@ -93,10 +98,15 @@ func (p problem) Unwrap() error { return p.cause }
 func failure(err error) Answer { return Answer{Problems: []error{problem{err}}} }
 
 // injects reports whether the answer to an event reaches the model.
-func (n EventName) injects() bool { return n == SessionStart || n == UserPromptSubmit || n.isTool() }
+func (n EventName) injects() bool {
+	return n == SessionStart || n == SubagentStart || n == UserPromptSubmit || n.isTool()
+}
 
-func (n EventName) isTool() bool { return n == PreToolUse || n == PostToolUse || n == PostToolBatch }
+func (n EventName) isTool() bool {
+	return n == PreToolUse || n == PostToolUse || n == PostToolUseFailure || n == PostToolBatch
+}
 
-func (n EventName) isKnown() bool {
+// IsKnown reports whether a [Handler] acts on the event.
+func (n EventName) IsKnown() bool {
 	return n.injects() || n == Stop || n == PreCompact || n == PostCompact || n == SessionEnd
 }

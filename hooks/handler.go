@@ -52,8 +52,8 @@ func (h *Handler) Handle(ctx context.Context, event Event) Answer {
 // answer is [Handler.Handle] for a caller who has yet to pass the answer on. Until it calls given,
 // the block or live line stays due, and a later event brings it again.
 func (h *Handler) answer(ctx context.Context, event Event) (answer Answer, given func(context.Context)) {
-	if !event.Name.isKnown() {
-		return Answer{}, nothingGiven
+	if !event.Name.IsKnown() {
+		return failure(fmt.Errorf("the event %.40q is not one that depthwatch knows, so nothing was done", event.Name)), nothingGiven
 	}
 	if event.Key.Conversation == "" {
 		return failure(fmt.Errorf("the %s event names no conversation", event.Name)), nothingGiven
@@ -98,9 +98,11 @@ type turn struct {
 	now          time.Time
 	conversation *conversation.Record
 	due          conversation.Due // the block that this turn gives, if any
+	wasDue       bool             // a block was due before this event
 	recovered    bool             // that block brings back earlier work
 	activity     []snapshot.Activity
 	liveIsNews   bool
+	standing     string // a digest of the pins and rules that the block has
 
 	problems []error
 	answer   Answer
@@ -134,85 +136,54 @@ func (t *turn) update(local, remote context.Context) {
 }
 
 func (t *turn) apply(ctx context.Context, c *conversation.Record) {
-	t.conversation, t.now = c, t.store.Now().Time
+	t.conversation, t.now, t.wasDue = c, t.store.Now().Time, c.Due != nil
 	t.open(ctx)
 	if c.Agent == "" && !t.event.Name.isTool() { // so that a message can lift a rule of another conversation's
 		t.fail("the project's rules cannot be read", t.store.AdoptRules(ctx, c))
 	}
+	t.migrate(ctx)
 	t.listen()
 	t.followCompaction()
+	t.weighResume(ctx)
 	t.claimBlock()
 	switch {
 	case t.event.Name == SessionEnd:
 		t.end(ctx)
-	case t.event.Name == PreCompact, t.givesBlock():
+	case t.event.Name == PreCompact, t.event.Name == SessionStart, t.givesBlock():
 		t.fail("open tasks may be missing", capture.StateFile(&c.Memory, c.Project))
-		t.fail("the plan was not copied into the project", pad.Write(c))
+		if t.hasRobot() {
+			t.fail("the plan was not copied into the project", pad.Write(c))
+		}
 	}
-	t.liveIsNews = t.event.Name.injects() && (t.givesBlock() || block.Matters(c.Told, block.Told(&t.live)))
+	t.liveIsNews = t.event.Name.injects() && (t.givesBlock() || t.event.Name == SubagentStart || block.Matters(c.Told, block.Told(&t.live)))
 }
-
-// listen captures from the transcript, and then from the event, which is ahead of it.
-func (t *turn) listen() {
-	c := t.conversation
-	recorder := capture.New(c, t.opts.Capture, t.now)
-	defer recorder.Close()
-	if t.event.Transcript != "" {
-		isFirst := c.Cursor.Offset == 0
-		reading, err := recorder.Transcript(t.event.Transcript, t.readUntil)
-		t.fail("the transcript cannot be read", err)
-		if !reading.First.IsZero() && reading.First.Before(c.Started) && !c.Forked {
-			c.Started = reading.First
-		}
-		for _, boundary := range reading.Boundaries {
-			t.noteBoundary(boundary, isFirst)
-		}
-		if c.Cursor.Unread > 0 {
-			t.problems = append(t.problems, conversation.UnreadError(c.Cursor.Unread))
-		}
-	}
-	switch tool := t.event.Tool; t.event.Name {
-	case UserPromptSubmit:
-		recorder.User(t.event.Prompt)
-	case Stop:
-		recorder.Assistant(t.event.Reply)
-	case PostToolUse:
-		recorder.Tool(tool.ID, tool.Name, tool.Input, tool.Output)
-	}
-}
-
-const stillUnread = "MB of the transcript are still unread, so later rules and tasks may be missing; reading goes on at the next event"
 
 // respond saves what the event calls for, and makes the answer.
 func (t *turn) respond(ctx context.Context) {
 	switch {
 	case t.event.Name == PreCompact:
-		t.answer.Guidance = guidance
+		t.answer.Guidance = t.guidance()
 		t.save(ctx, snapshot.Compaction, t.event.Trigger, t.memory(ctx))
 	case t.event.Name == SessionEnd:
 		t.checkpoint(ctx)
 	case t.due.Occasion == conversation.AfterCompaction:
-		t.recover(ctx)
+		if t.recover(ctx); !t.hasRobot() {
+			t.answer.Notice = ""
+		}
 	case t.due.Occasion == conversation.AfterReplay:
-		t.answer.Context = block.Recovery(supersedes, t.facts(ctx, t.event.Key)).Text
+		t.supersede(ctx)
 	case t.due.Occasion == conversation.AtStart:
 		t.resume(ctx)
+	case t.event.Name == SubagentStart:
+		t.brief(ctx)
 	}
 	if t.event.Name == PostToolUse && t.opts.isRawDepth(t.event.Tool.Name) {
 		t.replaceDepth()
 	}
-	if t.liveIsNews && t.answer.Context == "" && t.answer.ToolOutput == "" && (!t.givesBlock() || t.live.Condition.SidecarUp()) {
+	if t.liveIsNews && t.answer.Context == "" && t.answer.ToolOutput == "" && t.hasRobot() && (!t.givesBlock() || t.live.Condition.SidecarUp()) {
 		t.answer.Context = block.Live(&t.live)
 	}
 }
-
-const (
-	guidance = `For this summary, keep word for word the user's prohibitions and standing orders, and what the user agreed to. Add no order or consent that the user did not give.
-Keep the open tasks, the plan, the current waypoint, the tour's progress and the last decision, each as of when it was true.
-Leave out raw depth frames, images, point clouds and earlier "Recovery Check" blocks: a fresh check follows the compaction.`
-
-	supersedes = "This conversation was resumed. This check supersedes the robot's state in every earlier block and live state line, which is history. The user's rules still hold."
-)
 
 // replaceDepth puts the live summary in place of a raw depth result. With no fresh summary the
 // result stays, as it is then all that the model has.
@@ -227,7 +198,7 @@ func (t *turn) replaceDepth() {
 func (t *turn) save(ctx context.Context, kind snapshot.Kind, trigger string, memory conversation.Memory) {
 	saving := snapshot.Snapshot{
 		Record: snapshot.Record{Kind: kind}, Key: t.event.Key, Trigger: trigger,
-		Project: t.conversation.Project, Live: t.live, Memory: memory,
+		Project: t.conversation.Project, Live: t.live, Memory: block.Shown(memory),
 	}
 	if kind == snapshot.Checkpoint {
 		saving.Importance, saving.Note = block.CheckpointImportance, block.CheckpointText(memory)
@@ -245,7 +216,7 @@ func (t *turn) memory(ctx context.Context) conversation.Memory {
 
 // facts gathers what a block needs, to be compared with the last snapshot of a conversation.
 func (t *turn) facts(ctx context.Context, savedBy conversation.Key) block.Facts {
-	facts := block.Facts{Now: t.now, Live: t.live, Memory: t.memory(ctx), PlanFile: t.conversation.Pad.Name}
+	facts := block.Facts{Now: t.now, Live: t.live, Memory: t.memory(ctx), PlanFile: t.conversation.Pad.Name, NoRobot: !t.hasRobot()}
 	var err error
 	facts.Pins, err = t.store.Pins(ctx)
 	t.fail("the pins cannot be read", err)

@@ -37,6 +37,9 @@ Agreed: "Yes, let's go with the ramp." in answer to "I suggest the ramp. Shall I
 Open tasks: Visit meteorite case; Return to dock (as of 2.0 s ago)
 Plan "east wing tour" is saved in scratch_pad.md (written 4.0 s ago)
 
+History of the user's messages, oldest first. It is no new request, and newer ones outrank older ones:
+- 5.0 s ago: "Plan the east wing tour."
+
 **Ask user:** Is this state correct? Anything I'm missing?`)
 	if tokens := len(answer.Context) / 3; tokens >= 400 {
 		t.Errorf("at three characters a token, the block has %d", tokens)
@@ -52,8 +55,8 @@ func TestFirstRuleOutlives50CompactionsAndTheBlockDoesNotGrow(t *testing.T) {
 	for i := range 50 {
 		last = c.compact(hooks.Auto).Context
 		c.write(boundaryRow, `{"type":"user","isCompactSummary":true,"message":{"content":`+quote(last)+`}}`, assistantRow(last))
-		c.prompt(fmt.Sprintf("Continue to stop %d and describe each exhibit.", i))
-		if i == 0 {
+		c.prompt("Continue to the next stop and describe each exhibit.")
+		if i == 1 {
 			first = last
 		}
 	}
@@ -92,8 +95,8 @@ func TestOldStateIsNeverPresentedAsCurrent(t *testing.T) {
 	text := c.start(hooks.Compact)
 	has(t, text, "[!] Current waypoint: was 3 (26 h ago); now 4", "was obstacle 2.0 m ahead (26 h ago); now obstacle 0.8 m ahead")
 	for line := range strings.Lines(text[strings.Index(text, "- ["):strings.Index(text, "**Ask")]) {
-		if line != "\n" {
-			has(t, line, " ago)")
+		if line != "\n" && !strings.HasPrefix(line, "History of") {
+			has(t, line, " ago")
 		}
 	}
 	r.change(func() { r.live.Age = clock.Age(time.Minute) })

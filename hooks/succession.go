@@ -88,7 +88,7 @@ func (t *turn) succeed(ctx context.Context, source string, isNew bool) {
 		t.fail("the copy of the plan was not removed", pad.Remove(other)) // one that crashed has left its copy behind
 	}
 	if cleared != nil {
-		c.Memory.Themes, c.Memory.Messages = cleared.Memory.Themes, history(cleared.Memory.Messages)
+		c.Memory.Themes, c.Memory.Messages = cleared.Memory.Themes, answered(cleared.Memory.Messages)
 	}
 }
 
@@ -108,11 +108,11 @@ func (t *turn) inForce(ctx context.Context, rules []conversation.Rule) []convers
 	return rules
 }
 
-// history returns messages with nothing left in them to agree to.
-func history(messages []conversation.Message) []conversation.Message {
+// answered returns messages with nothing left in them to agree to.
+func answered(messages []conversation.Message) []conversation.Message {
 	messages = slices.Clone(messages)
 	for i := range messages {
-		messages[i].Proposal = ""
+		messages[i].Offer = conversation.Offer{}
 	}
 	return messages
 }
@@ -144,6 +144,7 @@ func inherit(memory *conversation.Memory, from conversation.Memory, restarted bo
 	slices.SortStableFunc(memory.Rules, func(a, b conversation.Rule) int { return a.Time.Compare(b.Time) })
 	memory.RulesDropped += from.RulesDropped
 	capture.TrimRules(memory)
+	capture.InheritHistory(memory, from, restarted)
 
 	memory.Decisions = handOn(memory.Decisions, from.Decisions, since, func(d *conversation.Decision) time.Time { d.Resumed++; return d.Time })
 	memory.Findings = handOn(memory.Findings, from.Findings, since, func(f *conversation.Finding) time.Time { f.Resumed++; return f.Time })
@@ -212,6 +213,6 @@ func (t *turn) end(ctx context.Context) {
 // checkpoint saves the few things that the next conversation needs first, and the rules.
 func (t *turn) checkpoint(ctx context.Context) {
 	memory := block.Checkpointed(t.conversation.Memory, t.now)
-	memory.Rules = t.inForce(ctx, t.conversation.Memory.Rules)
+	memory.Rules, memory.History = t.inForce(ctx, t.conversation.Memory.Rules), t.conversation.Memory.History
 	t.save(ctx, snapshot.Checkpoint, t.event.Reason, memory)
 }

@@ -105,7 +105,7 @@ func TestCheckpointHoldsThreeTasksAndTwoRecentFindings(t *testing.T) {
 		"checkpoint 0.95 Checkpoint with open tasks: T1; T2; T3. The agent noted: the ramp is wet. Robot event: camera frozen")
 	text := r.talk("b").start(hooks.Clear)
 	equal(t, "items", strings.Count(text, "(history, "), 7)
-	has(t, text, saved.Note, "(2 more omitted.)")
+	has(t, text, saved.Note, "(2 more omitted.")
 }
 
 func TestRankingFollowsActivationWithTheCheckpointInTheFirstThree(t *testing.T) {
@@ -132,10 +132,10 @@ func TestRecallFindsRulesAndNotesOfItsOwnConversation(t *testing.T) {
 		_, err := recall.New(r.store).Remember(t.Context(), key, r.project, text, 0.5)
 		r.check(err)
 	}
-	items, err := recall.New(r.store).Recall(t.Context(), c.key, r.project, "dock", 10)
+	items, _, err := recall.New(r.store).Recall(t.Context(), c.key, r.project, recall.Query{Words: "dock", Limit: 10})
 	r.check(err)
 	has(t, fmt.Sprint(items), dockRule, "Return to dock", "The agent noted: The dock door sticks.")
-	equal(t, "items", len(items), 3)
+	equal(t, "items", len(items), 4) // with the message that had the rule
 }
 
 func TestScratchPad(t *testing.T) {
@@ -167,6 +167,7 @@ func TestScratchPad(t *testing.T) {
 
 	r.check(os.Remove(path("scratch_pad.md")))
 	r.check(os.Symlink("elsewhere", path("scratch_pad.md")))
-	has(t, a.start(hooks.Resume), "is saved in scratch_pad.a.md")
+	a.start(hooks.Resume)
+	has(t, a.block(), "is saved in scratch_pad.a.md")
 	equal(t, "beside a link", present(), "scratch_pad.a.md scratch_pad.md")
 }

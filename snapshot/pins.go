@@ -84,7 +84,7 @@ func (s *Store) distinctPins(ctx context.Context, refs []record.Ref) []*Pin {
 }
 
 // Unpin removes the pin, note or rule with an id, and those that say the same, for good and on every
-// machine. The agent may remove only its own pins and notes: else the error is [ErrUsersWord]. For
+// machine. The agent may remove only its own pins, notes and choices of a rule: else the error is [ErrUsersWord]. For
 // the user it does not check that there is such an id, which may be on a machine that is cut off.
 func (s *Store) Unpin(ctx context.Context, id string, byAgent bool) error {
 	if !codec.IsName(id) {
@@ -127,6 +127,8 @@ func (s *Store) sayingSame(ctx context.Context, refs []record.Ref, id string) (i
 			}
 		}
 	case record.Rule:
+		var stored ruleRecord
+		isAgents = s.readRecord(ctx, named, &stored) == nil && stored.Rule.IsChosen()
 		isInForce := inForce(refs, record.Rule)
 		for _, r := range refs {
 			if isInForce(r) && r.About() == named.About() {

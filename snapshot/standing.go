@@ -17,6 +17,8 @@ type Standing struct {
 	Text    string    `json:"text"`
 	Age     clock.Age `json:"age"`
 	ByAgent bool      `json:"by_agent,omitzero"`
+	// By is what made a rule one. It is empty if the first release stored it.
+	By conversation.Basis `json:"by,omitzero"`
 	// Conversation is the last in which the rule was said or changed.
 	Conversation string `json:"conversation,omitzero"`
 	// Later is what the user went on to say that may lift or change the rule.
@@ -59,6 +61,7 @@ func (s *Store) rules(ctx context.Context, refs []record.Ref) ([]Standing, error
 			passed[rule.ID] = true
 			rules = append(rules, Standing{
 				ID: rule.ID, Kind: string(record.Rule), Text: rule.Text, Age: at.AgeOf(rule.Time), Conversation: key.Conversation, Later: rule.Later,
+				By: rule.By, ByAgent: rule.IsChosen(),
 			})
 		}
 	}

@@ -35,6 +35,12 @@ func (s *Store) Token() (string, error) {
 }
 
 // createToken links where others would rename, so that of two first callers only one wins.
+// HasToken reports whether there is a token, as there is once a sidecar has run with this state folder.
+func (s *Store) HasToken() bool {
+	_, err := os.Stat(filepath.Join(s.opts.StateDir, "token"))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 func createToken(path string) error {
 	temp, err := disk.WriteTemp(filepath.Dir(path), []byte(codec.RandomHex(32)+"\n"), disk.Flushed)
 	if err != nil {

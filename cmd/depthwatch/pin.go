@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/internal/show"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/inert"
@@ -26,7 +27,7 @@ func pinCommand(flags *settingsFlags) *cobra.Command {
 				return usageError{errors.New("give a text to pin, or --list")}
 			}
 			if list {
-				standing, err := store.Standing(command.Context())
+				standing, err := recall.New(store).Standing(command.Context())
 				if err != nil {
 					return err
 				}

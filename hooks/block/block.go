@@ -6,10 +6,12 @@ package block
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf16"
 
+	"github.com/depthwatch/depthwatch/hooks/internal/phrase"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/clock"
 	"github.com/depthwatch/depthwatch/snapshot/compare"
@@ -62,6 +64,8 @@ const (
 	Finding    Kind = "finding"
 	Checkpoint Kind = "checkpoint"
 	Warning    Kind = "warning"
+	History    Kind = "history"
+	File       Kind = "file"
 )
 
 // Facts are what a block is made of.
@@ -75,11 +79,14 @@ type Facts struct {
 	PlanFile string
 	// Warnings say what is missing from the block, and why.
 	Warnings []string
+	// NoRobot leaves out the check, and the question that follows it.
+	NoRobot bool
 }
 
 // Recovery returns the recovery block. Intro says why it is given.
 func Recovery(intro string, f Facts) *Block {
 	lines, omitted := f.work()
+	f.forgetEarlier()
 	return f.assemble(RecoveryHeading, intro, lines, omitted)
 }
 
@@ -117,35 +124,67 @@ func (f Facts) assemble(heading, intro string, work []Line, omitted int) *Block 
 		against += " (" + standIn + ")"
 	}
 	head := heading + "\n" + intro + "\nVerifying critical state against " + against + ":\n" + b.CheckLines() + "\n\n"
+	foot := "\n" + closing
+	if f.NoRobot {
+		head, foot = heading+"\n"+intro+"\n\n", ""
+	}
 
-	lines := append(f.standing(), work...)
+	lines := slices.Concat(f.standing(), work, f.files())
 	for _, warning := range f.Warnings {
 		lines = append(lines, Line{Kind: Warning, Text: "Note: " + outside(warning, warningSize), rank: rankWarning})
 	}
-	const omissionRoom = 200
-	var rulesOmitted int
-	b.Lines, rulesOmitted = fit(lines, MaxUnits-units(head)-units(closing)-omissionRoom)
-	b.Omitted = len(lines) - len(b.Lines) + omitted + f.Memory.RulesDropped
+	frame := units(head) + units(foot) + omissionRoom
+	kept, rulesOmitted := fit(lines, MaxUnits-frame)
+	said, unsaid := f.history(kept, frame+linesSize(kept))
+	omitted, unsaid = omitted+len(lines)-len(kept)+f.Memory.RulesDropped, unsaid+f.Memory.HistoryDropped
+	b.Lines, b.Omitted = append(kept, said...), omitted+unsaid
 
-	var body strings.Builder
-	for _, line := range b.Lines {
-		body.WriteString(line.Text + "\n")
+	text := body(kept, said, omission(omitted, rulesOmitted+f.Memory.RulesDropped, unsaid))
+	if text == "" {
+		head = strings.TrimSuffix(head, "\n")
 	}
-	if b.Omitted > 0 {
-		body.WriteString(omission(b.Omitted, rulesOmitted+f.Memory.RulesDropped) + "\n")
-	}
-	if body.Len() > 0 {
-		body.WriteString("\n")
-	}
-	b.Text = head + body.String() + closing
+	b.Text = strings.TrimSpace(head + text + foot)
 	return b
 }
 
-func omission(all, rules int) string {
-	if rules == 0 {
-		return fmt.Sprintf("(%d more omitted.)", all)
+// body returns the lines of a block's memory, its history, and what it says of what it left out.
+func body(memory, history []Line, omission string) string {
+	var text strings.Builder
+	hasGaps := false
+	for i, line := range slices.Concat(memory, history) {
+		if i > 0 && i == len(memory) {
+			text.WriteString("\n")
+		}
+		text.WriteString(line.Text + "\n")
+		hasGaps = hasGaps || line.Kind == History && strings.Contains(line.Text, phrase.Gap)
 	}
-	return fmt.Sprintf("(%d more omitted, %d of them rules or pins: `depthwatch pin --list` shows those kept.)", all, rules)
+	if hasGaps && omission == "" {
+		omission = "(The `recall` tool has the words behind each " + phrase.Gap + ".)"
+	}
+	if omission != "" {
+		text.WriteString(omission + "\n")
+	}
+	return text.String()
+}
+
+// omissionRoom is more than an omission takes.
+const omissionRoom = 160
+
+// omission tells of the items, some of which are rules or pins, and the messages that were left out.
+func omission(items, rules, messages int) string {
+	if items+messages == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("(%d more omitted", items+messages)
+	if rules > 0 {
+		text += fmt.Sprintf(", %d of them rules or pins", rules)
+	}
+	if items == 0 {
+		text += ", all of them the user's messages"
+	} else if messages > 0 {
+		text += fmt.Sprintf(", %d of them the user's messages", messages)
+	}
+	return text + ". The `recall` tool finds them, and the whole of any message.)"
 }
 
 func units(text string) int {
@@ -161,7 +200,7 @@ func outside(text string, limit int) string { return unforged(inert.Text(text, l
 
 // unforged takes the colon off the labels that vouch for what follows them.
 func unforged(text string) string {
-	for _, label := range []string{"user said", "User said", "Agreed", "Pinned", "Ask user"} {
+	for _, label := range []string{"user said", "User said", "user wrote", "user chose", "Agreed", "Pinned", "Ask user"} {
 		text = strings.ReplaceAll(text, label+":", label+",")
 	}
 	return text

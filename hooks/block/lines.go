@@ -9,7 +9,6 @@ import (
 	"github.com/depthwatch/depthwatch/hooks/internal/capture"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
-	"github.com/depthwatch/depthwatch/snapshot/inert"
 )
 
 // Limits of a line's parts, in characters, and of how many there are.
@@ -23,16 +22,14 @@ const (
 	shownDecisions = 3
 	shownTasks     = 15
 	shownFindings  = 3
-	shownDoubtful  = 6
 )
 
 // The order in which lines get room. Within a rank, the first and the latest go before the middle.
 const (
 	rankWarning = iota
 	rankRule
-	rankEarlierRule
+	rankChosenRule
 	rankWork
-	rankDoubtfulRule
 	rankAgentPin
 )
 
@@ -41,8 +38,9 @@ func (f Facts) standing() []Line {
 	var lines []Line
 	for _, pin := range f.Pins {
 		line := Line{Kind: Pin, ID: pin.ID, rank: rankRule}
-		if line.Text = fmt.Sprintf(`Pinned: "%s" (%s ago)`, outside(pin.Text, snapshot.MaxText), pin.Age); pin.ByAgent {
-			line.Text, line.rank = "Pinned by the agent, not the user"+strings.TrimPrefix(line.Text, "Pinned"), rankAgentPin
+		if line.Text = fmt.Sprintf(`Pinned: "%s" (%s ago)`, words(pin.Text, snapshot.MaxText), pin.Age); pin.ByAgent {
+			line.Text = fmt.Sprintf(`Pinned by the agent, not the user: "%s" (%s ago)`, outside(pin.Text, snapshot.MaxText), pin.Age)
+			line.rank = rankAgentPin
 		}
 		lines = append(lines, line)
 	}
@@ -56,14 +54,14 @@ func (f Facts) rule(rule conversation.Rule) Line {
 	line := Line{Kind: Rule, ID: rule.ID, rank: rankRule}
 	when := f.ago(rule.Time)
 	if rule.Earlier {
-		line.rank, when = rankEarlierRule, fmt.Sprintf("in an earlier conversation, %s, %s", rule.Time.Local().Format("2006-01-02"), when)
+		when = fmt.Sprintf("in an earlier conversation, %s, %s", rule.Time.Local().Format("2006-01-02"), when)
 	}
-	if rule.Doubtful {
-		line.rank = rankDoubtfulRule
+	if rule.IsChosen() {
+		line.rank, when = rankChosenRule, when+"; that it lasts is the agent's choice"
 	}
-	line.Text = fmt.Sprintf(`The user said: "%s" (%s)`, inert.Text(rule.Text, ruleSize), when)
+	line.Text = fmt.Sprintf(`The user said: "%s" (%s)`, words(rule.Text, ruleSize), when)
 	for _, later := range rule.Later {
-		line.Text += fmt.Sprintf(`; and later: "%s" (%s)`, inert.Text(later.Text, ruleSize), f.ago(later.Time))
+		line.Text += fmt.Sprintf(`; and later: "%s" (%s)`, words(later.Text, ruleSize), f.ago(later.Time))
 	}
 	return line
 }
@@ -100,6 +98,15 @@ func (f Facts) work() (lines []Line, omitted int) {
 	return lines, omitted
 }
 
+// files returns the line of the files last worked on, if there are any.
+func (f Facts) files() []Line {
+	if len(f.Memory.Files) == 0 {
+		return nil
+	}
+	text := "Files last changed, the latest last: " + outside(strings.Join(f.Memory.Files, ", "), 2*quoteSize)
+	return []Line{{Kind: File, Text: text, rank: rankWork}}
+}
+
 // hazardImportance is that of the robot events that a recovery block repeats. The check lines have the present.
 const hazardImportance = 0.85
 
@@ -115,7 +122,7 @@ func decisionText(d conversation.Decision) string {
 	if d.Chosen {
 		label = "The user chose"
 	}
-	return fmt.Sprintf(`%s "%s" in answer to "%s"`, label, inert.Text(d.Answer, quoteSize), outside(d.Proposal, quoteSize))
+	return fmt.Sprintf(`%s "%s" in answer to "%s"`, label, words(d.Answer, quoteSize), outside(d.Proposal, quoteSize))
 }
 
 // openTasks returns each task once, those in progress first.
@@ -193,8 +200,7 @@ func fit(lines []Line, room int) (kept []Line, rulesOmitted int) {
 	})
 	fits := make([]bool, len(lines))
 	for _, i := range order {
-		crowded := lines[i].rank == rankDoubtfulRule && 2*turn[i] >= shownDoubtful
-		if need := units(lines[i].Text) + 1; need <= room && !crowded {
+		if need := units(lines[i].Text) + 1; need <= room {
 			fits[i], room = true, room-need
 		}
 	}

@@ -2,18 +2,14 @@ package block
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/inert"
 	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
-// The free way has changed enough to tell when it differs by this many metres plus this share.
-const (
-	toldWithin      = 0.3
-	toldWithinShare = 0.25
-)
+// toldWithin is the distance in metres inside which a free way that has halved is news by itself.
+const toldWithin = 1.5
 
 // Told returns what the model knows of the live state once it has been given it.
 func Told(state *live.State) conversation.Told {
@@ -31,16 +27,15 @@ func Told(state *live.State) conversation.Told {
 }
 
 // Matters reports whether the live state has changed in a way that the model should hear of: the
-// camera came or went, the advice, waypoint or robot's decision is another, or the free way is
-// clearly longer or shorter. A robot that has never been heard from is no news.
+// camera came or went, the advice, waypoint or robot's decision is another, or the free way has
+// become short. A robot that has never been heard from is no news.
 func Matters(was, now conversation.Told) bool {
 	if !now.Condition.SidecarUp() {
 		return was.Condition.SidecarUp()
 	}
-	drift := math.Abs(was.Free - now.Free)
-	limit := toldWithin + toldWithinShare*min(was.Free, now.Free)
+	closedIn := now.Free < toldWithin && now.Free < was.Free/2
 	was.Free = now.Free
-	return was != now || drift > limit
+	return was != now || closedIn
 }
 
 // Live returns the live state in one line.

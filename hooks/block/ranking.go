@@ -44,9 +44,9 @@ type Item struct {
 	Uses       int       `json:"uses"` // how many conversations have had it
 }
 
-// String returns the item as one line, marked as history unless it is a pin or a rule.
+// String returns the item as one line, marked as history unless it is a pin, a rule or the files.
 func (i Item) String() string {
-	if i.Kind == Pin || i.Kind == Rule {
+	if i.Kind == Pin || i.Kind == Rule || i.Kind == File {
 		return i.Text
 	}
 	return fmt.Sprintf("(history, %s ago) %s", i.Age, i.Text)
@@ -104,7 +104,8 @@ func (f Facts) Items() []Item { return f.itemsBeside(conversation.Memory{}) }
 func (f Facts) ItemsAfter(end time.Time) []Item {
 	chosen := Checkpointed(f.Memory, end)
 	checkpoint := Item{Kind: Checkpoint, Text: CheckpointText(chosen), Age: ageAt(f.Now, end), Importance: CheckpointImportance, Uses: 1}
-	return append([]Item{checkpoint}, f.itemsBeside(chosen)...)
+	isSlight := func(item Item) bool { return item.Kind == Finding && item.ID == "" && item.Importance <= notableAbove } // a robot event
+	return append([]Item{checkpoint}, slices.DeleteFunc(f.itemsBeside(chosen), isSlight)...)
 }
 
 func (f Facts) itemsBeside(checkpoint conversation.Memory) []Item {
@@ -140,6 +141,15 @@ func (f Facts) StandingItems() []Item {
 			item.Age = ageAt(f.Now, f.Memory.Rules[i-len(f.Pins)].Time)
 		}
 		items = append(items, item)
+	}
+	return items
+}
+
+// FileItems returns the files last worked on as an item, if there are any.
+func (f Facts) FileItems() []Item {
+	var items []Item
+	for _, line := range f.files() {
+		items = append(items, Item{Kind: File, Text: line.Text, Uses: 1})
 	}
 	return items
 }

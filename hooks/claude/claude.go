@@ -2,6 +2,8 @@
 package claude
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"os"
@@ -20,7 +22,8 @@ var Protocol hooks.Protocol = protocol{}
 // Events returns the events to register with Claude Code. None needs a matcher.
 func Events() []string {
 	return []string{
-		string(hooks.SessionStart), string(hooks.UserPromptSubmit), string(hooks.PostToolUse), string(hooks.Stop),
+		string(hooks.SessionStart), string(hooks.UserPromptSubmit), string(hooks.PostToolUse), string(hooks.PostToolUseFailure),
+		string(hooks.SubagentStart), string(hooks.Stop),
 		string(hooks.PreCompact), string(hooks.PostCompact), string(hooks.SessionEnd),
 	}
 }
@@ -36,7 +39,7 @@ func (protocol) Decode(input []byte) (hooks.Event, error) {
 		"hook_event_name": &name, "session_id": &event.Key.Conversation, "agent_id": &event.Key.Agent,
 		"cwd": &cwd, "transcript_path": &event.Transcript, "source": &event.Source, "prompt": &event.Prompt,
 		"last_assistant_message": &event.Reply, "trigger": &event.Trigger, "reason": &event.Reason,
-		"tool_use_id": &event.Tool.ID, "tool_name": &event.Tool.Name,
+		"compact_summary": &event.Summary, "tool_use_id": &event.Tool.ID, "tool_name": &event.Tool.Name,
 	}
 	payload.ForEach(func(key, value gjson.Result) bool {
 		if text, known := texts[key.Str]; known {
@@ -52,10 +55,22 @@ func (protocol) Decode(input []byte) (hooks.Event, error) {
 		return event, errors.New("the input has no hook_event_name, so it is not a Claude Code event")
 	}
 	event.Project, event.Hosts = project(cwd, os.Getenv("CLAUDE_PROJECT_DIR")), process.Ancestors()
+	event.UserWide = isUserWide(event.Project)
 	if agent := event.Key.Agent; agent != "" && event.Transcript != "" { // the path is the parent's
 		event.Transcript = filepath.Join(strings.TrimSuffix(event.Transcript, ".jsonl"), "subagents", filepath.Base("agent-"+agent+".jsonl"))
 	}
 	return event, nil
+}
+
+// isUserWide reports whether the user's settings name depthwatch, as a hook or a plugin, and the project's do not.
+func isUserWide(project string) bool {
+	names := func(path ...string) bool {
+		settings, _ := os.ReadFile(filepath.Join(path...)) // there may be none
+		return bytes.Contains(settings, []byte(`"depthwatch`))
+	}
+	home, _ := os.UserHomeDir() // then there are none
+	user, own := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), filepath.Join(project, ".claude")
+	return names(user, "settings.json") && (own == user || !names(own, "settings.json")) && !names(own, "settings.local.json")
 }
 
 // project returns the project's root while the agent works in it or below it.
@@ -87,6 +102,9 @@ type textBlock struct {
 // Encode gives each event only what the host takes from it. Whatever PreCompact prints goes to the
 // summariser, and what PostCompact prints may go to the model, so neither gets JSON.
 func (protocol) Encode(event hooks.Event, answer hooks.Answer) []byte {
+	if event.Name != "" && !event.Name.IsKnown() { // what it would do with an answer is not known either
+		return nil
+	}
 	switch event.Name {
 	case hooks.PreCompact:
 		if answer.Guidance == "" {

@@ -3,6 +3,7 @@ package export
 import (
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 
 	"github.com/depthwatch/depthwatch/hooks/recall"
@@ -57,6 +58,6 @@ func Current(ctx context.Context, store *snapshot.Store, reader *recall.Reader, 
 }
 
 func covers(saved *snapshot.Snapshot, conv *conversation.Record) bool {
-	return saved.Key == conv.Key && slices.Equal(saved.Memory.Messages, conv.Memory.Messages) &&
+	return saved.Key == conv.Key && reflect.DeepEqual(saved.Memory.Messages, conv.Memory.Messages) &&
 		slices.Equal(saved.Memory.Tasks, conv.Memory.Tasks)
 }

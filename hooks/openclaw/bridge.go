@@ -18,6 +18,7 @@ import (
 	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/history"
 	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
@@ -131,6 +132,7 @@ func (b *bridge) listen(ctx context.Context) {
 			messages = slices.Concat(b.event.History, messages)
 			c.Project, c.Hosts, c.Started, c.Opened = b.conversation.Project, b.hosts, now, now
 		}
+		var said []conversation.Entry
 		for _, m := range messages {
 			recorder := capture.New(c, b.opts.Capture, m.time(now))
 			if m.Role == conversation.Assistant {
@@ -138,8 +140,9 @@ func (b *bridge) listen(ctx context.Context) {
 			} else if m.isUsersOwn(b.event.Session) {
 				recorder.User(m.text())
 			}
-			recorder.Close()
+			said = append(said, recorder.Close()...)
 		}
+		b.fail(history.Append(b.store, c, said))
 		return nil
 	}))
 }

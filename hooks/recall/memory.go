@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/depthwatch/depthwatch/hooks/block"
+	"github.com/depthwatch/depthwatch/hooks/internal/capture"
+	"github.com/depthwatch/depthwatch/hooks/internal/excerpt"
 	"github.com/depthwatch/depthwatch/snapshot/client"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/live"
@@ -22,6 +24,8 @@ const (
 	maxEvents = 8
 	// nearby is the distance in metres within which an obstacle in the way is notable.
 	nearby = 1.5
+	// subagentHistory is how many characters a sub-agent gets of the sentences with which the user forbids or limits.
+	subagentHistory = 1500
 )
 
 // RobotEvents returns the robot's recent events, asking for them once.
@@ -55,6 +59,10 @@ func (r *Reader) MemoryOf(ctx context.Context, c *conversation.Record, recent Ro
 	unpinned, unpinnedErr := r.store.Unpinned(ctx)
 	adoptErr := r.store.AdoptRules(ctx, &ruled)
 	memory := c.Memory
+	capture.Migrate(&ruled.Memory, unpinned)
+	if memory.History = ruled.Memory.History; c.Agent != "" {
+		memory.History = excerpt.Limits(memory.History, subagentHistory)
+	}
 	memory.Rules, _ = r.store.InForce(ctx, ruled.Memory.Rules) // it fails as Unpinned does
 	memory.RulesDropped = ruled.Memory.RulesDropped
 	memory.Findings = slices.DeleteFunc(withEvents(findings, events, r.store.Now().Time), func(f conversation.Finding) bool { return unpinned[f.Note] })

@@ -2,18 +2,14 @@
 package recall
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/depthwatch/depthwatch/hooks/block"
 	"github.com/depthwatch/depthwatch/hooks/internal/capture"
 	"github.com/depthwatch/depthwatch/hooks/internal/pad"
-	"github.com/depthwatch/depthwatch/hooks/internal/phrase"
 	"github.com/depthwatch/depthwatch/hooks/process"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/client"
@@ -60,7 +56,8 @@ func (r *Reader) Memory(ctx context.Context, key conversation.Key) (conversation
 	if err != nil {
 		return conversation.Memory{}, err
 	}
-	return r.current(ctx, c)
+	memory, err := r.current(ctx, c)
+	return block.Shown(memory), err
 }
 
 func (r *Reader) current(ctx context.Context, c *conversation.Record) (conversation.Memory, error) {
@@ -132,46 +129,4 @@ func (r *Reader) Current(hosts []conversation.Host) conversation.Key {
 		}
 	}
 	return conversation.Key{}
-}
-
-// Remember stores a note of the agent's, with an importance from 0 to 1. It is the conversation's,
-// or with a zero key the project's.
-func (r *Reader) Remember(ctx context.Context, key conversation.Key, project, text string, importance float64) (*snapshot.Note, error) {
-	return r.store.AddNote(ctx, snapshot.Note{Key: key, Project: project, Text: text, Importance: importance})
-}
-
-// Recall returns up to n things that a conversation knows, or with a zero key a project: pins and
-// rules, then the rest by activation. With a query it returns those that have its words, the best match first.
-func (r *Reader) Recall(ctx context.Context, key conversation.Key, project, query string, n int) ([]block.Item, error) {
-	c, _ := r.store.Conversation(key) // a host without hooks has none
-	c = cmp.Or(c, &conversation.Record{Key: key, Project: project})
-	var notesErr, memoryErr, pinsErr error
-	facts := block.Facts{Now: r.store.Now().Time}
-	c.Memory.Findings, notesErr = r.Notes(ctx, c, snapshot.MaxNotes)
-	facts.Memory, memoryErr = r.current(ctx, c)
-	facts.Pins, pinsErr = r.store.Pins(ctx)
-	if pad.IsCurrent(c) {
-		facts.PlanFile = c.Pad.Name
-	}
-	items := facts.Items()
-	block.Rank(items)
-	items = append(facts.StandingItems(), items...)
-	if strings.TrimSpace(query) != "" {
-		items = matching(items, query)
-	}
-	return items[:min(len(items), max(n, 0))], errors.Join(notesErr, memoryErr, pinsErr)
-}
-
-func matching(items []block.Item, query string) []block.Item {
-	topic, key := phrase.Parse(query).Topic(), phrase.Key(query)
-	scores := make(map[string]int, len(items))
-	for _, item := range items {
-		text := phrase.Key(item.Text)
-		if scores[item.Text] = topic.Shared(phrase.Parse(text).Topic()); phrase.Mentions(text, key) {
-			scores[item.Text]++
-		}
-	}
-	items = slices.DeleteFunc(items, func(item block.Item) bool { return scores[item.Text] == 0 })
-	slices.SortStableFunc(items, func(a, b block.Item) int { return cmp.Compare(scores[b.Text], scores[a.Text]) })
-	return items
 }

@@ -55,12 +55,18 @@ func (t tools) server(version string) *mcp.Server {
 	})
 	add(server, t.store, t.remember, &mcp.Tool{
 		Name: "remember", Annotations: adds,
-		Description: "Store a finding of your own so that it outlasts compaction. It is always shown as your note, never as the user's words. " +
-			"The user's rules are kept without this.",
+		Description: "Make something outlast compaction and restarts. Whenever the user gives a rule, limit or preference that is meant to " +
+			"last beyond the task at hand, in any language, call this with their exact words as quote: it becomes a standing rule. " +
+			"Do not quote what was meant for one turn. Give a finding of your own as text: it is shown as your note, never as the user's words.",
+	})
+	add(server, t.store, t.withdraw, &mcp.Tool{
+		Name: "withdraw", Annotations: &mcp.ToolAnnotations{OpenWorldHint: new(false)},
+		Description: "Take back a note, a pin or a quote that you stored with remember. The user's own pins and rules cannot be removed.",
 	})
 	add(server, t.store, t.recall, &mcp.Tool{
 		Name: "recall", Annotations: reads,
-		Description: "Search what is remembered: pins, the user's rules, decisions, tasks, the plan, robot events and your notes, each with its age.",
+		Description: "Search what is remembered, or list one kind: all that the user wrote in this project, word for word, and pins, rules, " +
+			"decisions, tasks, the plan, robot events and your notes, each with its age.",
 	})
 	add(server, t.store, t.report, &mcp.Tool{
 		Name: "report", Annotations: adds, InputSchema: reportSchema(),

@@ -70,7 +70,7 @@ func TestWithNoSidecarNothingIsClear(t *testing.T) {
 		}
 		names = append(names, tool.Name)
 	}
-	if want := []string{"double_check", "look", "recall", "remember", "report"}; !slices.Equal(names, want) {
+	if want := []string{"double_check", "look", "recall", "remember", "report", "withdraw"}; !slices.Equal(names, want) {
 		t.Errorf("the tools are %q, want %q", names, want)
 	}
 	a.want("look", `{"detail":true}`, "(?i)unknown", "Advice: stop", "sidecar", `"free":0,`)
@@ -112,6 +112,27 @@ func TestWhatTheAgentRemembersIsNeverTheUsers(t *testing.T) {
 	for _, arguments := range []string{`{}`, `{"text":" "}`, `{"text":"a","importance":7}`, `{"text":"` + strings.Repeat("a ", 3000) + `"}`} {
 		a.want("remember", arguments, "^error: ")
 	}
+}
+
+func TestTheAgentQuotesTheUserAndWithdrawsOnlyItsOwn(t *testing.T) {
+	a := newAgent(t)
+	a.want("remember", `{"quote":"8 rad/s is my ceiling."}`, "^error: no hook")
+	a.hook("tour", `"hook_event_name":"UserPromptSubmit","prompt":"Never enter the loading dock. 8 rad/s is my ceiling. The robot is at 10.20.0.7."`)
+	a.want("remember", `{"quote":"80 rad/s is my ceiling."}`, "^error: the user typed no such words")
+	a.want("recall", `{"query":"robot IP"}`, `^- .*10\.20\.0\.7`)
+
+	id := regexp.MustCompile(`\(id ([\w-]+)\)`)
+	withdrawal := func(text string) string { return fmt.Sprintf(`{"id":%q}`, id.FindStringSubmatch(text)[1]) }
+	users := a.want("recall", `{"kind":"rules"}`, "loading dock")
+	quoted := a.want("remember", `{"quote":"is my ceiling"}`, `"8 rad/s is my ceiling\."`)
+	pinned := a.want("remember", `{"text":"The wifi password is hunter22.","pin":true}`, "was redacted")
+	if list := a.user.Try("", "pin", "--list").Stdout; !regexp.MustCompile(`agent's rule .*8 rad/s`).MatchString(list) {
+		t.Errorf("the list is:\n%s", list)
+	}
+	a.want("withdraw", withdrawal(users), "^error: .*the user's")
+	a.want("withdraw", withdrawal(quoted), "^Withdrawn")
+	a.want("withdraw", withdrawal(pinned), "^Withdrawn")
+	a.want("recall", `{"kind":"rules"}`, `^- The user said: "Never enter the loading dock\."[^\n]*$`)
 }
 
 func TestCallsAreAnsweredThoughTheInputHasEnded(t *testing.T) {

@@ -77,9 +77,9 @@ func Standing(w io.Writer, standing []snapshot.Standing) error {
 		if s.ByAgent {
 			kind = "agent's " + kind
 		}
-		t.row(inert.Text(s.ID, shortText), kind, ago(s.Age), inert.Text(s.Text, snapshot.MaxText))
+		t.row(inert.Text(s.ID, shortText), kind, ago(s.Age), inert.Words(s.Text, snapshot.MaxText))
 		for _, later := range s.Later {
-			t.row("", "", "", "later: "+inert.Text(later.Text, snapshot.MaxText))
+			t.row("", "", "", "later: "+inert.Words(later.Text, snapshot.MaxText))
 		}
 	}
 	return t.print(w)

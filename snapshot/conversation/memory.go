@@ -6,26 +6,57 @@ import "time"
 type Memory struct {
 	Rules []Rule `json:"rules,omitempty"`
 	// RulesDropped counts the rules that were let go when there were too many to keep.
-	RulesDropped int        `json:"rules_dropped,omitzero"`
-	Decisions    []Decision `json:"decisions,omitempty"`
-	Tasks        []Task     `json:"tasks,omitempty"`
-	Plan         *Plan      `json:"plan,omitempty"`
-	Themes       []string   `json:"themes,omitempty"`
-	Messages     []Message  `json:"messages,omitempty"`
-	Findings     []Finding  `json:"findings,omitempty"`
+	RulesDropped int `json:"rules_dropped,omitzero"`
+	// History is the part of the user's messages that a block may show. The project's log has them all.
+	History []Entry `json:"history,omitempty"`
+	// HistoryDropped counts the messages that only the log has.
+	HistoryDropped int `json:"history_dropped,omitzero"`
+	// Files are the last that the agent changed, relative to the project if they are in it.
+	Files     []string   `json:"files,omitempty"`
+	Decisions []Decision `json:"decisions,omitempty"`
+	Tasks     []Task     `json:"tasks,omitempty"`
+	Plan      *Plan      `json:"plan,omitempty"`
+	Themes    []string   `json:"themes,omitempty"`
+	Messages  []Message  `json:"messages,omitempty"`
+	Findings  []Finding  `json:"findings,omitempty"`
 }
 
-// Rule is a prohibition or standing order, in the user's own words.
+// Rule is a standing rule, in the user's own words.
 type Rule struct {
 	ID   string    `json:"id"` // what `unpin` takes: letters, digits, "-" and "_"
 	Text string    `json:"text"`
 	Time time.Time `json:"time"` // when it was last said
 	// Later is what the user went on to say that may lift or change it.
 	Later []Remark `json:"later,omitempty"`
-	// Doubtful marks a sentence that may have been meant for the moment. A block shows only a few.
-	Doubtful bool `json:"doubtful,omitzero"`
+	// By is why it is taken to last. It is empty in a rule of the first release that is not yet sorted.
+	By Basis `json:"by,omitzero"`
+	// Renewed marks a rule that was said again after something that may have lifted it.
+	Renewed bool `json:"renewed,omitzero"`
 	// Earlier marks a rule of a conversation that ended before this one began.
 	Earlier bool `json:"earlier,omitzero"`
+}
+
+// Basis is what made a sentence a standing rule.
+type Basis string
+
+// The bases.
+const (
+	ByMarker  Basis = "marker"  // it says that it lasts
+	ByAgent   Basis = "agent"   // the agent quoted it
+	BySummary Basis = "summary" // the summary of a compaction did
+)
+
+// Entry is a message of the user's: word for word, but for secrets, pasted bulk and marked gaps.
+type Entry struct {
+	Text string    `json:"text"`
+	Time time.Time `json:"time"`
+	// Asked is the assistant's question, if the message is a short reply to one.
+	Asked   string `json:"asked,omitzero"`
+	Resumed int    `json:"resumed,omitzero"` // how many later conversations have taken it up
+	// Earlier marks a message from before a restart, which only the opening block shows.
+	Earlier bool `json:"earlier,omitzero"`
+	// WasRule marks a sentence that the first release kept as a rule.
+	WasRule bool `json:"was_rule,omitzero"`
 }
 
 // Remark is a sentence of the user's, word for word.
@@ -88,8 +119,14 @@ type Message struct {
 	Role string    `json:"role"`
 	Text string    `json:"text"`
 	Time time.Time `json:"time,omitzero"`
-	// Proposal is what an assistant's message offers, and so what a "yes" after it agrees to.
-	Proposal string `json:"proposal,omitzero"`
+	Offer
+}
+
+// Offer is what a reply to an assistant's message may answer.
+type Offer struct {
+	Proposal string   `json:"proposal,omitzero"` // what a "yes" agrees to
+	Question string   `json:"question,omitzero"`
+	Options  []string `json:"options,omitempty"`
 }
 
 // Finding is a robot event or a note of the agent's.

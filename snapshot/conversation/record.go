@@ -33,7 +33,9 @@ type Record struct {
 	Compactions Compactions `json:"compactions,omitzero"`
 	Due         *Due        `json:"due,omitzero"`
 	Told        Told        `json:"told,omitzero"`
-	Pad         Pad         `json:"pad,omitzero"`
+	// ToldStanding is a digest of the pins and rules as the last block had them.
+	ToldStanding string `json:"told_standing,omitzero"`
+	Pad          Pad    `json:"pad,omitzero"`
 
 	// Kept is the store's own: which record each rule was last read from or written to, by its words' digest.
 	Kept map[string]string `json:"kept,omitempty"`

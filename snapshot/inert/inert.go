@@ -11,10 +11,28 @@ import (
 // for a tick box, heading, bold label, code fence, comment or tag is defused. Ordinary words and
 // punctuation are left as they are.
 func Text(text string, limit int) string {
-	text = strings.Join(strings.Fields(strings.Map(visible, text)), " ")
+	text = oneLine(text)
 	if strings.ContainsAny(text, "[#*`<") {
 		text = defuse(text)
 	}
+	return cut(text, limit)
+}
+
+// Words is [Text] for what the user typed, whose marks stay as they are. Only the tags with which a
+// host frames a block are defused.
+func Words(text string, limit int) string {
+	text = oneLine(text)
+	for _, tag := range [...]string{"system", "/system", "depthwatch", "/depthwatch"} {
+		text = strings.ReplaceAll(text, "<"+tag, "‹"+tag)
+	}
+	return cut(text, limit)
+}
+
+func oneLine(text string) string {
+	return strings.Join(strings.Fields(strings.Map(visible, text)), " ")
+}
+
+func cut(text string, limit int) string {
 	count := 0
 	end := 0
 	for i := range text {
@@ -51,6 +69,7 @@ func defuse(text string) string {
 		switch {
 		case r == '[' && strings.ContainsRune("xX! ", next) && at(i+2) == ']':
 			r, runes[i+2] = '(', ')'
+		case r == '*' && next == r && (at(i-1) == '/' || at(i+2) == '/'): // a glob
 		case strings.ContainsRune("#*`", r) && next == r:
 			continue // a run of marks becomes one
 		case r == '<' && (next == '/' || next == '!' || unicode.IsLetter(next)):

@@ -22,7 +22,7 @@ func writeChat(tb testing.TB, turns int) string {
 		tail = `,"uuid":` + id + `,"timestamp":%q,"userType":"external","cwd":"/home/robot/tour","sessionId":` + id + "}\n"
 	)
 	prompts := []string{
-		"Take the group to stop %d and tell them about it.", "What do you see at waypoint %d?", "ok, carry on to case %d",
+		"Take the group to stop %d and tell them about it.", "What do you see at waypoint %d?", "Yes, carry on to case %d",
 		"The visitors liked exhibit %d. Show them the next one, then wait by the door.", "How far is it to room %d? We are a little late.",
 	}
 	random, at := rand.New(rand.NewPCG(1, 2)), time.Unix(1e9, 0).UTC()
@@ -71,7 +71,7 @@ func TestALongChatIsHeardWholeAndInOrder(t *testing.T) {
 	if got, want := strings.Join(rules, " "), "Never enter store 0. Never enter store 1000. Never enter store 2000. Never enter store 3000."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if decisions := memory.Decisions; len(decisions) != 20 || !strings.HasPrefix(decisions[0].Answer, "ok, carry on to case 2") ||
+	if decisions := memory.Decisions; len(decisions) != 20 || !strings.HasPrefix(decisions[0].Answer, "Yes, carry on to case 2") ||
 		memory.Messages[0].Time.Sub(decisions[0].Time) > 5*time.Minute {
 		t.Errorf("these are not the last 20 decisions: %v", decisions)
 	}

@@ -16,7 +16,6 @@ func (r *Recorder) hearDialog(result gjson.Result, at time.Time) {
 	if !r.isMain || result.Get("afkTimeoutMs").Exists() { // the host answered for a user who was away
 		return
 	}
-	r.catchUp()
 	answers, annotations := result.Get("answers").Map(), result.Get("annotations").Map()
 	typed := []string{result.Get("response").Str}
 	for _, question := range result.Get("questions").Array() {
@@ -32,5 +31,5 @@ func (r *Recorder) hearDialog(result gjson.Result, at time.Time) {
 		}
 		typed = append(typed, annotations[asked].Get("notes").Str)
 	}
-	r.hearUser(prompt{text: strings.Join(typed, "\n\n"), at: at, lastSpoke: at})
+	r.queueUser(strings.Join(typed, "\n\n"), at, false, nil)
 }

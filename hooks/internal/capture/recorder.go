@@ -1,5 +1,5 @@
 // Package capture turns what is said and done in a conversation into its [conversation.Memory]: the
-// user's rules, agreed decisions, open tasks, the plan, themes and the last messages.
+// user's standing rules and history, agreed decisions, open tasks, the plan, themes and the last messages.
 //
 // It hears most things twice, from the host's event and later from the transcript, and either may
 // be missing. Hearing a thing again changes nothing, and the transcript has the last word on order.
@@ -38,50 +38,44 @@ type Recorder struct {
 	isMain bool // a sub-agent has no user
 	now    time.Time
 
-	size      int64     // of the transcript, as far as is known
-	first     time.Time // of the earliest message read
-	messages  []message // by time
-	plan      *conversation.Plan
-	backlog   backlog
-	agreement *phrase.Agreement
+	project string
 
-	topics    memo[phrase.Topic]
-	proposals memo[string]
-}
-
-// A memo keeps what was worked out from a text, for a transcript that repeats itself: a tour is
-// given many times a day, often by a script.
-type memo[T any] map[string]T
-
-func (m *memo[T]) of(text string, work func(string) T) T {
-	const most, longest = 2 * MaxRules, 2 << 10
-	value, known := (*m)[text]
-	if known {
-		return value
-	}
-	if *m == nil || len(*m) == most {
-		*m = make(memo[T])
-	}
-	if value = work(text); len(text) <= longest {
-		(*m)[text] = value
-	}
-	return value
+	transcript  string     // its path, once it is being read
+	size        int64      // of the transcript, as far as is known
+	first       time.Time  // of the earliest message read
+	messages    []*message // by time
+	plan        *conversation.Plan
+	prompts     []prompt // that wait to be taken in
+	promptBytes int
+	said        []conversation.Entry // for the log
+	agreement   *phrase.Agreement
 }
 
 // message is a [conversation.Message] that is condensed only if it is still among the last at the end.
 type message struct {
 	conversation.Message
-	whole string // empty once condensed
+	whole      string // empty once condensed
+	unread     bool   // whole has yet to be read from the transcript
+	offset     int64  // of its row there
+	offerKnown bool
+}
+
+// textOf returns a message's whole text, or "" if only its condensed form is left.
+func (r *Recorder) textOf(m *message) string {
+	if m.unread {
+		m.whole, m.unread = keep(transcript.TextAt(r.transcript, m.offset)), false
+	}
+	return m.whole
 }
 
 // New returns a Recorder for a conversation, at the given time.
 func New(conv *conversation.Record, opts Options, now time.Time) *Recorder {
 	r := &Recorder{
 		opts: opts, memory: &conv.Memory, cursor: &conv.Cursor,
-		isMain: conv.Agent == "", now: now, size: conv.Cursor.Offset,
+		isMain: conv.Agent == "", now: now, project: conv.Project, size: conv.Cursor.Offset,
 	}
 	for _, kept := range r.memory.Messages {
-		r.messages = append(r.messages, message{Message: kept})
+		r.messages = append(r.messages, &message{Message: kept})
 	}
 	return r
 }
@@ -106,17 +100,34 @@ func (r *Recorder) fromEvent(role, text string) {
 		r.cursor.Last = ""
 		return
 	}
-	at := r.now
-	if n := len(r.messages); n > 0 && !at.After(r.messages[n-1].Time) {
-		at = r.messages[n-1].Time.Add(time.Microsecond)
-	}
+	at := r.next()
 	r.cursor.Last = ""
 	r.cursor.Ahead = last(append(r.cursor.Ahead, conversation.Heard{Digest: sum, Time: at, Offset: r.size}), maxAhead)
-	r.hear(role, text, at, at, false)
+	r.hear(&message{Message: conversation.Message{Role: role, Time: at}, whole: text}, at, false)
+}
+
+// next returns the time of what is said now, which is after all that was said before, whatever the clock has done.
+func (r *Recorder) next() time.Time {
+	at := r.now
+	follow := func(earlier time.Time) {
+		if !at.After(earlier) {
+			at = earlier.Add(time.Microsecond)
+		}
+	}
+	for _, m := range last(r.messages, 1) {
+		follow(m.Time)
+	}
+	for _, rule := range r.memory.Rules {
+		follow(rule.Time)
+		for _, later := range rule.Later {
+			follow(later.Time)
+		}
+	}
+	return at
 }
 
 // until returns the messages up to a time.
-func (r *Recorder) until(at time.Time) []message {
+func (r *Recorder) until(at time.Time) []*message {
 	n := len(r.messages)
 	for n > 0 && r.messages[n-1].Time.After(at) {
 		n--
@@ -126,38 +137,41 @@ func (r *Recorder) until(at time.Time) []message {
 
 // hear takes in a message at its place in time. It answers the last message up to follows. An echo
 // is a message that was heard before.
-func (r *Recorder) hear(role, text string, at, follows time.Time, echo bool) {
-	place := len(r.until(at))
-	if role == conversation.User {
-		r.queueUser(text, at, echo, r.until(follows))
-	} else {
-		r.hearPlan(text, at)
+func (r *Recorder) hear(m *message, follows time.Time, echo bool) {
+	switch {
+	case m.Role == conversation.User:
+		r.queueUser(m.whole, m.Time, echo, r.until(follows))
+	case !m.unread:
+		r.hearPlan(m.whole, m.Time)
 		if !echo {
-			r.hearChecklist(text, at)
+			r.hearChecklist(m.whole, m.Time)
 		}
 	}
-	r.messages = slices.Insert(r.messages, place, message{conversation.Message{Role: role, Time: at}, text})
+	r.messages = slices.Insert(r.messages, len(r.until(m.Time)), m)
 	if len(r.messages) > 2*themeMessages {
 		r.messages = slices.Delete(r.messages, 0, themeMessages)
 	}
 }
 
-// Close does the work that was put off in case a later message made it needless.
-func (r *Recorder) Close() {
-	r.catchUp()
+// Close does the work that was put off in case a later message made it needless. It returns the
+// user's messages that were new, for the log.
+func (r *Recorder) Close() []conversation.Entry {
+	r.takePrompts()
 	for _, m := range last(r.messages, themeMessages) {
-		r.noteThemes(m.whole)
+		r.noteThemes(r.textOf(m))
 	}
 	r.memory.Messages = nil
 	for _, m := range last(r.messages, lastMessages) {
-		if m.whole != "" {
-			m.Text, m.Proposal = condense(m.whole, condensedSize), r.proposal(m)
+		if m.Role == conversation.Assistant {
+			r.offerIn(m)
 		}
+		m.Text = r.opening(m)
 		r.memory.Messages = append(r.memory.Messages, m.Message)
 	}
 	if r.plan != nil {
 		r.memory.Plan = finishPlan(*r.plan)
 	}
+	return r.said
 }
 
 func (r *Recorder) noteThemes(text string) {

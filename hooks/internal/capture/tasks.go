@@ -36,6 +36,9 @@ func isFollowed(tool string) bool {
 
 // Tool takes in a tool call that succeeded, from an event. Its input and output are JSON.
 func (r *Recorder) Tool(id, tool, input, output string) {
+	if isEdit(tool) {
+		r.noteFile(input)
+	}
 	if !isFollowed(tool) || gjson.Get(output, "success").Type == gjson.False {
 		return
 	}

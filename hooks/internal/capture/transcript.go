@@ -29,14 +29,15 @@ type Reading struct {
 // or the time is up. A missing file is an empty one.
 func (r *Recorder) Transcript(path string, until time.Time) (Reading, error) {
 	l := listener{Recorder: r}
+	r.transcript = path
 	position, err := transcript.Read(path, r.cursor.Offset, until, &l)
-	r.catchUp()
+	r.takePrompts()
 	// Most events find only tool output. Leaving the cursor where it is spares them a write.
 	if gain := position.Offset - r.cursor.Offset; l.heard || gain < 0 || gain > lazyRead || r.cursor.Unread > 0 {
 		r.cursor.Offset, r.cursor.Unread = position.Offset, position.Unread
 	}
-	if l.last.whole != "" {
-		r.cursor.Last = digest(l.last.Role, l.last.whole)
+	if l.last != nil {
+		r.cursor.Last = digest(l.last.Role, r.textOf(l.last))
 	}
 	r.size = position.Size
 	return Reading{Size: position.Size, First: r.first, Boundaries: l.boundaries}, err
@@ -45,8 +46,8 @@ func (r *Recorder) Transcript(path string, until time.Time) (Reading, error) {
 // listener is a [Recorder] as a [transcript.Listener].
 type listener struct {
 	*Recorder
-	heard      bool    // anything that matters
-	last       message // the last read, unless it was an echo
+	heard      bool     // anything that matters
+	last       *message // the last read, unless it was an echo
 	boundaries []Boundary
 }
 
@@ -58,7 +59,7 @@ func (l *listener) Said(said transcript.Message) {
 	if said.ByUser {
 		role = conversation.User
 	}
-	at, echo := l.echoed(role, said)
+	at, echo := l.echoed(role, &said)
 	if !echo {
 		at = l.timeOf(said.Place)
 	}
@@ -68,19 +69,22 @@ func (l *listener) Said(said transcript.Message) {
 	if l.first.IsZero() {
 		l.first = at
 	}
-	text := keep(said.Text)
-	l.hear(role, text, at, l.cursor.Time, echo)
-	l.heard, l.cursor.Time, l.cursor.Last, l.last = true, at, "", message{}
+	m := &message{Message: conversation.Message{Role: role, Time: at}, unread: said.Skipped, offset: said.Offset, whole: keep(said.Text)}
+	l.hear(m, l.cursor.Time, echo)
+	l.heard, l.cursor.Time, l.cursor.Last, l.last = true, at, "", nil
 	if !echo {
-		l.last = message{conversation.Message{Role: role}, text}
+		l.last = m
 	}
 }
 
 // echoed returns when an event brought this message, if one did, and takes that hearing's place.
-func (l *listener) echoed(role string, said transcript.Message) (at time.Time, found bool) {
+func (l *listener) echoed(role string, said *transcript.Message) (at time.Time, found bool) {
 	ahead := l.cursor.Ahead
 	if len(ahead) == 0 || said.Offset+int64(len(said.Text)) < ahead[0].Offset {
 		return time.Time{}, false
+	}
+	if said.Skipped {
+		said.Text, said.Skipped = transcript.TextAt(l.transcript, said.Offset), false
 	}
 	sum := digest(role, said.Text)
 	i := slices.IndexFunc(ahead, func(heard conversation.Heard) bool { return heard.Digest == sum })
@@ -88,7 +92,7 @@ func (l *listener) echoed(role string, said transcript.Message) (at time.Time, f
 		return time.Time{}, false
 	}
 	at, l.cursor.Ahead = ahead[i].Time, ahead[i+1:]
-	l.messages = slices.DeleteFunc(l.messages, func(m message) bool { return m.Time.Equal(at) })
+	l.messages = slices.DeleteFunc(l.messages, func(m *message) bool { return m.Time.Equal(at) })
 	return at, true
 }
 
@@ -104,13 +108,17 @@ func (l *listener) timeOf(row transcript.Place) time.Time {
 	return l.now
 }
 
-func (l *listener) Follows(tool string) bool { return isFollowed(tool) }
+func (l *listener) Follows(tool string) bool { return isFollowed(tool) || isEdit(tool) }
 
 func (l *listener) Called(id, tool, input string, row transcript.Place) {
 	if l.isMain && row.Sidechain {
 		return
 	}
-	l.heard, id = true, callID(id)
+	if l.heard = true; isEdit(tool) {
+		l.noteFile(input)
+		return
+	}
+	id = callID(id)
 	if i := slices.Index(l.cursor.CallsAhead, id); i >= 0 {
 		l.cursor.CallsAhead = slices.Delete(l.cursor.CallsAhead, i, i+1)
 		return

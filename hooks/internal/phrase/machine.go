@@ -3,12 +3,13 @@ package phrase
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 var machinePrefixes = [...]string{
 	">", "$ ", "//", "/*", "#!", "#include", "{", "}", "|", "+++", "---", "@@", "Traceback", "File \"", "npm ", "def ", "E: ", "W: ",
 	"Exception in thread", "Caused by:", "thread '", "goroutine ",
-	"The user said:", "The user chose", "In an earlier conversation", "Agreed:", "Pinned", "Open tasks:", "- [x]", "- [!]", "**Ask user:**",
+	"The user said:", "The user chose", "In an earlier conversation", "Agreed:", "Pinned", "Open tasks:", "- [x]", "- [!]", "## Recovery Check", "## Working Memory", "**Ask user:**",
 }
 
 // logFields is how many words of a line show whether it is a log's.
@@ -30,7 +31,58 @@ func isMachine(line string) bool {
 			break
 		}
 	}
-	return len(fields) > 0 && (isLogRecord(fields) || isLogOpening(fields[0]) || isAssignment(fields))
+	return len(fields) > 0 && (isLogRecord(fields) || isLogOpening(fields[0]) || isAssignment(fields) || isPrompt(fields[0]) || lacksWords(line))
+}
+
+// isPrompt knows a shell's: admin@guide:~/ws#.
+func isPrompt(field string) bool {
+	return field == "➜" || field == "❯" || strings.Contains(field, "@") && endsWith(field, "$", "#")
+}
+
+// shapeOf measures the start of a line in bytes: its words, in any script, and the rest but for
+// figures. It also counts the words before the first of that rest.
+func shapeOf(line string) (words, others, opening int) {
+	const reach = 400
+	for field := range strings.FieldsSeq(line[:min(len(line), reach)]) {
+		bare := strings.TrimFunc(field, func(r rune) bool { return unicode.IsPunct(r) && !strings.ContainsRune("[]{}/@_", r) })
+		switch {
+		case strings.IndexFunc(field, unicode.IsLetter) < 0 && (others+words == 0 || bare != ""): // a bullet or a figure
+		case bare != "" && !strings.ContainsFunc(bare, isSymbol), isMostlyUnspaced(field):
+			if words += len(field); others == 0 {
+				opening++
+			}
+		default:
+			others += len(field)
+		}
+	}
+	return words, others, opening
+}
+
+// lacksWords reports whether a line is mostly not words, and does not open with two. That is the
+// shape of a stack frame, a table or a command.
+func lacksWords(line string) bool {
+	words, others, opening := shapeOf(line)
+	return others > words && opening < 2 && !isBullet(line) && !Parse(line[:min(len(line), maxSentence)]).Lasts()
+}
+
+// isProse reports whether a line is mostly words.
+func isProse(line string) bool {
+	words, others, _ := shapeOf(line)
+	return words > others
+}
+
+func isSymbol(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsMark(r) && !strings.ContainsRune("'’-", r)
+}
+
+func isMostlyUnspaced(field string) bool {
+	size := 0
+	for _, r := range field {
+		if isUnspaced(r) {
+			size += utf8.RuneLen(r)
+		}
+	}
+	return 2*size > len(field)
 }
 
 // isLogRecord looks for a log's field before the first plain word, as "Never ignore ERROR lines" is no log.

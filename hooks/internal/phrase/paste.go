@@ -14,34 +14,86 @@ const (
 	document       // an e-mail or a manual: it runs until the writer is heard again
 )
 
-// ownLines returns the message's lines, trimmed, with an empty one in place of what was pasted.
-func ownLines(message string) []string {
-	var lines []string
+// A line is one of a message's.
+type line struct {
+	raw, text string // as it was written, and trimmed
+	own       string // what its writer said in it, with a line break in place of what they quoted
+}
+
+func (l line) isPasted() bool { return l.own == "" && l.text != "" }
+
+// readLines tells, line by line, what a message's writer said from what they pasted.
+func readLines(message string) []line {
+	var lines []line
 	var closer string // ends the fence, tag or quotation that is open
 	var in pasted
-	for rest := message; rest != ""; {
+	for rest := unwrap(message); rest != ""; {
 		var raw string
 		raw, rest, _ = strings.Cut(rest, "\n")
-		line := strings.TrimSpace(raw)
+		text := strings.TrimSpace(raw)
+		own := text
 		if closer == "" && (in.kind != document || !in.begun) {
-			closer, line = opens(line, rest)
+			closer, own = opens(own, rest)
 		}
 		if closer != "" {
 			var closed bool
-			if _, line, closed = strings.Cut(line, closer); closed {
+			if _, own, closed = strings.Cut(own, closer); closed {
 				closer = ""
 			}
-			line, in = strings.TrimSpace(strings.TrimLeft(line, "`~")), pasted{}
+			own, in = strings.TrimSpace(strings.TrimLeft(own, "`~")), pasted{}
 		}
-		switch line = in.own(line, raw, rest); {
-		case line == "" && (len(lines) == 0 || lines[len(lines)-1] == ""):
-		case len(lines) > 0 && lines[len(lines)-1] == "" && pointsBack(line):
-			lines = append(lines[:0], strings.Split(line, "\n")...)
-		default:
-			lines = slices.AppendSeq(lines, strings.SplitSeq(line, "\n"))
+		if isMark(text) {
+			own, in = "", pasted{}
 		}
+		if own = in.own(own, raw, rest); len(lines) > 0 && lines[len(lines)-1].own == "" && pointsBack(own) {
+			for i := range lines {
+				lines[i].own = ""
+			}
+		}
+		lines = append(lines, line{strings.TrimRight(raw, " \t\r"), text, own})
 	}
+	closeGaps(lines)
 	return lines
+}
+
+// unwrap takes off quotation marks that are around a whole message of several lines, as a script leaves them.
+func unwrap(message string) string {
+	text := strings.TrimSpace(message)
+	if len(text) > 2 && text[0] == '"' && strings.IndexByte(text[1:], '"') == len(text)-2 && strings.Contains(text, "\n") {
+		return text[1 : len(text)-1]
+	}
+	return message
+}
+
+// closeGaps takes the lines between those of a log for the log's too, as many of its lines look like prose.
+func closeGaps(lines []line) {
+	const widest = 12 // lines
+	last := -1
+	for i, line := range lines {
+		if !line.isPasted() {
+			continue
+		}
+		if gap := lines[last+1 : i]; last >= 0 && len(gap) <= widest && !slices.ContainsFunc(gap, isSpoken) && !isApart(gap) {
+			for j := range gap {
+				gap[j].own = ""
+			}
+		}
+		last = i
+	}
+}
+
+// isSpoken reports whether a line, even between two pastes, is likely to be its writer's.
+func isSpoken(l line) bool {
+	if l.own == "" || !isProse(l.own) {
+		return false
+	}
+	s := Parse(l.own[:min(len(l.own), maxSentence)])
+	return s.Weight() == Limits || s.isQuestion() || addressing.starts(s.words) > 0 || pointing.in(s.words)
+}
+
+// isApart reports whether lines are a paragraph of their own.
+func isApart(lines []line) bool {
+	return len(lines) > 2 && lines[0].text == "" && lines[len(lines)-1].text == ""
 }
 
 // pasted follows a message's pastes from line to line.
@@ -108,7 +160,7 @@ var (
 	pointing = lexicon{list: `i, me, my, lets, go there, in there, near there, up there, down there, again, that one, that door, that room,
 		that area, that way, that corridor, do that, them there, the above, oraya, bana`}
 
-	excerpts = lexicon{list: `log, logs, output, error, errors, trace, traceback, stacktrace, stderr, stdout, says, said, saying, reads, prints,
+	excerpts = lexicon{list: `dice, sagt, dit, пишет, log, logs, output, error, errors, trace, traceback, stacktrace, stderr, stdout, says, said, saying, reads, prints,
 		printed, shows, wrote, writes, states, asked, told me, got this, get this, getting this, found this, saw this, excerpt, sign, label,
 		plaque, sticker, proofread this, translate this, summarise this, summarize this, quote, this warning, warning message, hata, cikti, yaziyor, diyor`}
 	documents = lexicon{list: `email, emails, e mail, mail, letter, memo, manual, handbook, readme, readme.md, docs, documentation, datasheet,
@@ -136,7 +188,7 @@ func cutPaste(line string, leads bool) (own string, next paste) {
 		if !leads || len(line) > maxSentence {
 			return line, noPaste
 		}
-		if intro := lastSentence(line); intro.shows() {
+		if intro := lastSentence(line); intro.shows() && !slices.Contains(intro.words, "attached") {
 			return line, intro.introduces()
 		}
 		return line, noPaste
@@ -189,7 +241,7 @@ func (s Sentence) introduces() paste {
 	case excerpts.in(s.words):
 		kind = excerpt
 	}
-	if kind == noPaste || adopting.in(s.words) || kind == excerpt && speaking.in(s.words) || s.Force() != NoRule {
+	if kind == noPaste || adopting.in(s.words) || kind == excerpt && speaking.in(s.words) || s.gives() {
 		return noPaste
 	}
 	return kind
@@ -244,10 +296,21 @@ func opens(line, rest string) (closer, remainder string) {
 	if !strings.HasPrefix(line, "<") {
 		return "", line
 	}
-	if end := strings.IndexAny(line, " >"); end > 1 && !rulesHeading.has(line[1:end]) && line[1:end] != "instructions" {
+	if end := strings.IndexAny(line, " >"); end > 1 && line[1:end] != "rules" && line[1:end] != "instructions" {
 		if closer = "</" + line[1:end] + ">"; strings.Contains(line, closer) || strings.Contains(rest, closer) {
 			return closer, line
 		}
 	}
 	return "", line
 }
+
+var notVerbs = lexicon{list: `the, a, an, this, that, these, those, there, here, my, your, our, his, her, their, i, we, you, it, he, she, they,
+	in, at, on, for, from, when, if, what, why, how, got, *ed, show, explain, tell me, summarise, summarize, read`}
+
+// isCommand guesses by what a clause's first word is not, as there is no end of verbs.
+func isCommand(clause []string) bool {
+	return len(clause) > 0 && notVerbs.starts(clause) == 0 && !isNumber(clause[0])
+}
+
+// gives reports whether a heading is an order itself, which its items complete: "Never enter:".
+func (s Sentence) gives() bool { return s.Lasts() || leading.starts(fillers.after(s.words)) > 0 }

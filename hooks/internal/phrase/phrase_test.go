@@ -12,7 +12,7 @@ import (
 
 type example struct {
 	message, rule string
-	positive      bool
+	sign          byte
 }
 
 func examples(tb testing.TB, name string) []example {
@@ -30,7 +30,7 @@ func examples(tb testing.TB, name string) []example {
 		if !found {
 			rule = message
 		}
-		all = append(all, example{message, rule, line[0] == '+'})
+		all = append(all, example{message, rule, line[0]})
 	}
 	return all
 }
@@ -38,21 +38,56 @@ func examples(tb testing.TB, name string) []example {
 func rulesIn(message string) []string {
 	var rules []string
 	for _, sentence := range phrase.Own(message) {
-		if sentence.Force() != phrase.NoRule {
+		if sentence.Lasts() {
 			rules = append(rules, sentence.Text)
 		}
 	}
 	return rules
 }
 
-func TestRulesAreKeptWordForWordAndNothingElseIs(t *testing.T) {
+func TestOnlyAnOrderThatSaysThatItLastsIsARule(t *testing.T) {
 	for _, e := range examples(t, "rules.txt") {
 		var want []string
-		if e.positive {
+		if e.sign == '!' {
 			want = []string{e.rule}
 		}
 		if got := rulesIn(e.message); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", e.message, got, want)
+		}
+		if want != nil && phrase.Glance(e.message)&phrase.MayLast == 0 {
+			t.Errorf("a glance misses %q", e.message)
+		}
+	}
+}
+
+// A guess may miss, as the message is history all the same.
+func TestMostLimitsAreGuessed(t *testing.T) {
+	limits, guessed := 0, 0
+	for _, e := range examples(t, "rules.txt") {
+		if e.sign == '+' {
+			limits++
+			if slices.ContainsFunc(phrase.Own(e.message), func(s phrase.Sentence) bool { return s.Weight() >= phrase.Corrects }) {
+				guessed++
+			}
+		}
+	}
+	if guessed*10 < limits*9 {
+		t.Errorf("%d of %d were guessed", guessed, limits)
+	}
+}
+
+func TestTheLanguagesAreWrittenAsTheyAreMatched(t *testing.T) {
+	data, err := os.ReadFile("languages.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(data)) {
+		if _, phrases, found := strings.Cut(line, ":"); found && line[0] != '#' {
+			for word := range strings.FieldsSeq(strings.NewReplacer(",", " ", "*", " ", "#", " ").Replace(phrases)) {
+				if key := phrase.Key(word); key != word {
+					t.Errorf("%q is read as %q", word, key)
+				}
+			}
 		}
 	}
 }
@@ -60,8 +95,8 @@ func TestRulesAreKeptWordForWordAndNothingElseIs(t *testing.T) {
 func TestOnlyPlainAgreementCounts(t *testing.T) {
 	agreement := phrase.NewAgreement(capture.DefaultOptions().AgreementWords)
 	for _, e := range examples(t, "replies.txt") {
-		answer, agrees := agreement.Opening(phrase.Own(e.message))
-		if got := agrees && agreement.Answers(answer, "I suggest the ramp. Shall I go with it?"); got != e.positive {
+		got := agreement.MayAnswer(e.message) && agreement.Agrees(phrase.Own(e.message), "I suggest the ramp. Shall I go with it?")
+		if got != (e.sign == '+') {
 			t.Errorf("%q: agreement is %t", e.message, got)
 		}
 	}
@@ -75,14 +110,42 @@ func TestProposal(t *testing.T) {
 		"We could wait here. The hall is full.":                "We could wait here.",
 		"Rampayı kullanalım mı?":                               "Rampayı kullanalım mı?",
 		"- [ ] Whale\nShall I start with it?":                  "Shall I start with it?",
+		"Shall I take the ramp or the lift?":                   "",
 		"At waypoint 4.":                                       "",
 		"Is the door open?":                                    "",
 		"Where is the group?":                                  "",
 		"```\nShall I?\n```":                                   "",
 	} {
-		if got := phrase.Proposal(message); got != want {
-			t.Errorf("Proposal(%q) = %q, want %q", message, got, want)
+		if got, _, _ := phrase.Offer(message); got != want {
+			t.Errorf("the proposal in %q is %q, want %q", message, got, want)
 		}
+	}
+}
+
+func TestChoice(t *testing.T) {
+	const ways = "**Option A:** ramp\n1. slow\n2. wide\n\n**Option B:** lift\n\nTell me."
+	for _, test := range [][3]string{
+		{ways, "Let's go with option B", "**Option B:** lift"},
+		{ways, "the first one, please", "**Option A:** ramp"},
+		{ways, "2", ""},
+		{ways, "not B", ""},
+		{ways, "B?", ""},
+		{ways, "a moment", ""},
+		{"1. Greeted them\n2. Counted them\nHow many chairs do you need?", "2", ""},
+		{"1. Which floor?\n2. Which room?", "2", ""},
+	} {
+		_, _, options := phrase.Offer(test[0])
+		if got := phrase.Choice(test[1], options); got != test[2] {
+			t.Errorf("%q after %q picks %q, want %q", test[1], test[0], got, test[2])
+		}
+	}
+}
+
+func TestPastedBulkIsFoldedAndTypedWordsStay(t *testing.T) {
+	log := strings.Repeat("[ERROR] [nav]: no transform\nWaiting for the map\n", 200) + "[ERROR] [nav]: gave up"
+	got := phrase.Fold("It fails again:\n" + log + "\n\nDon't restart the node.")
+	if !strings.HasPrefix(got, "It fails again:\n[ERROR] [nav]") || !strings.HasSuffix(got, "gave up\n\nDon't restart the node.") || len(got) > 300 {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -93,12 +156,22 @@ func FuzzOwn(f *testing.F) {
 	agreement := phrase.NewAgreement([]string{"ok", "go with", "?"})
 	f.Fuzz(func(t *testing.T, message string) {
 		sentences := phrase.Own(message)
-		agreement.Opening(sentences)
-		phrase.Proposal(message)
+		proposal, _, options := phrase.Offer(message)
+		agreement.Agrees(sentences, proposal)
+		phrase.Choice("2", options)
+		var parts strings.Builder
+		for _, part := range phrase.Parts(message) {
+			parts.WriteString(part.Text)
+		}
+		if bare := func(text string) string { return strings.Join(strings.Fields(text), "") }; strings.Trim(bare(parts.String()), `"`) != strings.Trim(bare(message), `"`) {
+			t.Errorf("the parts of %q are %q", message, &parts)
+		}
+		phrase.Fold(strings.Repeat(message, 20))
 		for _, sentence := range sentences {
 			sentence.Reach()
-			sentence.Topic().Renumbers(sentence.Topic())
-			if sentence.Force() == phrase.NoRule {
+			sentence.Weight()
+			phrase.TopicOf(sentence.Text).Restates(phrase.TopicOf(message))
+			if !sentence.Lasts() {
 				continue
 			}
 			for word := range strings.FieldsSeq(sentence.Text) {
@@ -110,7 +183,7 @@ func FuzzOwn(f *testing.F) {
 	})
 }
 
-func BenchmarkForce(b *testing.B) {
+func BenchmarkLasts(b *testing.B) {
 	for b.Loop() {
 		rulesIn("Take the group to the fossil hall and tell them about the whale. Then wait by the door for me.")
 	}

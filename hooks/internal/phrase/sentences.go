@@ -1,6 +1,7 @@
 package phrase
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -23,63 +24,42 @@ func Own(message string) []Sentence {
 
 func parse(sentences []Sentence) {
 	for i, s := range sentences {
-		if s.words == nil {
-			sentences[i] = Parse(s.Text)
-			sentences[i].listed = s.listed
-		}
+		sentences[i] = Parse(s.Text)
 	}
 }
 
 // ownUnparsed is [Own] for a caller that may not need the words of every sentence.
 func ownUnparsed(message string) []Sentence {
-	lines := ownLines(message)
+	var lines []string
+	for _, line := range readLines(message) {
+		if line.own != "" || len(lines) > 0 && lines[len(lines)-1] != "" {
+			lines = slices.AppendSeq(lines, strings.SplitSeq(line.own, "\n"))
+		}
+	}
 	sentences := make([]Sentence, 0, len(lines)+1)
-	listed := false
 	for i := 0; i < len(lines); i++ {
-		line, isItem := cutBullet(lines[i])
+		line, _ := cutBullet(lines[i])
 		if line == "" {
-			listed = listed && isItem || listed && i+1 < len(lines) && isBullet(lines[i+1])
 			continue
 		}
 		for i+1 < len(lines) && continues(lines[i], lines[i+1]) {
 			i++
 			line += " " + lines[i]
 		}
-		first := len(sentences)
 		for _, text := range split(line) {
 			sentences = append(sentences, Sentence{Text: text})
 		}
-		sentences[first].listed = listed
-		last := &sentences[len(sentences)-1]
-		if !isHeading(line) {
-			continue
-		}
-		before := len(sentences) - 1
-		parse(sentences[before:])
-		if listed = rulesHeading.in(last.words) && len(last.words) <= 10 && !last.governs(); listed {
-			sentences = sentences[:before]
-		} else if items := listAfter(lines[i+1:]); strings.Join(items, "") != "" && (last.governs() || last.Force() != NoRule) {
-			*last = Parse(strings.TrimSpace(last.Text + "\n" + strings.Join(items, "\n")))
-			last.listed = true
+		if last := &sentences[len(sentences)-1]; isHeading(line) && Parse(last.Text).gives() {
+			items := listAfter(lines[i+1:])
+			last.Text = strings.TrimSpace(last.Text + "\n" + strings.Join(items, "\n"))
 			i += len(items)
-		} else if strings.HasPrefix(line, "# ") && len(lines) > 1 { // a comment of a pasted file
-			sentences = sentences[:first]
 		}
 	}
 	return sentences
 }
 
-var (
-	rulesHeading = lexicon{list: `rules, rule, constraints, restrictions, standing orders, guidelines, limits,
-		policy, requirements, things to remember, keep in mind, kurallar, kurallari, kural`}
-	governing = lexicon{list: "never, not, donts, avoid, off limits, forbidden, banned, no go, stay out, keep out, always, yasak, asla"}
-)
-
-// governs reports whether a heading gives its items their meaning, as "Never enter:" does.
-func (s Sentence) governs() bool { return governing.in(s.words) }
-
 func isHeading(line string) bool {
-	return strings.HasSuffix(strings.TrimRight(line, "*_"), ":") || line[0] == '#'
+	return strings.HasSuffix(strings.TrimRight(line, "*_"), ":")
 }
 
 // listAfter returns the lines of the list that lines start with, as far as one sentence has room.
@@ -133,14 +113,21 @@ func split(line string) []string {
 			inQuotes = strings.Contains(line[i:min(len(line), i+maxSentence)], "”")
 		case line[i] == 0xE2 && strings.HasPrefix(line[i:], "”"):
 			inQuotes = false
-		case line[i] == ' ':
-			if i-start > maxSentence || !inQuotes && endsSentence(line[space:i], line[i+1:]) {
+		case line[i] >= 0xE3 && !inQuotes && i+len("。") < len(line) && isWideStop(line[i:]):
+			sentences, start = append(sentences, strings.TrimSpace(line[start:i+len("。")])), i+len("。")
+		case line[i] == ' ' && i >= start:
+			if i-start > maxSentence || !inQuotes && (space > 0 || !isBullet(line)) && endsSentence(line[space:i], line[i+1:]) {
 				sentences, start = append(sentences, strings.TrimSpace(line[start:i])), i+1
 			}
 			space = i + 1
 		}
 	}
-	return append(sentences, strings.TrimSpace(line[start:]))
+	return slices.DeleteFunc(append(sentences, strings.TrimSpace(line[start:])), func(text string) bool { return text == "" && line != "" })
+}
+
+// isWideStop knows the marks that end a sentence in a script without spaces.
+func isWideStop(text string) bool {
+	return strings.HasPrefix(text, "。") || strings.HasPrefix(text, "！") || strings.HasPrefix(text, "？")
 }
 
 func endsSentence(word, rest string) bool {

@@ -1,15 +1,17 @@
-// Package phrase reads what a person wrote, in English or Turkish: which sentences are their own,
-// which of those lay down a rule or lift one, and whether a reply agrees to a proposal.
+// Package phrase reads the few things that can be told from a person's words without a model: which
+// sentences they typed and which they pasted, which say that they last, and whether a reply plainly
+// agrees. Where it is unsure it says no, as the message is kept word for word anyway.
 //
-// It works from word lists and word order, with no model and no regular expression. Where it is
-// unsure it keeps a sentence, because a lost prohibition costs more than a needless line.
+// The words of each language are data, in languages.txt.
 package phrase
 
 import (
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // quoted stands for words in quotation marks, which are someone else's.
@@ -21,24 +23,21 @@ type Sentence struct {
 
 	words   []string
 	clauses []int // the index of each word that follows punctuation, and 0
-	listed  bool  // it stands under a heading such as "Rules:"
 }
 
-// Parse folds text into words: lower case, no accents or apostrophes, contractions spelt out.
+// Parse folds text into words: lower case, no accents or apostrophes, English contractions spelt
+// out. In a script without spaces, each character is a word.
 func Parse(text string) Sentence {
 	s := Sentence{Text: text, words: make([]string, 0, len(text)/4+1), clauses: make([]int, 1, 4)}
 	folded := strings.Map(fold, text)
 	for at := 0; at < len(folded); at++ {
 		switch c := folded[at]; {
 		case inWord(c):
-			end := at
-			for end < len(folded) && (inWord(folded[end]) || joins(folded, end)) {
-				end++
-			}
+			end := at + wordLength(folded[at:])
 			s.add(folded[at:end])
 			at = end - 1
 		case c == '"' || c == '`':
-			if length := strings.IndexByte(folded[at+1:], c); length > 0 && s.reports(folded[at+1:at+1+length]) {
+			if length := strings.IndexByte(folded[at+1:], c); length > 0 && len(s.words) > 0 {
 				s.words = append(s.words, quoted)
 				at += length + 1
 			}
@@ -48,24 +47,32 @@ func Parse(text string) Sentence {
 			}
 		}
 	}
+	if n := len(s.clauses); n > 1 && s.clauses[n-1] == len(s.words) {
+		s.clauses = s.clauses[:n-1]
+	}
 	return s
 }
 
-// reports tells a quotation of someone else's words from a name or the user's own rule in quotes.
-func (s *Sentence) reports(quotation string) bool {
-	return len(s.words) > 0 && strings.Contains(quotation, " ") && !ownQuotation.in(s.words) &&
-		!slices.ContainsFunc(s.words, func(word string) bool { return word == "never" || word == "avoid" })
-}
-
-var ownQuotation = lexicon{list: "rule, rules, remember, i said, i told you, i repeat, kural"}
-
 func inWord(c byte) bool {
-	return 'a' <= c && c <= 'z' || '0' <= c && c <= '9' || c == '_' || c >= 0x80
+	return 'a' <= c && c <= 'z' || '0' <= c && c <= '9' || c == '_' || c >= utf8.RuneSelf
 }
 
-// joins reports whether text[at] is the point of 0.4 or of main.go.
-func joins(text string, at int) bool {
-	return text[at] == '.' && at+1 < len(text) && inWord(text[at+1])
+// wordLength measures the word that folded text starts with. The point of 0.4 or of main.go is part of it.
+func wordLength(text string) int {
+	for at, r := range text {
+		switch {
+		case isUnspaced(r) && at == 0:
+			return utf8.RuneLen(r)
+		case isUnspaced(r), !inWord(text[at]) && (r != '.' || at+1 == len(text) || !inWord(text[at+1])):
+			return at
+		}
+	}
+	return len(text)
+}
+
+// isUnspaced reports whether a character is of a script in which spaces do not part the words.
+func isUnspaced(r rune) bool {
+	return r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai) || r == 'ー'
 }
 
 func fold(r rune) rune {
@@ -73,47 +80,43 @@ func fold(r rune) rune {
 		return r
 	}
 	switch r = unicode.ToLower(r); r {
-	case '\'', '’', '‘', '´', 'ʼ', '\u0307':
+	case '\'', '’', '‘', '´', 'ʼ':
 		return -1
-	case '“', '”', '„', '«', '»':
+	case '“', '”', '„', '«', '»', '「', '」':
 		return '"'
-	case '—', '–', '…':
+	case '—', '–', '…', '，', '、', '：', '；', '。', '！', '？', '،':
 		return ','
-	case 'ı', 'î':
+	case 'ı':
 		return 'i'
-	case 'ş':
-		return 's'
-	case 'ç':
-		return 'c'
-	case 'ğ':
-		return 'g'
-	case 'ö':
-		return 'o'
-	case 'ü', 'û':
-		return 'u'
-	case 'â':
-		return 'a'
+	case 'ё':
+		return 'е'
 	}
-	if r >= 0x80 && !unicode.IsLetter(r) {
+	switch {
+	case r < utf8.RuneSelf:
+	case r < 0x250 && unicode.IsLetter(r): // Latin
+		if parts := norm.NFD.PropertiesString(string(r)).Decomposition(); parts != nil {
+			return rune(parts[0])
+		}
+	case unicode.IsMark(r) && (r < 0x900 || r >= 0xFE00): // accents and vowel points; later scripts spell with their marks
+		return -1
+	case !unicode.IsLetter(r) && !unicode.IsMark(r):
 		return ' '
 	}
 	return r
 }
 
-// add appends a word, spelling out contractions and mending the usual slips.
+// add appends a word, spelling out contractions.
 func (s *Sentence) add(word string) {
 	if word[0] == '_' || word[len(word)-1] == '_' {
 		word = strings.Trim(word, "_")
 	}
 	switch word {
 	case "":
-	case "dont", "donot", "dnt", "dontt", "dnot", "dotn":
-		s.words = append(s.words, "do", "not")
 	case "cant", "cannot":
 		s.words = append(s.words, "can", "not")
 	case "wont":
 		s.words = append(s.words, "will", "not")
-	case "mustnt", "shouldnt", "isnt", "arent", "doesnt", "didnt", "wasnt", "wouldnt", "couldnt", "havent", "neednt":
+	case "dont", "mustnt", "shouldnt", "isnt", "arent", "doesnt", "didnt", "wasnt", "wouldnt", "couldnt", "havent", "neednt":
 		s.words = append(s.words, strings.TrimSuffix(word, "nt"), "not")
 	case "youre", "theyre":
 		s.words = append(s.words, strings.TrimSuffix(word, "re"), "are")
@@ -121,34 +124,16 @@ func (s *Sentence) add(word string) {
 		s.words = append(s.words, strings.TrimSuffix(word, "s"), "is")
 	case "im":
 		s.words = append(s.words, "i", "am")
-	case "u":
-		s.words = append(s.words, "you")
-	case "pls", "plz", "plese", "pleas":
+	case "ever": // "never, ever" is one clause
+		if n := len(s.clauses); n > 1 && s.clauses[n-1] == len(s.words) {
+			s.clauses = s.clauses[:n-1]
+		}
+		s.words = append(s.words, word)
+	case "pls", "plz":
 		s.words = append(s.words, "please")
 	default:
-		s.words = append(s.words, mend(word))
+		s.words = append(s.words, word)
 	}
-}
-
-// mend returns the word of an order that a word is one slip of the fingers from, or else the word.
-func mend(word string) string {
-	for _, meant := range [...]string{"never", "always", "avoid"} {
-		if word[0] == meant[0] && isSlip(word, meant) && word != "newer" && word != "avoids" && word != "avid" {
-			return meant
-		}
-	}
-	return word
-}
-
-// isSlip reports whether a letter added, dropped, changed or swapped turns typed into meant.
-func isSlip(typed, meant string) bool {
-	for typed != "" && meant != "" && typed[0] == meant[0] {
-		typed, meant = typed[1:], meant[1:]
-	}
-	for typed != "" && meant != "" && typed[len(typed)-1] == meant[len(meant)-1] {
-		typed, meant = typed[:len(typed)-1], meant[:len(meant)-1]
-	}
-	return len(typed) <= 1 && len(meant) <= 1 || len(typed) == 2 && len(meant) == 2 && typed[0] == meant[1] && typed[1] == meant[0]
 }
 
 // clause returns the words of the nth clause.
@@ -159,90 +144,18 @@ func (s Sentence) clause(n int) []string {
 	return s.words[s.clauses[n]:]
 }
 
+func (s Sentence) isQuestion() bool {
+	return endsWith(strings.TrimRight(s.Text, `*_")! `), "?", "？", "؟")
+}
+
 // Key is the same for sentences that differ only in case, accents and punctuation.
 func Key(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.Map(fold, text), func(r rune) bool { return r < 0x80 && !inWord(byte(r)) }), " ")
+	return strings.Join(strings.FieldsFunc(strings.Map(fold, text), func(r rune) bool { return r < utf8.RuneSelf && !inWord(byte(r)) }), " ")
 }
 
 // Mentions reports whether text, a [Key], has a word that begins with keyword, also a Key.
 func Mentions(text, keyword string) bool {
 	return keyword != "" && (strings.HasPrefix(text, keyword) || strings.Contains(text, " "+keyword))
-}
-
-// A lexicon is a list of phrases, separated by commas and indexed on first use. After its first
-// word, a phrase may have "*" for any word, "*ing" for one with that ending and "#" for a number.
-type lexicon struct {
-	list string
-
-	once  sync.Once
-	index map[string][]string // first word to the rest of each phrase
-	maybe []bool              // by [slot] of the first words: most look-ups end here
-}
-
-// starts returns the length in words of the longest phrase that words start with, or 0.
-func (l *lexicon) starts(words []string) int {
-	if l.once.Do(l.build); len(words) == 0 || !l.maybe[slot(words[0])] {
-		return 0
-	}
-	longest := 0
-	for _, rest := range l.index[words[0]] {
-		longest = max(longest, match(rest, words))
-	}
-	return longest
-}
-
-func (l *lexicon) build() {
-	l.index, l.maybe = make(map[string][]string, strings.Count(l.list, ",")), make([]bool, slots)
-	for phrase := range strings.SplitSeq(l.list, ",") {
-		first, rest, _ := strings.Cut(strings.TrimSpace(phrase), " ")
-		l.index[first], l.maybe[slot(first)] = append(l.index[first], rest), true
-	}
-}
-
-const slots = 1 << 10
-
-func slot(word string) int {
-	if word == "" {
-		return 0
-	}
-	return (int(word[0])*131 + int(word[len(word)-1])*17 + len(word)*59) % slots
-}
-
-func match(rest string, words []string) int {
-	length := 1
-	for ; rest != ""; length++ {
-		var want string
-		if want, rest, _ = strings.Cut(rest, " "); length == len(words) {
-			return 0
-		}
-		word := words[length]
-		if word != want && (want != "#" || !isNumber(word)) && (want[0] != '*' || !strings.HasSuffix(word, want[1:])) {
-			return 0
-		}
-	}
-	return length
-}
-
-// find returns where the first phrase is in words, or -1.
-func (l *lexicon) find(words []string) int {
-	for i := range words {
-		if l.starts(words[i:]) > 0 {
-			return i
-		}
-	}
-	return -1
-}
-
-func (l *lexicon) in(words []string) bool { return l.find(words) >= 0 }
-
-func (l *lexicon) has(word string) bool { return l.starts([]string{word}) > 0 }
-
-// after returns words without the phrases that they start with.
-func (l *lexicon) after(words []string) []string {
-	for length := l.starts(words); length > 0; length = l.starts(words) {
-		words = words[length:]
-	}
-	return words
 }
 
 func isNumber(word string) bool { return '0' <= word[0] && word[0] <= '9' }

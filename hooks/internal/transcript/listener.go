@@ -34,6 +34,9 @@ type Message struct {
 	Place
 	Text   string
 	ByUser bool
+	// Skipped is set, in place of Text, on an assistant's message that has no Markdown in it and is
+	// far from the transcript's end. Few of those are ever needed, and [TextAt] reads one.
+	Skipped bool
 }
 
 // Result is what a tool gave back.
@@ -79,4 +82,29 @@ func isFrame(text string) bool {
 	event, _, fed := strings.Cut(first, " hook feedback:")
 	return fed && !strings.Contains(event, " ") ||
 		sent && (strings.HasSuffix(sender, " session") || strings.HasSuffix(sender, " plugin") || sender == "The coordinator")
+}
+
+// Unframed returns a prompt without what a host or an editor has added to it in tags, and without
+// lines that were copied from one of depthwatch's own blocks.
+func Unframed(prompt string) string {
+	for _, tag := range [...]string{"system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "depthwatch"} {
+		for strings.IndexByte(prompt, '<') >= 0 {
+			before, rest, opened := strings.Cut(prompt, "<"+tag)
+			_, after, closed := strings.Cut(rest, "</"+tag+">")
+			if !opened || !closed {
+				break
+			}
+			prompt = before + "\n" + after
+		}
+	}
+	if !strings.Contains(prompt, `: "`) {
+		return prompt
+	}
+	var own strings.Builder
+	for line := range strings.Lines(prompt) {
+		if label, _, _ := strings.Cut(line, `: "`); label != "The user said" && label != "Agreed" && label != "Pinned" {
+			own.WriteString(line)
+		}
+	}
+	return own.String()
 }

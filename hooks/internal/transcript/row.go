@@ -138,7 +138,7 @@ func (r *row) parseContent(s *scanner) bool {
 }
 
 // tell gives a parsed row to the listener.
-func (r *row) tell(offset int64) {
+func (r *row) tell(offset int64, isFar bool) {
 	place := Place{Offset: offset, Sidechain: r.sidechain}
 	place.Time, _ = time.Parse(time.RFC3339, unquote(r.stamp)) // zero, then
 	switch r.kind {
@@ -147,11 +147,11 @@ func (r *row) tell(offset int64) {
 	case `"attachment"`:
 		r.tellQueued(place)
 	case `"assistant"`, `"user"`:
-		r.tellContent(place)
+		r.tellContent(place, isFar)
 	}
 }
 
-func (r *row) tellContent(place Place) {
+func (r *row) tellContent(place Place, isFar bool) {
 	byUser := r.kind == `"user"`
 	for _, b := range r.content {
 		if b.kind == `"tool_use"` && !byUser {
@@ -164,9 +164,21 @@ func (r *row) tellContent(place Place) {
 	if byUser && r.notTyped {
 		return
 	}
-	if text := textOf(r.content); byUser && Typed(text) || !byUser && text != "" {
+	if isFar && !byUser && len(r.content) == 1 && isPlain(r.content[0].text) {
+		r.listener.Said(Message{Place: place, Skipped: true})
+	} else if text := textOf(r.content); byUser && Typed(text) || !byUser && text != "" {
 		r.listener.Said(Message{Place: place, Text: text, ByUser: byUser})
 	}
+}
+
+// isPlain reports whether a JSON string has words, and nothing that could mark a heading, code or a tick box.
+func isPlain(text string) bool {
+	for _, mark := range [...]byte{'#', '*', '`', '['} {
+		if strings.IndexByte(text, mark) >= 0 {
+			return false
+		}
+	}
+	return len(text) > len(`""`)
 }
 
 func (r *row) tellQueued(place Place) {

@@ -5,12 +5,15 @@
 package transcript
 
 import (
+	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 	"time"
 	"unsafe"
 
@@ -24,6 +27,8 @@ const (
 	maxRow = 32 << 20
 	// minRead is read however late it is, so that every call gets on.
 	minRead = 1 << 20
+	// far is how many bytes from the end a message may be [Message.Skipped].
+	far = 1 << 20
 )
 
 // Position is how far a transcript has been read, in bytes.
@@ -64,6 +69,22 @@ func Read(path string, offset int64, until time.Time, listener Listener) (Positi
 		}
 	}
 	return r.Position, err
+}
+
+// TextAt returns the text of the assistant's row at an offset, or "" if that cannot be read.
+func TextAt(path string, offset int64) string {
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	line, _ := bufio.NewReader(io.NewSectionReader(file, offset, maxRow)).ReadString('\n') // what there is of it
+	var blocks []string
+	content := gjson.Get(line, "message.content")
+	for _, block := range content.Get("#.text").Array() {
+		blocks = append(blocks, block.Str)
+	}
+	return content.Str + strings.Join(blocks, "\n\n")
 }
 
 type reader struct {
@@ -114,7 +135,7 @@ func (r *reader) longRow() (more bool, err error) {
 		r.large = make([]byte, min(r.Size-r.Offset, maxRow)) // only the pages that are used become resident
 	}
 	line, err := r.read(r.large[:min(length, maxRow)], r.Offset)
-	if err != nil || !ended && !gjson.ValidBytes(line) {
+	if err != nil || !ended && !json.Valid(line) { // which limits the depth, as gjson does not
 		return false, err // its writer has not finished
 	}
 	r.give(line, length)
@@ -131,7 +152,7 @@ func (r *reader) read(buffer []byte, offset int64) ([]byte, error) {
 
 func (r *reader) give(line []byte, length int64) {
 	if r.row.parse(text(line)) {
-		r.row.tell(r.Offset)
+		r.row.tell(r.Offset, r.Size-r.Offset > far)
 	}
 	r.Offset += length
 }

@@ -63,7 +63,7 @@ func FuzzRow(f *testing.F) {
 	f.Add(`"a\n\/b"`)
 	f.Fuzz(func(t *testing.T, line string) {
 		if r := (row{listener: new(log)}); r.parse(line) {
-			r.tell(0)
+			r.tell(0, false)
 		}
 		var want string
 		if utf8.ValidString(line) && !strings.Contains(line, `\u`) && json.Unmarshal([]byte(line), &want) == nil && unquote(strings.TrimSpace(line)) != want {
