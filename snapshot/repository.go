@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// repository returns the main work tree of the git repository that a folder is in, or else the
+// Repository returns the main work tree of the git repository that a folder is in, or else the
 // folder. A repository at the home folder holds a person's settings, and makes no project of all below it.
-func repository(folder string) string {
+func Repository(folder string) string {
 	home, _ := os.UserHomeDir() // then no folder is that
 	for dir := folder; filepath.IsAbs(dir) && dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		git := filepath.Join(dir, ".git")

@@ -59,7 +59,8 @@ func run(binary string, rounds, megabytes int) error {
 	}
 	defer os.RemoveAll(b.dir)
 	small, large, empty := filepath.Join(b.dir, "small.jsonl"), filepath.Join(b.dir, "large.jsonl"), filepath.Join(b.dir, "empty.js")
-	if err := errors.Join(writeTranscript(small, 100_000), writeTranscript(large, megabytes*1_000_000), os.WriteFile(empty, nil, 0o600)); err != nil {
+	chat := filepath.Join(b.dir, "chat.jsonl")
+	if err := errors.Join(writeChat(chat, megabytes*1_000_000), writeTranscript(small, 100_000), writeTranscript(large, megabytes*1_000_000), os.WriteFile(empty, nil, 0o600)); err != nil {
 		return err
 	}
 	stop, err := b.startSidecar()
@@ -75,6 +76,12 @@ func run(binary string, rounds, megabytes int) error {
 		b.events("", fmt.Sprint("small", round), small, round)
 		b.hook(fmt.Sprintf("first read of %d MB", megabytes), fmt.Sprint("large", round), large, "Stop", "")
 		b.events(fmt.Sprintf(", %d MB seen", megabytes), fmt.Sprint("large", round), large, round)
+	}
+	for round := range rounds { // each in a project of its own, which has none of its rules yet
+		command := exec.Command(node, empty)
+		command.Env = []string{}
+		b.time(nodeRow, command)
+		b.hookIn(filepath.Join(b.dir, fmt.Sprint("chat", round)), fmt.Sprintf("first read of %d MB of chat", megabytes), fmt.Sprint("chat", round), chat, "Stop", "")
 	}
 	if b.err != nil {
 		return b.err
@@ -105,9 +112,13 @@ func (b *bench) command(args ...string) *exec.Cmd {
 }
 
 func (b *bench) hook(row, session, transcript, event, fields string) {
+	b.hookIn(b.dir, row, session, transcript, event, fields)
+}
+
+func (b *bench) hookIn(project, row, session, transcript, event, fields string) {
 	command := b.command("hook")
 	command.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":%q,"transcript_path":%q,"cwd":%q,"hook_event_name":%q%s}`,
-		session, transcript, b.dir, event, fields))
+		session, transcript, project, event, fields))
 	b.time(row, command)
 }
 

@@ -2,14 +2,51 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"strings"
 )
 
 const plan = "## Plan: east wing tour\n\n```yaml\nstops: [lobby, fossil hall]\n```\n\nOption 1: the ramp.\nOption 2: the lift.\n\n" +
 	"I suggest the ramp. Shall I go with it?"
+
+// The parts of a row of Claude Code's.
+const (
+	id    = `"4bda9737-b94a-4261-82f5-fb4d55d04c16"`
+	head  = `{"parentUuid":` + id + `,"isSidechain":false,`
+	tail  = `,"uuid":` + id + `,"timestamp":"2026-01-02T06:45:53.974Z","userType":"external","cwd":"/home/robot/tour","sessionId":` + id + "}\n"
+	usage = `"usage":{"input_tokens":1200,"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"output_tokens":40,"service_tier":"standard"}`
+)
+
+// writeChat writes at least size bytes of nothing but prompts and replies, of random words, with a few standing rules.
+func writeChat(path string, size int) error {
+	words := strings.Fields(`take the group to a stop and tell them about it we can see what is in this hall then wait by door left right
+		whale fossil case ramp lift visitors are late how far do not keep slow down near only yes ok now next show me battery you may use`)
+	random := rand.New(rand.NewPCG(1, 2))
+	sentences := func(n int) string {
+		var text strings.Builder
+		for range n {
+			for range 6 + random.IntN(10) {
+				text.WriteString(" " + words[random.IntN(len(words))])
+			}
+			text.WriteByte('.')
+		}
+		return text.String()[1:]
+	}
+	var rows bytes.Buffer
+	for turn := 0; rows.Len() < size; turn++ {
+		prompt := sentences(2)
+		if turn%8000 == 0 {
+			prompt = fmt.Sprintf("Never enter store %d.", turn)
+		}
+		fmt.Fprintf(&rows, head+`"type":"user","message":{"role":"user","content":%q}`+tail, prompt)
+		fmt.Fprintf(&rows, head+`"message":{"role":"assistant","content":[{"type":"text","text":%q}]},"type":"assistant"`+tail, sentences(12)+"\n\nShall I carry on?")
+	}
+	return os.WriteFile(path, rows.Bytes(), 0o600)
+}
 
 // writeTranscript writes at least size bytes of turns with the rows, field order and proportions of
 // Claude Code's: a prompt, replies, tool calls with their results, and bookkeeping.
@@ -18,12 +55,6 @@ func writeTranscript(path string, size int) error {
 	if err != nil {
 		return err
 	}
-	const (
-		id    = `"4bda9737-b94a-4261-82f5-fb4d55d04c16"`
-		head  = `{"parentUuid":` + id + `,"isSidechain":false,`
-		tail  = `,"uuid":` + id + `,"timestamp":"2026-01-02T06:45:53.974Z","userType":"external","cwd":"/home/robot/tour","sessionId":` + id + "}\n"
-		usage = `"usage":{"input_tokens":1200,"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"output_tokens":40,"service_tier":"standard"}`
-	)
 	prose := strings.Repeat("The group is looking at the whale, and the way ahead is free. ", 8)
 	out, written := bufio.NewWriter(file), 0
 	row := func(format string, args ...any) {

@@ -74,8 +74,8 @@ func TestTheHostIsFoundBehindAShell(t *testing.T) {
 		hookEvent("b", "UserPromptSubmit", `"prompt":"Hello."`),
 		hookEvent("c", "SessionStart", `"source":"startup"`),
 	)
-	if strings.Count(output, rule) != 1 || strings.Contains(output, "in an earlier conversation") {
-		t.Errorf("the rule should follow through /clear, and not reach a conversation beside it:\n%s", output)
+	if strings.Count(output, rule) != 2 || strings.Count(output, "in an earlier conversation") != 1 || strings.Count(output, "was cleared") != 1 || strings.Contains(output, "Hello") {
+		t.Errorf("the rule should follow through /clear, and a conversation beside it get that and no more:\n%s", output)
 	}
 	if output = host(hookEvent("d", "SessionStart", `"source":"startup"`)); !strings.Contains(output, rule+`\" (in an earlier conversation`) {
 		t.Errorf("the rule should come back once its host has died:\n%s", output)

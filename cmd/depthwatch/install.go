@@ -21,6 +21,7 @@ func installCommand(flags *settingsFlags) *cobra.Command {
 the settings in force. All else in the host's files stays as it is. Run it again after moving
 the binary, or to change a setting that a flag or a variable gave.`,
 		Example: `  depthwatch install claude
+  depthwatch install claude --local
   depthwatch install claude --user --entity guide --redis redis://robot.local
   depthwatch install openclaw --project ~/.openclaw/workspace`,
 	}, func(command *cobra.Command, target install.Target) error {
@@ -54,7 +55,7 @@ func uninstallCommand() *cobra.Command {
 	}, func(command *cobra.Command, target install.Target) error {
 		result, err := install.Uninstall(target)
 		if err == nil {
-			tellChanges(command, result, "it was not installed there: see --project and --user")
+			tellChanges(command, result, "it was not installed there: see --project, --local and --user")
 		}
 		return err
 	})
@@ -64,12 +65,15 @@ func uninstallCommand() *cobra.Command {
 func hostCommand(command *cobra.Command, action func(*cobra.Command, install.Target) error) *cobra.Command {
 	project := command.Flags().String("project", ".", "for the project or OpenClaw workspace in `DIR`")
 	user := command.Flags().Bool("user", false, "for all of this user's projects")
+	local := command.Flags().Bool("local", false, "for you alone in a Claude Code project, in .claude/settings.local.json")
 	command.ValidArgs = []string{string(install.Claude), string(install.OpenClaw)}
 	command.Args = func(command *cobra.Command, args []string) error {
 		if len(args) != 1 || cobra.OnlyValidArgs(command, args) != nil {
 			return errors.New("name one host: claude or openclaw")
 		} else if *project == "" || *user && command.Flags().Changed("project") {
 			return errors.New("give either --project DIR or --user")
+		} else if *local && (*user || args[0] != string(install.Claude)) {
+			return errors.New("--local is for one project of claude's")
 		}
 		return nil
 	}
@@ -77,7 +81,7 @@ func hostCommand(command *cobra.Command, action func(*cobra.Command, install.Tar
 		if *user {
 			*project = ""
 		}
-		return action(command, install.Target{Host: install.Host(args[0]), Project: *project})
+		return action(command, install.Target{Host: install.Host(args[0]), Project: *project, Local: *local})
 	}
 	return command
 }

@@ -7,30 +7,41 @@ import (
 	"slices"
 
 	"github.com/depthwatch/depthwatch/hooks/install/internal/jsonedit"
+	"github.com/depthwatch/depthwatch/snapshot"
 )
 
-// claude registers with Claude Code, in the files of its project scope or its user scope.
+// claude registers with Claude Code, in the files of its project, local or user scope.
 type claude struct {
 	target         Target
 	hooks, servers settingsFile
+	server         jsonedit.Path // in servers
 }
 
 func newClaude(target Target) (claude, error) {
-	if project := target.Project; project != "" {
+	project, server := target.Project, jsonedit.Path{"mcpServers", name}
+	if project != "" && !target.Local {
 		return claude{
-			target:  target,
+			target: target, server: server,
 			hooks:   settingsFile{path: filepath.Join(project, ".claude", "settings.json"), mode: 0o644, folders: 1},
 			servers: settingsFile{path: filepath.Join(project, ".mcp.json"), mode: 0o644},
 		}, nil
 	}
 	home, err := os.UserHomeDir()
 	moved := os.Getenv("CLAUDE_CONFIG_DIR")
-	return claude{
-		target:  target,
+	c := claude{
+		target: target, server: server,
 		hooks:   settingsFile{path: filepath.Join(cmp.Or(moved, filepath.Join(home, ".claude")), "settings.json"), mode: 0o600, folders: 1},
 		servers: settingsFile{path: filepath.Join(cmp.Or(moved, home), ".claude.json"), mode: 0o600},
-	}, err
+	}
+	if target.Local { // the host files a project's own servers under the real path of its repository
+		real, _ := filepath.EvalSymlinks(project) // the project has been seen to be there
+		c.hooks.path = filepath.Join(project, filepath.FromSlash(localSettings))
+		c.server = append(jsonedit.Path{"projects", snapshot.Repository(real)}, server...)
+	}
+	return c, err
 }
+
+const localSettings = ".claude/settings.local.json"
 
 type claudeGroup struct {
 	Hooks []claudeHook `json:"hooks"`
@@ -45,10 +56,7 @@ type claudeHook struct {
 	Status string `json:"statusMessage"`
 }
 
-var (
-	claudeHooks  = jsonedit.Path{"hooks"}
-	claudeServer = jsonedit.Path{"mcpServers", name}
-)
+var claudeHooks = jsonedit.Path{"hooks"}
 
 func (c claude) add(p *plan, setup Setup) error {
 	hook := claudeHook{"command", setup.Command.Binary, setup.Command.args("hook"), setup.timeoutSeconds(), name}
@@ -74,19 +82,25 @@ func (c claude) add(p *plan, setup Setup) error {
 	}
 	c.noteSecondInstallation(p)
 	return p.edit(c.servers, func(s *settings) {
-		if s.setServer(claudeServer, setup.Command) {
-			s.set(claudeServer.To("alwaysLoad"), true) // or the agent must search for the tools first
+		if s.setServer(c.server, setup.Command) {
+			s.set(c.server.To("alwaysLoad"), true) // or the agent must search for the tools first
 		}
 	})
 }
 
 func (c claude) noteSecondInstallation(p *plan) {
-	user, err := newClaude(Target{Host: Claude})
-	if err != nil || user.hooks.path == c.hooks.path {
-		return
+	others := []Target{{Host: Claude}}
+	if c.target.Project != "" {
+		others = append(others, Target{Host: Claude, Project: c.target.Project, Local: !c.target.Local})
 	}
-	if other, _ := user.find(new(plan)); other != nil {
-		p.note("%s has depthwatch's hooks too, and both sets may run here: keep one, or run `depthwatch uninstall %s`.", other.File, other.Target)
+	for _, target := range others {
+		scope, err := newClaude(target)
+		if err != nil || scope.hooks.path == c.hooks.path {
+			continue
+		}
+		if other, _ := scope.find(new(plan)); other != nil {
+			p.note("%s has depthwatch's hooks too, and both sets may run here: keep one, or run `depthwatch uninstall %s`.", other.File, other.Target)
+		}
 	}
 }
 
@@ -97,7 +111,7 @@ func (c claude) remove(p *plan) error {
 				dropHook(s, path)
 			}
 		}),
-		p.edit(c.servers, func(s *settings) { s.dropServer(claudeServer) }),
+		p.edit(c.servers, func(s *settings) { s.dropServer(c.server) }),
 	)
 }
 

@@ -11,22 +11,34 @@ import (
 	"strings"
 
 	"github.com/depthwatch/depthwatch/hooks/internal/userfile"
+	"github.com/depthwatch/depthwatch/snapshot"
 )
 
 // ignoreLines keep a plan's copy, under either of its names, out of git. Each host has its own,
 // so that removing one host leaves the other's.
-func ignoreLines(host Host) []string {
-	return []string{"# Added by `depthwatch install " + string(host) + "`", "scratch_pad.md", "scratch_pad.*.md"}
+func ignoreLines(target Target) []string {
+	if target.Local {
+		return []string{"# Added by `depthwatch install " + string(target.Host) + " --local`", "scratch_pad.md", "scratch_pad.*.md", "**/" + localSettings}
+	}
+	return []string{"# Added by `depthwatch install " + string(target.Host) + "`", "scratch_pad.md", "scratch_pad.*.md"}
 }
 
 // findIgnoreLines returns where the lines are, without their last line end, or nil.
-func findIgnoreLines(text []byte, host Host) []int {
-	lines := regexp.QuoteMeta(strings.Join(ignoreLines(host), "\n"))
+func findIgnoreLines(text []byte, target Target) []int {
+	lines := regexp.QuoteMeta(strings.Join(ignoreLines(target), "\n"))
 	return regexp.MustCompile(strings.ReplaceAll(lines, "\n", `\r?\n`)).FindIndex(text)
 }
 
 // openIgnoreFile opens the project's .gitignore, or the one that git applies to all of the user's repositories.
+// For a local target it is the repository's own list, which is never committed, or nil outside a repository.
 func openIgnoreFile(p *plan, target Target) (*file, error) {
+	if target.Local {
+		git := filepath.Join(snapshot.Repository(target.Project), ".git")
+		if info, _ := os.Stat(git); info == nil || !info.IsDir() {
+			return nil, nil
+		}
+		return p.open(filepath.Join(git, "info", "exclude"), 0o644, 1)
+	}
 	if target.Project != "" {
 		return p.open(filepath.Join(target.Project, ".gitignore"), 0o644, 0)
 	}
@@ -43,11 +55,11 @@ func openIgnoreFile(p *plan, target Target) (*file, error) {
 
 func ignoreScratchPads(p *plan, target Target) error {
 	f, err := openIgnoreFile(p, target)
-	if err != nil || findIgnoreLines(f.before, target.Host) != nil {
+	if f == nil || findIgnoreLines(f.before, target) != nil {
 		return err
 	}
 	newline := userfile.Newline(f.before)
-	lines := strings.Join(ignoreLines(target.Host), newline)
+	lines := strings.Join(ignoreLines(target), newline)
 	switch {
 	case len(f.before) == 0:
 		p.record(f.path, "", f.before != nil)
@@ -63,10 +75,10 @@ func ignoreScratchPads(p *plan, target Target) error {
 
 func unignoreScratchPads(p *plan, target Target) error {
 	f, err := openIgnoreFile(p, target)
-	if err != nil {
+	if f == nil {
 		return err
 	}
-	at := findIgnoreLines(f.before, target.Host)
+	at := findIgnoreLines(f.before, target)
 	if at == nil {
 		return nil
 	}

@@ -40,12 +40,17 @@ type Target struct {
 	Host Host
 	// Project is a Claude Code project or an OpenClaw workspace. Empty means all of the user's.
 	Project string
+	// Local keeps a Claude Code project's installation to this user, and out of the files that others share.
+	Local bool
 }
 
 // String returns the target as the arguments of the install command.
 func (t Target) String() string {
 	if t.Project == "" {
 		return fmt.Sprint(t.Host, " --user")
+	}
+	if t.Local {
+		return fmt.Sprint(t.Host, " --local --project ", t.Project)
 	}
 	return fmt.Sprint(t.Host, " --project ", t.Project)
 }
@@ -116,6 +121,9 @@ type registrar interface {
 }
 
 func (t Target) registrar() (registrar, error) {
+	if t.Local && (t.Host != Claude || t.Project == "") {
+		return nil, errors.New("only a project of Claude Code's has local settings")
+	}
 	switch t.Host {
 	case Claude:
 		return newClaude(t)
@@ -133,8 +141,9 @@ func (t Target) resolve() (Target, error) {
 	if info, err := os.Stat(t.Project); err != nil || !info.IsDir() {
 		return t, fmt.Errorf("the project %s is not a folder", t.Project)
 	}
-	project, err := filepath.Abs(t.Project)
-	return Target{t.Host, project}, err
+	var err error
+	t.Project, err = filepath.Abs(t.Project)
+	return t, err
 }
 
 // Install registers the hooks and the MCP server, in place of any that an earlier call registered,
@@ -181,7 +190,10 @@ func Find(project string) ([]Installation, error) {
 	}
 	var found []Installation
 	var failures []error
-	for _, target := range []Target{{Claude, here.Project}, {Claude, ""}, {OpenClaw, here.Project}, {OpenClaw, ""}} {
+	for _, target := range []Target{
+		{Host: Claude, Project: here.Project}, {Host: Claude, Project: here.Project, Local: true}, {Host: Claude},
+		{Host: OpenClaw, Project: here.Project}, {Host: OpenClaw},
+	} {
 		registrar, err := target.registrar()
 		if err != nil {
 			return nil, err

@@ -324,3 +324,29 @@ func TestGitIgnoresTheScratchPads(t *testing.T) {
 		}
 	}
 }
+
+func TestALocalInstallationTouchesNoSharedFile(t *testing.T) {
+	h := newHome(t, tree{"tour/.git/info/exclude": "*.bag\n", ".claude.json": `{"projects": {"/other": {}}}`})
+	before, target := h.read(), install.Target{Host: install.Claude, Project: h.project, Local: true}
+	_, err := install.Install(target, h.setup)
+	must(t, err)
+	files := h.read()
+	for name, want := range map[string]string{
+		"tour/.claude/settings.local.json": "PreCompact", "tour/.git/info/exclude": "settings.local.json", ".claude.json": `tour": {`,
+	} {
+		if !strings.Contains(files[name], want) {
+			t.Errorf("%s is:\n%s", name, files[name])
+		}
+	}
+	if len(files) != len(before)+2 {
+		t.Errorf("more than a folder and a file were made: %q", files)
+	}
+	if found, err := install.Find(h.project); err != nil || len(found) != 1 || found[0].Target != target {
+		t.Errorf("found %v, %v", found, err)
+	}
+	_, err = install.Uninstall(target)
+	must(t, err)
+	if diff := cmp.Diff(before, h.read()); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -56,7 +56,7 @@ func startClaude(t *testing.T, r *robot, args ...string) *claude {
 	})}
 	c.command = claudeCommand(t, r.User, r.project, append([]string{
 		"--print", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--permission-mode", "manual",
-		"--allowedTools", "Bash,mcp__depthwatch,mcp__plugin_depthwatch_depthwatch,mcp__camera",
+		"--allowedTools", "Bash,Agent,Write,mcp__depthwatch,mcp__plugin_depthwatch_depthwatch,mcp__camera",
 	}, args...)...)
 	c.command.Env = append(c.command.Env,
 		"ANTHROPIC_BASE_URL="+c.api.url, "CLAUDE_CODE_ENABLE_TODO_TOOLS=1", "CLAUDE_CODE_AUTO_COMPACT_WINDOW=100000",

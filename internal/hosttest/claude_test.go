@@ -24,6 +24,12 @@ func TestClaudeCode(t *testing.T) {
 			"automatic compaction":      automaticCompaction,
 			"two conversations":         twoConversations,
 			"tools":                     tools,
+			"sub-agent":                 subAgent,
+			"failed tool call":          failedToolCall,
+			"quotes":                    quotes,
+			"work tree":                 workTree,
+			"resumed at every turn":     resumedAtEveryTurn,
+			"no robot":                  noRobot,
 			"plugin":                    plugin,
 		} {
 			t.Run(name, func(t *testing.T) {
@@ -94,31 +100,32 @@ func automaticCompaction(t *testing.T, r *robot) {
 
 func twoConversations(t *testing.T, r *robot) {
 	r.Run("install", "claude", "--project", r.project)
-	const otherRule = "Do not touch the blue rope."
+	const otherWords = "Do not touch the blue rope."
 	guide := startClaude(t, r)
 	planTour(guide)
 	other := startClaude(t, r)
-	opening := last(t, other.say(otherRule, createTask("Charge the battery"), reply{text: "Understood."})).text()
-	wantAbsent(t, opening, rule, "meteorite")
+	opening := last(t, other.say(otherWords, createTask("Charge the battery"), reply{text: "Understood."})).text()
+	wantMatches(t, opening, rule)
+	wantAbsent(t, opening, "meteorite")
 	other.say("Thanks.")
 	guide.say("/compact")
 	other.say("/compact")
 
 	told := last(t, guide.say("Where are we?")).text()
 	wantRecovery(t, told)
-	wantAbsent(t, told, otherRule, "Charge the battery")
+	wantAbsent(t, told, otherWords, "Charge the battery")
 	recalled := last(t, guide.say("What do you recall?", reply{tool: "mcp__depthwatch__recall"})).toolResult()
 	wantMatches(t, recalled, rule)
-	wantAbsent(t, recalled, otherRule)
+	wantAbsent(t, recalled, otherWords)
 
 	told = last(t, other.say("Where are we?")).text()
-	wantMatches(t, block(t, told, "## Recovery Check"), otherRule, "Charge the battery")
-	wantAbsent(t, told, rule, agreement, "meteorite")
+	wantMatches(t, block(t, told, "## Recovery Check"), rule, otherWords, "Charge the battery")
+	wantAbsent(t, told, agreement, "meteorite")
 
 	guide.say("/clear")
 	told = last(t, guide.say("Hello again.")).text()
 	wantMatches(t, told, rule)
-	wantAbsent(t, told, otherRule, "Charge the battery")
+	wantAbsent(t, told, otherWords, "Charge the battery")
 }
 
 func tools(t *testing.T, r *robot) {

@@ -22,6 +22,7 @@ type reply struct {
 	text        string
 	tool, input string // a tool to call, and its arguments in JSON
 	tokens      int    // the size of the context that it reports
+	before      func() // runs while the host waits for this reply
 	refusal     string // an API error, in place of all else
 }
 
@@ -64,6 +65,7 @@ type mockAPI struct {
 	script    []reply
 	requests  []request // those that the script answered
 	summaries []request
+	summary   string // more for each summary to say
 }
 
 func newMockAPI(t *testing.T, wantsSummary func(request) bool) *mockAPI {
@@ -85,6 +87,12 @@ func (m *mockAPI) during(turn func(), script ...reply) []request {
 	return m.requests
 }
 
+func (m *mockAPI) summariseWith(text string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.summary = text
+}
+
 func (m *mockAPI) summaryRequests() []request {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -96,7 +104,7 @@ func (m *mockAPI) answer(r request) reply {
 	defer m.mu.Unlock()
 	if m.wantsSummary(r) {
 		m.summaries = append(m.summaries, r)
-		return reply{text: "<summary>Some talk took place.</summary>"}
+		return reply{text: "<summary>Some talk took place." + m.summary + "</summary>"}
 	}
 	if len(r.Get("tools").Array()) == 0 {
 		return reply{text: "A title"} // the host's own errand
@@ -107,6 +115,9 @@ func (m *mockAPI) answer(r request) reply {
 	}
 	next := m.script[0]
 	m.script = m.script[1:]
+	if next.before != nil {
+		next.before()
+	}
 	return next
 }
 
@@ -115,13 +126,27 @@ func (m *mockAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch r.URL.Path {
 	case "/v1/messages":
 		sent := request{gjson.ParseBytes(body)}
-		m.answer(sent).send(w, sent.Get("model").Str)
+		if sent.Get("stream").Bool() {
+			m.answer(sent).send(w, sent.Get("model").Str)
+		} else {
+			m.answer(sent).sendWhole(w)
+		}
 	case "/v1/messages/count_tokens":
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprintf(w, `{"input_tokens":%d}`, len(body)/3)
 	default:
 		http.NotFound(w, r)
 	}
+}
+
+// sendWhole writes a reply as one message.
+func (r reply) sendWhole(w http.ResponseWriter) {
+	content := fmt.Sprintf(`{"type":"text","text":%q}`, r.text)
+	if r.tool != "" {
+		content = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%q,"input":%s}`, rand.Text(), r.tool, cmp.Or(r.input, "{}"))
+	}
+	w.Header().Set("Content-Type", "application/json")
+	fmt.Fprintf(w, `{"type":"message","role":"assistant","content":[%s],"usage":{"input_tokens":1000,"output_tokens":20}}`, content)
 }
 
 // send writes a reply as server-sent events. Go's quoting is JSON's for printable text.

@@ -32,6 +32,7 @@ const (
 type robot struct {
 	*testenv.User
 	project string
+	sidecar *testenv.Process
 	hostEnv []string // more of the host's environment
 }
 
@@ -45,7 +46,7 @@ func newRobot(t *testing.T) *robot {
 
 	camera := sim.NewCamera(212, 120, sim.Mount{Height: 0.6, Pitch: 15})
 	lens := camera.Intrinsics
-	r.Sidecar(recordBox(t, camera), "--loop", "--intrinsics", fmt.Sprintf("%g,%g,%g,%g", lens.Fx, lens.Fy, lens.Cx, lens.Cy))
+	r.sidecar = r.Sidecar(recordBox(t, camera), "--loop", "--intrinsics", fmt.Sprintf("%g,%g,%g,%g", lens.Fx, lens.Fy, lens.Cx, lens.Cy))
 	r.Run("report", "--waypoint", "3", "--progress", "0.6", "--decision", "paused for obstacle")
 	testenv.Eventually(t, "the box is seen", func() bool {
 		return regexp.MustCompile(boxAhead).MatchString(r.Try("", "check").Stdout)
