@@ -174,7 +174,7 @@ func TestRecordedRuns(t *testing.T) {
 	tasks := "Open tasks: Visit meteorite case (in progress); Return to dock (as of"
 	manual := replay(t, "manual", "manual-compact-tasks")
 	has(t, manual, dockRule, tasks, `Agreed: "Yes, let's go with the ramp."`, `Agreed: "tamam, wait there"`, "## Working Memory")
-	equal(t, "blocks: compact, resume and fork", strings.Count(manual, "## Recovery Check"), 3)
+	equal(t, "blocks: compact and fork, as the resume has no news", strings.Count(manual, "## Recovery Check"), 2)
 	has(t, replay(t, "auto", "auto-compact-todowrite-image"), tasks, `Agreed: "ok, go with option 1"`, `Plan "east wing tour"`)
 }
 

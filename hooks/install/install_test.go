@@ -332,7 +332,7 @@ func TestALocalInstallationTouchesNoSharedFile(t *testing.T) {
 	must(t, err)
 	files := h.read()
 	for name, want := range map[string]string{
-		"tour/.claude/settings.local.json": "PreCompact", "tour/.git/info/exclude": "settings.local.json", ".claude.json": `tour": {`,
+		"tour/.claude/settings.local.json": "PreCompact", "tour/.git/info/exclude": "settings.local.json", ".claude.json": `tour":{"mcpServers"`,
 	} {
 		if !strings.Contains(files[name], want) {
 			t.Errorf("%s is:\n%s", name, files[name])

@@ -7,16 +7,17 @@ import (
 
 // The classes of languages.txt that make a standing rule.
 var (
-	fillers  = lexicon{class: "filler"}
-	lasting  = lexicon{class: "lasting"}
-	leading  = lexicon{class: "leading"}
-	inner    = lexicon{class: "inner"}
-	subjects = lexicon{class: "subject"}
-	remarks  = lexicon{class: "remark"}
-	fronted  = lexicon{class: "fronted"}
-	verbs    = lexicon{class: "verb"}
-	endings  = lexicon{class: "ending"}
-	hearsay  = lexicon{class: "hearsay"}
+	fillers   = lexicon{class: "filler"}
+	lasting   = lexicon{class: "lasting"}
+	leading   = lexicon{class: "leading"}
+	inner     = lexicon{class: "inner"}
+	subjects  = lexicon{class: "subject"}
+	remarks   = lexicon{class: "remark"}
+	fronted   = lexicon{class: "fronted"}
+	insisting = lexicon{class: "insist"}
+	verbs     = lexicon{class: "verb"}
+	endings   = lexicon{class: "ending"}
+	hearsay   = lexicon{class: "hearsay"}
 
 	requests = lexicon{list: "can you, could you, would you, will you, please, can we, could we, do you mind"}
 	tags     = lexicon{list: "ok, okay, alright, all right, understood, got it, please"}
@@ -30,8 +31,10 @@ func (s Sentence) Lasts() bool {
 	}
 	for n, start := range s.clauses {
 		clause := s.clause(n)
-		for i := range clause {
-			if language, found := s.markerAt(clause, i); found && !s.isReported(language, start+i) {
+		for i := 0; i < len(clause); i++ {
+			if length := idioms.starts(clause[i:]); length > 0 {
+				i += length - 1
+			} else if language, found := s.markerAt(clause, i); found && !s.isReported(language, start+i) {
 				return true
 			}
 		}
@@ -56,7 +59,8 @@ func (s Sentence) markerAt(clause []string, i int) (language string, found bool)
 		joined := fillers.ends(language, before) && subjects.startsIn(language, s.words) == 0
 		opening := fillers.afterIn(language, before)
 		placed := len(opening) <= reach && fronted.startsIn(language, opening) > 0 && !subjects.ends(language, opening) // "at doors always stop"
-		if (len(opening) == 0 || joined || placed) && end < len(clause) && !isStatement(language, clause, end) {
+		if (len(opening) == 0 || joined || placed) && end < len(clause) && !isStatement(language, clause, end) ||
+			insisting.occursIn(language, before) {
 			return language, true
 		}
 	}
