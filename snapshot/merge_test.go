@@ -120,7 +120,7 @@ func TestARuleSaidAgainWhileCutOffOutlastsAnUnpin(t *testing.T) {
 	cutOff.Redis = ""
 	say := func(store *snapshot.Store, id string) {
 		check(t, store.UpdateConversation(ctx, conversation.Key{Conversation: id}, func(c *conversation.Record) error {
-			c.Memory.Rules = []conversation.Rule{{ID: id, Text: "Never use the lift.", Time: store.Now().Time}}
+			c.Memory.Rules = []conversation.Rule{{By: conversation.ByMarker, ID: id, Text: "Never use the lift.", Time: store.Now().Time}}
 			return nil
 		}))
 	}

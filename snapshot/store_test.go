@@ -75,7 +75,7 @@ func testWhole(t *testing.T, writer, reader *snapshot.Store) {
 	tracker.Frame(scene(summarize.Left, 2), depth.Recording, false, nil)
 	saved := must(writer.Save(t.Context(), snapshot.Snapshot{
 		Key: conversation.Key{Conversation: "a", Agent: "b"}, Trigger: "auto", Project: "/tour", Importance: 0.95, Live: tracker.Live(),
-		Memory: conversation.Memory{Rules: []conversation.Rule{{ID: "r-1", Text: "Yükleme alanına \"asla\" girme <3 \\ 🤖\n"}}},
+		Memory: conversation.Memory{Rules: []conversation.Rule{{By: conversation.ByMarker, ID: "r-1", Text: "Yükleme alanına \"asla\" girme <3 \\ 🤖\n"}}},
 	}))
 	equal(t, "rule", saved.Memory.Rules[0].Text, "Yükleme alanına \"asla\" girme <3 \\ 🤖\n")
 	for _, got := range []*snapshot.Snapshot{must(reader.Get(t.Context(), saved.ID)), must(reader.Latest(t.Context()))} {
