@@ -23,6 +23,10 @@ func sceneKinds() []sceneKind {
 		{"table", upTo(func(d dice, x float64) []sim.Thing {
 			return sim.Table(x, d.around(0.1), d.between(0.6, 1), d.between(1.2, 1.8), d.between(0.45, 0.9))
 		})},
+		{"counter", upTo(func(d dice, x float64) []sim.Thing {
+			width, height, jut := d.between(1, 3), d.between(0.8, 1.1), d.between(0.15, 0.3)
+			return []sim.Thing{sim.Box(x, 0, 0.8, width, height).Above(height - 0.08), sim.Box(x+jut, 0, 0.8-2*jut, width, height-0.08)}
+		})},
 		{"chair", upTo(func(d dice, x float64) []sim.Thing { return d.chair(x, d.around(0.25)) })},
 		{"rope", upTo(func(d dice, x float64) []sim.Thing { return sim.Rope(x+d.around(0.3), -0.9, x+d.around(0.3), 0.9) })},
 		{"rail", upTo(func(d dice, x float64) []sim.Thing {
