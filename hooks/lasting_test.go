@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -227,4 +228,39 @@ func TestInputOfAnyDepthIsAnswered(t *testing.T) {
 	wide := payload("PreCompact", `,"extra":[`+strings.Repeat("[],", 20000)+"[]]")
 	stdout, _ = serve(strings.NewReader(wide), newRig(t).open)
 	has(t, stdout, "word for word")
+}
+
+func TestCopiesOfPlansThatNoRecordNamesAreRemovedLater(t *testing.T) {
+	r := newRig(t)
+	present := func() (names []string) {
+		for path := range r.files(r.project) {
+			names = append(names, filepath.Base(path))
+		}
+		slices.Sort(names)
+		return names
+	}
+	running, crashed, edited, scout := r.talk("running"), r.talk("crashed"), r.talk("edited"), r.talk("running")
+	scout.key.Agent = "scout"
+	talks := []*talk{running, crashed, edited, scout}
+	for _, c := range talks {
+		c.prompt("Hello.")
+	}
+	crashed.in(1)
+	edited.in(2)
+	for _, c := range talks {
+		c.reply(tourPlan)
+		c.send(hooks.Event{Name: hooks.PreCompact})
+	}
+	changed, torn := filepath.Join(r.project, "scratch_pad.edited.md"), filepath.Join(r.project, "scratch_pad.part~1.md")
+	r.check(os.WriteFile(changed, []byte("Mine. "+r.files(r.project)[changed]), 0o600))
+	r.check(os.WriteFile(torn, nil, 0o600))
+	r.check(os.Chtimes(torn, time.Time{}, time.Now().Add(-time.Hour)))
+	for _, dir := range []string{"conversations", "records"} { // as if no hook had got to save
+		r.check(os.RemoveAll(r.store.Folder().Path(dir)))
+	}
+
+	r.talk("next").start(hooks.Startup)
+	equal(t, "after a start", fmt.Sprint(present()), "[scratch_pad.edited.md scratch_pad.md scratch_pad.running-scout.md]")
+	running.end("other")
+	equal(t, "after their conversation's end", fmt.Sprint(present()), "[scratch_pad.edited.md]")
 }

@@ -3,6 +3,7 @@ package hooks
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,6 +35,7 @@ func (t *turn) open(ctx context.Context) {
 		c.Project = event.Project
 	}
 	if c.Agent != "" {
+		c.Hosts = process.Narrow(c.Hosts, event.Hosts)
 		return
 	}
 	source, starts := event.Source, event.Name == SessionStart && event.Source != Compact
@@ -53,6 +55,7 @@ func (t *turn) open(ctx context.Context) {
 		t.succeed(ctx, source, isNew)
 	}
 	c.Opened, c.Ended, c.Hosts = t.now, nil, event.Hosts
+	t.fail("old copies of plans were not removed", pad.Sweep(c))
 }
 
 // succeed takes up the work of the conversation that was cleared, or of those that are over.
@@ -207,7 +210,7 @@ func (t *turn) end(ctx context.Context) {
 	c.Ended = &conversation.Ending{Time: t.now, Reason: t.event.Reason}
 	t.fail("open tasks may be missing", capture.StateFile(&c.Memory, c.Project))
 	c.Memory.Findings = t.memory(ctx).Findings
-	t.fail("the copy of the plan was not removed", pad.Remove(c))
+	t.fail("the copy of the plan was not removed", errors.Join(pad.Remove(c), pad.Sweep(c)))
 }
 
 // checkpoint saves the few things that the next conversation needs first, and the rules.

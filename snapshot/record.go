@@ -90,7 +90,7 @@ func (s *Store) addToDisk(ctx context.Context, value recorded, r record.Ref) err
 	r.Kind = header.Kind
 	r.Counter++
 	*header = Record{Version: codec.Version, ID: r.ID, Counter: r.Counter, Kind: r.Kind, Time: now.Time.Truncate(time.Millisecond)}
-	data, err := codec.Encode(value)
+	data, err := s.disk.Encode(value)
 	if err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func Open(opts Options) (*Store, error) {
 
 func newStore(opts Options, common *shared) *Store {
 	s := &Store{opts: opts, shared: common}
-	s.disk = disk.Folder{Dir: filepath.Join(opts.StateDir, entitiesDir, opts.Entity), Warn: s.Warn}
+	s.disk = disk.Folder{Dir: filepath.Join(opts.StateDir, entitiesDir, opts.Entity), Warn: s.Warn, Token: s.existingToken}
 	s.records = &record.Folder{
 		Disk: s.disk, ListOnce: opts.OneShot,
 		Retention: record.Retention{Window: opts.Window, Idle: opts.Retention, Now: opts.Clock},
@@ -118,6 +118,13 @@ func (s *Store) Sync(ctx context.Context) error {
 		return nil
 	}
 	return s.redis.Sync(ctx)
+}
+
+// RedisIsOpen reports whether the store's Redis lets in a client that has no password.
+func (s *Store) RedisIsOpen(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, s.opts.RedisTimeout)
+	defer cancel()
+	return s.redis != nil && s.redis.AdmitsAnyone(ctx, s.redis.Keys.Live())
 }
 
 // Options returns the options that the store was opened with.

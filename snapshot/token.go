@@ -14,10 +14,12 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
+const tokenFile = "token"
+
 // Token returns the secret that guards HTTP and the embedded NATS server: the content of the state
 // folder's file "token", which the first caller makes.
 func (s *Store) Token() (string, error) {
-	path := filepath.Join(s.opts.StateDir, "token")
+	path := filepath.Join(s.opts.StateDir, tokenFile)
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = createToken(path); err == nil {
@@ -42,7 +44,7 @@ func (s *Store) HasToken() bool {
 }
 
 func createToken(path string) error {
-	temp, err := disk.WriteTemp(filepath.Dir(path), []byte(codec.RandomHex(32)+"\n"), disk.Flushed)
+	temp, err := disk.WriteTemp(filepath.Dir(path), []byte(redact.Token(codec.RandomHex(28))+"\n"), disk.Flushed)
 	if err != nil {
 		return err
 	}
@@ -54,4 +56,11 @@ func createToken(path string) error {
 }
 
 // Redact takes the secrets out of a text, as the store does with all that it writes.
-func (s *Store) Redact(text string) string { return redact.String(text) }
+func (s *Store) Redact(text string) string { return s.disk.Conceal(redact.String(text)) }
+
+// existingToken returns the token if there is one. One that a person chose, or the first release
+// made, has no shape to be known by.
+func (s *Store) existingToken() string {
+	data, _ := os.ReadFile(filepath.Join(s.opts.StateDir, tokenFile)) // then there is none to leak
+	return string(bytes.TrimSpace(data))
+}

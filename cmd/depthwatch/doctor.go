@@ -24,6 +24,7 @@ func doctorCommand(flags *settingsFlags) *cobra.Command {
   depthwatch doctor realsense --mount 0.6,20`,
 		RunE: func(command *cobra.Command, args []string) error {
 			out := command.OutOrStdout()
+			options.Out = out
 			findings := []doctor.Finding{}
 			options.Source, options.Tell = args, func(found doctor.Finding) {
 				if findings = append(findings, found); !asJSON {

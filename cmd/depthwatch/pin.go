@@ -33,23 +33,30 @@ func pinCommand(flags *settingsFlags) *cobra.Command {
 				}
 				return outputList(command, standing, show.Standing, "there are no pins or rules for "+store.Entity())
 			}
-			pin, err := store.Pin(command.Context(), strings.Join(words, " "), byAgent)
+			text := strings.TrimSpace(strings.Join(words, " "))
+			pin, err := store.Pin(command.Context(), text, byAgent)
 			if err != nil {
 				return err
+			}
+			if pin.Text != text {
+				remark(command, "what looks like a secret was redacted, so the pin reads: %s", inert.Text(pin.Text, snapshot.MaxText))
+			}
+			if byAgent && !command.Flags().Changed("agent") {
+				remark(command, "this is an agent's shell, so the pin is the agent's word; for one of the user's, %s", askThePerson)
 			}
 			return outputID(command, pin, pin.ID)
 		}),
 	}
 	command.Flags().BoolVar(&list, "list", false, "show the pins, the user's rules and the agent's notes, with ids and ages")
-	command.Flags().BoolVar(&byAgent, "agent", false, "mark the pin as the agent's, not the user's")
-	return withJSON(command)
+	return withJSON(withAgentFlag(command, &byAgent, "mark the pin as the agent's, not the user's"))
 }
 
 func unpinCommand(flags *settingsFlags) *cobra.Command {
-	return &cobra.Command{
+	var byAgent bool
+	return withAgentFlag(&cobra.Command{
 		Use:     "unpin ID...",
 		Short:   "Remove a pin, a rule or a note",
-		Long:    "Remove a pin, one of the user's rules or a note of the agent's, on every machine. `pin --list` shows their ids.",
+		Long:    "Remove a pin, one of the user's rules or a note of the agent's, on every machine. `pin --list` shows their ids.\nFrom an agent's shell, only the agent's own pins and notes can be removed.",
 		Example: "  depthwatch unpin p-5f3a9c01",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: flags.withStore(func(command *cobra.Command, store *snapshot.Store, ids []string) error {
@@ -62,12 +69,14 @@ func unpinCommand(flags *settingsFlags) *cobra.Command {
 				if i < 0 {
 					return fmt.Errorf("no pin or rule in force has the id %.64q: `depthwatch pin --list` shows them", id)
 				}
-				if err := store.Unpin(command.Context(), id, false); err != nil {
+				if err := store.Unpin(command.Context(), id, byAgent || inAgentsShell()); errors.Is(err, snapshot.ErrUsersWord) {
+					return fmt.Errorf("%s is %w: %s", id, snapshot.ErrUsersWord, askThePerson)
+				} else if err != nil {
 					return err
 				}
 				remark(command, "removed %s: %s", id, inert.Text(standing[i].Text, snapshot.MaxText))
 			}
 			return nil
 		}),
-	}
+	}, &byAgent, "remove only what is the agent's own")
 }

@@ -26,6 +26,9 @@ func reportCommand(flags *settingsFlags) *cobra.Command {
 			if report == (depth.Report{ByAgent: report.ByAgent}) {
 				return usageError{errors.New("nothing to report: give --waypoint, --progress, --decision, --status, --pose or --clear-blind")}
 			}
+			if report.ClearBlind && report.ByAgent {
+				return usageError{errors.New("only a person who has looked can clear the blind stretch: " + askThePerson)}
+			}
 			if err := report.Validate(); err != nil {
 				return usageError{err}
 			}
@@ -46,8 +49,7 @@ func reportCommand(flags *settingsFlags) *cobra.Command {
 		return err
 	})
 	own.BoolVar(&report.ClearBlind, "clear-blind", false, "say that you have looked, and nothing is in the camera's blind stretch")
-	own.BoolVar(&report.ByAgent, "agent", false, "mark the report as the agent's own word, which confirms nothing")
-	return command
+	return withAgentFlag(command, &report.ByAgent, "mark the report as the agent's own word, which confirms nothing")
 }
 
 func parseProgress(text string) (*float64, error) {

@@ -30,7 +30,7 @@ func runCommand(flags *settingsFlags) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintln(command.OutOrStdout(), "Live view:", running.Addresses.LiveView)
+		fmt.Fprintln(command.OutOrStdout(), "Live view:", terminal.Address(command.OutOrStdout(), running.Addresses.LiveView))
 		return errors.Join(running.Run(ctx), running.Close())
 	})
 }

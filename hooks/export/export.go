@@ -61,7 +61,7 @@ func Write(ctx context.Context, store *snapshot.Store, saved *snapshot.Snapshot,
 	defer unlock()
 
 	var paths []string
-	var failure error
+	failure := keepOutOfGit(project)
 	write := func(name string, isOurs func([]byte) bool, change func(old []byte) ([]byte, error)) {
 		path := filepath.Join(project, name)
 		if err := update(path, isOurs, change); err != nil {
@@ -78,6 +78,17 @@ func Write(ctx context.Context, store *snapshot.Store, saved *snapshot.Snapshot,
 		write(decisionsFile, nil, func(old []byte) ([]byte, error) { return addDecisions(old, decisions) })
 	}
 	return paths, failure
+}
+
+// keepOutOfGit lists the memory folder's files, which quote the user, in a .gitignore there. The
+// folder may be the host's own, so nothing else in it is listed.
+func keepOutOfGit(project string) error {
+	path := filepath.Join(project, filepath.Dir(contextFile), ".gitignore")
+	lines := []string{"/" + filepath.Base(contextFile), "/" + filepath.Base(snapshotFile), "/" + filepath.Base(dailyFolder) + "/"}
+	if _, err := os.Lstat(path); err != nil {
+		lines = append(lines, "/.gitignore")
+	}
+	return userfile.AddLines(path, lines...)
 }
 
 // lock makes other exports to a project wait. It locks the folder itself, so that no file is left

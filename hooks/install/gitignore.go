@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/depthwatch/depthwatch/hooks/internal/pad"
 	"github.com/depthwatch/depthwatch/hooks/internal/userfile"
 	"github.com/depthwatch/depthwatch/snapshot"
 )
@@ -18,9 +19,9 @@ import (
 // so that removing one host leaves the other's.
 func ignoreLines(target Target) []string {
 	if target.Local {
-		return []string{"# Added by `depthwatch install " + string(target.Host) + " --local`", "scratch_pad.md", "scratch_pad.*.md", "**/" + localSettings}
+		return slices.Concat([]string{"# Added by `depthwatch install " + string(target.Host) + " --local`"}, pad.Patterns(), []string{"**/" + localSettings})
 	}
-	return []string{"# Added by `depthwatch install " + string(target.Host) + "`", "scratch_pad.md", "scratch_pad.*.md"}
+	return append([]string{"# Added by `depthwatch install " + string(target.Host) + "`"}, pad.Patterns()...)
 }
 
 // findIgnoreLines returns where the lines are, without their last line end, or nil.

@@ -79,7 +79,7 @@ func Run(ctx context.Context, out io.Writer, stay bool) error {
 		if err := s.play(ctx); err != nil || !stay {
 			return err
 		}
-		fmt.Fprintf(out, "\nLive view: %s\nThe tour goes on until you press Ctrl-C.\n", running.Addresses.LiveView)
+		fmt.Fprintf(out, "\nLive view: %s\nThe tour goes on until you press Ctrl-C.\n", terminal.Address(out, running.Addresses.LiveView))
 		return tour.driveTo(ctx, math.MaxInt64, 1)
 	})
 	if err := group.Wait(); !errors.Is(err, context.Canceled) {

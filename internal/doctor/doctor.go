@@ -4,6 +4,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/depthwatch/depthwatch/configs"
@@ -38,6 +39,8 @@ type Options struct {
 	Source []string
 	// Project is the folder whose hooks are tried, besides the user's.
 	Project string
+	// Out is where the findings will be written. Only a terminal is shown the token.
+	Out io.Writer
 	// Tell is given each finding as soon as it is made.
 	Tell func(Finding)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 
+	"github.com/depthwatch/depthwatch/internal/terminal"
 	"github.com/depthwatch/depthwatch/snapshot/client"
 )
 
@@ -11,7 +12,7 @@ func (e *exam) checkSidecar(ctx context.Context) {
 	const check = "sidecar"
 	if addresses, err := client.New(e.store).Addresses(ctx); err == nil {
 		e.sidecar = &addresses
-		e.ok(check, "running on %s; live view at %s", addresses.Source, addresses.LiveView)
+		e.ok(check, "running on %s; live view at %s", addresses.Source, terminal.Address(e.Out, addresses.LiveView))
 		return
 	}
 	live := client.New(e.store).Live(ctx)

@@ -56,6 +56,9 @@ func (e *exam) checkRedis(ctx context.Context) {
 		e.ok(check, "none is named, so the agent must run on this machine")
 	} else if err := e.store.Sync(ctx); err != nil {
 		e.problem(check, err.Error(), "start it, or correct --redis; meanwhile everything is kept on disk")
+	} else if e.store.RedisIsOpen(ctx) {
+		e.problem(check, "it wants no password, so anyone who can reach it can put words into the agent's context",
+			"set `requirepass` in redis.conf, and give redis://:PASSWORD@HOST in DEPTHWATCH_REDIS; an ACL must also have `user default off`")
 	} else {
 		e.ok(check, "it answers, and agrees with the disk")
 	}

@@ -35,18 +35,18 @@ func writeRoute(t *testing.T) string {
 func TestPageInChromium(t *testing.T) {
 	page, user := newBrowser(t), testenv.NewUser(t)
 	sidecar := user.Sidecar("nats", "--route", writeRoute(t))
-	address := regexp.MustCompile(`Live view: ((\S+/)\?token=\w+)`).FindStringSubmatch(sidecar.Printed())
+	address := regexp.MustCompile(`Live view: (\S+/)`).FindStringSubmatch(sidecar.Printed())[1]
 	// So slow a source stays fresh for 3 s, which leaves a loaded machine time to show it.
 	publish := func() *testenv.Process { return user.Start("publish", "sim", "--set", "sim.rate=1") }
 	page.resize(1280, 1400, false)
 
 	t.Log("without the token there is no page")
-	page.open(address[2] + "?token=wrong")
+	page.open(address + "?token=wrong")
 	page.await(`text("body").includes("Bearer")`, `!$("#map")`)
 	page.complaints = nil
 
 	t.Log("before the first frame it is stale")
-	page.open(address[1])
+	page.open(address + "?token=" + user.Token())
 	page.await(stale, `text("#trouble").includes("no depth frame yet")`)
 
 	t.Log("the frame, the map, the sentence, the ages and the events")
@@ -108,7 +108,7 @@ func TestPageInChromium(t *testing.T) {
 	page.screenshot("phone-sidecar-down")
 
 	for _, url := range page.requests {
-		if !strings.HasPrefix(url, address[2]) && !strings.HasPrefix(url, "data:") {
+		if !strings.HasPrefix(url, address) && !strings.HasPrefix(url, "data:") {
 			t.Errorf("the page asked for %s", url)
 		}
 	}

@@ -88,7 +88,7 @@ func calls(t *testing.T, conversations int) (all []call) {
 		all = append(all, call{line, func() { user.Run(strings.Fields(line)...) }})
 	}
 
-	address, token := find(t, `Live view: (http://[^/]+)`, printed), find(t, `token=(\S+)`, printed)
+	address, token := find(t, `Live view: (http://[^/]+)`, printed), user.Token()
 	for _, line := range []string{
 		"GET /state", "GET /healthz", "GET /metrics", "GET /events/recent", "POST /robot", "GET /", "GET /view/state", "GET /view/window",
 		"GET /context/check", "GET /context/snapshot", "GET /context/window", "POST /context/snapshot",

@@ -54,8 +54,9 @@ func next(t *testing.T, arrivals <-chan time.Time) (arrived time.Time) {
 // TestLoad measures one sidecar, with Redis, at 848x480 and 30 fps over its embedded NATS.
 func TestLoad(t *testing.T) {
 	const count = 60 * 30
-	running := testenv.NewUser(t).Sidecar("nats", "--redis", testenv.RealRedis(t).URL())
-	url, token := find(t, `nats=(\S+)`, running.Printed()), find(t, `token=(\S+)`, running.Printed())
+	user := testenv.NewUser(t)
+	running := user.Sidecar("nats", "--redis", testenv.RealRedis(t).URL())
+	url, token := find(t, `nats=(\S+)`, running.Printed()), user.Token()
 	arrivals := make(chan time.Time, count)
 	onSummary(t, url, token, "robot", func(*nats.Msg) { arrivals <- time.Now() })
 	conn, scene := publisher(t, url, token, "robot"), drive(t)

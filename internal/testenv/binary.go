@@ -72,6 +72,16 @@ func NewUser(tb testing.TB) *User {
 	}}
 }
 
+// Token returns the secret of the user's sidecar.
+func (u *User) Token() string {
+	u.tb.Helper()
+	token, err := os.ReadFile(filepath.Join(u.StateDir, "token"))
+	if err != nil {
+		u.tb.Fatal(err)
+	}
+	return strings.TrimSpace(string(token))
+}
+
 // Command returns an unstarted depthwatch command in the user's home.
 func (u *User) Command(args ...string) *exec.Cmd {
 	u.tb.Helper()

@@ -7,7 +7,10 @@ type label int
 
 const (
 	noLabel       label = iota
-	passwordLabel       // whatever is assigned to it is secret
+	passwordLabel       // a plain word may be its value
+	phraseLabel         // and so may three
+	foreignLabel        // a password's in another language, of which only one word is taken
+	ownedLabel          // likewise, with an ending that says whose it is, so that no verb is needed
 	tokenLabel          // also an everyday word, so its value must look secret
 	schemeLabel         // the value follows after a space, as in an Authorization header
 	pinLabel            // the value is four digits or more
@@ -23,14 +26,27 @@ func labelOf(word string) label {
 		}
 		return false
 	}
-	is := func(name string) bool { return strings.EqualFold(word, name) }
-	switch word[len(word)-1] | 0x20 { // most words are dismissed by their last letter
-	case 'a', 'd', 'e', 'i', 'k', 's':
-		// Words are ASCII here, so şifre arrives without its first letter.
-		if ends("password", "passwd", "passphrase", "passcode", "_pass", "_pwd", "requirepass", "psk", "ifre", "ifresi", "parola") {
-			return passwordLabel
+	is := func(name string) bool { return len(word) == len(name) && strings.EqualFold(word, name) }
+	if len(word) < len("psk") {
+		return noLabel
+	}
+	// Words are ASCII here, so şifre arrives without its first letter, and contraseña without its last two.
+	switch string([]byte{word[0] | 0x20, word[1] | 0x20, word[2] | 0x20}) {
+	case "ifr", "sif", "par", "pas", "ken", "con", "sen", "wac":
+		if isAmong(word, "ifrem ifremiz ifresi sifrem sifremiz sifresi parolam parolas") {
+			return ownedLabel
+		} else if isAmong(word, "ifre ifreniz sifre parola passwort kennwort contrase contrasena senha passe wachtwoord") {
+			return foreignLabel
 		}
-		if is("pass") || is("pwd") || ends("credentials") {
+	}
+	switch word[len(word)-1] | 0x20 { // most words are dismissed by their last letter
+	case 'd', 'e', 'k', 's':
+		switch {
+		case ends("passphrase"):
+			return phraseLabel
+		case ends("password", "passwd", "passcode", "_pass", "_pwd", "requirepass", "psk"):
+			return passwordLabel
+		case is("pass"), is("pwd"), ends("credentials"):
 			return tokenLabel
 		}
 	case 'c', 'r':
@@ -38,50 +54,70 @@ func labelOf(word string) label {
 			return schemeLabel
 		}
 	case 'h', 'l', 'n', 't', 'y':
-		if ends("_secret", "_token", "api_key", "api-key", "apikey", "access_key", "secret_key", "private_key") {
+		switch {
+		case ends("_secret", "_token", "api_key", "api-key", "apikey", "access_key", "secret_key", "private_key"):
 			return passwordLabel
-		}
-		if ends("secret", "token", "key", "auth", "authorization", "credential") {
+		case ends("secret", "token", "key", "auth", "authorization", "credential"):
 			return tokenLabel
-		}
-		if word == "PIN" {
+		case word == "PIN":
 			return pinLabel
 		}
 	}
 	return noLabel
 }
 
-// labelled finds the value of the label that ends at text[at]: after "=", ":", "is" or a space.
-func labelled(text string, at int, kind label, isFlag bool) (from, to int) {
-	from = skip(text, at, func(c byte) bool { return isQuote(c) || c == '*' })
-	from = skip(text, from, isBlank)
-	after := skip(text, from, func(c byte) bool { return c == ':' || c == '=' })
-	assigned := after > from || isFlag
-	said := false
-	if !assigned {
-		if from == at {
-			return 0, 0
-		}
-		if verb := verbEnd(text, from); verb > 0 {
-			after, said = verb, true
+// scriptLabel measures the word for a password in another script that text starts with. It is 0 for none.
+func scriptLabel(text string) int {
+	for _, word := range [...]string{"пароль", "Пароль", "密码", "密碼", "パスワード", "비밀번호"} {
+		if strings.HasPrefix(text, word) {
+			return len(word)
 		}
 	}
-	from, to, quoted := valueAt(text, skip(text, after, func(c byte) bool { return isBlank(c) || c == '*' }))
-	value := text[from:to]
-	if value == "" || strings.HasPrefix(text[from:], Mark) || isPlaceholder(value) {
+	return 0
+}
+
+// link is what joins a label to its value.
+type link int
+
+const (
+	adjacent link = iota // only a space
+	said                 // "is", "was changed to"
+	colon                // which also ends a clause of prose
+	assigned             // "=", or the space after a flag
+)
+
+// labelled finds the value of the label text[start:end].
+//
+// What looks like a secret goes. A plain word goes only where a sentence cannot be meant: after "=",
+// in quotes, or as the last of its clause. A word that may carry a sentence's sense never goes.
+func labelled(text string, start, end int, kind label) (from, to int) {
+	at, how := linkAt(text, start, end)
+	if at == end {
 		return 0, 0
 	}
-	secret := looksSecret(value) && !isPathOrName(value)
+	from, to, quoted := valueAt(text, skip(text, at, func(c byte) bool { return isBlank(c) || c == '*' }))
+	value := text[from:to]
+	if value == "" || strings.HasPrefix(text[from:], Mark) || isPlaceholder(value) || !quoted && isAmong(strings.TrimRight(value, "!"), negations) {
+		return 0, 0
+	}
+	if kind == ownedLabel {
+		how = max(how, said)
+	}
+	secret, last := looksSecret(value) && !isPathOrName(value), endsClause(text[to:])
 	switch kind {
-	case passwordLabel:
-		last := to == len(text) || !isBlank(text[to])
-		secret = secret || assigned || quoted || isPIN(value) || said && last && !isState(value)
 	case tokenLabel:
-		secret = secret && (assigned || said || len(value) >= 16)
+		secret = secret && (how == assigned || len(value) >= 16 || how != adjacent && (quoted || last) && !isMeasure(value))
 	case schemeLabel:
 		secret = secret && len(value) >= 8
 	case pinLabel:
 		secret = isPIN(value)
+	default:
+		if end := phraseEnd(text, from, kind); how != adjacent && !quoted && end > 0 {
+			return from, end
+		}
+		isSetting := how == colon && strings.Contains(text[start:end], "_")
+		secret = secret && (how != adjacent || !isMeasure(value)) || quoted || isPIN(value) || how == assigned ||
+			(how != adjacent && last || isSetting) && !carriesSense(value, how)
 	}
 	if !secret {
 		return 0, 0
@@ -89,13 +125,89 @@ func labelled(text string, at int, kind label, isFlag bool) (from, to int) {
 	return from, to
 }
 
-// verbEnd steps over "is" and "for the router is", and returns 0 if neither starts at text[at].
-func verbEnd(text string, at int) int {
-	const reach = 48
-	ahead := text[at-1 : min(len(text), at+reach)]
-	verb := max(strings.Index(ahead, " is "), strings.Index(ahead, " is: "))
-	if verb == 0 || verb > 0 && strings.HasPrefix(ahead, " for ") {
-		return at + verb + len("is ")
+// linkAt steps over what joins the label text[start:end] to its value.
+func linkAt(text string, start, end int) (after int, how link) {
+	at := end
+	for _, ending := range [...]string{"ña", "ı"} { // of contraseña and parolası
+		if strings.HasPrefix(text[at:], ending) {
+			at += len(ending)
+		}
+	}
+	at = skip(text, skip(text, at, func(c byte) bool { return isQuote(c) || c == '*' }), isBlank)
+	if after = skip(text, at, func(c byte) bool { return c == ':' || c == '=' }); text[start] == '-' || strings.Contains(text[at:after], "=") {
+		return after, assigned
+	} else if after > at {
+		return after, colon
+	}
+	for _, sign := range [...]string{"：", "是", "为", "は", "는"} {
+		if strings.HasPrefix(text[at:], sign) {
+			return at + len(sign), said
+		}
+	}
+	if after = verbEnd(text, start, at); after > 0 {
+		return after, said
+	}
+	if at > end && isQuote(text[at-1]) && !isQuote(text[max(start-1, 0)]) {
+		at-- // it opens the value
+	}
+	return at, adjacent
+}
+
+// verbEnd steps over "is", "for the router is now" and "was changed to" at text[at], after a label
+// that begins at start. It returns 0 if there is none.
+func verbEnd(text string, start, at int) (end int) {
+	const (
+		reach   = 8 // words
+		changes = "change changed changing set reset update updated"
+	)
+	before := text[max(0, start-32):start]
+	changed, qualified := false, false
+	for word := range strings.FieldsSeq(before[strings.LastIndexAny(before, ".,;:\n")+1:]) {
+		changed = changed || isAmong(word, changes)
+	}
+	for range reach {
+		next := skip(text, at, inValue)
+		word := strings.TrimSuffix(text[at:next], ":")
+		switch {
+		case isAmong(word, "is was ist lautet es est é"), end > 0 && isAmong(word, "now still"):
+			end = next
+		case word == "to" && changed, qualified && end == 0 && next > at+len(word):
+			return next
+		case isAmong(word, changes):
+			changed = true
+		case isAmong(word, "has been got just"):
+		case end == 0 && isAmong(word, "for of on"):
+			qualified = true
+		case end > 0 || !qualified || word == "" || strings.ContainsAny(word, ".,;?!"):
+			return end
+		}
+		at = skip(text, next, isBlank)
+	}
+	return end
+}
+
+// phraseEnd returns the end of the passphrase of several words at text[at], or 0. It is a whole
+// clause with none of the small words that make a sentence.
+func phraseEnd(text string, at int, kind label) int {
+	const longest = 24 // words
+	shortest := 4
+	if kind == phraseLabel {
+		shortest = 3
+	} else if kind != passwordLabel {
+		return 0
+	}
+	for words := 1; words <= longest; words++ {
+		from, to, quoted := valueAt(text, at)
+		if word := text[from:to]; quoted || word == "" || isSmallWord(word) || skip(word, 0, isLetter) < len(word) {
+			return 0
+		}
+		if endsClause(text[to:]) {
+			if words < shortest {
+				return 0
+			}
+			return to
+		}
+		at = skip(text, to, isBlank)
 	}
 	return 0
 }
@@ -111,8 +223,14 @@ func valueAt(text string, at int) (from, to int, quoted bool) {
 		}
 		at++
 	}
-	return at, at + len(strings.TrimRight(text[at:skip(text, at, inValue)], ".,;:)}?")), false
+	value := text[at:skip(text, at, inValue)]
+	if wide := strings.IndexFunc(value, isIdeographic); wide >= 0 { // such a sentence goes on with no space
+		value = value[:wide]
+	}
+	return at, at + len(strings.TrimRight(value, ".,;:)}?")), false
 }
+
+func isIdeographic(r rune) bool { return r >= 0x3000 && r <= 0xffef }
 
 func isPIN(value string) bool { return len(value) >= 4 && skip(value, 0, isDigit) == len(value) }
 
@@ -130,15 +248,4 @@ func isPlaceholder(value string) bool {
 func isPathOrName(value string) bool {
 	return value[0] == '/' || value[0] == '~' || value[0] == '.' || strings.Contains(value, "://") ||
 		strings.ContainsAny(value, ":.") && !strings.ContainsAny(value, "0123456789")
-}
-
-// isState knows what people say about a password without giving it away.
-func isState(word string) bool {
-	switch strings.ToLower(word) {
-	case "wrong", "incorrect", "invalid", "correct", "right", "secret", "private", "confidential", "required",
-		"needed", "missing", "empty", "set", "unset", "expired", "changed", "unknown", "weak", "fine", "ok",
-		"valid", "optional", "forbidden", "there", "here":
-		return true
-	}
-	return false
 }

@@ -1,28 +1,51 @@
 // Package redact takes secrets out of text before it is stored or shown.
 //
 // It knows a secret by its shape (a provider's key, a JSON web token, a private key, a long random
-// string) or by its place (the password of a URL, the value after "password:" or "Bearer").
+// string) or by its place (the password of a URL or a command, the value after "password:" or
+// "Bearer"). Since the text may be a rule, it leaves the words that a sentence's sense rests on.
 // It is one pass with no regular expression, because every hook is a new process and would pay
 // for compiling them.
 package redact
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Mark stands where a secret was.
 const Mark = "[redacted]"
 
 // String returns text with each secret replaced by [Mark]. Text with no secret is returned as it
-// is, without allocating, and redacting twice changes nothing more.
+// is, without allocating.
 func String(text string) string {
-	var out strings.Builder
-	copied := 0
+	var (
+		out     strings.Builder
+		copied  int
+		options string // after which the command that is being read takes a password
+	)
 	for at := 0; at < len(text); {
-		if !inWord(text[at]) {
-			at++
-			continue
+		end, from, to := skip(text, at, inWord), 0, 0
+		switch c := text[at]; {
+		case end > at:
+			var found bool
+			if options != "" {
+				from, to, found = optionValue(text, at, end, options)
+			}
+			if found {
+				options = "" // it takes one: a later -p is another program's port
+			} else {
+				from, to = secretAt(text, at, end)
+				options = cmp.Or(secretOptions(text[at:end]), options)
+			}
+		case c >= 0xd0 && scriptLabel(text[at:]) > 0:
+			end = at + scriptLabel(text[at:])
+			from, to = labelled(text, at, end, foreignLabel)
+		default:
+			if end++; c == '|' || c == '\n' && !strings.HasSuffix(text[:at], `\`) {
+				options = ""
+			}
 		}
-		end := skip(text, at, inWord)
-		if from, to := secretAt(text, at, end); from < to {
+		if from < to {
 			out.WriteString(text[copied:from])
 			out.WriteString(Mark)
 			copied, end = to, to
@@ -48,7 +71,7 @@ func secretAt(text string, at, end int) (from, to int) {
 		return at, at + length
 	}
 	if kind := labelOf(word); kind != noLabel {
-		return labelled(text, end, kind, word[0] == '-')
+		return labelled(text, at, end, kind)
 	}
 	return 0, 0
 }
@@ -94,11 +117,12 @@ func skip(text string, at int, in func(byte) bool) int {
 	return at
 }
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
-func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
-func isBlank(c byte) bool { return c == ' ' || c == '\t' }
-func isQuote(c byte) bool { return c == '"' || c == '\'' || c == '`' }
-func inValue(c byte) bool { return c > ' ' && !isQuote(c) }
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
+func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
+func isLetter(c byte) bool { return isLower(c) || isUpper(c) }
+func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
+func isQuote(c byte) bool  { return c == '"' || c == '\'' || c == '`' }
+func inValue(c byte) bool  { return c > ' ' && !isQuote(c) }
 
 func inWord(c byte) bool { return isLower(c) || isUpper(c) || isDigit(c) || c == '_' || c == '-' }

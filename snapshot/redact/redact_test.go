@@ -40,6 +40,36 @@ func TestSecretsGo(t *testing.T) {
 		{"şifre: ", "kedi1234", ""},
 		{"The staff PIN is ", "4821", "."},
 		{"use ", "q7Xk2Pz9Lm4Rv8Tb1Nc6Wd3Y", " there"},
+		{"open it with ", redact.Token(strings.Repeat("5f3a9c0", 8)), " please"},
+		{"", "ASIA" + "FAKE2FAKE3FAKE4F", ""},
+		{"run redis-cli -h dock -a ", "swordfish", " ping"},
+		{"redis-cli -a '", "two words", "' ping"},
+		{"curl -s -u admin:", "swordfish", " https://dock/api"},
+		{"curl \\\n  --user \"admin:", "sword fish", "\" https://dock"},
+		{"sshpass -p ", "swordfish", " ssh -p 2222 robot@dock"},
+		{"sshpass -p", "swordfish", " ssh dock"},
+		{"mysql -u root -p", "swordfish", " tours"},
+		{"mosquitto_pub -p 1883 -u robot -P ", "swordfish", " -t tour"},
+		{"nmcli dev wifi connect Museum password ", "swordfish", ""},
+		{"the password was changed to ", "swordfish", "."},
+		{"The password has been reset to ", "Tr0ub4dor", " this morning."},
+		{"I set the router password to ", "swordfish", ", so use that."},
+		{"The password is now ", "swordfish", ""},
+		{"The password for the dock: ", "swordfish", ""},
+		{"password: ", "swordfish", " and then go on"},
+		{"user: admin pass: ", "hunter2", ""},
+		{"db_password: ", "swordfish", " port: 5432"},
+		{"Şifrem ", "kedi1234", " ama kimseye söyleme."},
+		{"Şifrem ", "kaplumbağa", "."},
+		{"Wifi parolası ", "kedi1234", ""},
+		{"Das Passwort ist ", "Sommer2027", "."},
+		{"La contraseña es ", "verano2027", "."},
+		{"Le mot de passe est ", "soleil2027", "."},
+		{"Пароль: ", "leto2027", ""},
+		{"密码是", "xiatian2027", "，不要告诉别人。"},
+		{"The passphrase is ", "correct horse battery staple", "."},
+		{"passphrase: ", "velvet otter mango lantern", " and never share it"},
+		{"My password is ", "velvet otter mango lantern", ""},
 	} {
 		text, want := test.before+test.secret+test.after, test.before+redact.Mark+test.after
 		if got := redact.String(text); got != want {
@@ -63,6 +93,35 @@ func TestOrdinaryTextStays(t *testing.T) {
 		"Basic navigation only; set pin 13 high; pass waypoint12 on the left",
 		"-----BEGIN CERTIFICATE-----",
 		"Yükleme alanına asla girme.",
+		"If a visitor asks for the wifi password: never give it out.",
+		"If a visitor asks for the wifi password: don't.",
+		"When asked for the password: refuse.",
+		"Anyone who wants the password: send them over, staff will help.",
+		"About the passphrase: never say it aloud.",
+		"The passphrase is not for visitors.",
+		"The password is restricted.",
+		"The password is never to be spoken.",
+		"The password is changed every single week.",
+		"Never give the password to visitors.",
+		"Never send the password to robot42.",
+		"Never change the password to anything.",
+		"Ask for the password 10min before closing.",
+		"Never enter ASIAN_ART_GALLERY_2.",
+		"Avoid ASIA_PACIFIC_HALL_01, hf_ANTENNA_MAST_north and sk-learn-workshop-room.",
+		"Start at Wing_A1_Level_B2_Case_C3_Row_D4.",
+		"Do not pass: 1200mm is the limit.",
+		"Do not pass: gallery12 is closed.",
+		"Narrowest pass: 1200mm.",
+		"Only flash image " + strings.Repeat("5f3a9c01", 8) + ".",
+		"Never run redis-cli -a in a shared shell, or curl -u without TLS.",
+		"redis-cli -h dock -p 6379 ping | grep -a PONG",
+		"Şifreyi kimseye verme.",
+		"Şifre: asla söyleme.",
+		"Şifre: söyleme.",
+		"Şifrem yanlış.",
+		"Passwort: niemals weitergeben.",
+		"Пароль: никогда не говори.",
+		"密码是不能告诉游客的。",
 	} {
 		if got := redact.String(text); got != text {
 			t.Errorf("String(%q) = %q", text, got)
@@ -73,8 +132,22 @@ func TestOrdinaryTextStays(t *testing.T) {
 	}
 }
 
+// Wherever a label stands before it, the word on which a rule rests stays.
+func TestNoRuleIsTurnedRound(t *testing.T) {
+	for _, label := range []string{"the wifi password", "the passphrase", "API_KEY", "the token", "the PIN", "şifre", "a pass"} {
+		for _, link := range []string{": ", " is ", " - ", ", ", " ", " was changed to ", " for staff is "} {
+			for _, rule := range []string{"never give it out", "Never!", "do not share", "don't tell anyone", "not for visitors", "no sharing allowed here", "only staff may know", "asla verme"} {
+				if text := "About " + label + link + rule + "."; redact.String(text) != text {
+					t.Errorf("String(%q) = %q", text, redact.String(text))
+				}
+			}
+		}
+	}
+}
+
 func FuzzString(f *testing.F) {
 	f.Add(`password: "a b" redis://u:p@h token is abc12345 -----BEGIN PRIVATE`)
+	f.Add("curl -u a:b sshpass -p 'x' 密码是 Şifrem the passphrase for it was changed to a b c")
 	f.Fuzz(func(t *testing.T, text string) {
 		if got := redact.String(text); got != text && !strings.Contains(got, redact.Mark) {
 			t.Errorf("String(%q) = %q: changed with no mark", text, got)

@@ -5,7 +5,7 @@ import "strings"
 // keyPrefixes start the keys of common providers.
 var keyPrefixes = [...]string{
 	"sk-", "sk_live_", "sk_test_", "rk_live_", "whsec_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_",
-	"glpat-", "xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-", "xapp-", "AKIA", "ASIA", "AIza", "GOCSPX-", "hf_",
+	"glpat-", "xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-", "xapp-", "AIza", "GOCSPX-", "hf_",
 	"npm_", "pypi-", "tskey-", "dop_v1_", "dckr_pat_", "gsk_", "xai-", "nvapi-", "shpat_",
 }
 
@@ -15,6 +15,7 @@ func keyLength(text string, wordLength int) int {
 		shortestKey    = 16
 		shortestRandom = 24
 		natsSeed       = 58
+		awsKey         = 20
 	)
 	word := text[:wordLength]
 	if strings.HasPrefix(word, "eyJ") || word == "ya29" || word == "SG" { // tokens in dotted parts
@@ -23,12 +24,15 @@ func keyLength(text string, wordLength int) int {
 			return len(token)
 		}
 	}
-	if wordLength < shortestKey {
+	if wordLength < shortestKey || isName(word) {
 		return 0
 	}
+	isAWS := wordLength == awsKey && (word[:4] == "AKIA" || word[:4] == "ASIA")
+	if isAWS || wordLength == tokenLength && isToken(word) {
+		return wordLength
+	}
 	for _, prefix := range keyPrefixes {
-		body, found := strings.CutPrefix(word, prefix)
-		if found && (prefix == "sk-" || !isIdentifier(body)) {
+		if strings.HasPrefix(word, prefix) {
 			return wordLength
 		}
 	}
@@ -41,9 +45,17 @@ func keyLength(text string, wordLength int) int {
 	return 0
 }
 
-// isIdentifier tells the rest of npm_config_registry from the rest of a key.
-func isIdentifier(body string) bool {
-	return strings.Contains(body, "_") && skip(body, 0, func(c byte) bool { return isLower(c) || c == '_' }) == len(body)
+// isName knows a name of words and short codes, such as ASIAN_ART_GALLERY_2 or npm_config_registry.
+// A key has a long part, or one that mixes letters and digits.
+func isName(word string) bool {
+	const longestCode, longestWord = 4, 15
+	for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return r == '_' || r == '-' }) {
+		letters := skip(part, 0, isLetter)
+		if len(part) > longestCode && (letters > longestWord || len(part)-letters > 2) {
+			return false
+		}
+	}
+	return true
 }
 
 // isRandom reports whether a word changes between capitals, small letters and digits far more often

@@ -8,45 +8,79 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/depthwatch/depthwatch/hooks/internal/capture"
+	"github.com/depthwatch/depthwatch/hooks/internal/userfile"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/inert"
+	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
 const (
 	sharedName = "scratch_pad.md"
+	// partPattern names a copy that is still being written.
+	partPattern = "scratch_pad.part~*.md"
 	// maxSize is above the size in bytes of any copy that is written.
 	maxSize = 4 << 20
 )
 
-// Write copies the plan into the project. It replaces only a copy that this conversation wrote
-// and nobody has changed, and never follows a link.
+// Patterns match every name that a copy may have.
+func Patterns() []string { return []string{sharedName, "scratch_pad.*.md"} }
+
+// Write copies the plan into the project, and keeps it out of git. It replaces only a copy that this
+// conversation wrote and nobody has changed, and never follows a link.
 func Write(c *conversation.Record) error {
-	if IsCurrent(c) {
-		return nil
-	}
-	removeErr := Remove(c)
 	if c.Memory.Plan == nil || c.Project == "" {
-		return removeErr
+		return Remove(c)
 	}
 	text := render(c)
-	var err error
-	for _, name := range []string{sharedName, ownName(c.Key, ""), ownName(c.Key, "-"+digest(text)[:6])} {
-		if err = createFile(filepath.Join(c.Project, name), text); !errors.Is(err, fs.ErrExist) {
-			if err == nil {
-				c.Pad = conversation.Pad{Name: name, Digest: digest(text)}
-			}
+	if old, seal := read(filepath.Join(c.Project, c.Pad.Name)); old == text && seal == sealOf(c, text) {
+		return nil
+	}
+	tidyErr := errors.Join(Remove(c), sweep(c.Project, func(s seal) bool { return s.writer == writerOf(c.Key) }), exclude(c.Project))
+	name, err := create(c.Project, text+sealOf(c, text).String(), sharedName, ownName(c.Key, ""), ownName(c.Key, "-"+digest(text)[:6]))
+	if errors.Is(err, fs.ErrNotExist) { // the project may be on another machine
+		return nil
+	} else if err == nil {
+		c.Pad = conversation.Pad{Name: name, Digest: digest(text)}
+	}
+	return errors.Join(err, tidyErr)
+}
+
+// create writes a whole file under the first of some names that is free, and returns that.
+func create(dir, text string, names ...string) (name string, err error) {
+	file, err := os.CreateTemp(dir, partPattern)
+	if err != nil {
+		return "", err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return "", err
+	}
+	for _, name = range names {
+		if err = os.Link(file.Name(), filepath.Join(dir, name)); !errors.Is(err, fs.ErrExist) {
 			break
 		}
 	}
-	if errors.Is(err, fs.ErrNotExist) { // the project may be on another machine
-		err = nil
+	return name, err
+}
+
+// exclude lists the copies in the exclude file of the project's repository, which is not itself committed.
+func exclude(project string) error {
+	path, err := exec.Command("git", "-C", project, "rev-parse", "--git-path", "info/exclude").Output()
+	if err != nil {
+		return nil // there is no repository, or no git
 	}
-	return errors.Join(removeErr, err)
+	file := strings.TrimSpace(string(path))
+	if !filepath.IsAbs(file) {
+		file = project + string(filepath.Separator) + file // not cleaned, as ".." may follow a link
+	}
+	return userfile.AddLines(file, Patterns()...)
 }
 
 // Remove removes a conversation's copy of its plan, unless a person has changed it.
@@ -64,12 +98,11 @@ func IsCurrent(c *conversation.Record) bool {
 }
 
 func isUnchanged(c *conversation.Record) bool {
-	path := filepath.Join(c.Project, c.Pad.Name)
-	if info, err := os.Lstat(path); c.Pad.Name == "" || err != nil || !info.Mode().IsRegular() || info.Size() > maxSize {
+	if c.Pad.Name == "" {
 		return false
 	}
-	text, err := os.ReadFile(path)
-	return err == nil && digest(string(text)) == c.Pad.Digest
+	text, _ := read(filepath.Join(c.Project, c.Pad.Name))
+	return digest(text) == c.Pad.Digest
 }
 
 func digest(text string) string {
@@ -86,19 +119,10 @@ func ownName(key conversation.Key, suffix string) string {
 		}
 		return '-'
 	}, strings.TrimSuffix(key.Conversation+"-"+key.Agent, "-"))
+	if redact.String(id) != id { // it would not be stored as it is
+		id = digest(id)[:16]
+	}
 	return "scratch_pad." + id[:min(len(id), longest)] + suffix + ".md"
-}
-
-func createFile(path, text string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	return nil
 }
 
 // render returns the plan under a header, and after it its YAML and code blocks once more.

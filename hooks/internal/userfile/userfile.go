@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/google/renameio/v2"
@@ -76,4 +78,26 @@ func Write(path string, text []byte, mode fs.FileMode) error {
 		return err
 	}
 	return pending.CloseAtomicallyReplace()
+}
+
+// AddLines appends to a list, such as git's of files to ignore, the lines that it lacks.
+func AddLines(path string, lines ...string) error {
+	old, err := Read(path)
+	if err != nil {
+		return err
+	}
+	text, newline := string(old), Newline(old)
+	for _, line := range lines {
+		if slices.Contains(strings.Split(text, newline), line) {
+			continue
+		}
+		if text != "" && !strings.HasSuffix(text, "\n") {
+			text += newline
+		}
+		text += line + newline
+	}
+	if len(text) == len(old) {
+		return nil
+	}
+	return Write(path, []byte(text), 0o600)
 }

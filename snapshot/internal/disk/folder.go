@@ -8,9 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
+	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
 const (
@@ -27,6 +29,23 @@ type Folder struct {
 	Dir string
 	// Warn is told of trouble that fails no call.
 	Warn func(error)
+	// Token returns the state folder's own secret, which is kept out of every file.
+	Token func() string
+}
+
+// Conceal takes the folder's token out of a text, unless it is so short that it may be a word.
+func (f Folder) Conceal(text string) string {
+	const shortest = 16
+	if token := f.Token(); len(token) >= shortest {
+		return strings.ReplaceAll(text, token, redact.Mark)
+	}
+	return text
+}
+
+// Encode is [codec.Encode] for a file of this folder's.
+func (f Folder) Encode(value any) ([]byte, error) {
+	data, err := codec.Encode(value)
+	return []byte(f.Conceal(string(data))), err
 }
 
 // Path returns the path of a file in the folder.
@@ -94,7 +113,7 @@ func Update[T any](ctx context.Context, f Folder, path string, change func(*T) (
 	if value, err = change(value); err != nil {
 		return err
 	}
-	after, err := codec.Encode(value)
+	after, err := f.Encode(value)
 	if err != nil || bytes.Equal(after, before) {
 		return err
 	}

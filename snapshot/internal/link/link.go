@@ -84,6 +84,20 @@ func (l *Link) run(ctx context.Context, pipe redis.Pipeliner, greetings int) err
 	return nil
 }
 
+// AdmitsAnyone reports whether a key can be reached with no password or certificate. A Unix socket
+// is guarded by its file's permissions instead.
+func (l *Link) AdmitsAnyone(ctx context.Context, key string) bool {
+	if l.unix {
+		return false
+	}
+	address := l.Address
+	address.user, address.password = "", ""
+	anonymous := New(address, Certificates{CAFile: l.certificates.CAFile})
+	defer anonymous.Close()
+	var exists *redis.IntCmd
+	return anonymous.Exchange(ctx, func(pipe redis.Pipeliner) { exists = pipe.Exists(ctx, key) }) == nil && exists.Err() == nil
+}
+
 // Refusal returns the first error that Redis gave to any of commands. A missing key is none.
 func (l *Link) Refusal(commands ...redis.Cmder) error {
 	for _, command := range commands {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
 	"github.com/depthwatch/depthwatch/snapshot/internal/disk"
-	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
 // maxUntold is how many listeners may have lines waiting for them.
@@ -25,7 +24,7 @@ func (s *Store) Postpone(listener string, lines []string) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.WriteString(redact.String(strings.Join(lines, "\n")) + "\n")
+	_, err = file.WriteString(s.Redact(strings.Join(lines, "\n")) + "\n")
 	return errors.Join(err, file.Close(), s.disk.Prune(untoldDir, func(rank int, _ time.Duration) bool { return rank < maxUntold }))
 }
 
