@@ -1,4 +1,4 @@
-// Package snapshot stores what depthwatch remembers: snapshots, pins, notes and conversations.
+// Package snapshot stores what depthwatch remembers: snapshots, pins, rules, notes and conversations.
 //
 // A [Store] is a private folder, and Redis as well when one is named. Its records are immutable and
 // ordered by a logical counter, so two machines merge by union and never compare their clocks. A
