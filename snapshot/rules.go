@@ -37,11 +37,11 @@ func wordsOf(rule conversation.Rule) string { return codec.Digest(rule.Words()) 
 
 // editionOf begins the id of a record that holds a rule as it is now, so a listing tells whether one does.
 func editionOf(rule conversation.Rule) string {
-	content := rule.Text
+	texts := []string{rule.Text}
 	for _, later := range rule.Later {
-		content += "\n" + later.Text
+		texts = append(texts, later.Text)
 	}
-	return rule.ID + "-" + codec.Digest(content)[:8]
+	return rule.ID + "-" + codec.Digest(strings.Join(texts, "\n"))[:8]
 }
 
 // currentRules returns the record that counts for each rule whose subject begins with scope, by the

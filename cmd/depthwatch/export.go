@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/depthwatch/depthwatch/configs"
-	"github.com/depthwatch/depthwatch/hooks"
 	"github.com/depthwatch/depthwatch/hooks/export"
 	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/snapshot"
@@ -30,7 +29,7 @@ By default they hold the project's last conversation as it is now.
 		RunE: flags.run(func(command *cobra.Command, settings *configs.Settings, args []string) error {
 			settings.Store.Patient = true
 			return useStore(command, settings, func(store *snapshot.Store) error {
-				return exportTo(folder, command, store, settings.Hooks, args)
+				return exportTo(folder, command, store, args)
 			})
 		}),
 	}
@@ -39,7 +38,7 @@ By default they hold the project's last conversation as it is now.
 	return command
 }
 
-func exportTo(folder string, command *cobra.Command, store *snapshot.Store, opts hooks.Options, args []string) error {
+func exportTo(folder string, command *cobra.Command, store *snapshot.Store, args []string) error {
 	ctx := command.Context()
 	project, err := filepath.Abs(folder)
 	if err == nil {

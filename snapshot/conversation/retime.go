@@ -43,8 +43,8 @@ func retime(value reflect.Value, jump time.Duration) {
 		if t, ok := value.Addr().Interface().(*time.Time); ok && !t.IsZero() {
 			*t = t.Add(jump)
 		}
-		for i := range value.NumField() {
-			if field := value.Field(i); field.CanSet() {
+		for _, field := range value.Fields() {
+			if field.CanSet() {
 				retime(field, jump)
 			}
 		}
