@@ -17,6 +17,13 @@ source: ws://127.0.0.1:9090
 camera:
   needs_mount: true
 
+# The base's lidar is what sees the way ahead. tf says where it sits; on a base that publishes no tf, add
+# its mount (the height of its beams) and its offset (from the middle of the front edge) here.
+sensors:
+  lidar:
+    camera:
+      topic: /scan
+
 stop_distance: 0.2 # metres
 slow_distance: 0.8 # metres
 

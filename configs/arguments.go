@@ -43,7 +43,7 @@ func (s *Settings) Arguments() ([]string, error) {
 }
 
 func mayHoldSecret(o Override) bool {
-	isURL := strings.Contains(o.Value, "://") || o.Key == "redis" || o.Key == "source" || strings.HasPrefix(o.Key, "nats")
+	isURL := strings.Contains(o.Value, "://") || o.Key == "redis" || strings.HasSuffix(o.Key, "source") || strings.HasPrefix(o.Key, "nats")
 	return isURL && strings.ContainsAny(o.Value, "@?") || strings.HasSuffix(o.Key, "password") || strings.HasSuffix(o.Key, "token")
 }
 

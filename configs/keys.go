@@ -19,12 +19,21 @@ type key struct {
 
 func (s *Settings) root() key { return key{value: reflect.ValueOf(s).Elem()} }
 
-// children returns the keys of a section, and nothing for a single setting.
+// sensors returns k's value if it is the section whose keys the user names.
+func (k key) sensors() (*Sensors, bool) { return reflect.TypeAssert[*Sensors](k.value.Addr()) }
+
+// children returns the keys of a section, and nil for a single setting.
 func (k key) children() []key {
+	children := []key{}
+	if sensors, ok := k.sensors(); ok {
+		for name, sensor := range sensors.All() {
+			children = append(children, key{k.name + "." + name, reflect.ValueOf(sensor).Elem()})
+		}
+		return children
+	}
 	if k.value.Kind() != reflect.Struct {
 		return nil
 	}
-	var children []key
 	for field, value := range k.value.Fields() {
 		switch name, options, _ := strings.Cut(field.Tag.Get("yaml"), ","); {
 		case options == "inline":
@@ -48,10 +57,20 @@ func (k key) all() []key {
 // find returns the key at a dotted path below k, in any letter case and with - or a space for _.
 func (k key) find(path string) (key, error) {
 	for part := range strings.SplitSeq(path, ".") {
+		if sensors, ok := k.sensors(); ok {
+			sensor, err := sensors.named(strings.TrimSpace(part))
+			if err != nil {
+				return key{}, err
+			}
+			k = key{k.name + "." + strings.TrimSpace(part), reflect.ValueOf(sensor).Elem()}
+			continue
+		}
 		children := k.children()
 		name := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(part)))
 		i := slices.IndexFunc(children, func(child key) bool { return child.lastName() == name })
-		if i < 0 {
+		if i < 0 && isDigits(name) {
+			return key{}, fmt.Errorf("%s has a stray %s: write numbers with a decimal point, not a comma", k.name, name)
+		} else if i < 0 {
 			return key{}, fmt.Errorf("unknown key %q: the keys here are %s", strings.TrimPrefix(k.name+"."+part, "."), k.childNames())
 		}
 		k = children[i]
@@ -71,13 +90,13 @@ func (k key) childNames() string {
 
 // variable is the name of the environment variable that sets k.
 func (k key) variable() string {
-	return "DEPTHWATCH_" + strings.ToUpper(strings.ReplaceAll(k.name, ".", "_"))
+	return "DEPTHWATCH_" + strings.ToUpper(strings.NewReplacer(".", "_", "-", "_").Replace(k.name))
 }
 
 // setText sets k from a flag or a variable. Text is taken as it is; all else is read as YAML.
 func (k key) setText(text, dir string) error {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Value: text, Style: yaml.DoubleQuotedStyle}
-	if k.value.Kind() != reflect.String && k.children() == nil {
+	if _, named := k.sensors(); named || k.value.Kind() != reflect.String && k.children() == nil {
 		if k.value.Kind() == reflect.Slice && !strings.HasPrefix(text, "[") {
 			text = "[" + text + "]"
 		}
@@ -133,12 +152,19 @@ func (k key) setInOrder(node *yaml.Node, dir string) error {
 	if k.name == "" {
 		return errors.New("expected settings as `key: value` lines")
 	}
+	if _, named := k.sensors(); named {
+		return errors.New("sensors takes a name and its keys for each, such as rear: {source: nats}")
+	}
 	values := []string{node.Value}
 	if node.Kind == yaml.SequenceNode {
 		if node.Decode(&values) != nil {
 			return k.wrongValue()
 		}
 	} else if children[0].value.CanFloat() {
+		// The flag --mount says itself what it takes.
+		if mayHaveDecimalComma(node.Value) && (node.Line > 0 || k.name != "mount") {
+			return fmt.Errorf("%s has two readings, as a comma may be a decimal one: write its numbers as in [0.0, 1.0], or name each of %s", k.name, k.childNames())
+		}
 		values = strings.FieldsFunc(node.Value, func(r rune) bool { return r == ',' || r == ' ' })
 	}
 	if len(values) > len(children) || children[0].value.CanFloat() && len(values) < 2 {
@@ -154,6 +180,18 @@ func (k key) setInOrder(node *yaml.Node, dir string) error {
 	}
 	return nil
 }
+
+// mayHaveDecimalComma reports whether a list of numbers has no decimal point, and a comma between two
+// digits that is its only separator or one of two kinds.
+func mayHaveDecimalComma(list string) bool {
+	items := strings.Fields(list)
+	return !strings.Contains(list, ".") && slices.ContainsFunc(items, func(item string) bool {
+		_, fraction, _ := strings.Cut(strings.TrimSuffix(item, ","), ",")
+		return isDigits(fraction)
+	})
+}
+
+func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
 func (k key) setValue(node *yaml.Node, dir string) error {
 	if node.Kind == yaml.ScalarNode && k.value.Kind() != reflect.String {

@@ -13,7 +13,11 @@ func (k key) holdsPath() bool {
 	if k.value.Kind() != reflect.String || k.value.String() == "" {
 		return false
 	}
-	switch value := k.value.String(); k.name {
+	name := k.name
+	if ofSensor, ok := strings.CutPrefix(name, "sensors."); ok {
+		_, name, _ = strings.Cut(ofSensor, ".")
+	}
+	switch value := k.value.String(); name {
 	case "route":
 		return true
 	case "camera.intrinsics":

@@ -28,6 +28,8 @@ func parseStopList(text []byte) ([]stopEntry, error) {
 		entries[i].where = fmt.Sprintf("stop %d", i+1)
 		if item = resolveAlias(item); item.Kind == yaml.ScalarNode {
 			entries[i].values[stopName] = scalarText(item)
+		} else if hasDecimalComma(item, 0) {
+			return nil, fmt.Errorf("%s: a comma inside { } or [ ] ends a number: write x and y with a decimal point", entries[i].where)
 		} else if err := entries[i].fill(item, true); err != nil {
 			return nil, fmt.Errorf("%s: %w", entries[i].where, err)
 		}
@@ -78,6 +80,31 @@ func findStopList(node *yaml.Node, nesting int) *yaml.Node {
 		}
 	}
 	return nil
+}
+
+// hasDecimalComma reports whether YAML has cut a number of a stop in two. The second half then
+// follows the first with no space, as a key or in a list whose other items have one.
+func hasDecimalComma(node *yaml.Node, nesting int) bool {
+	const maxNesting = 3 // pose: {position: [...]}
+	if nesting == maxNesting {
+		return false
+	}
+	var joined, spaced bool
+	for i, item := range node.Content {
+		if hasDecimalComma(resolveAlias(item), nesting+1) {
+			return true
+		}
+		if i == 0 || !isDigits(strings.TrimPrefix(node.Content[i-1].Value, "-")) {
+			continue
+		}
+		before := node.Content[i-1]
+		if item.Line == before.Line && item.Column == before.Column+len(before.Value)+1 && isDigits(strings.TrimSpace(strings.TrimSuffix(item.Value, "m"))) {
+			joined = true
+		} else {
+			spaced = true
+		}
+	}
+	return joined && (node.Kind == yaml.MappingNode || spaced)
 }
 
 // fill takes a stop's fields from a mapping. At the top, x and y may also be under position or pose.

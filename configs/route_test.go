@@ -54,6 +54,8 @@ func TestReadRouteNamesTheFault(t *testing.T) {
 		{"r.yaml", "- {id: 1, x: 2}", "stop 1: give both x and y"},
 		{"r.yaml", "- {id: 1}\n- {name: hall}", "stop 2: give every stop an id"},
 		{"r.yaml", "- {id: 1, x: .nan, y: 0}", `x is ".nan"`},
+		{"r.yaml", "- {id: 1, x: 4,5, y: 0,25}", "decimal point"},
+		{"r.yaml", "- {id: 1, pose: {position: [-4,5, 0,25]}}", "decimal point"},
 		{"r.yaml", "- {id: 1, id: 2}", "each key once"},
 		{"r.yaml", "- {title: lobby}", "needs an id or a name"},
 		{"r.yaml", "- lobby\n---\n- hall", "one list"},

@@ -11,6 +11,7 @@ import (
 	"github.com/depthwatch/depthwatch/depth/intrinsics"
 	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/depth/realsense"
+	"github.com/depthwatch/depthwatch/depth/ros"
 	"github.com/depthwatch/depthwatch/depth/ros2"
 	"github.com/depthwatch/depthwatch/depth/rosbridge"
 	"github.com/depthwatch/depthwatch/depth/rtsp"
@@ -26,6 +27,12 @@ type Settings struct {
 	Source string `yaml:"source"`
 	// Route is the route file.
 	Route string `yaml:"route"`
+	// Sensors are the further cameras and lidars.
+	Sensors Sensors `yaml:"sensors"`
+	// Frames names the robot's frames in tf.
+	Frames ros.Frames `yaml:"frames"`
+	// UseSimTime says that the senders' stamps are a simulation's, which runs at any pace.
+	UseSimTime bool `yaml:"use_sim_time"`
 
 	Store   snapshot.Options  `yaml:",inline"`
 	Summary summarize.Options `yaml:",inline"`
@@ -95,6 +102,7 @@ func (s *Settings) Validate() error {
 		s.Store.Validate(),
 		s.Summary.Validate(),
 		s.Camera.validate(),
+		s.Sensors.validate(),
 		s.HTTP.validate(),
 		s.NATS.Validate(),
 		s.Sim.Validate(),
@@ -133,13 +141,20 @@ func (h HTTP) validate() error {
 	return nil
 }
 
-// SummaryOptions returns the options of the summary, with the stops of the route file.
+// SummaryOptions returns the options of the summary, with the sensors and the stops of the route file.
 func (s *Settings) SummaryOptions() (summarize.Options, error) {
 	if s.Camera.NeedsMount && s.Summary.Mount.Height == 0 {
 		return s.Summary, errors.New("this camera sees no floor, so measure its mount: give --mount HEIGHT,PITCH[,ROLL] " +
 			"or mount: in the settings, in metres and degrees (a pitch of -90 faces straight up)")
 	}
 	options := s.Summary
+	options.Sensors = make(map[string]summarize.Sensor)
+	for name, sensor := range s.Sensors.All() {
+		if sensor.Camera.NeedsMount && sensor.Mount.Height == 0 {
+			return options, fmt.Errorf("the sensor %s sees no floor, so measure its mount: give sensors.%[1]s.mount in the settings, in metres and degrees", name)
+		}
+		options.Sensors[name] = sensor.Sensor
+	}
 	var err error
 	if s.Route != "" {
 		options.Stops, err = ReadRoute(s.Route)

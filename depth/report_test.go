@@ -23,6 +23,7 @@ func TestParseReportNamesTheFault(t *testing.T) {
 		`{"odom": {"x": 1, "y": 2, "yaw": 1}}`:                             "yaw",
 		`{"time": 1798893859000}`:                                          "not milliseconds",
 		`{"status": "` + strings.Repeat("x", depth.MaxReportSize) + `"}`:   "limit is",
+		`{"` + strings.Repeat("x", 5000) + `": 1}`:                         "unknown field",
 		`{"waypoint": [3]}`:                                                "not a robot report",
 		`{"origin": "elsewhere"}`:                                          "origin",
 		`{"clear_blind": true, "by_agent": true}`:                          "only a person",
@@ -30,7 +31,9 @@ func TestParseReportNamesTheFault(t *testing.T) {
 		`{"status": "` + strings.Repeat("x", depth.MaxReportText+1) + `"}`: "limited",
 	} {
 		_, err := depth.ParseReport([]byte(text))
-		fixture.WantError(t, err, cause)
+		if fixture.WantError(t, err, cause); len(err.Error()) > 300 {
+			t.Errorf("an error of %d bytes would go into the log", len(err.Error()))
+		}
 	}
 }
 

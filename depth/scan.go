@@ -28,8 +28,9 @@ type Scan struct {
 // CopyFrom makes s an independent copy of other, reusing s's memory.
 func (s *Scan) CopyFrom(other *Scan) {
 	ranges := s.Ranges[:0]
+	ranges = append(ranges, other.Ranges...)
 	*s = *other
-	s.Ranges = append(ranges, other.Ranges...)
+	s.Ranges = ranges
 }
 
 // Validate reports whether s has beams, and possible angles and limits.

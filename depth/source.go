@@ -13,14 +13,27 @@ type Reading struct {
 }
 
 // Time returns when the reading was captured.
-func (r Reading) Time() time.Time {
+func (r Reading) Time() time.Time { return *r.time() }
+
+// SetTime says when the reading was captured.
+func (r Reading) SetTime(t time.Time) { *r.time() = t }
+
+func (r Reading) time() *time.Time {
 	switch {
 	case r.Frame != nil:
-		return r.Frame.Time
+		return &r.Frame.Time
 	case r.Scan != nil:
-		return r.Scan.Time
+		return &r.Scan.Time
 	}
-	return r.Report.Time
+	return &r.Report.Time
+}
+
+// Sensor returns the name of a frame's or a scan's sensor, and where it came from.
+func (r Reading) Sensor() (name string, origin Origin) {
+	if r.Scan != nil {
+		return r.Scan.Sensor, r.Scan.Origin
+	}
+	return r.Frame.Sensor, r.Frame.Origin
 }
 
 // Source delivers frames, and robot reports where its transport carries them.

@@ -103,6 +103,7 @@ type turn struct {
 	activity     []snapshot.Activity
 	liveIsNews   bool
 	standing     string // a digest of the pins and rules that the block has
+	unsaved      bool   // the record is not, so what the model was last told may not be either
 
 	problems []error
 	answer   Answer
@@ -132,6 +133,9 @@ func (t *turn) update(local, remote context.Context) {
 		stored, _ := t.store.Conversation(t.event.Key) // told of above
 		t.apply(remote, cmp.Or(stored, &conversation.Record{Key: t.event.Key}))
 		t.activity = nil
+	}
+	if t.unsaved = err != nil; t.unsaved {
+		t.liveIsNews = t.event.Name.injects()
 	}
 }
 
@@ -180,7 +184,7 @@ func (t *turn) respond(ctx context.Context) {
 	if t.event.Name == PostToolUse && t.opts.isRawDepth(t.event.Tool.Name) {
 		t.replaceDepth()
 	}
-	if t.liveIsNews && t.answer.Context == "" && t.answer.ToolOutput == "" && t.hasRobot() && (!t.givesBlock() || t.live.Condition.SidecarUp()) {
+	if t.liveIsNews && t.answer.Context == "" && t.answer.ToolOutput == "" && t.hasRobot() && (!t.givesBlock() || t.live.Condition.SidecarUp() || t.unsaved) {
 		t.answer.Context = block.Live(&t.live)
 	}
 }

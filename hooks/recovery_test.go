@@ -240,6 +240,13 @@ func TestLiveLineComesOnlyWithNews(t *testing.T) {
 	equal(t, "while it stays stale", c.prompt("And now?"), "")
 }
 
+func TestLiveLineGivesAnOlderWaypointItsOwnAge(t *testing.T) {
+	r := newRig(t)
+	r.sees("3", 3)
+	r.change(func() { r.live.Robot.Waypoint.Age = clock.Age(13 * time.Second) })
+	has(t, r.talk("a").prompt("Go."), "Waypoint: 3 (13 s ago)")
+}
+
 func TestRawDepthIsReplacedOnlyForNamedToolsAndOnlyWhenFresh(t *testing.T) {
 	r := newRig(t)
 	r.opts.RawDepthTools = []string{"mcp__*__depth"}

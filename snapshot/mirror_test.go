@@ -272,6 +272,23 @@ func TestFleetSharesRedisAndNothingElse(t *testing.T) {
 func TestTwoSidecarsOfOneEntityAreTold(t *testing.T) {
 	t.Parallel()
 	server := testenv.AnyRedis(t)
-	startSidecar(t, machine(t, server.URL()))
-	awaitLog(t, startSidecar(t, machine(t, server.URL())), "own --entity", 1)
+	first, second := startSidecar(t, machine(t, server.URL())), startSidecar(t, machine(t, server.URL()))
+	first.camera.Store(true)
+	second.camera.Store(true)
+	awaitLog(t, first, "own --entity", 1)
+	awaitLog(t, second, "own --entity", 1)
+	laptop := client.New(open(t, machine(t, server.URL())))
+	condition := func() live.Condition { return laptop.Live(t.Context()).Condition }
+	testenv.Eventually(t, "the entity is shared", func() bool { return condition() == live.EntityShared })
+	for range 40 {
+		if state := laptop.Live(t.Context()); !state.Stale || state.LastSeen != nil {
+			t.Fatalf("the state is %+v", state)
+		}
+		time.Sleep(25 * time.Millisecond)
+	}
+	if err := laptop.Report(t.Context(), depth.Report{Waypoint: "3"}); err == nil || !strings.Contains(err.Error(), "own --entity") {
+		t.Errorf("a report for either gives %v", err)
+	}
+	second.stop()
+	testenv.Eventually(t, "the one that is left is fresh", func() bool { return condition() == live.Fresh })
 }

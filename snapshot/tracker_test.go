@@ -124,7 +124,7 @@ func TestFeedingAllocatesNothingAndWaitsForNoOne(t *testing.T) {
 	summary.Sentence[0], summary.Obstacles[0].Distance = '?', 9 // as the next frame would
 	state := tracker.Live()
 	equal(t, "the tracker's copy", state.Seen().Obstacles[0].Distance, 2)
-	equal(t, "its sentence", state.Seen().Sentence.String(), "Clear for 6.0 m ahead.")
+	equal(t, "its sentence", state.Seen().Sentence.String(), "At waypoint 3. Clear for 6.0 m ahead.")
 }
 
 func TestWhatConfirmsAWaypoint(t *testing.T) {

@@ -124,6 +124,7 @@ func withFrames(flags *settingsFlags, command *cobra.Command, action func(contex
 	command.Flags().BoolVar(&in.NoPoses, "no-poses", false, "time a robot without poses (default: the recording's, or else invented ones)")
 	countFlag(command, &in.Frames, "frames", "take at most `N` frames (default: 512 MiB of a recording, or 30 rendered)")
 	command.RunE = flags.run(func(command *cobra.Command, settings *configs.Settings, paths []string) error {
+		settings.Sensors = nil // the race is over one camera's frames
 		in.Spec = source.Spec{Settings: settings, Args: paths, Log: terminal.Notes(command.ErrOrStderr())}
 		return runBench(command, func(ctx context.Context, out measure.Output) error { return action(ctx, out, in) })
 	})

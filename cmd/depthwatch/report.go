@@ -23,8 +23,8 @@ func reportCommand(flags *settingsFlags) *cobra.Command {
   depthwatch report --clear-blind`,
 		Args: cobra.NoArgs,
 		RunE: flags.withStore(func(command *cobra.Command, store *snapshot.Store, _ []string) error {
-			if report == (depth.Report{ByAgent: report.ByAgent}) {
-				return usageError{errors.New("nothing to report: give --waypoint, --progress, --decision, --status, --pose or --clear-blind")}
+			if report == (depth.Report{ByAgent: report.ByAgent, Stamp: report.Stamp}) {
+				return usageError{errors.New("nothing to report: give --waypoint, --progress, --decision, --status, --pose, --odom or --clear-blind")}
 			}
 			if report.ClearBlind && report.ByAgent {
 				return usageError{errors.New("only a person who has looked can clear the blind stretch: " + askThePerson)}
@@ -48,6 +48,11 @@ func reportCommand(flags *settingsFlags) *cobra.Command {
 		report.Pose, err = parsePose(text)
 		return err
 	})
+	own.Func("odom", "its place by odometry, as `X,Y,THETA`; either may go on with Z,PITCH,ROLL", func(text string) (err error) {
+		report.Odom, err = parsePose(text)
+		return err
+	})
+	own.Float64Var((*float64)(&report.Stamp), "time", 0, "when this was true, in Unix `SECONDS` on the robot's clock (default now)")
 	own.BoolVar(&report.ClearBlind, "clear-blind", false, "say that you have looked, and nothing is in the camera's blind stretch")
 	return withAgentFlag(command, &report.ByAgent, "mark the report as the agent's own word, which confirms nothing")
 }
@@ -66,9 +71,10 @@ func parseProgress(text string) (*float64, error) {
 
 func parsePose(text string) (*depth.Pose, error) {
 	var pose depth.Pose
-	fields, parts := []*float64{&pose.X, &pose.Y, &pose.Theta}, strings.Split(text, ",")
-	wrong := errors.New("expected three numbers, x,y,theta, in metres and radians")
-	if len(parts) != len(fields) {
+	fields, parts := []*float64{&pose.X, &pose.Y, &pose.Theta, &pose.Z, &pose.Pitch, &pose.Roll}, strings.Split(text, ",")
+	wrong := errors.New("expected three numbers, x,y,theta, or six with z,pitch,roll, in metres and radians with decimal points")
+	// Six whole numbers are more likely three with decimal commas.
+	if len(parts) != 3 && (len(parts) != len(fields) || !strings.Contains(text, ".")) {
 		return nil, wrong
 	}
 	for i, part := range parts {

@@ -49,7 +49,7 @@ func Live(state *live.State) string {
 	}
 	line := fmt.Sprintf("Live state (%s): %s Advice: %s.", source, outside(state.Sentence.String(), quoteSize), outside(string(state.Decision), taskSize))
 	told := Told(state)
-	if told.Waypoint != "" && state.Condition != live.Fresh {
+	if told.Waypoint != "" && (state.Condition != live.Fresh || state.Robot.Waypoint.Age > state.StaleAfter) {
 		line += fmt.Sprintf(" Waypoint: %s (%s ago).", unforged(told.Waypoint), state.Robot.Waypoint.Age)
 	}
 	if told.Decision != "" {

@@ -1,8 +1,10 @@
 package api
 
 import (
+	"io"
 	"math"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/VictoriaMetrics/metrics"
@@ -53,12 +55,37 @@ func (s *Server) writeMetrics(w http.ResponseWriter, _ *http.Request) error {
 	}
 	gauge("depth_fresh", fresh)
 	gauge("depth_age_seconds", depthAge)
+	gauge("depth_lag_seconds", state.Health.Lag)
 	gauge("pose_age_seconds", ageOf(state.Robot.Pose))
 	gauge("waypoint_age_seconds", ageOf(state.Robot.Waypoint))
 
 	s.metrics.set.WritePrometheus(w)
+	s.metrics.writeSensors(w, state.Sensors)
 	metrics.WriteProcessMetrics(w)
 	return nil
+}
+
+// writeSensors goes through a set, which keeps the lines of each metric together.
+func (m *sidecarMetrics) writeSensors(w io.Writer, sensors []live.Sensor) {
+	set := metrics.NewSet()
+	for _, sensor := range sensors {
+		name := func(suffix string) string {
+			return strings.TrimSuffix(m.name("sensor_"+suffix), "}") + `,sensor="` + sensor.Name + `"}` // which needs no escaping either
+		}
+		fresh, age := 0.0, math.Inf(1)
+		if sensor.Condition == live.Fresh {
+			fresh = 1
+		}
+		if sensor.Heard() {
+			age = time.Duration(sensor.Age).Seconds()
+		}
+		set.NewGauge(name("fresh"), nil).Set(fresh)
+		set.NewGauge(name("age_seconds"), nil).Set(age)
+		set.NewGauge(name("lag_seconds"), nil).Set(sensor.Health.Lag)
+		set.NewCounter(name("received_total")).Set(sensor.Health.Received)
+		set.NewCounter(name("refused_total")).Set(sensor.Health.Refused)
+	}
+	set.WritePrometheus(w)
 }
 
 // ageOf is infinite for what was never reported, so that an alert on age fires.

@@ -242,7 +242,17 @@ components:
         depth: {$ref: "#/components/schemas/Condition"}
     Condition:
       type: string
-      enum: [fresh, camera stale, camera frozen, no frame yet, sidecar down, redis unreachable, no such entity]
+      enum: [fresh, camera stale, camera frozen, no frame yet, sidecar down, redis unreachable, no such entity, entity shared]
+    Source:
+      type: object
+      description: A sensor's counts.
+      properties:
+        received: {type: integer}
+        dropped: {type: integer}
+        refused: {type: integer}
+        lag: {type: number, description: How much longer the last reading took than its sender's promptest.}
+        frozen: {type: boolean, description: Its stamps stand still.}
+        problem: {type: string}
     Origin:
       type: string
       enum: [camera, recording, simulator]
@@ -343,12 +353,21 @@ components:
         stale_after: {type: number}
         last_seen: {type: object, description: A summary.}
         origin: {$ref: "#/components/schemas/Origin"}
-        source:
-          type: object
-          properties: {received: {type: integer}, dropped: {type: integer}, refused: {type: integer}, lag: {type: number}, frozen: {type: boolean}, problem: {type: string}}
+        source: {$ref: "#/components/schemas/Source"}
+        sensors:
+          type: array
+          description: The main camera, named main, and the further sensors, if there are any. The state is fresh while one is.
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              condition: {$ref: "#/components/schemas/Condition"}
+              age: {type: number}
+              stale_after: {type: number}
+              source: {$ref: "#/components/schemas/Source"}
         robot:
           type: object
-          description: The reported waypoint, progress, status, decision and pose.
+          description: The reported waypoint, progress, status, decision, pose and odom.
           additionalProperties: {$ref: "#/components/schemas/Fact"}
         via: {type: string, enum: [socket, service, redis]}
     Ahead:
@@ -385,6 +404,7 @@ components:
         age: {type: number}
         by_agent: {type: boolean}
         origin: {$ref: "#/components/schemas/Origin"}
+        late: {type: boolean, description: "It was over 3 s on its way, and confirms nothing."}
         confirms: {type: boolean, description: It is the robot's own recent word.}
     Event:
       type: object

@@ -45,8 +45,9 @@ type Options struct {
 // Server answers the API's routes.
 type Server struct {
 	Options
-	metrics *sidecarMetrics
-	streams chan struct{} // holds a value for each open event stream
+	metrics   *sidecarMetrics
+	strangers strangers
+	streams   chan struct{} // holds a value for each open event stream
 }
 
 // New returns a server that listens nowhere yet.
@@ -125,6 +126,9 @@ func (s *Server) serve(ctx context.Context, listener net.Listener, handler http.
 		WriteTimeout:   clientPatience,
 		MaxHeaderBytes: maxHeaderBytes,
 		ErrorLog:       slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
+	}
+	if listener.Addr().Network() != "unix" {
+		s.strangers.watch(server)
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

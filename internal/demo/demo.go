@@ -15,8 +15,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/depthwatch/depthwatch/configs"
-	"github.com/depthwatch/depthwatch/depth"
-	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/depth/sim"
 	"github.com/depthwatch/depthwatch/hooks"
 	"github.com/depthwatch/depthwatch/internal/sidecar"
@@ -58,8 +56,8 @@ func Run(ctx context.Context, out io.Writer, stay bool) error {
 	if err != nil {
 		return err
 	}
-	spec := source.Spec{Settings: settings, Args: []string{source.Sim}, Log: slog.New(slog.DiscardHandler)}
-	running, err := sidecar.OpenWith(spec, func(*natsio.Conn) (depth.LiveSource, error) { return tour, nil })
+	spec := source.Spec{Settings: settings, Args: []string{source.Sim}, Log: slog.New(slog.DiscardHandler), Camera: tour}
+	running, err := sidecar.Open(spec)
 	if err != nil {
 		return err
 	}

@@ -3,15 +3,20 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
+	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/internal/source"
 	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
@@ -21,6 +26,10 @@ const (
 	watchFor           = 2 * time.Second
 	// Below lowestRate, in frames a second, depth goes stale between one frame and the next.
 	lowestRate = 1.0 / 3
+	// Above usualLag, in seconds, a link is near its limit.
+	usualLag = 0.5
+
+	checkSender = "check the camera and whatever sends its frames"
 )
 
 // checkCamera asks a running sidecar, which holds the camera, unless a SOURCE was named.
@@ -50,107 +59,130 @@ func (e *exam) watchSidecar(ctx context.Context) {
 	case <-ctx.Done():
 	case <-time.After(watchFor):
 	}
-	live := client.New(e.store).Live(ctx)
-	if live.Stale {
-		e.problem("source", live.Trouble(), cmp.Or(live.Detail, "check the camera and whatever sends its frames"))
+	state := client.New(e.store).Live(ctx)
+	if state.Stale {
+		e.problem("source", state.Trouble(), cmp.Or(state.Detail, checkSender))
 		return
 	}
-	rate := float64(live.Health.Received-before.Health.Received) / time.Since(started).Seconds()
-	e.ok("source", "the sidecar gets about %.0f frames a second from the %s", rate, live.Origin)
-	if refused := live.Health.Refused - before.Health.Refused; refused > 0 {
-		e.problem("source", fmt.Sprintf("%d frames were refused meanwhile", refused), cmp.Or(live.Detail, "the sidecar's log has the cause"))
+	if state.Sensors == nil {
+		e.judgeSidecars(live.Sensor{Condition: state.Condition, Health: state.Health}, before.Health, time.Since(started), state.Origin)
 	}
-	e.ok("intrinsics", "the sidecar's fit its frames")
-	e.judgeFloor([]summarize.Floor{live.Floor})
+	for i, sensor := range state.Sensors {
+		if i < len(before.Sensors) {
+			e.about(sensor.Name, e.spec, func(e *exam) { e.judgeSidecars(sensor, before.Sensors[i].Health, time.Since(started), state.Origin) })
+		}
+	}
+	if state.Sensors == nil || state.Sensors[0].Condition == live.Fresh {
+		e.ok("intrinsics", "the sidecar's fit its frames")
+		e.judgeFloor([]summarize.Floor{state.Floor})
+	}
+}
+
+// judgeSidecars judges one of the running sidecar's sensors by its counts now and a while ago.
+func (e *exam) judgeSidecars(sensor live.Sensor, before depth.Health, while time.Duration, origin depth.Origin) {
+	health := sensor.Health
+	if sensor.Condition != live.Fresh {
+		e.problem("source", string(sensor.Condition), cmp.Or(health.Problem, checkSender))
+		return
+	}
+	e.judgeLag(fmt.Sprintf("the sidecar gets about %.0f frames a second from the %s", float64(health.Received-before.Received)/while.Seconds(), origin), health.Lag)
+	if refused := health.Refused - before.Refused; refused > 0 {
+		e.problem("source", fmt.Sprintf("%d frames were refused meanwhile", refused), cmp.Or(health.Problem, "the sidecar's log has the cause"))
+	}
+}
+
+// judgeLag tells of a working sensor, and its lag in seconds.
+func (e *exam) judgeLag(text string, lag float64) {
+	if text = fmt.Sprintf("%s, with a lag of %.2f s", text, lag); lag > usualLag {
+		e.note("source", text, "the link has little room: send fewer or smaller frames")
+	} else {
+		e.ok("source", "%s", text)
+	}
+}
+
+// about runs checks whose findings are about one sensor among several.
+func (e *exam) about(name string, spec source.Spec, check func(*exam)) {
+	sub := *e
+	sub.spec, sub.Tell = spec, func(finding Finding) {
+		finding.Text = name + ": " + finding.Text
+		if name != live.MainSensor {
+			finding.Mend = strings.Replace(finding.Mend, "in your settings", "in your settings, under sensors."+name, 1)
+		}
+		e.Tell(finding)
+	}
+	check(&sub)
+	e.problems = sub.problems
 }
 
 func (e *exam) watchSource(ctx context.Context) error {
 	var conn *natsio.Conn
-	if e.spec.Name() == source.NATS {
-		if e.spec.Settings.NATS.URL == "" {
-			e.note("source", "the embedded NATS server is the sidecar's", "start `depthwatch run nats`, then run `depthwatch doctor` without a SOURCE")
-			return nil
-		}
+	switch overNATS := len(e.spec.OverNATS()) > 0; {
+	case overNATS && e.spec.Settings.NATS.URL == "":
+		e.note("source", "the embedded NATS server is the sidecar's", "start `depthwatch run "+e.spec.Kind()+"`, then run `depthwatch doctor` without a SOURCE")
+	case overNATS:
 		var err error
 		if conn, err = natsio.Connect(e.spec.Settings.NATS, e.store.Entity()); err != nil {
 			return err
 		}
 		defer conn.Close()
 	}
-	frames, err := e.spec.Live(conn)
+	feeds, err := e.spec.Live(conn)
 	if err != nil {
 		return err
 	}
-	defer frames.Close()
+	defer feeds.Close()
 
-	// The floor is sought without the mount, so that the two can be compared.
-	options := e.spec.Settings.Summary
-	options.Mount = summarize.Mount{}
-	seen, err := watch(ctx, frames, options)
-	if err != nil {
+	specs, seen := map[string]source.Spec{"": e.spec}, make(map[string]*watching)
+	for name, sensor := range e.spec.Settings.Sensors {
+		specs[name] = e.spec.Of(sensor)
+	}
+	for _, feed := range feeds {
+		for name, health := range feed.Sensors {
+			if seen[name], err = newWatching(specs[name].Settings.Summary, health); err != nil {
+				return err
+			}
+		}
+	}
+	var group errgroup.Group
+	for _, feed := range feeds {
+		group.Go(func() error { return watch(ctx, feed, seen) })
+	}
+	if err := group.Wait(); err != nil {
 		return err
 	}
-	if len(seen.floors) == 0 {
-		return fmt.Errorf("no frame came in %s: %s", firstFramePatience, cmp.Or(frames.Health().Problem, "check that the sender is running"))
+	for _, name := range slices.Sorted(maps.Keys(seen)) {
+		if len(specs) == 1 {
+			e.judge(seen[name])
+		} else {
+			e.about(cmp.Or(name, live.MainSensor), specs[name], func(e *exam) { e.judge(seen[name]) })
+		}
 	}
-	e.judgeFrames(seen)
-	e.judgeIntrinsics(&seen.last)
-	e.judgeHoles(&seen.last)
-	e.judgeFloor(seen.floors)
 	return nil
 }
 
-// A watching is what a source gave in a short while.
-type watching struct {
-	first  time.Time
-	last   depth.Frame
-	floors []summarize.Floor // one for each frame
-	frozen bool
-}
-
-func watch(ctx context.Context, frames depth.Source, options summarize.Options) (*watching, error) {
-	summarizer, err := summarize.New(options)
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, firstFramePatience)
-	defer cancel()
-	seen := new(watching)
-	for seen.last.Time.Sub(seen.first) < watchFor {
-		reading, err := frames.Next(ctx)
-		if errors.Is(err, context.DeadlineExceeded) || source.Ended(err) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		if reading.Frame == nil {
-			continue
-		}
-		summary, err := summarizer.Frame(reading.Frame)
-		if err != nil {
-			return nil, err
-		}
-		seen.last.CopyFrom(reading.Frame)
-		seen.first = cmp.Or(seen.first, seen.last.Time)
-		seen.floors, seen.frozen = append(seen.floors, summary.Floor), summarizer.Frozen()
-	}
-	return seen, nil
-}
-
-func (e *exam) judgeFrames(seen *watching) {
+func (e *exam) judge(seen *watching) {
 	const check = "source"
-	var rate float64
-	if intervals := len(seen.floors) - 1; intervals > 0 {
-		rate = float64(intervals) / seen.last.Time.Sub(seen.first).Seconds()
+	f, isCamera := &seen.frame, len(seen.floors) > 0
+	text := fmt.Sprintf("%d beams at %.1f scans a second from the %s", len(seen.scan.Ranges), seen.rate(), seen.scan.Origin)
+	if isCamera {
+		text = fmt.Sprintf("%dx%d at %.1f frames a second from the %s", f.Width, f.Height, seen.rate(), f.Origin)
 	}
-	text := fmt.Sprintf("%dx%d at %.1f frames a second from the %s", seen.last.Width, seen.last.Height, rate, seen.last.Origin)
-	switch {
-	case rate < lowestRate:
+	switch health := seen.health(); {
+	case seen.count == 0:
+		e.problem(check, fmt.Sprintf("no frame came in %s: %s", firstFramePatience, cmp.Or(health.Problem, "check that the sender is running")), "")
+	case health.Refused > 0 && health.Problem != "":
+		e.problem(check, text+", but the last were refused", health.Problem)
+	case seen.rate() < lowestRate:
 		e.problem(check, text, "send a frame every second or more often, or depth reads as stale")
-	case seen.frozen && seen.last.Origin == depth.Camera:
+	case isCamera && seen.summarizer.Frozen() && f.Origin == depth.Camera:
 		e.problem(check, text+", but all the same", "the camera is frozen: restart it or its driver")
 	default:
-		e.ok(check, "%s", text)
+		e.judgeLag(text, seen.lag.Seconds())
+	}
+	if isCamera {
+		e.judgeIntrinsics(f)
+		e.judgeHoles(f)
+		e.judgeFloor(seen.floors)
 	}
 }
 

@@ -23,18 +23,20 @@ import (
 // Options say what to write.
 type Options struct {
 	JSON bool // JSON Lines in place of text
-	// PNG, if set, is a folder for a picture of each frame. They are numbered on from one recording to the next.
+	// PNG, if set, is a folder for a picture of each of the main camera's frames. They are numbered on from one recording to the next.
 	PNG string
 	// Progress, if set, is told after each frame how far the recording has been read.
 	Progress func(done, total int64)
 }
 
-// line is one frame's summary in JSON.
+// line is the summary after one frame or scan, in JSON.
 type line struct {
 	*summarize.Summary
-	Origin depth.Origin `json:"origin"`
-	Frame  int          `json:"frame"` // counted from 0 in each recording
-	File   string       `json:"file,omitzero"`
+	Origin depth.Origin      `json:"origin"`
+	Sensor string            `json:"sensor,omitzero"` // empty for the main camera
+	Frame  int               `json:"frame"`           // counted from 0 for each sensor in each recording
+	File   string            `json:"file,omitzero"`
+	Events []summarize.Event `json:"events"` // since the line before
 }
 
 // Summarize writes a line for each frame of each recording among spec's paths. Nothing is
@@ -73,7 +75,15 @@ func (r *replayer) replay(ctx context.Context, spec source.Spec) error {
 	}
 	defer frames.Close()
 
-	for number := 0; ; {
+	for name, sensor := range spec.Settings.Sensors.All() {
+		if sensor.Source != "" && !configs.IsRecording(sensor.Source) {
+			spec.Note("the sensor " + name + " is left out, as its source is live")
+		}
+	}
+
+	events := []summarize.Event{}
+	numbers := make(map[string]int)
+	for {
 		reading, err := frames.Next(ctx)
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -82,28 +92,35 @@ func (r *replayer) replay(ctx context.Context, spec source.Spec) error {
 		}
 		if reading.Report != nil {
 			summarizer.Report(*reading.Report)
+			events = append(events, summarizer.Events()...)
 			continue
 		}
-		frame := reading.Frame
-		if frame.Time.IsZero() && number == 0 {
-			frame.Time = r.started // the summarizer counts on from it
+		if reading.Time().IsZero() && len(numbers) == 0 {
+			reading.SetTime(r.started) // the summarizer counts on from it
 		}
-		summary, err := summarizer.Frame(frame)
-		if err != nil {
+		var l line
+		if l.Summary, err = source.Summarise(summarizer, reading); err != nil {
 			return err
 		}
-		if err := r.write(line{summary, frame.Origin, number, frame.Name}); err != nil {
+		l.Sensor, l.Origin = reading.Sensor()
+		events = append(events, summarizer.Events()...)
+		l.Frame, l.Events = numbers[l.Sensor], events
+		if frame := reading.Frame; frame != nil {
+			l.File = frame.Name
+		}
+		if err := r.write(l); err != nil {
 			return err
 		}
-		if r.PNG != "" {
-			if err := r.draw(frame, summarizer.View(frame), summary); err != nil {
+		if r.PNG != "" && l.Sensor == "" {
+			if err := r.draw(reading.Frame, summarizer.View(reading.Frame), l.Summary); err != nil {
 				return err
 			}
 		}
-		if measured, ok := frames.(interface{ Progress() (done, total int64) }); ok && r.Progress != nil {
+		if measured, ok := frames.(source.Measured); ok && r.Progress != nil {
 			r.Progress(measured.Progress())
 		}
-		number++
+		numbers[l.Sensor]++
+		events = events[:0]
 	}
 }
 
@@ -115,6 +132,9 @@ func (r *replayer) write(l line) error {
 	label := fmt.Sprintf("%4d", l.Frame)
 	if l.File != "" {
 		label = inert.Text(l.File, longestPath)
+	}
+	if l.Sensor != "" {
+		label += " " + l.Sensor
 	}
 	_, err := fmt.Fprintf(r.out, "%s  %-15s  %s\n", label, l.Decision, l.Sentence)
 	return err

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/internal/terminal"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/client"
@@ -41,8 +42,16 @@ func Status(w io.Writer, status client.Status) error {
 			t.row(name, reading.String())
 		}
 	}
-	if health := status.Health; health.Received+health.Refused > 0 {
-		t.row("frames", fmt.Sprintf("%d received, %d dropped, %d refused", health.Received, health.Dropped, health.Refused))
+	if status.Sensors == nil && counts(status.Health) != "" {
+		t.row("frames", counts(status.Health))
+	}
+	for _, sensor := range status.Sensors {
+		var seen string
+		if sensor.Heard() {
+			seen = "seen " + ago(sensor.Age)
+		}
+		text := join("; ", join(", ", string(sensor.Condition), seen), counts(sensor.Health), sensor.Health.Problem)
+		t.row("sensor "+inert.Text(sensor.Name, longText), inert.Text(text, longText))
 	}
 	t.row("snapshots", fmt.Sprintf("%d saved, %d recovered", status.Saved, status.Recovered))
 	if status.StoreErrors > 0 {
@@ -50,6 +59,14 @@ func Status(w io.Writer, status client.Status) error {
 	}
 	t.row("compactions", strconv.FormatUint(status.Compactions, 10))
 	return append(t, compactions(status.Activity)...).print(w)
+}
+
+// counts is empty for a sensor that has sent nothing.
+func counts(health depth.Health) string {
+	if health.Received+health.Refused == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d received, %d dropped, %d refused, lag %.2f s", health.Received, health.Dropped, health.Refused, health.Lag)
 }
 
 func source(state *live.State) string {

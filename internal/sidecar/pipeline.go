@@ -1,6 +1,7 @@
 package sidecar
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"sync"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/internal/liveview"
+	"github.com/depthwatch/depthwatch/internal/source"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/snapshot/upkeep"
 	"github.com/depthwatch/depthwatch/summarize"
 )
@@ -16,11 +19,12 @@ import (
 // Nothing in it waits for a disk, a network or a client.
 type pipeline struct {
 	tracker *upkeep.Tracker
+	clock   *depth.Clock        // of the robot's own programs, whether they use NATS, HTTP or Redis
 	out     *json.Encoder       // takes every summary
 	observe func(time.Duration) // takes each frame's time from arrival to summary out
 	looks   chan chan<- *liveview.Sight
 
-	mu         sync.Mutex // reports come from several goroutines
+	mu         sync.Mutex // readings come from several goroutines
 	summarizer *summarize.Summarizer
 }
 
@@ -28,35 +32,46 @@ type pipeline struct {
 type published struct {
 	*summarize.Summary
 	Origin depth.Origin `json:"origin"`
+	Sensor string       `json:"sensor,omitzero"` // whose reading it follows, unless the main camera's
 }
 
-// drain takes the source's readings until it fails or ctx ends.
-func (p *pipeline) drain(ctx context.Context, source depth.Source) error {
+// drain takes a feed's readings until it fails or ctx ends.
+func (p *pipeline) drain(ctx context.Context, feed source.Feed) error {
 	for {
-		reading, err := source.Next(ctx)
+		reading, err := feed.Next(ctx)
 		if err != nil {
 			return err
 		}
+		captured := reading.Time()
+		if feed.Clock == nil {
+			captured = time.Now()
+		}
 		if reading.Report != nil {
-			p.report(*reading.Report)
-		} else if err := p.frame(reading.Frame); err != nil {
+			p.report(*reading.Report, captured)
+		} else if err := p.sense(reading, captured); err != nil {
 			return err
 		}
 	}
 }
 
-func (p *pipeline) frame(f *depth.Frame) error {
+// sense takes a frame or a scan, with the time of its capture on this machine's clock.
+func (p *pipeline) sense(reading depth.Reading, captured time.Time) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	summary, err := p.summarizer.Frame(f)
+	summary, err := source.Summarise(p.summarizer, reading)
 	if err != nil {
 		return err
 	}
-	p.tracker.Frame(summary, f.Origin, p.summarizer.Frozen(), p.summarizer.Events())
-	if err := p.out.Encode(published{summary, f.Origin}); err != nil {
+	sensor, origin := reading.Sensor()
+	p.tracker.Sensed(live.Reading{Sensor: sensor, Age: depth.Since(captured), Origin: origin, Frozen: p.summarizer.Frozen()}, summary, p.summarizer.Events())
+	if err := p.out.Encode(published{summary, origin, sensor}); err != nil {
 		return err
 	}
-	p.observe(time.Since(f.Time))
+	f := reading.Frame
+	if f == nil || sensor != "" {
+		return nil
+	}
+	p.observe(time.Since(captured) - f.Lag)
 
 	select {
 	case reply := <-p.looks:
@@ -66,17 +81,21 @@ func (p *pipeline) frame(f *depth.Frame) error {
 	return nil
 }
 
-func (p *pipeline) report(report depth.Report) {
-	if report.Time.IsZero() {
-		report.Time = time.Now()
-	}
+// receive takes a report that came through HTTP or Redis. Its Time, if it has one, is that of its arrival.
+func (p *pipeline) receive(report depth.Report) {
+	report = report.Dated(p.clock, cmp.Or(report.Time, time.Now()))
+	p.report(report, report.Time)
+}
+
+func (p *pipeline) report(report depth.Report, captured time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.summarizer.Report(report)
+	report.Time = captured
 	p.tracker.Report(report, p.summarizer.Position(), p.summarizer.Events())
 }
 
-// look waits for the next frame, and returns it with what was made of it. Only then does the hot
+// look waits for the main camera's next frame, and returns it with what was made of it. Only then does the hot
 // loop pay for a copy.
 func (p *pipeline) look(ctx context.Context) (*liveview.Sight, error) {
 	reply := make(chan *liveview.Sight, 1)

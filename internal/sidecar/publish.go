@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/natsio"
@@ -18,7 +21,7 @@ import (
 // startPatience is how long Publish waits for a server or a sidecar that may have been started with it.
 const startPatience = 5 * time.Second
 
-// Publish sends a source's readings to NATS at their own pace, until the source or ctx ends.
+// Publish sends the readings of a source and of the further sensors to NATS at their own pace, until they or ctx end.
 // Where the settings name no server, they go to this user's sidecar.
 func Publish(ctx context.Context, spec source.Spec) error {
 	if spec.Kind() == source.NATS {
@@ -36,17 +39,22 @@ func Publish(ctx context.Context, spec source.Spec) error {
 	if err := retry(ctx, conn.Problem); err != nil {
 		return err
 	}
-	frames, err := spec.Live(nil)
+	feeds, err := spec.Live(nil)
 	if err != nil {
 		return err
 	}
-	defer frames.Close()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	go logChanges(ctx, spec.Log, "no frames", func() string { return frames.Health().Problem })
-	return relay(ctx, frames, conn, spec.Log)
+	defer feeds.Close()
+	group, ctx := errgroup.WithContext(ctx)
+	for _, feed := range feeds {
+		for name, health := range feed.Sensors {
+			go logChanges(ctx, spec.Log, strings.TrimSuffix("no frames from "+name, " from "), func() string { return health().Problem })
+		}
+		group.Go(func() error { return relay(ctx, feed, conn, spec.Log) })
+	}
+	return group.Wait()
 }
 
+// relay has one frame on its way at a time. Its source meanwhile keeps only the newest.
 func relay(ctx context.Context, frames depth.Source, conn *natsio.Conn, log *slog.Logger) error {
 	for {
 		reading, err := frames.Next(ctx)
@@ -59,6 +67,8 @@ func relay(ctx context.Context, frames depth.Source, conn *natsio.Conn, log *slo
 			return errors.Join(err, conn.Flush())
 		case reading.Frame != nil:
 			err = conn.PublishFrame(reading.Frame)
+		case reading.Scan != nil:
+			err = conn.PublishScan(reading.Scan)
 		default:
 			err = conn.PublishReport(*reading.Report)
 		}

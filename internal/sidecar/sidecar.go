@@ -9,11 +9,9 @@ import (
 	"log/slog"
 	"net"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/internal/api"
 	"github.com/depthwatch/depthwatch/internal/liveview"
@@ -30,8 +28,7 @@ type Sidecar struct {
 	Addresses client.Addresses
 
 	log      *slog.Logger
-	frames   depth.LiveSource
-	reports  depth.Source // NATS's, unless the frames come that way too
+	feeds    source.Feeds
 	pipeline *pipeline
 	api      *api.Server
 	socket   net.Listener
@@ -41,19 +38,14 @@ type Sidecar struct {
 
 // Open claims all that the sidecar needs, so that whatever can be refused is refused here.
 func Open(spec source.Spec) (*Sidecar, error) {
-	return OpenWith(spec, spec.Live)
-}
-
-// OpenWith is [Open] with a source of the caller's making.
-func OpenWith(spec source.Spec, openFrames func(*natsio.Conn) (depth.LiveSource, error)) (*Sidecar, error) {
 	s := &Sidecar{log: spec.Log}
-	if err := s.open(spec, openFrames); err != nil {
+	if err := s.open(spec); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *Sidecar) open(spec source.Spec, openFrames func(*natsio.Conn) (depth.LiveSource, error)) error {
+func (s *Sidecar) open(spec source.Spec) error {
 	settings := spec.Settings
 	options, err := spec.SummaryOptions()
 	if err != nil {
@@ -83,13 +75,8 @@ func (s *Sidecar) open(spec source.Spec, openFrames func(*natsio.Conn) (depth.Li
 	if s.hold(conn, err) != nil {
 		return err
 	}
-	if s.frames, err = openFrames(conn); s.hold(s.frames, err) != nil {
+	if s.feeds, err = spec.Live(conn); s.hold(s.feeds, err) != nil {
 		return err
-	}
-	if spec.Name() != source.NATS {
-		if s.reports, err = conn.OpenReports(); s.hold(s.reports, err) != nil {
-			return err
-		}
 	}
 	if s.socket, err = listenSocket(store); s.hold(s.socket, err) != nil {
 		return err
@@ -101,13 +88,19 @@ func (s *Sidecar) open(spec source.Spec, openFrames func(*natsio.Conn) (depth.Li
 	}
 	s.pipeline = &pipeline{
 		summarizer: summarizer,
-		tracker:    upkeep.NewTracker(store, s.frames.Health),
+		tracker:    upkeep.NewTracker(store, nil),
+		clock:      s.feeds[0].Clock,
 		out:        json.NewEncoder(summarySubject{conn}),
 		looks:      make(chan chan<- *liveview.Sight),
 	}
+	for _, feed := range s.feeds {
+		for name, health := range feed.Sensors {
+			s.pipeline.tracker.AddSensor(name, health)
+		}
+	}
 	s.api = api.New(api.Options{
 		Settings: settings, Token: token, Addresses: s.Addresses, Log: s.log,
-		Store: store, Tracker: s.pipeline.tracker, Report: s.pipeline.report,
+		Store: store, Tracker: s.pipeline.tracker, Report: s.pipeline.receive,
 		Camera: liveview.NewCamera(s.pipeline.look), Stops: options.Stops,
 	})
 	s.pipeline.observe = s.api.ObserveLatency
@@ -138,20 +131,18 @@ func (s *Sidecar) Close() error {
 // Run works until ctx ends, and then returns nil. It fails only with a source that never can work.
 func (s *Sidecar) Run(ctx context.Context) error {
 	group, running := errgroup.WithContext(ctx)
-	group.Go(func() error { return s.watchFrames(running) })
-	if s.reports != nil {
-		group.Go(func() error { return s.pipeline.drain(running, s.reports) })
+	for _, feed := range s.feeds {
+		group.Go(func() error { return s.watch(running, feed) })
 	}
 	group.Go(func() error { return s.api.ServeSocket(running, s.socket) })
 	group.Go(func() error { return s.api.ServeNetwork(running, s.http) })
 	group.Go(func() error {
-		s.pipeline.tracker.Run(running, s.log, s.pipeline.report)
+		s.pipeline.tracker.Run(running, s.log, s.pipeline.receive)
 		return nil
 	})
 	group.Go(func() error {
 		logChanges(running, s.log, "depth", func() string {
-			state := s.pipeline.tracker.Live()
-			return strings.TrimSuffix(string(state.Condition)+": "+state.Detail, ": ")
+			return describe(s.pipeline.tracker.Live())
 		})
 		return nil
 	})
@@ -162,9 +153,9 @@ func (s *Sidecar) Run(ctx context.Context) error {
 	return nil
 }
 
-// watchFrames outlives a recording, so that its last state can still be asked for, as stale.
-func (s *Sidecar) watchFrames(ctx context.Context) error {
-	err := s.pipeline.drain(ctx, s.frames)
+// watch outlives a recording, so that its last state can still be asked for, as stale.
+func (s *Sidecar) watch(ctx context.Context, feed source.Feed) error {
+	err := s.pipeline.drain(ctx, feed)
 	if !source.Ended(err) {
 		return err
 	}

@@ -2,7 +2,6 @@
 package source
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -11,7 +10,6 @@ import (
 	"github.com/depthwatch/depthwatch/configs"
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/gocv"
-	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/depth/realsense"
 	"github.com/depthwatch/depthwatch/depth/recording"
 	"github.com/depthwatch/depthwatch/depth/ros2"
@@ -38,6 +36,8 @@ type Spec struct {
 	Args []string
 	Loop bool // repeat a recording
 	Log  *slog.Logger
+	// Camera, if set, is a source of the caller's making that takes the place of the one named.
+	Camera depth.LiveSource
 }
 
 // Name returns the SOURCE, which may hold a password.
@@ -57,36 +57,36 @@ func (s Spec) Kind() string {
 	return kind
 }
 
-// Live opens the source at its own pace. Only the source nats uses conn.
-func (s Spec) Live(conn *natsio.Conn) (depth.LiveSource, error) {
-	if s.Name() == "" {
-		return nil, fmt.Errorf("no source: name one, on the command line or as the setting `source`: %s", Kinds)
-	}
+// open opens the main camera's source at its own pace, with those of the sensors that share it. It is not for NATS.
+func (s Spec) open() (depth.LiveSource, error) {
 	if configs.IsRecording(s.Name()) {
 		return play(s.Recording, s.Loop)
-	}
-	if len(s.Args) > 1 {
-		return nil, errors.New("one source at a time: quote a pipeline that holds spaces")
 	}
 	calibration, err := s.calibration()
 	if err != nil {
 		return nil, err
 	}
 	kind, rest, _ := strings.Cut(s.Name(), ":")
+	if names := s.sharing(); len(names) > 0 && !isROS(s.Name()) {
+		return nil, fmt.Errorf("the source %s has only one camera: give sensors.%s.source", kind, names[0])
+	}
+	sensors, err := s.topics()
+	if err != nil {
+		return nil, err
+	}
 	switch kind = strings.ToLower(kind); kind {
+	case "ws", "wss":
+		options := s.Settings.Rosbridge
+		options.Logger, options.Frames, options.Sensors = s.Log, s.Settings.Frames, sensors
+		return rosbridge.Open(s.Name(), options, calibration)
+	case "ros2":
+		options := s.Settings.ROS2
+		options.Logger, options.Frames, options.Sensors = s.Log, s.Settings.Frames, sensors
+		return ros2.Open(rest, options, calibration)
 	case Sim:
 		options := s.Settings.Sim
 		options.Loop = true
 		return play(func() (depth.Source, error) { return sim.NewTour(options) }, false)
-	case NATS:
-		if rest != "" {
-			return nil, errors.New("the source is the word nats: give the server as --nats URL")
-		}
-		return conn.Open(calibration)
-	case "ros2":
-		options := s.Settings.ROS2
-		options.Logger = s.Log
-		return ros2.Open(rest, options, calibration)
 	case "realsense":
 		options := s.Settings.RealSense
 		options.Loop = s.Loop
@@ -97,17 +97,39 @@ func (s Spec) Live(conn *natsio.Conn) (depth.LiveSource, error) {
 		return gocv.Open(rest, options, calibration)
 	case "rtsp", "rtsps":
 		return rtsp.Open(s.Name(), s.Settings.RTSP, calibration)
-	case "ws", "wss":
-		options := s.Settings.Rosbridge
-		options.Logger = s.Log
-		return rosbridge.Open(s.Name(), options, calibration)
+	case NATS:
+		return nil, errors.New("the source is the word nats: give the server as --nats URL")
 	}
 	return nil, fmt.Errorf("unknown kind of source %q: give %s", kind, Kinds)
 }
 
-// Recording opens a recording, to be read as fast as it is asked for.
+// Recording opens a recording, to be read as fast as it is asked for. The sensors that have recordings of
+// their own are merged in by time.
 func (s Spec) Recording() (depth.Source, error) {
+	main, err := s.oneRecording()
+	if err != nil {
+		return nil, err
+	}
+	all := []depth.Source{main}
+	for name, sensor := range s.Settings.Sensors.All() {
+		if !isRecorded(sensor) {
+			continue
+		}
+		further, err := s.Of(sensor).oneRecording()
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("sensors.%s: %w", name, err), closeAll(all))
+		}
+		all = append(all, named{further, name})
+	}
+	return merge(all), nil
+}
+
+func (s Spec) oneRecording() (depth.Source, error) {
 	calibration, err := s.calibration()
+	if err != nil {
+		return nil, err
+	}
+	sensors, err := s.topics()
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +145,9 @@ func (s Spec) Recording() (depth.Source, error) {
 		Calibration: calibration,
 		Topic:       s.Settings.Camera.Topic,
 		PoseTopic:   s.Settings.Camera.PoseTopic,
-		Note:        func(text string) { s.log().Info(text) },
+		Frames:      s.Settings.Frames,
+		Sensors:     sensors,
+		Note:        s.Note,
 	})
 }
 
@@ -132,15 +156,18 @@ func (s Spec) calibration() (depth.Calibration, error) {
 	calibration, err := s.Settings.Camera.Calibration()
 	if nominal := calibration.Nominal; nominal != nil {
 		calibration.Nominal = func(width, height int) (depth.Intrinsics, error) {
-			s.log().Info("using the nominal intrinsics of a " + s.Settings.Camera.Model + ", not a calibration")
+			s.Note("using the nominal intrinsics of a " + s.Settings.Camera.Model + ", not a calibration")
 			return nominal(width, height)
 		}
 	}
 	return calibration, err
 }
 
-func (s Spec) log() *slog.Logger {
-	return cmp.Or(s.Log, slog.New(slog.DiscardHandler))
+// Note tells the user of something that was chosen for them.
+func (s Spec) Note(text string) {
+	if s.Log != nil {
+		s.Log.Info(text)
+	}
 }
 
 // SummaryOptions returns those of the settings. The simulator brings its own route, unless one is given.

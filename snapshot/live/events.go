@@ -32,6 +32,10 @@ func (e Event) String() string {
 		text += ": " + DescribeObstacle(e.Obstacle)
 	case summarize.WaypointReached:
 		text += ": " + Stop{ID: e.Waypoint, Name: e.Name}.String()
+	case summarize.CameraStale, summarize.CameraFrozen, summarize.CameraBack:
+		if e.Name != "" {
+			text += ": " + e.Name
+		}
 	}
 	if text = inert.Text(text, maxEventText); StandIn(e.Origin) != "" {
 		text += " (" + StandIn(e.Origin) + ")"

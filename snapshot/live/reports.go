@@ -10,51 +10,62 @@ import (
 	"github.com/depthwatch/depthwatch/summarize/route"
 )
 
-// heard is a reported value, with when it was received.
+// heard is a reported value.
 type heard[T comparable] struct {
-	value  T
-	at     clock.Stamp
-	origin depth.Origin
-	known  bool
+	value T
+	word
+	known bool
 }
 
-func (h *heard[T]) set(value T, at clock.Stamp, origin depth.Origin) {
-	*h = heard[T]{value: value, at: at, origin: origin, known: true}
+// word is how a report came.
+type word struct {
+	at     clock.Stamp // when it was true
+	origin depth.Origin
+	late   bool
 }
+
+func (h *heard[T]) set(value T, w word) { *h = heard[T]{value: value, word: w, known: true} }
 
 // account is the last of everything that one party reported.
 type account struct {
 	waypoint         heard[Stop]
 	progress         heard[float64]
 	status, decision heard[string]
-	pose             heard[depth.Pose]
+	pose, odom       heard[depth.Pose]
 }
 
 // reports keeps the agent's claims apart from the robot's, so that neither passes for the other.
 type reports struct {
 	robot, agent account
+	standstill   standstill
 	// Whether the route worked these out, so that what it worked from confirms them.
 	waypointFromPose, progressFromRoute bool
 }
 
-func (r *reports) take(report depth.Report, position route.Position, now clock.Stamp) {
+func (r *reports) take(report depth.Report, position route.Position, now clock.Stamp, age time.Duration) {
+	w := word{at: now.Add(-age), origin: report.Origin, late: age > maxStaleAfter}
 	if report.ByAgent {
-		r.agent.take(report, now)
+		r.agent.take(report, w)
 		return
 	}
-	r.robot.take(report, now)
+	r.robot.take(report, w)
+	standing := r.standstill.take(report, now)
+	if standing {
+		r.robot.pose.word = w
+	}
+	located := report.Pose != nil || standing || report.Odom != nil && !r.robot.pose.known
 
 	// A pose says nothing of the waypoint unless the route has coordinates.
 	stop := Stop{ID: position.Waypoint, Name: position.Name}
 	named, placed := report.Waypoint != "", false
 	if named {
 		r.waypointFromPose = false
-	} else if report.Pose != nil {
+	} else if located {
 		r.waypointFromPose = r.waypointFromPose || position.Distance.Known || stop != r.robot.waypoint.value
 		placed = r.waypointFromPose
 	}
 	if (named || placed) && stop != (Stop{}) {
-		r.robot.waypoint.set(stop, now, report.Origin)
+		r.robot.waypoint.set(stop, w)
 	}
 
 	if report.Progress != nil {
@@ -62,26 +73,29 @@ func (r *reports) take(report depth.Report, position route.Position, now clock.S
 	} else if (named || placed) && position.Progress.Known {
 		r.progressFromRoute = r.progressFromRoute || !r.robot.progress.known || !SameProgress(position.Progress.Value, r.robot.progress.value)
 		if r.progressFromRoute {
-			r.robot.progress.set(position.Progress.Value, now, report.Origin)
+			r.robot.progress.set(position.Progress.Value, w)
 		}
 	}
 }
 
-func (a *account) take(report depth.Report, now clock.Stamp) {
+func (a *account) take(report depth.Report, w word) {
 	if report.Waypoint != "" {
-		a.waypoint.set(Stop{ID: string(report.Waypoint)}, now, report.Origin)
+		a.waypoint.set(Stop{ID: string(report.Waypoint)}, w)
 	}
 	if report.Progress != nil {
-		a.progress.set(*report.Progress, now, report.Origin)
+		a.progress.set(*report.Progress, w)
 	}
 	if report.Status != "" {
-		a.status.set(report.Status, now, report.Origin)
+		a.status.set(report.Status, w)
 	}
 	if report.Decision != "" {
-		a.decision.set(report.Decision, now, report.Origin)
+		a.decision.set(report.Decision, w)
 	}
 	if report.Pose != nil {
-		a.pose.set(*report.Pose, now, report.Origin)
+		a.pose.set(*report.Pose, w)
+	}
+	if report.Odom != nil {
+		a.odom.set(*report.Odom, w)
 	}
 }
 
@@ -93,8 +107,12 @@ func (r *reports) at(now clock.Stamp, confirmWithin time.Duration) Robot {
 		Waypoint: choose(r.robot.waypoint, r.agent.waypoint, now, confirmWithin),
 		Progress: choose(r.robot.progress, r.agent.progress, now, confirmWithin),
 		Pose:     choose(r.robot.pose, r.agent.pose, now, confirmWithin),
+		Odom:     choose(r.robot.odom, r.agent.odom, now, confirmWithin),
 		Status:   choose(r.robot.status, r.agent.status, now, 0),
 		Decision: choose(r.robot.decision, r.agent.decision, now, 0),
+	}
+	if !r.robot.pose.known && r.robot.odom.known {
+		robot.Pose = choose(r.robot.odom, r.agent.pose, now, confirmWithin)
 	}
 	if fact := robot.Waypoint; fact != nil {
 		fact.Value = Stop{ID: redact.String(fact.Value.ID), Name: redact.String(fact.Value.Name)}
@@ -110,14 +128,14 @@ func (r *reports) at(now clock.Stamp, confirmWithin time.Duration) Robot {
 // choose returns the later of two words, but the robot's while it is younger than outranks.
 func choose[T comparable](robot, agent heard[T], now clock.Stamp, outranks time.Duration) *Fact[T] {
 	byAgent := agent.known && (!robot.known || agent.at.Sub(robot.at) >= 0 && now.Sub(robot.at) >= outranks)
-	word := robot
+	chosen := robot
 	if byAgent {
-		word = agent
+		chosen = agent
 	}
-	if !word.known {
+	if !chosen.known {
 		return nil
 	}
-	return &Fact[T]{Value: word.value, Provenance: Provenance{Age: clock.AgeAt(now, word.at), ByAgent: byAgent, Origin: word.origin}}
+	return &Fact[T]{Value: chosen.value, Provenance: Provenance{Age: clock.AgeAt(now, chosen.at), ByAgent: byAgent, Origin: chosen.origin, Late: chosen.late}}
 }
 
 // SameProgress reports whether two fractions of a tour come to the same percentage.

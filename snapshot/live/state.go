@@ -13,12 +13,6 @@ import (
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
-// Depth is stale after three frame intervals, within these limits.
-const (
-	MinStaleAfter = time.Second
-	maxStaleAfter = 3 * time.Second
-)
-
 // Condition says whether the camera's word can be had and trusted, and if not, why.
 type Condition string
 
@@ -31,6 +25,7 @@ const (
 	SidecarDown      Condition = "sidecar down"
 	RedisUnreachable Condition = "redis unreachable"
 	NoSuchEntity     Condition = "no such entity"
+	EntityShared     Condition = "entity shared"
 )
 
 // SidecarUp reports whether a running sidecar was heard from.
@@ -56,8 +51,10 @@ type State struct {
 	LastSeen   *summarize.Summary `json:"last_seen,omitzero"`
 	Origin     depth.Origin       `json:"origin,omitzero"`
 	Health     depth.Health       `json:"source,omitzero"`
-	Robot      Robot              `json:"robot,omitzero"`
-	Via        string             `json:"via,omitzero"` // socket, service or redis
+	// Sensors lists the main camera and the further sensors, if there are any. The state is fresh while one is.
+	Sensors []Sensor `json:"sensors,omitzero"`
+	Robot   Robot    `json:"robot,omitzero"`
+	Via     string   `json:"via,omitzero"` // socket, service or redis
 }
 
 // Robot is what has been reported of the robot. What never was is nil.
@@ -66,7 +63,8 @@ type Robot struct {
 	Progress *Fact[float64]    `json:"progress,omitzero"` // of the tour, 0 to 1
 	Status   *Fact[string]     `json:"status,omitzero"`
 	Decision *Fact[string]     `json:"decision,omitzero"`
-	Pose     *Fact[depth.Pose] `json:"pose,omitzero"`
+	Pose     *Fact[depth.Pose] `json:"pose,omitzero"` // on the map, or by odometry if that is all there is
+	Odom     *Fact[depth.Pose] `json:"odom,omitzero"`
 }
 
 // Fact is a reported value.
@@ -75,11 +73,13 @@ type Fact[T any] struct {
 	Provenance
 }
 
-// Provenance is who reported a fact, and how long ago the sidecar received it.
+// Provenance is who reported a fact, and how long ago it was true.
 type Provenance struct {
 	Age     clock.Age    `json:"age"`
 	ByAgent bool         `json:"by_agent,omitzero"`
 	Origin  depth.Origin `json:"origin,omitzero"`
+	// Late is set for a word that was long on its way. Newer ones may be waiting behind it.
+	Late bool `json:"late,omitzero"`
 	// Confirms is set for the robot's own recent word, from a sidecar that is running.
 	Confirms bool `json:"confirms"`
 }
@@ -118,7 +118,7 @@ func (s *State) Seen() *summarize.Summary {
 // provenances returns those of the facts that are known.
 func (r Robot) provenances() []*Provenance {
 	return slices.DeleteFunc([]*Provenance{
-		r.Waypoint.provenance(), r.Progress.provenance(), r.Status.provenance(), r.Decision.provenance(), r.Pose.provenance(),
+		r.Waypoint.provenance(), r.Progress.provenance(), r.Status.provenance(), r.Decision.provenance(), r.Pose.provenance(), r.Odom.provenance(),
 	}, func(p *Provenance) bool { return p == nil })
 }
 
@@ -126,6 +126,11 @@ func (r Robot) provenances() []*Provenance {
 func (s *State) Pass(time clock.Age) {
 	if s.Seen() != nil {
 		s.Age += time
+	}
+	for i := range s.Sensors {
+		if s.Sensors[i].Heard() {
+			s.Sensors[i].Age += time
+		}
 	}
 	for _, p := range s.Robot.provenances() {
 		p.Age += time
@@ -137,8 +142,15 @@ func (s *State) Settle(confirmWithin time.Duration) {
 	if s.Condition == Fresh && s.Age > s.StaleAfter {
 		s.Degrade(CameraStale)
 	}
+	for i, sensor := range s.Sensors {
+		if !s.Condition.SidecarUp() {
+			s.Sensors[i].Condition = s.Condition
+		} else if sensor.Condition == Fresh && sensor.Age > sensor.StaleAfter {
+			s.Sensors[i].Condition = CameraStale
+		}
+	}
 	for _, p := range s.Robot.provenances() {
-		p.Confirms = !p.ByAgent && p.Age < clock.Age(confirmWithin) && s.Condition.SidecarUp()
+		p.Confirms = !p.ByAgent && !p.Late && p.Age < clock.Age(confirmWithin) && s.Condition.SidecarUp()
 	}
 	if s.Stale = s.Condition != Fresh; s.Stale {
 		s.Summary = summarize.Summary{
@@ -176,6 +188,8 @@ func (s *State) Trouble() string {
 		return "the sidecar is down"
 	case RedisUnreachable:
 		return "Redis is unreachable"
+	case EntityShared:
+		return fmt.Sprintf("two sidecars write to Redis as %s", s.Entity)
 	case NoSuchEntity:
 		return fmt.Sprintf("there is no such entity as %s in Redis (%s)", s.Entity, present(s.Entities))
 	}

@@ -2,6 +2,7 @@ package live
 
 import (
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -21,23 +22,21 @@ type TrackerOptions struct {
 	// ConfirmWithin is the age under which a pose or robot report confirms waypoint and progress.
 	ConfirmWithin time.Duration
 	Clock         func() clock.Stamp
-	// Health is that of the source, or nil.
+	// Health is that of the main camera, or nil.
 	Health func() depth.Health
 }
 
 // Tracker holds the live state in the sidecar's memory. It is safe for concurrent use. The methods
-// that feed it, Frame and Report, allocate nothing and never wait for a disk, a network or a subscriber.
+// that feed it, Frame, Sensed and Report, allocate nothing and never wait for a disk, a network or a subscriber.
 type Tracker struct {
 	opts TrackerOptions
 
-	mu        sync.Mutex
-	condition Condition
-	summary   summarize.Summary
-	origin    depth.Origin
-	arrived   clock.Stamp      // the last frame
-	seen      clock.Stamp      // the last frame that was not frozen
-	intervals [5]time.Duration // between the last frames, newest first
-	reports   reports
+	mu       sync.Mutex
+	sensors  []*sensor // the main camera first
+	summary  summarize.Summary
+	reports  reports
+	position route.Position // after the last report
+	rerouted bool           // that came after the summary
 
 	events      eventRing
 	subscribers map[chan Event]struct{}
@@ -46,82 +45,103 @@ type Tracker struct {
 // NewTracker returns the live state of a sidecar that has had no frame yet, with the events of
 // earlier runs.
 func NewTracker(opts TrackerOptions, earlier []LoggedEvent) *Tracker {
-	t := &Tracker{opts: opts, condition: NoFrameYet, subscribers: make(map[chan Event]struct{})}
+	t := &Tracker{opts: opts, subscribers: make(map[chan Event]struct{})}
+	t.AddSensor("", opts.Health)
 	for _, event := range earlier {
 		t.events.push(event)
 	}
 	return t
 }
 
-// Frame takes a frame's summary, which it copies, with the events that the frame caused.
+// AddSensor lists a sensor before its first reading. Its health may be nil.
+func (t *Tracker) AddSensor(name string, health func() depth.Health) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.sensor(name).health = health
+	slices.SortFunc(t.sensors, func(a, b *sensor) int { return strings.Compare(a.name, b.name) })
+}
+
+func (t *Tracker) sensor(name string) *sensor {
+	for _, s := range t.sensors {
+		if s.name == name {
+			return s
+		}
+	}
+	t.sensors = append(t.sensors, &sensor{name: name, condition: NoFrameYet})
+	return t.sensors[len(t.sensors)-1]
+}
+
+// Frame is [Tracker.Sensed] for a frame that the main camera has just taken.
 func (t *Tracker) Frame(summary *summarize.Summary, origin depth.Origin, frozen bool, events []summarize.Event) {
+	t.Sensed(Reading{Origin: origin, Frozen: frozen}, summary, events)
+}
+
+// Sensed takes the summary after a frame or a scan, which it copies, with the events that it caused.
+func (t *Tracker) Sensed(reading Reading, summary *summarize.Summary, events []summarize.Event) {
 	now := t.opts.Clock()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.watch(now)
-	if t.condition != NoFrameYet {
-		copy(t.intervals[1:], t.intervals[:])
-		t.intervals[0] = now.Sub(t.arrived)
-	}
-	if !frozen || t.condition == NoFrameYet {
-		t.seen = now
-	}
-	t.arrived, t.origin = now, origin
+	t.sensor(reading.Sensor).take(reading, now)
+	t.watch(now)
 
 	own := t.summary // its slices are used again
 	own.Sentence = append(own.Sentence[:0], summary.Sentence...)
 	own.Obstacles = append(own.Obstacles[:0], summary.Obstacles...)
 	own.Gaps = append(own.Gaps[:0], summary.Gaps...)
-	t.summary = *summary
-	t.summary.Sentence, t.summary.Obstacles, t.summary.Gaps = own.Sentence, own.Obstacles, own.Gaps
-
-	if frozen {
-		t.enter(CameraFrozen, summarize.CameraFrozen, now)
-	} else {
-		t.enter(Fresh, summarize.CameraBack, now)
-	}
+	own.Doorways = append(own.Doorways[:0], summary.Doorways...)
+	t.summary, t.rerouted = *summary, false
+	t.summary.Sentence, t.summary.Obstacles, t.summary.Gaps, t.summary.Doorways = own.Sentence, own.Obstacles, own.Gaps, own.Doorways
 	for _, event := range events {
-		t.raise(event, origin, now)
+		t.raise(event, reading.Origin, now)
 	}
 }
 
 // Report takes a robot report, with the position that the route gives after it and the events that
-// it caused. The position is ignored for a report by the agent, whose claims are held apart.
+// it caused. The position is ignored for a report by the agent, whose claims are held apart. A report
+// with no Time is of the present.
 func (t *Tracker) Report(report depth.Report, position route.Position, events []summarize.Event) {
 	now := t.opts.Clock()
+	var age time.Duration
+	if !report.Time.IsZero() {
+		age = max(depth.Since(report.Time), 0)
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.reports.take(report, position, now)
+	t.reports.take(report, position, now, age)
+	if !report.ByAgent {
+		t.position, t.rerouted = position, true
+	}
 	for _, event := range events {
 		t.raise(event, report.Origin, now)
 	}
 }
 
-// staleAfter is three frame intervals, within limits. The interval is the median of the last few,
-// so that one gap does not make a fast source pass for a slow one.
-func (t *Tracker) staleAfter() time.Duration {
-	sorted := t.intervals
-	slices.Sort(sorted[:])
-	known := sorted[:]
-	for len(known) > 1 && known[0] == 0 {
-		known = known[1:]
-	}
-	return min(max(3*known[(len(known)-1)/2], MinStaleAfter), maxStaleAfter)
-}
-
-// watch notices that frames have stopped.
+// watch raises an event for each sensor whose condition has changed. A first frame is not the camera coming back.
 func (t *Tracker) watch(now clock.Stamp) {
-	if silence := now.Sub(t.arrived); t.condition != NoFrameYet && silence > MinStaleAfter && silence > t.staleAfter() {
-		t.enter(CameraStale, summarize.CameraStale, now)
+	for _, s := range t.sensors {
+		was := s.condition
+		if s.condition = s.judge(now); s.condition == was || was == NoFrameYet && s.condition == Fresh {
+			continue
+		}
+		kind := summarize.CameraBack
+		if s.condition != Fresh {
+			kind = summarize.EventKind(s.condition)
+		}
+		t.raise(summarize.Event{Kind: kind, Name: s.name}, s.last.Origin, now)
 	}
 }
 
-// enter raises an event if the condition is a new one. The first frame is not the camera coming back.
-func (t *Tracker) enter(condition Condition, kind summarize.EventKind, now clock.Stamp) {
-	if condition != t.condition && (t.condition != NoFrameYet || condition != Fresh) {
-		t.raise(summarize.Event{Kind: kind}, t.origin, now)
+// leading returns the sensor with the newest word. The state's condition and age are that one's: a
+// slower sensor does not keep a summary fresh whose newest part is stale.
+func (t *Tracker) leading() *sensor {
+	best := t.sensors[0]
+	for _, s := range t.sensors[1:] {
+		if s.heard() && (!best.heard() || s.seen.Sub(best.seen) > 0) {
+			best = s
+		}
 	}
-	t.condition = condition
+	return best
 }
 
 func (t *Tracker) raise(change summarize.Event, origin depth.Origin, now clock.Stamp) {
@@ -136,21 +156,36 @@ func (t *Tracker) raise(change summarize.Event, origin depth.Origin, now clock.S
 	}
 }
 
+// origin names a stand-in if any sensor is one, as the summary is made of them all.
+func (t *Tracker) origin() (origin depth.Origin) {
+	for _, s := range t.sensors {
+		if s.heard() && StandIn(origin) == "" {
+			origin = s.last.Origin
+		}
+	}
+	return origin
+}
+
 // Live returns a copy of the state now.
 func (t *Tracker) Live() State {
-	state := State{Entity: t.opts.Entity}
-	if t.opts.Health != nil {
-		state.Health = t.opts.Health()
-		state.Detail = state.Health.Problem
-	}
 	t.mu.Lock()
 	now := t.opts.Clock()
 	t.watch(now)
-	condition, reports := t.condition, t.reports
-	state.Timestamp = now.Time
-	if condition != NoFrameYet {
-		state.Summary, state.Condition, state.Origin = *t.summary.Clone(), Fresh, t.origin
-		state.Age, state.StaleAfter = clock.AgeAt(now, t.seen), clock.Age(t.staleAfter())
+	state := State{Entity: t.opts.Entity, Health: t.sensors[0].state(now).Health}
+	state.Timestamp, state.Detail = now.Time, state.Health.Problem
+	leading, reports := t.leading(), t.reports
+	condition := leading.condition
+	if leading.heard() {
+		state.Summary, state.Condition, state.Origin = *t.summary.Clone(), Fresh, t.origin()
+		state.Age, state.StaleAfter = clock.AgeAt(now, leading.seen), clock.Age(leading.staleAfter())
+		if t.rerouted {
+			state.SetRoute(t.position)
+		}
+	}
+	if len(t.sensors) > 1 {
+		for _, s := range t.sensors {
+			state.Sensors = append(state.Sensors, s.state(now))
+		}
 	}
 	t.mu.Unlock()
 

@@ -4,6 +4,7 @@ package mirror
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -31,16 +32,23 @@ const (
 	// ClockJump is how much a clock that has been set moves against the time since boot, at least.
 	ClockJump = 3 * time.Second
 
+	// Another sidecar's state is a rival's if it is younger than rivalLife. The entity then counts as shared
+	// for two beats, as it may be the last word of a run that crashed, and for rivalLife once it comes again.
+	rivalLife = 2 * time.Second
+
 	// maxWaitingReports is how many reports may wait in Redis, and reportLife for how long.
 	maxWaitingReports = 1000
 	reportLife        = 5 * time.Second
 )
 
+var errShared = errors.New("give each robot its own --entity")
+
 // mirrored is the value of the key depth:latest.
 type mirrored struct {
 	Version int    `json:"version"`
-	Sidecar string `json:"sidecar"`    // tells one run of a sidecar from another
-	Written int64  `json:"written_at"` // when the ages held, in Unix milliseconds on Redis's clock
+	Sidecar string `json:"sidecar"`          // tells one run of a sidecar from another
+	Written int64  `json:"written_at"`       // when the ages held, in Unix milliseconds on Redis's clock
+	Stopped bool   `json:"stopped,omitzero"` // this is the run's last word
 	live.State
 }
 
@@ -53,20 +61,21 @@ type mirror struct {
 	deliver func(depth.Report)
 	id      string
 
-	clock   replica.Clock // as last read
-	linked  bool          // the last beat went well, so that the clock and sent hold
-	sent    int           // how many of the tracker's events Redis has
-	resend  bool          // its events are to be replaced: some are lost, or their times are off
-	taken   []string      // ids of the reports that were delivered and are still in Redis
-	rival   string        // the last other sidecar whose state was replaced
-	rivalry bool          // its state was replaced twice, and that was logged
+	clock       replica.Clock // as last read
+	linked      bool          // the last beat went well, so that the clock and sent hold
+	sent        int           // how many of the tracker's events Redis has
+	resend      bool          // its events are to be replaced: some are lost, or their times are off
+	taken       []string      // ids of the reports that were delivered and are still in Redis
+	rival       string        // the last other sidecar whose state was replaced
+	rivalry     bool          // its state was replaced twice, and that was logged
+	sharedUntil time.Time     // while a rival is about
 
 	beatNow, mergeNow chan struct{}
 	audit, retime     atomic.Bool // what the next merge is to do besides
 }
 
 // Run keeps the store's Redis up to date with a tracker until ctx ends, and passes deliver the
-// reports that arrive that way.
+// reports that arrive that way, each with the Time at which it reached Redis.
 func Run(ctx context.Context, store *snapshot.Store, tracker *live.Tracker, log *slog.Logger, deliver func(depth.Report)) {
 	store = store.Patient()
 	m := &mirror{
@@ -112,8 +121,13 @@ func (m *mirror) beat(ctx context.Context, state live.State) error {
 	events, count := m.tracker.EventsAfter(m.sent)
 	writing := m.linked
 	if writing {
+		stopped := state.Condition == live.SidecarDown
+		if time.Now().Before(m.sharedUntil) { // a reader could not tell whose state it has
+			state = absent(m.store, live.EntityShared, errShared)
+			state.Settle(0)
+		}
 		var err error
-		if value, err = codec.Encode(mirrored{codec.Version, m.id, m.clock.Millis(m.store.Now()), state}); err != nil {
+		if value, err = codec.Encode(mirrored{codec.Version, m.id, m.clock.Millis(m.store.Now()), stopped, state}); err != nil {
 			return err
 		}
 	}
@@ -137,6 +151,7 @@ func (m *mirror) beat(ctx context.Context, state live.State) error {
 		return err
 	}
 
+	m.noteRival(before.Val(), now)
 	if writing {
 		m.sent, m.resend = count, false
 		m.checkOwner(before.Val())
@@ -179,6 +194,19 @@ func (m *mirror) eventsThrough(last redis.XMessage) int {
 	events, count := m.tracker.EventsAfter(0)
 	i := slices.IndexFunc(events, func(e live.LoggedEvent) bool { return e.Number == theirs.Number && e.Time.Equal(theirs.Time) })
 	return count - len(events) + i + 1
+}
+
+// noteRival looks at the head of the state in Redis for another sidecar that is running.
+func (m *mirror) noteRival(head string, now replica.Clock) {
+	fields := gjson.GetMany(head, "sidecar", "written_at", "stopped")
+	if owner := fields[0].Str; owner == "" || owner == m.id || fields[2].Bool() || now.Ours.Sub(now.Stamp(fields[1].Int())).Abs() > rivalLife {
+		return
+	}
+	lasting := 2 * mirrorEvery
+	if fields[0].Str == m.rival {
+		lasting = rivalLife
+	}
+	m.sharedUntil = time.Now().Add(lasting)
 }
 
 // checkOwner looks at the state that a beat replaced. If it was not the last beat's, then Redis has
@@ -230,7 +258,7 @@ func (m *mirror) collect(inbox []redis.XMessage) {
 		data, sent := entry(message)
 		var report depth.Report
 		if age := m.store.Now().Sub(m.clock.Stamp(sent)); age.Abs() < reportLife && json.Unmarshal(data, &report) == nil && report.Validate() == nil {
-			report.Time = time.Now()
+			report.Time = time.Now().Add(-max(age, 0))
 			m.deliver(report)
 		}
 		loop.Nudge(m.beatNow)

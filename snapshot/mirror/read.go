@@ -66,7 +66,7 @@ func Report(ctx context.Context, s *snapshot.Store, report []byte) error {
 
 func deliver(ctx context.Context, s *snapshot.Store, v *replica.View, report []byte) error {
 	// One that only seems down, after a drop-out, is given its chance.
-	if state := liveIn(s, v); len(v.Live) == 0 {
+	if state := liveIn(s, v); len(v.Live) == 0 || state.Condition == live.EntityShared {
 		return fmt.Errorf("%s: %s", state.Trouble(), state.Detail)
 	}
 	inbox := s.Replica().Keys.Reports()
