@@ -185,6 +185,36 @@ func TestAFolderThatTheFirstReleaseRedactedIsFoundIfOnlyOneFits(t *testing.T) {
 	}
 }
 
+func TestTheFirstReleasesRulesAreNotPrunedBeforeTheyAreRecords(t *testing.T) {
+	r := newRig(t)
+	r.check(os.CopyFS(r.storeOpts.StateDir, os.DirFS("../cmd/depthwatch/testdata/format1/state")))
+	for i := range 15 {
+		other := r.talk(fmt.Sprint(i))
+		other.project = t.TempDir()
+		other.start(hooks.Startup)
+	}
+	r.pass(20 * 365 * 24 * time.Hour)
+	r.check(r.store.Prune())
+	c := r.talk("b")
+	c.project = "/srv/museum/tour"
+	has(t, c.start(hooks.Startup), `The user said: "`+dockRule)
+}
+
+func TestARuleUnpinnedUnderTheFirstReleaseStaysOutWhenItIsReadAgain(t *testing.T) {
+	const rule = "Always announce the closing time."
+	r := newRig(t)
+	r.check(os.CopyFS(r.storeOpts.StateDir, os.DirFS("../cmd/depthwatch/testdata/format1/state")))
+	c := r.talk("ended")
+	c.project = "/srv/museum/tour"
+	r.pass(24 * time.Hour)
+	c.start(hooks.Resume)
+	r.powerCut()
+	r.pass(-24 * time.Hour)
+	c.write(userRow(rule))
+	r.pass(25 * time.Hour)
+	lacks(t, c.block(), `The user said: "`+rule)
+}
+
 type closedPipe struct{}
 
 func (closedPipe) Write([]byte) (int, error) { return 0, io.ErrClosedPipe }

@@ -70,7 +70,7 @@ func (s *Store) UpdateConversation(ctx context.Context, key conversation.Key, ch
 }
 
 func (s *Store) newConversation(ctx context.Context, key conversation.Key) *conversation.Record {
-	if err := errors.Join(s.indexHandovers(), s.pruneConversations(ctx)); err != nil {
+	if err := errors.Join(s.indexHandovers(), s.pruneConversations()); err != nil {
 		s.Warn(fmt.Errorf("old conversations were not removed: %w", err))
 	}
 	c := new(conversation.Record)

@@ -1,11 +1,12 @@
 package snapshot
 
 import (
-	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/internal/disk"
 	"github.com/depthwatch/depthwatch/snapshot/internal/record"
 )
@@ -16,12 +17,12 @@ const maxHandovers = 2000
 // Prune is for the sidecar, since what expires does so also while nothing is written.
 func (s *Store) Prune() error {
 	refs, err := s.records.Refs()
-	return errors.Join(err, s.records.Prune(refs), s.pruneConversations(context.Background()))
+	return errors.Join(err, s.records.Prune(refs), s.pruneConversations())
 }
 
 // pruneConversations removes the working records of old conversations. Those whose work nobody has
 // taken up are counted apart, so that no number of sub-agents or finished conversations pushes them out.
-func (s *Store) pruneConversations(ctx context.Context) error {
+func (s *Store) pruneConversations() error {
 	files, err := disk.NewestFiles(s.disk.Path(conversationsDir), ".json")
 	if err != nil || len(files) == 0 {
 		return err
@@ -48,7 +49,7 @@ func (s *Store) pruneConversations(ctx context.Context) error {
 		}
 		path := s.disk.Path(conversationsDir, file.Name())
 		if untaken {
-			if !s.hasKeptRules(ctx, path) {
+			if s.holdsLoneRule(path) {
 				continue
 			}
 			err = errors.Join(err, disk.Remove(s.disk.Path(handoverDir, handover)))
@@ -61,13 +62,14 @@ func (s *Store) pruneConversations(ctx context.Context) error {
 	return err
 }
 
-// hasKeptRules makes sure that a conversation's rules are records, as those of the first release are not.
-func (s *Store) hasKeptRules(ctx context.Context, path string) bool {
+// holdsLoneRule reports whether a conversation has a rule in force that is not a record too, as
+// those of the first release are not until their project is next used.
+func (s *Store) holdsLoneRule(path string) bool {
 	c, err := s.loadConversation(path)
 	if err != nil {
-		return errors.Is(err, ErrNotFound)
+		return !errors.Is(err, ErrNotFound)
 	}
-	c.Project = unredacted(c.Project)
-	_, err = s.keepRules(ctx, c, s.Now().Time)
-	return err == nil && ctx.Err() == nil
+	refs, _ := s.records.Refs() // then none counts as unpinned
+	unpinned := record.Unpinned(refs)
+	return slices.ContainsFunc(c.Memory.Rules, func(rule conversation.Rule) bool { return c.Kept[wordsOf(rule)] == "" && !unpinned[rule.ID] })
 }

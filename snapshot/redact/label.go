@@ -160,6 +160,7 @@ func verbEnd(text string, start, at int) (end int) {
 		reach   = 8 // words
 		changes = "change changed changing set reset update updated"
 	)
+	text = text[:min(len(text), at+32*reach)]
 	before := text[max(0, start-32):start]
 	changed, qualified := false, false
 	for word := range strings.FieldsSeq(before[strings.LastIndexAny(before, ".,;:\n")+1:]) {

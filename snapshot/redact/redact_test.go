@@ -162,3 +162,12 @@ func BenchmarkString(b *testing.B) {
 		redact.String(text)
 	}
 }
+
+// Every word is a label whose value could run to the end of the text.
+func BenchmarkLabelsWithNoSpace(b *testing.B) {
+	text := strings.Repeat("key,", 1<<16)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		redact.String(text)
+	}
+}

@@ -49,14 +49,15 @@ func InheritHistory(memory *conversation.Memory, from conversation.Memory, resta
 }
 
 // Migrate sorts the rules that the first release kept, which took far more sentences for rules:
-// those with a marker stand, and the others become history. It returns those. An unpinned one stays as it is.
+// those with a marker stand, and the others become history. It returns those. An unpinned one never does.
 func Migrate(memory *conversation.Memory, unpinned map[string]bool) (moved []conversation.Entry) {
 	var rules []conversation.Rule
 	for _, rule := range memory.Rules {
 		switch {
-		case rule.Stands(), unpinned[rule.ID]:
+		case rule.Stands():
 		case phrase.Parse(rule.Text).Lasts():
 			rule.By = conversation.ByMarker
+		case unpinned[rule.ID]:
 		default:
 			moved = append(moved, conversation.Entry{Text: rule.Text, Time: rule.Time, Earlier: rule.Earlier, WasRule: true})
 			for _, later := range rule.Later {
