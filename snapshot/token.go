@@ -36,13 +36,13 @@ func (s *Store) Token() (string, error) {
 	return token, nil
 }
 
-// createToken links where others would rename, so that of two first callers only one wins.
 // HasToken reports whether there is a token, as there is once a sidecar has run with this state folder.
 func (s *Store) HasToken() bool {
 	_, err := os.Stat(filepath.Join(s.opts.StateDir, "token"))
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
+// createToken links where others would rename, so that of two first callers only one wins.
 func createToken(path string) error {
 	temp, err := disk.WriteTemp(filepath.Dir(path), []byte(redact.Token(codec.RandomHex(28))+"\n"), disk.Flushed)
 	if err != nil {

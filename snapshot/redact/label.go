@@ -97,18 +97,22 @@ func labelled(text string, start, end int, kind label) (from, to int) {
 	}
 	from, to, quoted := valueAt(text, skip(text, at, func(c byte) bool { return isBlank(c) || c == '*' }))
 	value := text[from:to]
-	if value == "" || strings.HasPrefix(text[from:], Mark) || isPlaceholder(value) || !quoted && isAmong(strings.TrimRight(value, "!"), negations) {
+	secret := value != "" && looksSecret(value) && !isPathOrName(value)
+	if value == "" || !secret && (kind == tokenLabel || kind == schemeLabel) {
+		return 0, 0
+	}
+	if strings.HasPrefix(text[from:], Mark) || isPlaceholder(value) || !quoted && isAmong(strings.TrimRight(value, "!"), negations) {
 		return 0, 0
 	}
 	if kind == ownedLabel {
 		how = max(how, said)
 	}
-	secret, last := looksSecret(value) && !isPathOrName(value), endsClause(text[to:])
+	last := endsClause(text[to:])
 	switch kind {
 	case tokenLabel:
-		secret = secret && (how == assigned || len(value) >= 16 || how != adjacent && (quoted || last) && !isMeasure(value))
+		secret = how == assigned || len(value) >= 16 || how != adjacent && (quoted || last) && !isMeasure(value)
 	case schemeLabel:
-		secret = secret && len(value) >= 8
+		secret = len(value) >= 8
 	case pinLabel:
 		secret = isPIN(value)
 	default:

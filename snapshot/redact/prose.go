@@ -18,8 +18,9 @@ const (
 
 // isAmong reports whether a word, in any case, is in a list parted by spaces.
 func isAmong(word, list string) bool {
-	for listed := range strings.SplitSeq(list, " ") {
-		if len(listed) == len(word) && strings.EqualFold(listed, word) {
+	for start, end := 0, len(word); word != "" && end <= len(list); start, end = start+1, end+1 {
+		isWhole := (end == len(list) || list[end] == ' ') && (start == 0 || list[start-1] == ' ')
+		if isWhole && strings.EqualFold(list[start:end], word) {
 			return true
 		}
 	}

@@ -8,7 +8,6 @@
 package redact
 
 import (
-	"cmp"
 	"strings"
 )
 
@@ -24,6 +23,10 @@ func String(text string) string {
 		options string // after which the command that is being read takes a password
 	)
 	for at := 0; at < len(text); {
+		if text[at] == ' ' {
+			at++
+			continue
+		}
 		end, from, to := skip(text, at, inWord), 0, 0
 		switch c := text[at]; {
 		case end > at:
@@ -35,7 +38,9 @@ func String(text string) string {
 				options = "" // it takes one: a later -p is another program's port
 			} else {
 				from, to = secretAt(text, at, end)
-				options = cmp.Or(secretOptions(text[at:end]), options)
+				if program := secretOptions(text[at:end]); program != "" {
+					options = program
+				}
 			}
 		case c >= 0xd0 && scriptLabel(text[at:]) > 0:
 			end = at + scriptLabel(text[at:])
