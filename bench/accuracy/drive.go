@@ -81,12 +81,16 @@ func (c *Course) Drive(renderer *sim.Renderer, poses string, watch func(depth.Po
 	renderer.Reset(c.Camera, c.Noise)
 	body, w, reporter := c.body(), newWorld(c.Room, c.Walkers), sim.NewReporter(kinds[0].Poses, c.Noise)
 	trip, room := Trip{Room: c.Index, Kind: c.Kind, Poses: poses, HasWay: c.hasWay()}, w.room()
-	base, seen := body.BaseAt(trip.Pose), make([]bool, len(room.Things))
+	// Someone counts as seen only near where they were then.
+	const strayed = 0.5 // metres
+	base, seen := body.BaseAt(trip.Pose), make([]*sim.Thing, len(room.Things))
 	for number := 1; trip.Ending == ""; number++ {
 		frame := renderer.Render(room, trip.Pose)
 		frame.Time = timeOf(number)
 		for i, pixels := range coverage(renderer, c.Camera, len(seen)).things {
-			seen[i] = seen[i] || pixels >= minThingPixels
+			if pixels >= minThingPixels {
+				seen[w.whole(i)] = &room.Things[w.whole(i)]
+			}
 		}
 		for _, report := range reporter.Move(frame.Time, base) {
 			summarizer.Report(report)
@@ -105,7 +109,7 @@ func (c *Course) Drive(renderer *sim.Renderer, poses string, watch func(depth.Po
 		switch hit := touched(room, trip.Pose, body); {
 		case hit >= 0:
 			trip.Ending, trip.Hit = HitUnseen, room.Things[hit].SeenFrom(trip.Pose).String()
-			if seen[hit] {
+			if then, now := seen[w.whole(hit)], room.Things[w.whole(hit)]; then != nil && math.Hypot(then.X-now.X, then.Y-now.Y) < strayed {
 				trip.Ending = HitSeen
 			}
 		case c.isPast(trip.Pose):

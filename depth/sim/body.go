@@ -7,6 +7,9 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 )
 
+// HighestStep is what any robot drives over, in metres.
+const HighestStep = 0.03
+
 // Body is the size of a robot. One as long as it is wide is round.
 type Body struct {
 	Width, Height float64

@@ -29,7 +29,7 @@ func (r Room) ground(x, y float64) (height float64, thing int) {
 // firstStep returns the distance, to a centimetre, to the first step in the ground under the middle
 // or the sides of the body's lane, and the thing whose edge it is: -1 for none within limit.
 func (r Room) firstStep(pose depth.Pose, body Body, limit float64) (distance float64, thing int) {
-	const stride, highest, farthest = 0.01, 0.03, 20 // metres
+	const stride, farthest = 0.01, 20 // metres
 	sin, cos := math.Sincos(pose.Theta)
 	distance, thing = min(limit, farthest), -1
 	for _, y := range [...]float64{-body.Width / 2, 0, body.Width / 2} {
@@ -37,7 +37,7 @@ func (r Room) firstStep(pose depth.Pose, body Body, limit float64) (distance flo
 		height, on := under(0)
 		for x := 0.0; x < distance; x += stride {
 			next, onto := under(x + stride)
-			if math.Abs(next-height) > highest {
+			if math.Abs(next-height) > HighestStep {
 				distance, thing = x, max(on, onto)
 			}
 			height, on = next, onto

@@ -36,7 +36,7 @@ func (r Room) Free(pose depth.Pose, body Body) (distance float64, thing int) {
 // Ground is never touched.
 func (t Thing) Touches(pose depth.Pose, body Body) bool {
 	t = t.SeenFrom(pose).Raised(-pose.Z)
-	if t.Ground || t.Bottom >= body.Height {
+	if t.Ground || !t.blocks(body) {
 		return false
 	}
 	if body.length() == body.Width {
@@ -44,6 +44,11 @@ func (t Thing) Touches(pose depth.Pose, body Body) bool {
 	}
 	near, far := t.across(body)
 	return near.x < 0 && far > -body.length()
+}
+
+// blocks reports whether t is at a height where body can go neither under it nor over it.
+func (t Thing) blocks(body Body) bool {
+	return t.Bottom < body.Height && (t.Shape == Pit || t.Top > HighestStep)
 }
 
 // Distance returns how far a point on the map is from t, seen from above. It is zero inside.
@@ -75,7 +80,7 @@ func (t Thing) across(body Body) (near vector, far float64) {
 	}
 	half := body.Width / 2
 	switch {
-	case t.Bottom >= body.Height:
+	case !t.blocks(body):
 	case t.Shape == Cylinder:
 		y := max(-half, min(t.Y, half))
 		if squared := t.Width*t.Width/4 - (t.Y-y)*(t.Y-y); squared > 0 {

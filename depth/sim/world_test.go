@@ -42,6 +42,7 @@ func TestWhatEndsTheWay(t *testing.T) {
 		{"stairs down", Stairs(2, 0, 1, -0.17, 5), depth.Pose{}, 2},
 		{"a chair", Chair(2, 0), depth.Pose{}, 2},
 		{"a rope", Rope(2, -1, 2, 1), depth.Pose{}, 1.985},
+		{"a post on a flat foot", Rope(2, 0, 4, 0), depth.Pose{}, 1.975},
 		{"a rail", Rail(2, -1, 2, 1, 0.35, 0.012), depth.Pose{}, 1.994},
 		{"toes", Person(depth.Pose{X: 2, Theta: math.Pi}, adult), depth.Pose{}, 1.825},
 	} {
