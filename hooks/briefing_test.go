@@ -17,9 +17,10 @@ func TestASubAgentStartsWithThePinsTheRulesAndTheLiveState(t *testing.T) {
 	r.check(err)
 	parent, scout := r.talk("a").tour(), r.talk("a")
 	parent.prompt("Don't use the lift.")
+	parent.prompt("You can use the lift again.")
 	scout.key.Agent = "scout"
 	text := scout.send(hooks.Event{Name: hooks.SubagentStart}).Context
-	has(t, text, `Pinned: "The ramp is slippery."`, `The user said: "`+dockRule+`"`, "Don't use the lift.", "Live state", "2.0 m ahead")
+	has(t, text, `Pinned: "The ramp is slippery."`, `The user said: "`+dockRule+`"`, "Don't use the lift.", "use the lift again", "Live state", "2.0 m ahead")
 	lacks(t, text, "meteorite", "east wing", "Ask user")
 	equal(t, "its next tool call's context", scout.tool("Bash", "{}", "{}").Context, "")
 }

@@ -254,3 +254,18 @@ func TestADeeplyNestedRowIsPassedOver(t *testing.T) {
 	c.check(errors.Join(err, file.Close()))
 	has(t, c.block(), dockRule)
 }
+
+func TestTheStartOfALongTranscriptIsHeard(t *testing.T) {
+	c := newRig(t).talk("a")
+	rows := []string{userRow("Take the school group round."), assistantRow("I suggest the ramp. Shall I go with it?"), userRow("yes"), userRow("Don't use the lift.")}
+	for i := range 1500 {
+		rows = append(rows, assistantRow(strings.Repeat("We are at the whale. ", 50)), userRow(fmt.Sprintf("Now tell them all about the exhibit with the number %d.", i)))
+		if i == 200 {
+			rows = append(rows, userRow(dockRule), userRow("You can use the dock now."))
+		}
+	}
+	c.write(rows...)
+	has(t, c.block(), "Take the school group round.", `Agreed: "yes" in answer to "I suggest the ramp.`, "Don't use the lift.",
+		`The user said: "`+dockRule, `and later: "You can use the dock now."`, "number 1499.")
+	has(t, c.recall("number 800", ""), "number 800.")
+}

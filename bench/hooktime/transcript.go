@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -36,16 +35,22 @@ func writeChat(path string, size int) error {
 		}
 		return text.String()[1:]
 	}
-	var rows bytes.Buffer
-	for turn := 0; rows.Len() < size; turn++ {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(file) // and not all in memory, which would count as each hook's
+	for turn, written := 0, 0; written < size; turn++ {
 		prompt := sentences(2)
 		if turn%8000 == 0 {
 			prompt = fmt.Sprintf("Never enter store %d.", turn)
 		}
-		fmt.Fprintf(&rows, head+`"type":"user","message":{"role":"user","content":%q}`+tail, prompt)
-		fmt.Fprintf(&rows, head+`"message":{"role":"assistant","content":[{"type":"text","text":%q}]},"type":"assistant"`+tail, sentences(12)+"\n\nShall I carry on?")
+		n, _ := fmt.Fprintf(out, head+`"type":"user","message":{"role":"user","content":%q}`+tail+ // Flush tells
+			head+`"message":{"role":"assistant","content":[{"type":"text","text":%q}]},"type":"assistant"`+tail,
+			prompt, sentences(12)+"\n\nShall I carry on?")
+		written += n
 	}
-	return os.WriteFile(path, rows.Bytes(), 0o600)
+	return errors.Join(out.Flush(), file.Close())
 }
 
 // writeTranscript writes at least size bytes of turns with the rows, field order and proportions of

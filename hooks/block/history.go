@@ -113,7 +113,7 @@ func (f Facts) MessageItem(entry conversation.Entry) Item {
 // Briefing returns what a sub-agent is told as it starts, besides the live state: the pins, the
 // standing rules and the history, or "" if there are none.
 func Briefing(f Facts) string {
-	const heading = "What the user of this conversation has laid down, which holds for a sub-agent too:\n"
+	const heading = "From the conversation that started this sub-agent. Its pins and rules hold here too.\n"
 	all := f.standing()
 	lines, rulesOmitted := fit(all, MaxUnits-len(heading)-omissionRoom-2*quoteSize)
 	said, _ := f.history(lines, len(heading)+linesSize(lines)+omissionRoom+2*quoteSize)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/depthwatch/depthwatch/hooks/internal/phrase"
+	"github.com/depthwatch/depthwatch/hooks/internal/transcript"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
@@ -19,11 +20,15 @@ const (
 // decideAll notes the decisions in some prompts. Only the latest are kept, so the search goes backwards.
 func (r *Recorder) decideAll(prompts []prompt) {
 	tried := 0
-	for _, p := range slices.Backward(prompts) {
-		if kept := r.memory.Decisions; tried == studiedPrompts || len(kept) == maxDecisions && p.at.Before(kept[0].Time) {
+	for i := range slices.Backward(prompts) {
+		if (tried >= 2*maxDecisions || i < len(prompts)-loggedPrompts) && i >= openingPrompts {
+			continue
+		}
+		p := prompts[i]
+		if kept := r.memory.Decisions; len(kept) == maxDecisions && p.at.Before(kept[0].Time) {
 			return
 		}
-		if p.answers == nil || len(p.text) > longestAgreement {
+		if p.answered() == nil || len(p.text) > longestAgreement {
 			continue
 		}
 		if r.agreement == nil {
@@ -38,7 +43,7 @@ func (r *Recorder) decideAll(prompts []prompt) {
 
 // decide notes a decision if a reply picks an option of the message before it, or plainly agrees to its proposal.
 func (r *Recorder) decide(p prompt) {
-	offer, reply := r.offerIn(p.answers), phrase.Own(redact.String(p.text))
+	offer, reply := r.offerIn(p.answers), phrase.Own(redact.String(transcript.Unframed(p.text)))
 	proposal := phrase.Choice(p.text, offer.Options)
 	if proposal == "" {
 		if proposal = offer.Proposal; proposal == "" && offer.Question == "" && p.afterPlan {

@@ -25,7 +25,10 @@ func insert(history []conversation.Entry, entry conversation.Entry) []conversati
 }
 
 func trimHistory(memory *conversation.Memory) {
-	if excerpt.Size(memory.History) > fullHistory {
+	if n := len(memory.History); excerpt.Size(memory.History) > fullHistory {
+		if !memory.History[n-1].Earlier { // so the block that showed those is past
+			memory.History = slices.DeleteFunc(slices.Clone(memory.History), func(entry conversation.Entry) bool { return entry.Earlier })
+		}
 		var omitted int
 		memory.History, omitted = excerpt.Choose(memory.History, memory.Rules, trimmedHistory)
 		memory.HistoryDropped += omitted

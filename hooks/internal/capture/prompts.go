@@ -26,31 +26,47 @@ const (
 // Every prompt is searched for standing rules.
 const (
 	loggedPrompts  = 1000
-	studiedPrompts = 100 // for the history, and as many again that may limit, lift or agree
-	openingPrompts = 3   // from the start, for the history
-	earlyLimits    = 30  // and likewise
+	studiedPrompts = 80 // for the history, and as many again that may limit, lift or agree
+	openingPrompts = 3  // from the start, for the history
+	earlyLimits    = 30 // and likewise
 )
 
 // A prompt is a user's message that waits to be taken in.
 type prompt struct {
 	text      string
 	at        time.Time
-	answers   *message // the assistant's message just before it, if that may matter
+	answers   *message // the assistant's message just before it, if there is one
+	answersAt int64    // or where that is in the transcript, if it was skipped
 	echo      bool     // it was heard before
 	afterPlan bool     // that message is the latest plan
 	signs     phrase.Signs
 }
 
 // queueUser adds a user's message to those that wait, given the messages before it.
-func (r *Recorder) queueUser(text string, at time.Time, echo bool, before []*message) {
-	p := prompt{text: transcript.Unframed(ends(text)), at: at, echo: echo}
-	if n := len(before); n > 0 && before[n-1].Role == conversation.Assistant {
-		p.answers, p.afterPlan = before[n-1], r.isLatestPlan(before[n-1].Time)
+func (r *Recorder) queueUser(text string, at time.Time, echo bool, before []message) {
+	p := prompt{text: ends(text), at: at, echo: echo}
+	switch n := len(before); {
+	case n == 0 || before[n-1].Role != conversation.Assistant:
+	case before[n-1].unread && before[n-1].offset > 0:
+		p.answersAt = before[n-1].offset
+	default:
+		p.answers, p.afterPlan = new(before[n-1]), r.isLatestPlan(before[n-1].Time)
+	}
+	if len(r.prompts) == cap(r.prompts) { // append grows a long list in many small steps
+		r.prompts = slices.Grow(r.prompts, 3*len(r.prompts))
 	}
 	r.prompts = append(r.prompts, p)
 	if r.promptBytes += len(p.text); r.promptBytes > maxWaiting {
 		r.takePrompts()
 	}
+}
+
+// answered returns the assistant's message just before a prompt, or nil.
+func (p *prompt) answered() *message {
+	if p.answers == nil && p.answersAt > 0 {
+		p.answers = &message{unread: true, offset: p.answersAt}
+	}
+	return p.answers
 }
 
 // maxWaiting bounds the memory that waiting prompts take, in bytes.
@@ -80,12 +96,13 @@ func (r *Recorder) takePrompts() {
 		return
 	}
 	studied, rules := r.study(prompts), newRulebook(r.memory)
-	for i, p := range prompts {
+	for i := range prompts {
+		p := &prompts[i]
 		isLogged := i >= len(prompts)-loggedPrompts
 		if !studied[i] && !isLogged && p.signs&phrase.MayLast == 0 {
 			continue
 		}
-		text := redact.String(p.text)
+		text := redact.String(transcript.Unframed(p.text))
 		if studied[i] || p.signs&phrase.MayLast != 0 {
 			rules.hear(phrase.Own(text), p.at, p.echo, studied[i])
 		}
@@ -100,13 +117,13 @@ func (r *Recorder) takePrompts() {
 // study chooses the prompts to read in full. Of a few, that is all.
 func (r *Recorder) study(prompts []prompt) []bool {
 	studied := make([]bool, len(prompts))
+	glanceAt(prompts[:max(0, len(prompts)-studiedPrompts)])
 	limits, lifts := 0, 0
 	for i := range slices.Backward(prompts) {
 		p := &prompts[i]
 		if studied[i] = i >= len(prompts)-studiedPrompts || i < openingPrompts; studied[i] {
 			continue
 		}
-		p.signs = phrase.Glance(p.text)
 		if p.signs&phrase.MayLimit != 0 && limits < studiedPrompts {
 			studied[i], limits = true, limits+1
 		} else if p.signs&phrase.MayLift != 0 && lifts < studiedPrompts {
@@ -122,10 +139,31 @@ func (r *Recorder) study(prompts []prompt) []bool {
 	return studied
 }
 
+// glanceAt finds the signs of some prompts, half of them on another core.
+func glanceAt(prompts []prompt) {
+	glance := func(prompts []prompt) {
+		for i := range prompts {
+			prompts[i].signs = phrase.Glance(prompts[i].text)
+		}
+	}
+	if len(prompts) == 0 {
+		return
+	}
+	half, failure := len(prompts)/2, make(chan any, 1)
+	go func() {
+		defer func() { failure <- recover() }()
+		glance(prompts[:half])
+	}()
+	glance(prompts[half:])
+	if cause := <-failure; cause != nil {
+		panic(cause) // here a hook can catch it
+	}
+}
+
 // note adds a prompt, whose redacted text is given, to what is to be logged, and if it is studied to the history.
-func (r *Recorder) note(p prompt, text string, studied bool) {
+func (r *Recorder) note(p *prompt, text string, studied bool) {
 	entry := conversation.Entry{Text: phrase.Ends(phrase.Fold(text), maxEntry), Time: p.at}
-	if studied && p.answers != nil && utf8.RuneCountInString(entry.Text) <= shortReply {
+	if studied && utf8.RuneCountInString(entry.Text) <= shortReply && p.answered() != nil {
 		entry.Asked = r.askedIn(p.answers, entry.Text)
 	}
 	history := r.memory.History

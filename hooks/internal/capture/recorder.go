@@ -40,10 +40,10 @@ type Recorder struct {
 
 	project string
 
-	transcript  string     // its path, once it is being read
-	size        int64      // of the transcript, as far as is known
-	first       time.Time  // of the earliest message read
-	messages    []*message // by time
+	transcript  string    // its path, once it is being read
+	size        int64     // of the transcript, as far as is known
+	first       time.Time // of the earliest message read
+	messages    []message // by time
 	plan        *conversation.Plan
 	prompts     []prompt // that wait to be taken in
 	promptBytes int
@@ -75,7 +75,7 @@ func New(conv *conversation.Record, opts Options, now time.Time) *Recorder {
 		isMain: conv.Agent == "", now: now, project: conv.Project, size: conv.Cursor.Offset,
 	}
 	for _, kept := range r.memory.Messages {
-		r.messages = append(r.messages, &message{Message: kept})
+		r.messages = append(r.messages, message{Message: kept})
 	}
 	return r
 }
@@ -103,7 +103,7 @@ func (r *Recorder) fromEvent(role, text string) {
 	at := r.next()
 	r.cursor.Last = ""
 	r.cursor.Ahead = last(append(r.cursor.Ahead, conversation.Heard{Digest: sum, Time: at, Offset: r.size}), maxAhead)
-	r.hear(&message{Message: conversation.Message{Role: role, Time: at}, whole: text}, at, false)
+	r.hear(message{Message: conversation.Message{Role: role, Time: at}, whole: text}, at, false)
 }
 
 // next returns the time of what is said now, which is after all that was said before, whatever the clock has done.
@@ -127,7 +127,7 @@ func (r *Recorder) next() time.Time {
 }
 
 // until returns the messages up to a time.
-func (r *Recorder) until(at time.Time) []*message {
+func (r *Recorder) until(at time.Time) []message {
 	n := len(r.messages)
 	for n > 0 && r.messages[n-1].Time.After(at) {
 		n--
@@ -137,7 +137,7 @@ func (r *Recorder) until(at time.Time) []*message {
 
 // hear takes in a message at its place in time. It answers the last message up to follows. An echo
 // is a message that was heard before.
-func (r *Recorder) hear(m *message, follows time.Time, echo bool) {
+func (r *Recorder) hear(m message, follows time.Time, echo bool) {
 	switch {
 	case m.Role == conversation.User:
 		r.queueUser(m.whole, m.Time, echo, r.until(follows))
@@ -157,15 +157,16 @@ func (r *Recorder) hear(m *message, follows time.Time, echo bool) {
 // user's messages that were new, for the log.
 func (r *Recorder) Close() []conversation.Entry {
 	r.takePrompts()
-	for _, m := range last(r.messages, themeMessages) {
-		r.noteThemes(r.textOf(m))
+	recent := last(r.messages, themeMessages)
+	for i := range recent {
+		r.noteThemes(r.textOf(&recent[i]))
 	}
 	r.memory.Messages = nil
 	for _, m := range last(r.messages, lastMessages) {
 		if m.Role == conversation.Assistant {
-			r.offerIn(m)
+			r.offerIn(&m)
 		}
-		m.Text = r.opening(m)
+		m.Text = r.opening(&m)
 		r.memory.Messages = append(r.memory.Messages, m.Message)
 	}
 	if r.plan != nil {

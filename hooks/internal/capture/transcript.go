@@ -36,8 +36,8 @@ func (r *Recorder) Transcript(path string, until time.Time) (Reading, error) {
 	if gain := position.Offset - r.cursor.Offset; l.heard || gain < 0 || gain > lazyRead || r.cursor.Unread > 0 {
 		r.cursor.Offset, r.cursor.Unread = position.Offset, position.Unread
 	}
-	if l.last != nil {
-		r.cursor.Last = digest(l.last.Role, r.textOf(l.last))
+	if l.last.Role != "" {
+		r.cursor.Last = digest(l.last.Role, r.textOf(&l.last))
 	}
 	r.size = position.Size
 	return Reading{Size: position.Size, First: r.first, Boundaries: l.boundaries}, err
@@ -46,8 +46,8 @@ func (r *Recorder) Transcript(path string, until time.Time) (Reading, error) {
 // listener is a [Recorder] as a [transcript.Listener].
 type listener struct {
 	*Recorder
-	heard      bool     // anything that matters
-	last       *message // the last read, unless it was an echo
+	heard      bool    // anything that matters
+	last       message // the last read, unless it was an echo
 	boundaries []Boundary
 }
 
@@ -69,9 +69,9 @@ func (l *listener) Said(said transcript.Message) {
 	if l.first.IsZero() {
 		l.first = at
 	}
-	m := &message{Message: conversation.Message{Role: role, Time: at}, unread: said.Skipped, offset: said.Offset, whole: keep(said.Text)}
+	m := message{Message: conversation.Message{Role: role, Time: at}, unread: said.Skipped, offset: said.Offset, whole: keep(said.Text)}
 	l.hear(m, l.cursor.Time, echo)
-	l.heard, l.cursor.Time, l.cursor.Last, l.last = true, at, "", nil
+	l.heard, l.cursor.Time, l.cursor.Last, l.last = true, at, "", message{}
 	if !echo {
 		l.last = m
 	}
@@ -92,7 +92,7 @@ func (l *listener) echoed(role string, said *transcript.Message) (at time.Time, 
 		return time.Time{}, false
 	}
 	at, l.cursor.Ahead = ahead[i].Time, ahead[i+1:]
-	l.messages = slices.DeleteFunc(l.messages, func(m *message) bool { return m.Time.Equal(at) })
+	l.messages = slices.DeleteFunc(l.messages, func(m message) bool { return m.Time.Equal(at) })
 	return at, true
 }
 

@@ -92,9 +92,16 @@ func Choose(history []conversation.Entry, rules []conversation.Rule, room int) (
 	return c.entries()
 }
 
-// Limits returns, of the sentences in a history that forbid or limit, what fits in room characters.
+// Limits returns, of the sentences in a history that forbid, limit or lift a limit, what fits in room characters.
 func Limits(history []conversation.Entry, room int) (chosen []conversation.Entry) {
 	c := chooser{messages: read(history, nil), room: room}
+	for _, m := range c.messages {
+		for i, p := range m.parts {
+			if !p.Pasted && phrase.Parse(p.Text).Reach() >= phrase.AnyTopic {
+				m.parts[i].weight = phrase.Limits
+			}
+		}
+	}
 	c.takeWeighty(phrase.Limits, room, room)
 	chosen, _ = c.entries()
 	return chosen

@@ -16,21 +16,44 @@ const (
 	MayLimit
 )
 
+// The constants of FNV-1a.
 const (
-	signSlots = 1 << 16
-	// The constants of FNV-1a.
 	hashStart uint32 = 2166136261
 	hashPrime uint32 = 16777619
 )
 
-// signs holds, at the hash of the last word or two of each phrase, what that phrase is a sign of.
-var signs struct {
-	once  sync.Once
-	table *[signSlots]Signs
+// A signTable holds what each phrase is a sign of, by the hash of its last word or two.
+type signTable [1 << 13]struct {
+	key   uint32
+	signs Signs
 }
 
+// slot returns where a key is, or would be.
+func (t *signTable) slot(key uint32) uint32 {
+	i := (key ^ key>>15) % uint32(len(t))
+	for t[i].signs != 0 && t[i].key != key {
+		i = (i + 1) % uint32(len(t))
+	}
+	return i
+}
+
+func (t *signTable) add(previous, last string, signs Signs) {
+	key := pair(hash(previous), hash(last))
+	entry := &t[t.slot(key)]
+	entry.key, entry.signs = key, entry.signs|signs
+}
+
+// at returns the signs of a word, alone and after the one before it, given their hashes.
+func (t *signTable) at(previous, last uint32) Signs {
+	return t[t.slot(pair(hashStart, last))].signs | t[t.slot(pair(previous, last))].signs
+}
+
+var (
+	signsOnce sync.Once
+	signs     signTable
+)
+
 func buildSigns() {
-	signs.table = new([signSlots]Signs)
 	for _, of := range []struct {
 		*lexicon
 		Signs
@@ -47,11 +70,11 @@ func buildSigns() {
 			if previous == "not" { // which may be written as part of a contraction
 				previous = ""
 			}
-			signs.table[pair(hash(previous), hash(last))] |= of.Signs
+			signs.add(previous, last, of.Signs)
 		}
 	}
 	for _, contraction := range []string{"dont", "cant", "cannot", "mustnt", "shouldnt"} {
-		signs.table[pair(hashStart, hash(contraction))] |= MayLimit
+		signs.add("", contraction, MayLimit)
 	}
 }
 
@@ -63,17 +86,14 @@ func hash(word string) uint32 {
 	return sum
 }
 
-func pair(previous, last uint32) uint16 {
-	sum := previous*hashPrime + last
-	return uint16(sum ^ sum>>16)
-}
+func pair(previous, last uint32) uint32 { return previous*hashPrime + last }
 
 // Glance tells, many times faster than [Own], what a message may hold. It never misses [MayLast].
 // It is for choosing which of very many messages to read.
 func Glance(message string) Signs {
-	signs.once.Do(buildSigns)
+	signsOnce.Do(buildSigns)
 	var found Signs
-	table, previous, sum := signs.table, hashStart, hashStart
+	previous, sum := hashStart, hashStart
 	for i := range len(message) {
 		switch c := message[i]; {
 		case (c|0x20)-'a' < 26:
@@ -81,11 +101,11 @@ func Glance(message string) Signs {
 		case c >= utf8.RuneSelf:
 			return glanceAtWords(Parse(message).words)
 		case c != '\'' && sum != hashStart:
-			found |= table[pair(hashStart, sum)] | table[pair(previous, sum)]
+			found |= signs.at(previous, sum)
 			previous, sum = sum, hashStart
 		}
 	}
-	return found | table[pair(hashStart, sum)] | table[pair(previous, sum)]
+	return found | signs.at(previous, sum)
 }
 
 func glanceAtWords(words []string) Signs {

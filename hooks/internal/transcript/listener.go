@@ -77,6 +77,8 @@ func isFrame(text string) bool {
 	first, _, _ := strings.Cut(text[:min(len(text), longest)], "\n")
 	if strings.HasPrefix(first, "[") {
 		return strings.Contains(first, "NOT USER INPUT]")
+	} else if strings.IndexByte(first, ':') < 0 {
+		return false
 	}
 	sender, _, sent := strings.Cut(first, " sent a message")
 	event, _, fed := strings.Cut(first, " hook feedback:")

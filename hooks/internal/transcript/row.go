@@ -27,7 +27,7 @@ type block struct {
 // parse reads a line, and reports false as soon as it proves to be of no interest.
 func (r *row) parse(line string) bool {
 	*r = row{listener: r.listener, content: r.content[:0]}
-	s := scanner{json: line}
+	s, placed := scanner{json: line}, false
 	for inside := s.enter('{'); inside && s.more(); {
 		switch s.key() {
 		case "type":
@@ -50,9 +50,11 @@ func (r *row) parse(line string) bool {
 			}
 			r.queued = s.value()
 		case "timestamp":
-			r.stamp = s.value()
+			if r.stamp = s.value(); r.kind == `"assistant"` && len(r.content) > 0 && placed {
+				return true // the flags that may follow are of a user's rows
+			}
 		case "isSidechain":
-			r.sidechain = s.value() == "true"
+			r.sidechain, placed = s.value() == "true", true
 		case "isMeta", "isCompactSummary", "isVisibleInTranscriptOnly":
 			r.notTyped = s.value() == "true" || r.notTyped
 		case "planContent": // the assistant's own plan, given back to it as a prompt

@@ -34,14 +34,25 @@ func (s *scanner) more() bool {
 
 // key returns a member's name, which is taken to need no unescaping.
 func (s *scanner) key() string {
-	raw := s.value()
-	return raw[min(1, len(raw)):max(min(1, len(raw)), len(raw)-1)]
+	if s.skipSpace(); s.at < len(s.json) && s.json[s.at] == '"' {
+		rest := s.json[s.at+1:]
+		if length := strings.IndexByte(rest, '"'); length > 0 && rest[length-1] != '\\' {
+			s.at += length + len(`""`)
+			return rest[:length]
+		}
+	}
+	s.value()
+	return ""
 }
 
 // value returns the next value as it is written.
 func (s *scanner) value() string {
 	s.skipSpace()
 	start := s.at
+	if s.at < len(s.json) && s.json[s.at] == '"' { // as most are
+		s.skipString()
+		return s.json[start:s.at]
+	}
 	for depth := 0; s.at < len(s.json); {
 		switch s.json[s.at] {
 		case '"':
