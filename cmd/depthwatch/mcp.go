@@ -12,13 +12,13 @@ func mcpCommand(flags *settingsFlags) *cobra.Command {
 	return &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the agent's tools over MCP, on standard input and output",
-		Long: `Serve the tools look, double_check, remember, recall and report to an MCP client.
+		Long: `Serve the tools look, double_check, remember, withdraw, recall and report to an MCP client.
 "depthwatch install" registers this command with Claude Code and OpenClaw.`,
 		Example: "  depthwatch mcp --entity guide",
 		Args:    cobra.NoArgs,
 		RunE: flags.run(func(command *cobra.Command, settings *configs.Settings, _ []string) error {
 			return useStore(command, settings, func(store *snapshot.Store) error {
-				return mcpserver.Serve(command.Context(), store, settings.Hooks, versionText())
+				return mcpserver.Serve(command.Context(), store, versionText())
 			})
 		}),
 	}

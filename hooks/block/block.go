@@ -137,7 +137,7 @@ func (f Facts) assemble(heading, intro string, work []Line, omitted int) *Block 
 	kept, rulesOmitted := fit(lines, MaxUnits-frame)
 	said, unsaid := f.history(kept, frame+linesSize(kept))
 	omitted, unsaid = omitted+len(lines)-len(kept)+f.Memory.RulesDropped, unsaid+f.Memory.HistoryDropped
-	b.Lines, b.Omitted = append(kept, said...), omitted+unsaid
+	b.Lines, b.Omitted = append(slices.Clip(kept), said...), omitted+unsaid
 
 	text := body(kept, said, omission(omitted, rulesOmitted+f.Memory.RulesDropped, unsaid))
 	if text == "" {

@@ -34,9 +34,9 @@ func newClaude(target Target) (claude, error) {
 		servers: settingsFile{path: filepath.Join(cmp.Or(moved, home), ".claude.json"), mode: 0o600},
 	}
 	if target.Local { // the host files a project's own servers under the real path of its repository
-		real, _ := filepath.EvalSymlinks(project) // the project has been seen to be there
+		resolved, _ := filepath.EvalSymlinks(project) // the project has been seen to be there
 		c.hooks.path = filepath.Join(project, filepath.FromSlash(localSettings))
-		c.server = append(jsonedit.Path{"projects", snapshot.Repository(real)}, server...)
+		c.server = append(jsonedit.Path{"projects", snapshot.Repository(resolved)}, server...)
 	}
 	return c, err
 }

@@ -191,8 +191,11 @@ func Find(project string) ([]Installation, error) {
 	var found []Installation
 	var failures []error
 	for _, target := range []Target{
-		{Host: Claude, Project: here.Project}, {Host: Claude, Project: here.Project, Local: true}, {Host: Claude},
-		{Host: OpenClaw, Project: here.Project}, {Host: OpenClaw},
+		{Host: Claude, Project: here.Project},
+		{Host: Claude, Project: here.Project, Local: true},
+		{Host: Claude},
+		{Host: OpenClaw, Project: here.Project},
+		{Host: OpenClaw},
 	} {
 		registrar, err := target.registrar()
 		if err != nil {

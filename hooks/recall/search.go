@@ -78,7 +78,8 @@ func (r *Reader) Recall(ctx context.Context, key conversation.Key, project strin
 	}
 	if kind := kindNamed(query.Words); kind != "" && query.Kind == "" {
 		listed := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return !isKind(c.Item, kind) })
-		all = append(listed, matching(slices.DeleteFunc(all, func(c candidate) bool { return isKind(c.Item, kind) }), query.Words)...)
+		others := slices.DeleteFunc(all, func(c candidate) bool { return isKind(c.Item, kind) })
+		all = slices.Concat(listed, matching(others, query.Words))
 	} else if strings.TrimSpace(query.Words) != "" && (kind == "" || kind != query.Kind) {
 		all = matching(all, query.Words)
 	}
@@ -171,19 +172,19 @@ func matching(all []candidate, query string) []candidate {
 
 // termsOf returns a text's topic, and the names by which people ask for the addresses in it.
 func termsOf(text string) phrase.Topic {
-	names := ""
+	terms := []string{text}
 	for field := range strings.FieldsSeq(text) {
 		field = strings.Trim(field, `.,;"'()`)
 		host, _, _ := strings.Cut(field[strings.LastIndexAny(field, "@/")+1:], ":")
 		if _, err := netip.ParseAddr(host); err == nil {
-			names += " ip address host"
+			terms = append(terms, "ip address host")
 		} else if strings.Contains(field, "://") {
-			names += " url address link"
+			terms = append(terms, "url address link")
 		} else if strings.Contains(field, "/") {
-			names += " path file folder " + strings.ReplaceAll(field, ".", " ")
+			terms = append(terms, "path file folder", strings.ReplaceAll(field, ".", " "))
 		}
 	}
-	return phrase.TopicOf(text + names)
+	return phrase.TopicOf(strings.Join(terms, " "))
 }
 
 // passage cuts a long message to the part of it that starts near the first of the query's words.

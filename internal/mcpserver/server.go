@@ -11,7 +11,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/depthwatch/depthwatch/hooks"
 	"github.com/depthwatch/depthwatch/hooks/process"
 	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/snapshot"
@@ -24,7 +23,7 @@ const instructions = `depthwatch watches the robot's depth camera and keeps this
 It only watches: it cannot move the robot, and is no safety device. Unknown or stale never means clear.`
 
 // Serve answers one client on standard input and output, until that closes.
-func Serve(ctx context.Context, store *snapshot.Store, opts hooks.Options, version string) error {
+func Serve(ctx context.Context, store *snapshot.Store, version string) error {
 	here, _ := os.Getwd() // without one, notes belong to no project
 	t := tools{store, recall.New(store), process.Ancestors(), cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), here)}
 	return t.server(version).Run(ctx, &draining{Transport: &mcp.StdioTransport{}})

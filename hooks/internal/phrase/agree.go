@@ -174,7 +174,7 @@ func Choice(reply string, options []string) string {
 func labelOf(line string) (label string, named bool) {
 	const reach = len("#### **Option 1: x")
 	item, named := strings.CutPrefix(strings.ToLower(strings.TrimLeft(line[:min(len(line), reach)], "#*-_( ")), "option ")
-	if len(item) < len("1. x") || inWord(item[1]) || !named && (!strings.Contains(".):", item[1:2]) || inWord(item[2])) {
+	if len(item) < len("1. x") || inWord(item[1]) || !named && (!strings.ContainsAny(item[1:2], ".):") || inWord(item[2])) {
 		return "", false
 	}
 	return item[:1], named
