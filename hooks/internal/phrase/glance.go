@@ -70,7 +70,9 @@ func buildSigns() {
 			if previous == "not" { // which may be written as part of a contraction
 				previous = ""
 			}
-			signs.add(previous, last, of.Signs)
+			if last != "" { // an ending alone is of a language that is read by its words
+				signs.add(previous, last, of.Signs)
+			}
 		}
 	}
 	for _, contraction := range []string{"dont", "cant", "cannot", "mustnt", "shouldnt"} {
