@@ -137,7 +137,7 @@ func (s *session) due(round int, isNew bool) (requests []request) {
 		if sub.optional {
 			again = again && (bits.OnesCount(uint(round)) == 1 && round < rarely || round%rarely == 0) || !sub.heard && cameraCame
 		} else if again && round == 1 {
-			s.log.Warn("nothing has come on a topic; asking until something does", "topic", sub.Topic)
+			s.live.Warn(sub.Topic, errors.New("nothing has come on it; asking until something does"))
 		}
 		// A server drops CBOR that is over its max_message_size without a word, and sends JSON in fragments.
 		if again && round > 0 && sub.isCamera && s.options.Encoding == "cbor" {

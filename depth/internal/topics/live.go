@@ -227,7 +227,7 @@ func (l *Live) tell(notes ...string) {
 	}
 }
 
-// Warn logs that a topic's message cannot be used, once for each cause.
+// Warn logs what is wrong with a topic, once for each cause.
 func (l *Live) Warn(topic string, cause error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -236,7 +236,7 @@ func (l *Live) Warn(topic string, cause error) {
 
 func (l *Live) warn(topic string, cause error) {
 	if text := fmt.Sprintf("%.300s", cause); l.isNew(topic + text) {
-		l.log.Warn("a message cannot be used", "topic", topic, "error", text)
+		l.log.Warn("a topic cannot be used", "topic", topic, "error", text)
 	}
 }
 
