@@ -32,26 +32,28 @@ func networkFrom(domain string, getenv func(string) string) (network, error) {
 	if err != nil || id > maxDomain {
 		return network{}, fmt.Errorf("the domain, in ros2:DOMAIN or ROS_DOMAIN_ID, must be a number from 0 to %d", maxDomain)
 	}
+	// Nodes on this machine may use no multicast, so they are asked by their ports too.
+	peers := append(strings.FieldsFunc(getenv("ROS_STATIC_PEERS"), func(r rune) bool { return r == ';' || r == ' ' }), "localhost")
 	var general string
-	peers := strings.FieldsFunc(getenv("ROS_STATIC_PEERS"), func(r rune) bool { return r == ';' || r == ' ' })
 	switch reach := strings.ToUpper(getenv("ROS_AUTOMATIC_DISCOVERY_RANGE")); {
 	case getenv("ROS_LOCALHOST_ONLY") == "1":
-		general, peers = `<Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces>`, []string{"127.0.0.1"}
+		general, peers = `<Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces>`, []string{"localhost"}
 	case reach == "LOCALHOST":
-		general, peers = `<AllowMulticast>false</AllowMulticast>`, append(peers, "127.0.0.1")
+		general = `<AllowMulticast>false</AllowMulticast>`
 	case reach == "SYSTEM_DEFAULT":
 		peers = nil
 	case reach != "" && reach != "SUBNET":
 		return network{}, errors.New("ROS_AUTOMATIC_DISCOVERY_RANGE lets no topic be found: set it to LOCALHOST, SUBNET or SYSTEM_DEFAULT")
 	}
 	var discovery strings.Builder
-	if len(peers) > 0 {
-		discovery.WriteString("<ParticipantIndex>auto</ParticipantIndex><Peers>")
-		for _, peer := range peers {
-			fmt.Fprintf(&discovery, `<Peer address="%s"/>`, html.EscapeString(peer))
-		}
-		discovery.WriteString("</Peers>")
+	if general != "" || len(peers) > 1 { // others can then reach this one only at a well-known port
+		discovery.WriteString("<ParticipantIndex>auto</ParticipantIndex>")
 	}
+	discovery.WriteString("<Peers>")
+	for _, peer := range peers {
+		fmt.Fprintf(&discovery, `<Peer address="%s"/>`, html.EscapeString(peer))
+	}
+	discovery.WriteString("</Peers>")
 	const fragment = "<CycloneDDS><Domain>%s</Domain></CycloneDDS>,"
 	reach := "<General>" + general + "</General><Discovery>" + discovery.String() + "</Discovery>"
 	return network{uint32(id), fmt.Sprintf(fragment+fragment, tuning, reach) + getenv("CYCLONEDDS_URI")}, nil

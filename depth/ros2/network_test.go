@@ -18,9 +18,9 @@ func TestTheNetworkFollowsROSsVariables(t *testing.T) {
 		id           uint32
 		holds, lacks string // in the configuration, or else in the error
 	}{
-		{"", nil, 0, "", "<Peer "},
-		{"", map[string]string{"ROS_DOMAIN_ID": "7", "CYCLONEDDS_URI": "file:///my.xml"}, 7, "</CycloneDDS>,file:///my.xml", "<Peer "},
-		{"9", map[string]string{"ROS_DOMAIN_ID": "7"}, 9, "", "<Peer "},
+		{"", nil, 0, `<Peers><Peer address="localhost"/></Peers>`, "<ParticipantIndex"},
+		{"", map[string]string{"ROS_DOMAIN_ID": "7", "CYCLONEDDS_URI": "file:///my.xml"}, 7, "</CycloneDDS>,file:///my.xml", "AllowMulticast"},
+		{"9", map[string]string{"ROS_DOMAIN_ID": "7"}, 9, "", "AllowMulticast"},
 		{"", map[string]string{"ROS_LOCALHOST_ONLY": "1", peers: "robot"}, 0, `<NetworkInterface address="127.0.0.1"/>`, "robot"},
 		{"", map[string]string{reach: "LOCALHOST", peers: "robot"}, 0, `false</AllowMulticast></General><Discovery><ParticipantIndex>auto</ParticipantIndex><Peers><Peer address="robot"/>`, "<Interfaces"},
 		{"", map[string]string{peers: `a;b"<`}, 0, `<Peer address="a"/><Peer address="b&#34;&lt;"/>`, "AllowMulticast"},

@@ -180,6 +180,11 @@ func TestTheVariablesThatConfineDiscovery(t *testing.T) {
 				livetest.Expect(t, open(t, "", ros2.DefaultOptions()), f)
 			})
 		}
+		t.Run("SYSTEM_DEFAULT", func(t *testing.T) {
+			t.Setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SYSTEM_DEFAULT")
+			t.Setenv("CYCLONEDDS_URI", `<Discovery><Peers><Peer address="127.0.0.1"/></Peers></Discovery>`)
+			livetest.Expect(t, open(t, "", ros2.DefaultOptions()), f)
+		})
 		t.Setenv("CYCLONEDDS_URI", `<General><Interfaces><NetworkInterface name="absent0"/></Interfaces></General>`)
 		livetest.Problem(t, open(t, "", ros2.DefaultOptions()), "check CYCLONEDDS_URI")
 	})
