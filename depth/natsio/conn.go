@@ -14,7 +14,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 
 	"github.com/depthwatch/depthwatch/depth/internal/redial"
@@ -37,7 +36,7 @@ var ErrAway = errors.New("NATS is away")
 // is away: an old frame must not arrive as a new one. It is safe for concurrent use.
 type Conn struct {
 	client   *nats.Conn
-	embedded *server.Server // nil for an outside server
+	embedded *door // nil for an outside server
 	url      string
 	prefix   string // of the entity's subjects
 	id       string // tells its frames from another publisher's
@@ -73,7 +72,7 @@ func connect(options Options, entity string, extra ...nats.Option) (*Conn, error
 	}
 	c := &Conn{
 		url:       hosts,
-		prefix:    "depthwatch." + entity + ".",
+		prefix:    subjectRoot + entity + ".",
 		id:        rand.Text()[:8],
 		maxLag:    options.MaxLag,
 		log:       cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
@@ -183,8 +182,7 @@ func (c *Conn) Close() error {
 		c.client.Close()
 		c.sender.Wait()
 		if c.embedded != nil {
-			c.embedded.Shutdown()
-			c.embedded.WaitForShutdown()
+			c.embedded.close()
 		}
 	})
 	return nil

@@ -16,6 +16,9 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 )
 
+// subjectRoot begins every subject.
+const subjectRoot = "depthwatch."
+
 // The last parts of an entity's subjects.
 const (
 	framesSubject  = "frames"

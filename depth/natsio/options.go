@@ -61,7 +61,7 @@ func (o Options) Validate() error {
 		if _, err := o.hosts(); err != nil {
 			return err
 		}
-	} else if _, _, err := o.listenAddress(); err != nil {
+	} else if _, err := o.listenHost(); err != nil {
 		return err
 	}
 	switch {
@@ -98,14 +98,14 @@ func (o Options) hosts() (string, error) {
 	return strings.Join(hosts, ","), nil
 }
 
-func (o Options) listenAddress() (host string, port int, err error) {
+func (o Options) listenHost() (string, error) {
 	host, digits, splitErr := net.SplitHostPort(o.Listen)
-	number, parseErr := strconv.ParseUint(digits, 10, 16)
+	_, parseErr := strconv.ParseUint(digits, 10, 16)
 	// An empty host would quietly open the server to the whole network.
 	if splitErr != nil || parseErr != nil || host == "" {
-		return "", 0, fmt.Errorf("nats.listen is %q: give HOST:PORT, such as 127.0.0.1:4222", o.Listen)
+		return "", fmt.Errorf("nats.listen is %q: give HOST:PORT, such as 127.0.0.1:4222", o.Listen)
 	}
-	return host, int(number), nil
+	return host, nil
 }
 
 // signIn returns the client's options for credentials and TLS.

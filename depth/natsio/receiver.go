@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -22,7 +23,7 @@ type receiver struct {
 	calibration depth.Calibration
 	camera      atomic.Pointer[camera]
 
-	// These are for the one goroutine that takes the subject.
+	mu    sync.Mutex // each publisher may have a goroutine of its own
 	next  payload
 	scene depth.SceneCheck
 	mix   mixCheck
@@ -56,6 +57,8 @@ func (r *receiver) onFrame(message *nats.Msg) {
 }
 
 func (r *receiver) take(message *nats.Msg) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	arrived, next := time.Now(), &r.next
 	if err := r.read(message, arrived); err != nil {
 		r.slot.Refuse(err)

@@ -31,30 +31,26 @@ func Host(options Options, entity, token string) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	options = Options{URL: localURL(embedded), Token: token, MaxLag: options.MaxLag, Logger: options.Logger}
-	conn, err := connect(options, entity, nats.InProcessServer(embedded))
+	options = Options{URL: localURL(embedded.listener), Token: token, MaxLag: options.MaxLag, Logger: options.Logger}
+	conn, err := connect(options, entity, nats.InProcessServer(embedded.server))
 	if err != nil {
-		embedded.Shutdown()
+		embedded.close()
 		return nil, err
 	}
 	conn.embedded = embedded
 	return conn, nil
 }
 
-func serve(options Options, token string) (*server.Server, error) {
-	host, port, err := options.listenAddress()
+func serve(options Options, token string) (*door, error) {
+	host, err := options.listenHost()
 	if err != nil {
 		return nil, err
 	}
 	if token == "" {
 		return nil, errors.New("the embedded NATS server needs a token")
 	}
-	if port == 0 {
-		port = server.RANDOM_PORT
-	}
 	embedded, err := server.NewServer(&server.Options{
-		Host:            host,
-		Port:            port,
+		DontListen:      true,
 		Authorization:   token,
 		AuthTimeout:     connectTimeout.Seconds(),
 		MaxPayload:      maxPayload,
@@ -66,44 +62,22 @@ func serve(options Options, token string) (*server.Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("embedded NATS: %w", err)
 	}
-	var log startLog
-	embedded.SetLogger(&log, false, false)
-	embedded.Start()
-	embedded.SetLogger(nil, false, false)
-	if embedded.Addr() != nil {
-		return embedded, nil
-	}
-	embedded.Shutdown()
-	if errors.Is(log.cause, syscall.EADDRINUSE) {
+	listener, err := net.Listen("tcp", options.Listen)
+	if errors.Is(err, syscall.EADDRINUSE) {
 		return nil, fmt.Errorf("the NATS port %s is taken: use the server that is there with --nats URL, or move ours with --nats-listen %s",
 			options.Listen, net.JoinHostPort(host, "0"))
+	} else if err != nil {
+		return nil, fmt.Errorf("embedded NATS cannot listen on %s: check --nats-listen: %w", options.Listen, err)
 	}
-	return nil, fmt.Errorf("embedded NATS cannot listen on %s: check --nats-listen: %w", options.Listen, log.cause)
+	embedded.Start()
+	return openDoor(embedded, listener, token), nil
 }
 
 // localURL is where programs on this machine reach the server.
-func localURL(embedded *server.Server) string {
-	address := *embedded.Addr().(*net.TCPAddr)
+func localURL(listener net.Listener) string {
+	address := *listener.Addr().(*net.TCPAddr)
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
 	return "nats://" + address.String()
 }
-
-// startLog catches why a server did not start, which the server tells only to its logger.
-type startLog struct{ cause error }
-
-func (l *startLog) Fatalf(format string, values ...any) {
-	l.cause = fmt.Errorf(format, values...)
-	for _, value := range values {
-		if err, ok := value.(error); ok {
-			l.cause = err
-		}
-	}
-}
-
-func (*startLog) Noticef(string, ...any) {}
-func (*startLog) Warnf(string, ...any)   {}
-func (*startLog) Errorf(string, ...any)  {}
-func (*startLog) Debugf(string, ...any)  {}
-func (*startLog) Tracef(string, ...any)  {}

@@ -21,6 +21,7 @@ type source struct {
 	*depth.Mailbox
 	conn          *Conn
 	subscriptions []*nats.Subscription
+	shortcuts     []func() // each removes one
 	backlog       backlog
 
 	open    context.Context // ends with Close
@@ -61,6 +62,7 @@ func (c *Conn) OpenSensors(sensors map[string]depth.Calibration) (depth.LiveSour
 			return nil, errors.Join(err, s.Close())
 		}
 		s.subscriptions = append(s.subscriptions, subscription)
+		s.shortcut(subject, handler)
 	}
 	// So that nothing published from now on is missed. A server that is away is told when it is back.
 	_ = c.Flush()
@@ -93,6 +95,7 @@ func (s *source) tap(subject string, handle nats.MsgHandler) error {
 	if err != nil {
 		return err
 	}
+	s.shortcut(subject, handle)
 	s.workers.Go(func() {
 		// The server cuts off a subscriber that was long starved of CPU, and admits none once it has stopped.
 		for err := error(nil); err == nil; t, err = s.conn.openTap(subject) {
@@ -102,6 +105,13 @@ func (s *source) tap(subject string, handle nats.MsgHandler) error {
 		}
 	})
 	return nil
+}
+
+// shortcut lets the embedded server's door call the handler of a subscription, until the source is closed.
+func (s *source) shortcut(subject string, handle nats.MsgHandler) {
+	if door := s.conn.embedded; door != nil {
+		s.shortcuts = append(s.shortcuts, door.shortcuts.add(subject, handle))
+	}
 }
 
 func (s *source) onClock(message *nats.Msg) {
@@ -137,6 +147,9 @@ func (s *source) SensorHealth(name string) depth.Health {
 
 // Close implements [depth.Source].
 func (s *source) Close() error {
+	for _, remove := range s.shortcuts {
+		remove()
+	}
 	for _, subscription := range s.subscriptions {
 		_ = subscription.Unsubscribe() // fails only when it has ended already
 	}

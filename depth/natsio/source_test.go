@@ -238,6 +238,8 @@ func TestStarvedSubscriberComesBack(t *testing.T) {
 	feed := sync.OnceFunc(func() { close(starved) })
 	defer feed()
 	client := stranger(t, sidecar)
+	_, err := client.Subscribe("depthwatch.robot.frames", func(*nats.Msg) {}) // so that they go through the server
+	must(t, err)
 	for range 12 { // more than the server keeps for one subscriber
 		must(t, client.PublishMsg(frame(make([]byte, 1280*720*2), "Width", "1280", "Height", "720")))
 	}

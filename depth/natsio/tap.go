@@ -4,11 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"slices"
-	"strconv"
 
 	"github.com/nats-io/nats.go"
 )
@@ -20,14 +20,14 @@ import (
 // It speaks the few lines of the NATS protocol that a subscriber needs, over a pipe that has no
 // network, TLS or cluster to cope with.
 type tap struct {
-	pipe   net.Conn
-	reader *bufio.Reader
-	buffer []byte
+	pipe     net.Conn
+	reader   *bufio.Reader
+	messages messageReader
 }
 
 // openTap returns once the subscription holds.
 func (c *Conn) openTap(subject string) (*tap, error) {
-	pipe, err := c.embedded.InProcessConn()
+	pipe, err := c.embedded.server.InProcessConn()
 	if err != nil {
 		return nil, err
 	}
@@ -59,9 +59,9 @@ func (t *tap) run(ctx context.Context, handle func(*nats.Msg)) error {
 		case bytes.HasPrefix(line, []byte("PING")):
 			_, err = io.WriteString(t.pipe, "PONG\r\n")
 		case bytes.HasPrefix(line, []byte("MSG ")): // MSG subject id [reply] size
-			err = t.deliver([]byte("0"), words[len(words)-1], handle)
+			err = t.deliver(words, 1, handle)
 		case bytes.HasPrefix(line, []byte("HMSG ")): // HMSG subject id [reply] header-size size
-			err = t.deliver(words[len(words)-2], words[len(words)-1], handle)
+			err = t.deliver(words, 2, handle)
 		}
 		if err != nil {
 			return err
@@ -69,15 +69,32 @@ func (t *tap) run(ctx context.Context, handle func(*nats.Msg)) error {
 	}
 }
 
-func (t *tap) deliver(headerDigits, sizeDigits []byte, handle func(*nats.Msg)) error {
-	headerSize, _ := strconv.Atoi(string(headerDigits)) // the server has checked both
-	size, _ := strconv.Atoi(string(sizeDigits))
-	t.buffer = slices.Grow(t.buffer[:0], size)[:size]
-	if _, err := io.ReadFull(t.reader, t.buffer); err != nil {
-		return err
+func (t *tap) deliver(words [][]byte, sizes int, handle func(*nats.Msg)) error {
+	headerSize, size, _ := parseSizes(words, sizes) // the server has checked both
+	message, err := t.messages.read(t.reader, string(words[1]), headerSize, size)
+	if err == nil {
+		handle(message)
 	}
-	// As with the stock client, damaged headers count as none. The payload's line break reads as an empty line.
-	header, _ := nats.DecodeHeadersMsg(t.buffer[:headerSize])
-	handle(&nats.Msg{Header: header, Data: t.buffer[headerSize:]})
-	return nil
+	return err
+}
+
+const lineBreak = "\r\n"
+
+// A messageReader reads every message into the same memory.
+type messageReader struct{ buffer []byte }
+
+// read takes the headers, payload and line break that follow a message's line. The message is valid until the next call.
+func (r *messageReader) read(from io.Reader, subject string, headerSize, size int) (*nats.Msg, error) {
+	r.buffer = slices.Grow(r.buffer[:0], size+len(lineBreak))[:size+len(lineBreak)]
+	if _, err := io.ReadFull(from, r.buffer); err != nil {
+		return nil, err
+	}
+	if string(r.buffer[size:]) != lineBreak {
+		return nil, errors.New("a message is longer than its line says")
+	}
+	message := &nats.Msg{Subject: subject, Data: r.buffer[headerSize:size]}
+	if headerSize > 0 {
+		message.Header, _ = nats.DecodeHeadersMsg(r.buffer[:headerSize]) // as with the stock client, damaged headers count as none
+	}
+	return message, nil
 }

@@ -1,0 +1,168 @@
+package natsio
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/subtle"
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+)
+
+// acceptPause is the wait after a failed accept, as when the process has run out of files.
+const acceptPause = 100 * time.Millisecond
+
+// A door takes the embedded server's clients from the network, and passes on all that they and the server
+// say, with one shortcut: a message that only this process subscribes to goes straight to its handler.
+// The server would allocate and copy each frame twice over, which is over a third of the sidecar's CPU time.
+type door struct {
+	server    *server.Server
+	listener  net.Listener
+	token     string
+	shortcuts shortcuts
+
+	stop    context.CancelFunc
+	workers sync.WaitGroup
+}
+
+func openDoor(embedded *server.Server, listener net.Listener, token string) *door {
+	ctx, stop := context.WithCancel(context.Background())
+	d := &door{server: embedded, listener: listener, token: token, stop: stop}
+	d.workers.Go(func() {
+		for ctx.Err() == nil {
+			if client, err := listener.Accept(); err == nil {
+				d.workers.Go(func() { d.serve(ctx, client) })
+			} else if !errors.Is(err, net.ErrClosed) {
+				time.Sleep(acceptPause)
+			}
+		}
+	})
+	return d
+}
+
+// close hangs up on every client, and stops the server.
+func (d *door) close() {
+	d.stop()
+	d.listener.Close()
+	d.workers.Wait()
+	d.server.Shutdown()
+	d.server.WaitForShutdown()
+}
+
+func (d *door) serve(ctx context.Context, client net.Conn) {
+	defer client.Close()
+	pipe, err := d.server.InProcessConn()
+	if err != nil {
+		return
+	}
+	defer context.AfterFunc(ctx, func() { client.Close(); pipe.Close() })()
+	d.workers.Go(func() {
+		v := visitor{door: d, from: bufio.NewReader(client), to: pipe, subscribed: make(map[string]func())}
+		for err := error(nil); err == nil; {
+			err = v.next()
+		}
+		pipe.Close()
+		for _, remove := range v.subscribed {
+			remove()
+		}
+		_ = client.SetWriteDeadline(time.Now().Add(writeTimeout)) // for the server's last word
+	})
+	_, _ = io.Copy(client, pipe) // until either end hangs up
+	pipe.Close()
+}
+
+// A visitor is what one client sends.
+type visitor struct {
+	door       *door
+	from       *bufio.Reader
+	to         io.Writer
+	admitted   bool // it has shown the token, and wants no word that a message was taken
+	messages   messageReader
+	subscribed map[string]func() // by subject, what takes each out of the shortcuts
+}
+
+// next passes on one line of the protocol, with its payload if it has one.
+func (v *visitor) next() error {
+	line, err := v.from.ReadSlice('\n')
+	if err != nil {
+		return v.passRest(line)
+	}
+	words := bytes.Fields(line)
+	is := func(verb string) bool { return len(words) > 0 && bytes.EqualFold(words[0], []byte(verb)) }
+	switch {
+	case is("PUB"): // PUB subject [reply] size
+		return v.publish(line, words, 1)
+	case is("HPUB"): // HPUB subject [reply] header-size size
+		return v.publish(line, words, 2)
+	case is("CONNECT"):
+		v.admitted = v.door.admits(bytes.TrimSpace(line)[len("CONNECT"):])
+	case is("SUB") && len(words) > 1: // SUB subject [queue] id
+		v.subscribe(string(words[1]))
+	}
+	_, err = v.to.Write(line)
+	return err
+}
+
+// subscribe closes the shortcuts that would keep messages from this client, for as long as it stays.
+func (v *visitor) subscribe(subject string) {
+	if v.subscribed[subject] == nil && server.SubjectsCollide(subject, subjectRoot+">") {
+		v.subscribed[subject] = v.door.shortcuts.add(subject, nil)
+	}
+}
+
+func (d *door) admits(connect []byte) bool {
+	options := struct {
+		Token   string `json:"auth_token"`
+		Verbose bool   `json:"verbose"`
+	}{Verbose: true}
+	return json.Unmarshal(connect, &options) == nil && !options.Verbose && subtle.ConstantTimeCompare([]byte(options.Token), []byte(d.token)) == 1
+}
+
+// publish takes a message whose line ends in so many sizes.
+func (v *visitor) publish(line []byte, words [][]byte, sizes int) error {
+	headerSize, size, ok := parseSizes(words, sizes)
+	if !ok || !v.admitted {
+		return v.passRest(line)
+	}
+	subject, asks := string(words[1]), len(words) > 2+sizes
+	if handle := v.door.shortcuts.find(subject); handle != nil && !asks {
+		message, err := v.messages.read(v.from, subject, headerSize, size)
+		if err == nil {
+			handle(message)
+		}
+		return err
+	}
+	if _, err := v.to.Write(line); err != nil {
+		return err
+	}
+	_, err := io.CopyN(v.to, v.from, int64(size+len(lineBreak)))
+	return err
+}
+
+// passRest leaves the server to make what it can of a line, and of all that follows it.
+func (v *visitor) passRest(line []byte) error {
+	v.subscribe(">") // as it may, unseen
+	if _, err := v.to.Write(line); err == nil {
+		_, _ = v.from.WriteTo(v.to) // until either end hangs up
+	}
+	return io.EOF
+}
+
+// parseSizes reads the last one or two words of a message's line.
+func parseSizes(words [][]byte, sizes int) (headerSize, size int, ok bool) {
+	if len(words) < 2+sizes {
+		return 0, 0, false
+	}
+	size, err := strconv.Atoi(string(words[len(words)-1]))
+	if err == nil && sizes == 2 {
+		headerSize, err = strconv.Atoi(string(words[len(words)-2]))
+	}
+	return headerSize, size, err == nil && 0 <= headerSize && headerSize <= size && size <= maxPayload
+}

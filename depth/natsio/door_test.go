@@ -1,0 +1,70 @@
+package natsio_test
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/internal/livetest"
+)
+
+func TestOtherSubscribersGetTheFramesToo(t *testing.T) {
+	sidecar := host(t)
+	source := livetest.Opened(t)(sidecar.Open(depth.Calibration{}))
+	client, f := stranger(t, sidecar), livetest.Frame(64, 48, 1)
+	subscription, err := client.SubscribeSync("depthwatch.*.frames")
+	must(t, err)
+	must(t, client.PublishMsg(frame(depth.Bytes(f.Pix), "Width", "64", "Height", "48", "Intrinsics", "33.25,33.5,31.5,24.25")))
+	livetest.Expect(t, source, f)
+	if message, err := subscription.NextMsg(time.Minute); err != nil || len(message.Data) != 2*64*48 || source.Health().Received != 1 {
+		t.Errorf("got %v, and the sidecar %+v", err, source.Health())
+	}
+}
+
+func TestTheProtocolByHand(t *testing.T) {
+	const report = "PUB depthwatch.robot.robot 14\r\n{\"waypoint\":3}\r\n"
+	signIn := func(token string, verbose bool) string {
+		return fmt.Sprintf("connect {\"auth_token\":%q,\"verbose\":%t}\r\n", token, verbose)
+	}
+	for name, test := range map[string]struct {
+		text, answer string
+		taken        bool
+	}{
+		"signed in":          {signIn(token, false) + report, "PONG", true},
+		"verbose":            {signIn(token, true) + report, "+OK +OK PONG", true},
+		"another's subject":  {signIn(token, false) + fmt.Sprintf("PUB other %d\r\n%s\r\n", len(report), report), "PONG", false},
+		"not signed in":      {report, "-ERR", false},
+		"a wrong token":      {signIn("hunter2", false) + report, "-ERR", false},
+		"too large":          {signIn(token, false) + "PUB depthwatch.robot.robot 99999999\r\n", "-ERR", false},
+		"longer than stated": {signIn(token, false) + strings.Replace(report, "}", "}   ", 1), "", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			sidecar := host(t)
+			source := livetest.Opened(t)(sidecar.OpenReports())
+			conn, err := net.Dial("tcp", strings.TrimPrefix(sidecar.URL(), "nats://"))
+			must(t, err)
+			defer conn.Close()
+			lines := bufio.NewScanner(conn)
+			lines.Scan() // INFO
+			_, err = io.WriteString(conn, test.text+"PING\r\n")
+			must(t, err)
+			var answer []string
+			for lines.Scan() {
+				verb, _, _ := strings.Cut(lines.Text(), " ")
+				if answer = append(answer, verb); verb != "+OK" {
+					break
+				}
+			}
+			must(t, sidecar.PublishReport(depth.Report{Waypoint: "last"}))
+			first := livetest.Report(t, source).Waypoint
+			if got := strings.Join(answer, " "); got != test.answer || (first == "3") != test.taken {
+				t.Errorf("the answer is %q, and the first waypoint %q", got, first)
+			}
+		})
+	}
+}
