@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+
+	"github.com/depthwatch/depthwatch/depth/lobby"
 )
 
 // acceptPause is the wait after a failed accept, as when the process has run out of files.
@@ -27,6 +29,7 @@ type door struct {
 	listener  net.Listener
 	token     string
 	shortcuts shortcuts
+	lobby     lobby.Lobby
 
 	stop    context.CancelFunc
 	workers sync.WaitGroup
@@ -38,7 +41,7 @@ func openDoor(embedded *server.Server, listener net.Listener, token string) *doo
 	d.workers.Go(func() {
 		for ctx.Err() == nil {
 			if client, err := listener.Accept(); err == nil {
-				d.workers.Go(func() { d.serve(ctx, client) })
+				d.greet(ctx, client)
 			} else if !errors.Is(err, net.ErrClosed) {
 				time.Sleep(acceptPause)
 			}
@@ -56,15 +59,26 @@ func (d *door) close() {
 	d.server.WaitForShutdown()
 }
 
-func (d *door) serve(ctx context.Context, client net.Conn) {
-	defer client.Close()
+// greet returns once the server has taken a new client, so that a crowd waits in the kernel's queue.
+func (d *door) greet(ctx context.Context, client net.Conn) {
 	pipe, err := d.server.InProcessConn()
 	if err != nil {
+		client.Close()
 		return
 	}
+	d.lobby.Enter(client)
+	said := bufio.NewReader(pipe)
+	_, _ = said.Peek(1) // INFO, or the end
+	d.workers.Go(func() { d.serve(ctx, client, pipe, said) })
+}
+
+// serve joins a client to its pipe, from which said reads.
+func (d *door) serve(ctx context.Context, client, pipe net.Conn, said io.Reader) {
+	defer d.lobby.Leave(client)
+	defer client.Close()
 	defer context.AfterFunc(ctx, func() { client.Close(); pipe.Close() })()
 	d.workers.Go(func() {
-		v := visitor{door: d, from: bufio.NewReader(client), to: pipe, subscribed: make(map[string]func())}
+		v := visitor{door: d, client: client, from: bufio.NewReader(client), to: pipe, subscribed: make(map[string]func())}
 		for err := error(nil); err == nil; {
 			err = v.next()
 		}
@@ -74,13 +88,14 @@ func (d *door) serve(ctx context.Context, client net.Conn) {
 		}
 		_ = client.SetWriteDeadline(time.Now().Add(writeTimeout)) // for the server's last word
 	})
-	_, _ = io.Copy(client, pipe) // until either end hangs up
+	_, _ = io.Copy(client, said) // until either end hangs up
 	pipe.Close()
 }
 
 // A visitor is what one client sends.
 type visitor struct {
 	door       *door
+	client     net.Conn
 	from       *bufio.Reader
 	to         io.Writer
 	admitted   bool // it has shown the token, and wants no word that a message was taken
@@ -102,7 +117,7 @@ func (v *visitor) next() error {
 	case is("HPUB"): // HPUB subject [reply] header-size size
 		return v.publish(line, words, 2)
 	case is("CONNECT"):
-		v.admitted = v.door.admits(bytes.TrimSpace(line)[len("CONNECT"):])
+		v.signIn(bytes.TrimSpace(line)[len("CONNECT"):])
 	case is("SUB") && len(words) > 1: // SUB subject [queue] id
 		v.subscribe(string(words[1]))
 	}
@@ -117,12 +132,15 @@ func (v *visitor) subscribe(subject string) {
 	}
 }
 
-func (d *door) admits(connect []byte) bool {
+func (v *visitor) signIn(connect []byte) {
 	options := struct {
 		Token   string `json:"auth_token"`
 		Verbose bool   `json:"verbose"`
 	}{Verbose: true}
-	return json.Unmarshal(connect, &options) == nil && !options.Verbose && subtle.ConstantTimeCompare([]byte(options.Token), []byte(d.token)) == 1
+	known := json.Unmarshal(connect, &options) == nil && subtle.ConstantTimeCompare([]byte(options.Token), []byte(v.door.token)) == 1
+	if v.admitted = known && !options.Verbose; known {
+		v.door.lobby.Leave(v.client)
+	}
 }
 
 // publish takes a message whose line ends in so many sizes.

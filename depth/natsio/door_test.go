@@ -9,8 +9,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/internal/livetest"
+	"github.com/depthwatch/depthwatch/depth/lobby"
 )
 
 func TestOtherSubscribersGetTheFramesToo(t *testing.T) {
@@ -23,6 +26,21 @@ func TestOtherSubscribersGetTheFramesToo(t *testing.T) {
 	livetest.Expect(t, source, f)
 	if message, err := subscription.NextMsg(time.Minute); err != nil || len(message.Data) != 2*64*48 || source.Health().Received != 1 {
 		t.Errorf("got %v, and the sidecar %+v", err, source.Health())
+	}
+}
+
+func TestACrowdKeepsNobodyOut(t *testing.T) {
+	sidecar := host(t)
+	source := livetest.Opened(t)(sidecar.OpenReports())
+	before := stranger(t, sidecar)
+	for range 2 * lobby.Size {
+		conn, err := net.Dial("tcp", strings.TrimPrefix(sidecar.URL(), "nats://"))
+		must(t, err)
+		t.Cleanup(func() { conn.Close() })
+	}
+	for _, client := range []*nats.Conn{stranger(t, sidecar), before} {
+		must(t, client.Publish("depthwatch.robot.robot", []byte(`{"waypoint":3}`)))
+		livetest.Report(t, source)
 	}
 }
 

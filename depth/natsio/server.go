@@ -17,8 +17,6 @@ const (
 	maxPayload = 2*depth.MaxPixels + 64<<10
 	// maxPending bounds what waits for one subscriber, and so the memory and delay that a flood can cause.
 	maxPending = 3 * maxPayload / 2
-	// maxClients bounds the memory that clients can take while they have yet to sign in.
-	maxClients = 256
 )
 
 // Host gives the sidecar its connection: to the server at options.URL or, when that is empty, to an
@@ -50,14 +48,14 @@ func serve(options Options, token string) (*door, error) {
 		return nil, errors.New("the embedded NATS server needs a token")
 	}
 	embedded, err := server.NewServer(&server.Options{
-		DontListen:      true,
-		Authorization:   token,
-		AuthTimeout:     connectTimeout.Seconds(),
-		MaxPayload:      maxPayload,
-		MaxPending:      maxPending,
-		MaxConn:         maxClients,
-		NoSigs:          true,
-		NoSystemAccount: true,
+		DontListen:       true,
+		Authorization:    token,
+		AuthTimeout:      connectTimeout.Seconds(),
+		MaxPayload:       maxPayload,
+		MaxPending:       maxPending,
+		MaxClosedClients: 1, // remembered for a monitoring port, which this server lacks
+		NoSigs:           true,
+		NoSystemAccount:  true,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("embedded NATS: %w", err)

@@ -21,7 +21,7 @@ func (s *Server) requireToken(next handler) handler {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			return refusal{http.StatusUnauthorized, errors.New("send `Authorization: Bearer TOKEN`, with the state folder's file `token`; a browser opens /?token=TOKEN")}
 		}
-		s.strangers.admit(r)
+		s.admit(r)
 		return next(w, r)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/depthwatch/depthwatch/configs"
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/lobby"
 	"github.com/depthwatch/depthwatch/internal/liveview"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/client"
@@ -45,9 +46,9 @@ type Options struct {
 // Server answers the API's routes.
 type Server struct {
 	Options
-	metrics   *sidecarMetrics
-	strangers strangers
-	streams   chan struct{} // holds a value for each open event stream
+	metrics *sidecarMetrics
+	lobby   lobby.Lobby
+	streams chan struct{} // holds a value for each open event stream
 }
 
 // New returns a server that listens nowhere yet.
@@ -128,7 +129,7 @@ func (s *Server) serve(ctx context.Context, listener net.Listener, handler http.
 		ErrorLog:       slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 	}
 	if listener.Addr().Network() != "unix" {
-		s.strangers.watch(server)
+		s.boundStrangers(server)
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

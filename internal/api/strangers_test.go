@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/depthwatch/depthwatch/depth/lobby"
 )
 
 func TestSlowStrangersMakeRoom(t *testing.T) {
@@ -39,7 +41,7 @@ func TestSlowStrangersMakeRoom(t *testing.T) {
 	}
 	ask()
 	first := dial("GET /state HTTP/1.1\r\n")
-	for range maxStrangers {
+	for range lobby.Size {
 		dial("GET /state HTTP/1.1\r\n")
 	}
 	_ = first.SetReadDeadline(time.Now().Add(clientPatience / 2))
