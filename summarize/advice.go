@@ -1,28 +1,18 @@
 package summarize
 
 import (
-	"cmp"
-
-	"github.com/depthwatch/depthwatch/summarize/internal/scene"
-	"github.com/depthwatch/depthwatch/summarize/internal/steer"
-	"github.com/depthwatch/depthwatch/summarize/internal/track"
+	"github.com/depthwatch/depthwatch/summarize/internal/clearance"
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+	"github.com/depthwatch/depthwatch/summarize/internal/plan"
+	"github.com/depthwatch/depthwatch/summarize/internal/pose"
+	"github.com/depthwatch/depthwatch/summarize/internal/sense"
 )
 
-const maxGaps = steer.MaxGaps
-
-// adviser works out the gaps, the steer point and the decision.
+// adviser works out the decision, which leans to the last.
 type adviser struct {
 	stop, slow float64 // metres
-	compass    *steer.Compass
-	gaps       []steer.Gap
-	course
-}
-
-// course is the advice so far, which the next leans to.
-type course struct {
-	heading int // the steer bearing, in degrees
-	urgency urgency
-	turn    Decision // the way that it has been turning, if it has
+	urgency    urgency
+	turn       Decision // the way that it has been turning, if it has
 }
 
 // urgency grades the free distance.
@@ -35,76 +25,58 @@ const (
 	imminent         // inside half of it, where even turning may touch
 )
 
-func newAdviser(options Options) adviser {
-	return adviser{
-		stop: options.StopDistance, slow: options.SlowDistance,
-		compass: steer.New(options.Width), gaps: make([]steer.Gap, 0, maxGaps),
-	}
-}
-
-// advise fills in a summary whose Ahead and Route are set.
-func (a *adviser) advise(summary *Summary, s *scene.Scene, tracker *track.Tracker) {
-	way := tracker.Way
-	a.survey(s, tracker)
-
-	// A gap leads well past the stop distance, unless the next stop is nearer than that.
-	goal, goalDistance := 0, s.Range
-	if next := summary.Route; next.Bearing.Known && next.Distance.Known {
-		goal, goalDistance = int(next.Bearing.Value), next.Distance.Value
-	}
-	a.gaps = a.gaps[:0]
-	if way.Free > 0 || way.Until != scene.AtVoid {
-		a.gaps = a.compass.Gaps(a.gaps, min(a.stop+min(goalDistance, 0.8), 0.9*s.Range))
-	}
+// advise fills in the gaps, the steer point and the decision of a summary that has all else.
+func (s *Summarizer) advise(way clearance.Way, observations []*sense.Observation) {
+	summary := &s.summary
 	summary.Gaps, summary.Steer = summary.Gaps[:0], Steer{}
-	for _, gap := range a.gaps {
+	if way.Free == 0 && way.Mark == nil && (way.Until == sense.Void || way.Until == sense.Unseen) {
+		// Something may be right against the robot, on either side.
+		s.adviser.urgency, summary.Decision = imminent, Stop
+		return
+	}
+	s.pilot.Sweep(&s.survey.Nearest, observations, way)
+	var room [plan.MaxGaps]plan.Gap
+	gaps := s.pilot.Gaps(room[:0])
+	for _, gap := range gaps {
 		summary.Gaps = append(summary.Gaps, Gap{
-			Bearing: float64(gap.Middle()), Width: centimetres(gap.Width), Distance: centimetres(gap.Distance),
+			Bearing: rounded(float64(gap.Heading-geom.Ahead)*geom.SectorAngle/geom.Degree, 1),
+			Width:   centimetres(gap.Width), Distance: centimetres(gap.Distance),
 		})
 	}
-	if len(a.gaps) > 0 {
-		a.heading = a.compass.Choose(a.gaps, goal, a.heading)
-		reach := a.compass.Reach(a.heading)
-		distance := min(max(reach-a.stop, reach/2), goalDistance)
-		summary.Steer = Steer{Bearing: float64(a.heading), Distance: max(centimetres(distance), 0.01)}
+	var steer plan.Steer
+	var found bool
+	if frame, toWorld := s.poses.Outside(); frame != pose.World && summary.Route.Distance.Known {
+		x, y := s.route.Goal()
+		goal := toWorld.Apply(geom.Vec2{X: x, Y: y})
+		steer, found = s.pilot.Towards(s.grid, s.base, goal, s.options.Route.ArrivalRadius, s.clock.now)
+	} else {
+		steer, found = s.pilot.Wander(s.base, gaps)
 	}
-	summary.Decision = a.decide(way, tracker.Remembered && (way.Free < a.slow || !tracker.Located()), s)
+	if found {
+		summary.Steer = Steer{Bearing: rounded(steer.Bearing/geom.Degree, 1), Distance: max(centimetres(steer.Distance), 0.01)}
+	}
+	side := summary.Steer.Bearing
+	if side == 0 {
+		side = s.pilot.OpenSide(way.Free, way.Mark != nil)
+	}
+	summary.Decision = s.adviser.decide(summary, side, way.Mark != nil)
 }
 
-// survey puts all that is seen or remembered on the compass.
-func (a *adviser) survey(s *scene.Scene, tracker *track.Tracker) {
-	a.compass.Reset(&s.Fan)
-	for i := range s.Things {
-		for _, site := range s.Things[i].Sites {
-			a.compass.Block(&s.Sites[site])
-		}
-	}
-	s.Unlisted(a.compass.Block)
-	tracker.Held(a.compass.Avoid)
-	a.compass.Sweep(tracker.Way.Free)
-}
-
-func (a *adviser) decide(way scene.Way, remembered bool, s *scene.Scene) Decision {
+// decide returns the decision. side is positive if the way round is to the left, and zero if there is none.
+func (a *adviser) decide(summary *Summary, side float64, remembered bool) Decision {
 	// Caution rises at once, but falls only with room to spare, so that noise changes nothing.
-	a.urgency = max(a.grade(way.Free), min(a.urgency, a.grade(0.95*way.Free-0.04)))
-	if !remembered && a.urgency < blocked {
+	free := summary.Ahead.Free
+	a.urgency = max(a.grade(free), min(a.urgency, a.grade(0.95*free-0.04)))
+	switch {
+	case a.urgency < blocked:
 		a.turn = ""
-		if a.urgency == short || way.Blind == 0 {
+		if a.urgency == short || summary.Ahead.Blind == 0 || !summary.Floor.Confirmed {
 			return SlowDown
 		}
 		return Proceed
-	}
-
-	side, room := a.compass.OpenSide(&s.Fan)
-	if len(a.gaps) > 0 {
-		side = cmp.Or(a.heading, side)
-	}
-	const wayOut = 0.8 // metres beyond the obstacle that make a turn worth while
-	if seen := s.Way; seen.Free == 0 && seen.Until == scene.AtVoid ||
-		!remembered && (a.urgency == imminent || a.turn == "" && room < way.Free+wayOut) {
+	case summary.Around.CanTurn == No, a.turn == "" && (side == 0 || a.urgency == imminent && !remembered):
 		return Stop
-	}
-	if a.turn == "" {
+	case a.turn == "" || summary.Steer.Bearing != 0:
 		if a.turn = TurnLeft; side < 0 {
 			a.turn = TurnRight
 		}

@@ -24,7 +24,7 @@ func TestDecisions(t *testing.T) {
 		"box on the right":       {sim.Box(0.45, -0.35, 0.3, 0.4, 1), 0.5, 1.5, summarize.TurnLeft},
 		"box on the left":        {sim.Box(0.45, 0.35, 0.3, 0.4, 1), 0.5, 1.5, summarize.TurnRight},
 	} {
-		r := newRig(t, testCamera(), func(o *summarize.Options) { o.StopDistance, o.SlowDistance = test.stop, test.slow })
+		r := newRig(t, testCamera(), mounted, func(o *summarize.Options) { o.StopDistance, o.SlowDistance = test.stop, test.slow })
 		if got := r.look(start, test.thing); got.Decision != test.want {
 			t.Errorf("%s: got %s, want %s: %s", name, got.Decision, test.want, got.Sentence)
 		}
@@ -64,13 +64,13 @@ func TestSteerLeadsRoundAnObstacleTowardsTheNextStop(t *testing.T) {
 
 func TestTheSentenceTellsOfTheRoute(t *testing.T) {
 	stops := []route.Stop{{ID: "3", Name: "fossil hall"}, {ID: strings.Repeat("é", 99), Name: "a\nb" + strings.Repeat("字", 99)}}
-	r := newRig(t, sim.NewCamera(1280, 720, testCamera().Mount), func(o *summarize.Options) { o.Stops = stops })
+	r := newRig(t, sim.NewCamera(1280, 720, testCamera().Mount), mounted, func(o *summarize.Options) { o.Stops = stops })
 	r.Report(depth.Report{Waypoint: "Fossil Hall", Progress: new(0.6)})
 	if events := r.Events(); len(events) != 1 || events[0].Kind != summarize.WaypointReached || events[0].Waypoint != "3" {
 		t.Errorf("the events are %+v", events)
 	}
 	scene := things(sim.Box(1.6, 1.4, 0.3, 0.4, 1), sim.Wall(4.08, -3.08, 8, -3.08))
-	want := "At waypoint 3 (fossil hall), 60% of the tour. Clear for 6.0 m ahead, obstacle 2.0 m left, wall 5.0 m right."
+	want := "At waypoint 3 (fossil hall), 60% of the tour. Clear for 6.0 m ahead, obstacle 2.0 m left, wall 5.1 m right."
 	if got := r.look(start, scene...).Sentence.String(); got != want {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}

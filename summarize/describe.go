@@ -3,143 +3,131 @@ package summarize
 import (
 	"math"
 	"slices"
-	"time"
 
+	"github.com/depthwatch/depthwatch/summarize/internal/clearance"
 	"github.com/depthwatch/depthwatch/summarize/internal/floor"
-	"github.com/depthwatch/depthwatch/summarize/internal/scene"
-	"github.com/depthwatch/depthwatch/summarize/internal/track"
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+	"github.com/depthwatch/depthwatch/summarize/internal/objects"
+	"github.com/depthwatch/depthwatch/summarize/internal/sense"
 )
 
 // The public names of what the internal packages number.
 var (
 	limits = [...]Limit{
-		scene.AtRange: UntilRange, scene.AtObstacle: UntilObstacle, scene.AtDrop: UntilDrop,
-		scene.AtVoid: UntilUnknown, scene.AtSight: UntilUnknown,
+		sense.Range: UntilRange, sense.Solid: UntilObstacle, sense.Drop: UntilDrop, sense.Void: UntilUnknown, sense.Unseen: UntilUnknown,
 	}
-	types = [...]Type{
-		scene.Object: Object, scene.Wall: Wall, scene.Low: Low, scene.Overhang: Overhang,
-		scene.Drop: Drop, scene.Unknown: Unknown,
-	}
-	motions      = [...]Motion{track.Approaching: Approaching, track.Moving: Moving}
 	floorSources = [...]FloorSource{floor.None: FloorNone, floor.Mount: FloorMount, floor.Fitted: FloorFitted}
 )
 
-// describe fills in the summary from the scene and its tracks.
-func (s *Summarizer) describe(estimate floor.Estimate) {
-	summary, way := &s.summary, s.tracker.Way
-	summary.Route = s.Position()
-	summary.Ahead = Ahead{Free: centimetres(way.Free), Until: limits[way.Until], Blind: centimetres(way.Blind)}
-	summary.Floor = Floor{Source: floorSources[estimate.Source]}
-	if estimate.Source != floor.None {
-		height, pitch, roll := estimate.Pose()
-		summary.Floor.Height, summary.Floor.Pitch, summary.Floor.Roll = centimetres(height), tenths(pitch), tenths(roll)
+// describe reads the summary off the map and the sensors that are current.
+func (s *Summarizer) describe() {
+	var (
+		current      [1 + MaxSensors]*sensor
+		observations [1 + MaxSensors]*sense.Observation
+		measured     [1 + MaxSensors]sense.Way
+		count        int
+	)
+	summary, edge := &s.summary, s.robot.Edge(s.base)
+	summary.Route, summary.Pose = s.Position(), s.describePose()
+	for _, from := range s.sensors {
+		if !from.isCurrent(s.clock.now) {
+			s.grid.Outdate(from.layer)
+			s.tracker.Outdate(from.layer)
+			continue
+		}
+		current[count], observations[count], measured[count] = from, from.Observation(), from.Observation().Way
+		measured[count].Advance(from.edge.Local(edge.At).X)
+		count++
 	}
-	blocker := s.listObstacles()
-	s.adviser.advise(summary, s.scene, s.tracker)
-	s.narrator.narrate(summary, blocker, s.scene, s.tracker)
+	if count == 0 {
+		s.withhold()
+		return
+	}
+	s.survey.Take(edge, 2*s.poses.Deviation())
+	s.tracker.Recall(s.grid)
+	way, by := s.survey.Ahead(measured[:count])
+	var blocker *objects.Track
+	if way.Mark != nil {
+		blocker = s.tracker.Adopt(way.Mark)
+	} else if by >= 0 {
+		blocker = s.tracker.Blocker(way.Until, geom.Vec2{X: way.Free, Y: measured[by].Side}, current[by].layer)
+	}
+	summary.Ahead = Ahead{Free: centimetres(way.Free), Until: limits[way.Until]}
+	s.describeFloor(current[:count])
+	s.describeAround(observations[:count])
+	s.listDoorways(current[:count])
+	ending := s.listObstacles(blocker)
+	if way.Mark != nil && ending.Type == Unknown {
+		summary.Ahead.Until = UntilUnknown
+	}
+	s.noteEvents(blocker)
+	s.advise(way, observations[:count])
+	s.narrator.narrate(summary, ending, s)
 }
 
-// withhold replaces a summary of a frame that says nothing about the present.
+// withhold gives the summary of a robot whose sensors say nothing about the present.
 func (s *Summarizer) withhold() {
 	summary := &s.summary
-	summary.Ahead, summary.Decision = Ahead{Until: UntilUnknown}, Stop
-	summary.Obstacles, summary.Gaps, summary.Steer = summary.Obstacles[:0], summary.Gaps[:0], Steer{}
+	summary.Ahead, summary.Around, summary.Decision, summary.Steer = Ahead{Until: UntilUnknown}, Around{}, Stop, Steer{}
+	summary.Obstacles, summary.Gaps, summary.Doorways = summary.Obstacles[:0], summary.Gaps[:0], summary.Doorways[:0]
 	summary.Sentence = append(appendPosition(summary.Sentence[:0], summary.Route), "Camera frozen, the way ahead is unknown."...)
 }
 
-// listObstacles lists the nearest tracks, and returns the obstacle that ends the way, if one does.
-func (s *Summarizer) listObstacles() (blocker Obstacle) {
-	list := s.summary.Obstacles[:0]
-	for i := range s.tracker.Tracks {
-		t := &s.tracker.Tracks[i]
-		if !t.Present() || t.Missed > 0 && !t.InTheWay && (t.Age >= track.Stale || t.Nearest.X <= 0) {
-			continue
-		}
-		distance := centimetres(t.Nearest.Range())
-		if !t.EndsWay && len(list) == MaxObstacles && distance >= list[MaxObstacles-1].Distance {
-			continue
-		}
-		obstacle := obstacleOf(t)
-		if t.EndsWay {
-			blocker = obstacle
-		}
-		if len(list) == MaxObstacles {
-			last := MaxObstacles - 1
-			if list[last].ID == blocker.ID {
-				last--
+// describeFloor tells of the first camera that sees the floor ahead, or else of the main one.
+func (s *Summarizer) describeFloor(current []*sensor) {
+	summary, from := &s.summary, s.sensors[0]
+	if i := slices.IndexFunc(current, func(from *sensor) bool { return from.Observation().Way.Blind > 0 }); i >= 0 {
+		from = current[i]
+		way := &from.Observation().Way
+		summary.Ahead.Blind, summary.Ahead.Slope = centimetres(way.Blind), from.camera.ground.slope(way.Grade)
+	}
+	summary.Floor = Floor{Source: FloorNone}
+	if from.camera == nil || from.camera.ground.estimate.Source == floor.None {
+		return
+	}
+	ground := &from.camera.ground
+	height, pitch, roll := ground.estimate.Pose()
+	summary.Floor = Floor{floorSources[ground.estimate.Source], centimetres(height), tenths(pitch), tenths(roll), ground.confirmed}
+}
+
+func (s *Summarizer) describeAround(observations []*sense.Observation) {
+	current := func(layer int) bool { return s.sensors[layer].isCurrent(s.clock.now) }
+	around := &s.summary.Around
+	for side, into := range [...]*Clearance{clearance.Left: &around.Left, clearance.Right: &around.Right, clearance.Behind: &around.Behind} {
+		way := s.survey.Side(side, observations, current)
+		*into = Clearance{centimetres(way.Free), limits[way.Until]}
+	}
+	switch can, known := s.survey.CanTurn(current); {
+	case !known:
+		around.CanTurn = NotKnown
+	case can:
+		around.CanTurn = Yes
+	default:
+		around.CanTurn = No
+	}
+}
+
+// listDoorways lists the nearest doorways in front and beside, each once.
+func (s *Summarizer) listDoorways(current []*sensor) {
+	const spare, same = 0.06, 10 // metres that the robot needs besides its width; degrees
+	list, edge := s.summary.Doorways[:0], s.robot.Edge(s.base)
+	for _, from := range current {
+		for _, d := range from.doorways {
+			middle, width := edge.Local(from.edge.Apply(d.Right.Add(d.Left).Scale(0.5))), d.Right.To(d.Left)
+			next := Doorway{degrees(middle), centimetres(middle.Len()), centimetres(width), width > s.robot.Width+spare}
+			if len(list) < cap(list) && middle.X > -s.robot.Length && next.Distance <= s.robot.Range &&
+				!slices.ContainsFunc(list, func(other Doorway) bool { return math.Abs(other.Bearing-next.Bearing) < same }) {
+				list = append(list, next)
 			}
-			if !t.EndsWay && distance >= list[last].Distance {
-				continue
-			}
-			list = slices.Delete(list, last, last+1)
 		}
-		at := len(list)
-		for at > 0 && list[at-1].Distance > distance {
-			at--
-		}
-		list = slices.Insert(list, at, obstacle)
 	}
-	s.summary.Obstacles = list
-	return blocker
+	slices.SortFunc(list, func(a, b Doorway) int { return int(100 * (a.Distance - b.Distance)) })
+	s.summary.Doorways = list
 }
 
-func obstacleOf(t *track.Track) Obstacle {
-	const thinnest = 0.03 // metres: cells cannot tell less
-	o := Obstacle{
-		ID:        t.ID,
-		Direction: Right,
-		Distance:  centimetres(t.Nearest.Range()),
-		Bearing:   rounded(math.Atan2(t.Nearest.Y, t.Nearest.X)*180/math.Pi, 1),
-		Width:     centimetres(t.Right.To(t.Left) + thinnest),
-		Height:    centimetres(t.Height),
-		Type:      types[t.Shape],
-		Motion:    motions[t.Motion],
-	}
-	if t.InTheWay {
-		o.Direction = InTheWay
-	} else if t.Nearest.Y > 0 {
-		o.Direction = Left
-	}
-	if t.Remembered {
-		o.Remembered, o.Age = true, max(tenths(t.Age.Seconds()), 0.1)
-	}
-	if t.Age >= track.Stale {
-		o.Type = Unknown
-	}
-	return o
-}
-
-// settled is the number of frames after which a thing is no longer taken for noise.
-const settled = 3
-
-// noteEvents tells of the obstacles that have come to matter, and of those told that have gone.
-// One in the way matters at once; one beside it, when it is near and has lasted a few frames.
-func (s *Summarizer) noteEvents() {
-	const reach, ofAPart = 3.0, 10 // metres, frames
-	s.noteCleared(s.summary.Timestamp)
-	for i := range s.tracker.Tracks {
-		t := &s.tracker.Tracks[i]
-		if t.Announced || t.Missed > 0 {
-			continue
-		}
-		distance := t.Nearest.Range()
-		near := distance < s.options.SlowDistance
-		if t.Notable++; !near && (!t.InTheWay || distance >= reach) {
-			t.Notable = 0
-		}
-		if t.EndsWay && near || t.Notable >= ofAPart || t.Notable >= settled && !t.Parted {
-			t.Announced = true
-			s.events = append(s.events, Event{Time: s.summary.Timestamp, Kind: Appeared, Obstacle: obstacleOf(t)})
-		}
-	}
-}
-
-func (s *Summarizer) noteCleared(when time.Time) {
-	for i := range s.tracker.Ended {
-		if t := &s.tracker.Ended[i]; t.Announced {
-			s.events = append(s.events, Event{Time: when, Kind: Cleared, Obstacle: obstacleOf(t)})
-		}
-	}
+// degrees returns the bearing of a place.
+func degrees(p geom.Vec2) float64 {
+	return rounded(geom.Bearing(p, p.Len())*geom.SectorAngle/geom.Degree, 1)
 }
 
 func centimetres(metres float64) float64 { return rounded(metres, 100) }

@@ -26,6 +26,6 @@ func Example() {
 	fmt.Println(summary.Sentence)
 	fmt.Println(summary.Decision)
 	// Output:
-	// Obstacle 1.2 m ahead, obstacle 2.0 m left.
+	// Obstacle 1.2 m ahead, person-sized obstacle 2.0 m left. Floor assumed.
 	// slow down
 }

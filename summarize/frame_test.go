@@ -81,7 +81,7 @@ func TestFaultsOfTheCameraMakeNoObstacle(t *testing.T) {
 	} {
 		camera := testCamera()
 		spoil(&camera.Noise)
-		r := newRig(t, camera)
+		r := newRig(t, camera, mounted)
 		for range 30 {
 			got := r.look(start)
 			if got.Ahead.Free < 3 || got.Decision != summarize.Proceed || len(got.Obstacles) > 0 && got.Obstacles[0].Distance < 3 {

@@ -47,7 +47,7 @@ func summarise(tb testing.TB, s *summarize.Summarizer, frame *depth.Frame) *summ
 		}),
 		"what ends the way is listed": slices.ContainsFunc(got.Obstacles, inTheWay) ||
 			got.Ahead.Until == summarize.UntilRange || got.Ahead.Until == summarize.UntilUnknown,
-		"no haste without a floor": got.Ahead.Blind > 0 || got.Decision != summarize.Proceed,
+		"no haste without a floor": got.Ahead.Blind > 0 && got.Floor.Confirmed || got.Decision != summarize.Proceed,
 	} {
 		if !holds {
 			tb.Fatalf("want %s: %s", rule, encoded)
@@ -89,11 +89,14 @@ func newRig(tb testing.TB, camera sim.Camera, changes ...func(*summarize.Options
 	}
 }
 
+// mounted tells the summarizer the test camera's mount, so that the floor is more than assumed.
+func mounted(o *summarize.Options) { o.Mount = summarize.Mount{Height: 0.6, Pitch: 12} }
+
 // look summarises the things, in a hall, from a pose. Frames are a tenth of a second apart.
 func (r *rig) look(pose depth.Pose, things ...sim.Thing) *summarize.Summary {
 	r.tb.Helper()
 	if r.poses {
-		r.Report(depth.Report{Pose: &pose})
+		r.Report(depth.Report{Pose: new(body.BaseAt(pose))})
 	}
 	return r.show(r.renderer.Render(sim.Room{Things: append(sim.Walls(-4, -7, 8, 7), things...)}, pose))
 }
@@ -115,7 +118,10 @@ func (r *rig) told() (kinds []summarize.EventKind) {
 	return kinds
 }
 
-var start depth.Pose
+var (
+	start depth.Pose
+	body  = sim.Body{Width: 0.6, Height: 1.5}
+)
 
 // wantAhead checks the way against a true distance, allowing for the camera's noise.
 func wantAhead(tb testing.TB, got *summarize.Summary, free float64, until summarize.Limit) {

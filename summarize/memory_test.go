@@ -26,7 +26,7 @@ func TestALeapOfThePoseDoesNotClearTheBlindStretch(t *testing.T) {
 	pose, _ := driveUpToBag(t, r)
 	r.poses = false
 	for _, reported := range []depth.Pose{{X: pose.X + 0.8}, {X: 20, Y: 3, Theta: 1}, {}} {
-		r.Report(depth.Report{Pose: &reported})
+		r.Report(depth.Report{Pose: new(body.BaseAt(reported))})
 		wantAhead(t, r.look(pose, bag), 0.2, summarize.UntilObstacle)
 	}
 }

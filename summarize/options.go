@@ -1,14 +1,18 @@
 package summarize
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
-	"github.com/depthwatch/depthwatch/summarize/internal/camera"
 	"github.com/depthwatch/depthwatch/summarize/internal/floor"
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 	"github.com/depthwatch/depthwatch/summarize/route"
 )
+
+// MaxSensors is the most further sensors.
+const MaxSensors = 7
 
 // Options describes the robot and its camera. Start from [DefaultOptions].
 type Options struct {
@@ -35,6 +39,8 @@ type Options struct {
 
 	// Stops is the route, in the order in which it is driven.
 	Stops []route.Stop `yaml:"-"`
+	// Learnt holds what [Summarizer.Learnt] gave in an earlier run.
+	Learnt []LearntMount `yaml:"-"`
 	// OnStage, if set, is called as each stage of a frame ends, so that a benchmark can time them.
 	OnStage func(Stage) `yaml:"-"`
 }
@@ -76,7 +82,7 @@ type Mount struct {
 }
 
 // Offset places the camera against the middle of the robot's front edge.
-// Whatever is seen behind that edge and within the robot's width is the robot itself.
+// Whatever is seen within the robot's footprint is the robot itself.
 type Offset struct {
 	// Forward is in metres, negative for a camera behind the front edge.
 	Forward float64 `yaml:"forward"`
@@ -107,6 +113,7 @@ const (
 	StageKernel    Stage = "kernel"
 	StageObstacles Stage = "obstacles"
 	StageTracking  Stage = "tracking"
+	StageMap       Stage = "map"
 	StageAdvice    Stage = "advice"
 )
 
@@ -121,56 +128,91 @@ func DefaultOptions() Options {
 
 // Validate reports the first setting that is impossible.
 func (o Options) Validate() error {
-	for _, rule := range []struct {
-		key             string
-		value, from, to float64
-		unit            string
-	}{
+	footprint := o.footprint()
+	if err := check("", []rule{
 		{"robot.width", o.Width, 0.05, 5, "metres"},
 		{"robot.height", o.Height, 0.1, 5, "metres"},
+		{"robot.length", footprint.Length, 0.05, 5, "metres"},
+		{"robot.front", footprint.Front, 0, footprint.Length, "metres, the length"},
+		{"robot.max_slope", o.MaxSlope, 0, 20, "degrees"},
+		{"robot.max_step", o.MaxStep, 0, 0.25, "metres"},
 		{"range", o.Range, 0.5, 20, "metres"},
 		{"stop_distance", o.StopDistance, 0, o.Range, "metres, the range"},
 		{"slow_distance", o.SlowDistance, o.StopDistance, o.Range, "metres: from stop_distance to the range"},
-		{"mount.height", o.Mount.Height, 0, 5, "metres"},
-		{"mount.pitch", o.Mount.Pitch, -90, 90, "degrees"},
-		{"mount.roll", o.Mount.Roll, -180, 180, "degrees"},
-		{"offset.forward", o.Offset.Forward, -5, 1, "metres"},
-		{"offset.left", o.Offset.Left, -2.5, 2.5, "metres"},
-		{"offset.yaw", o.Offset.Yaw, -180, 180, "degrees"},
-	} {
-		if !(rule.value >= rule.from && rule.value <= rule.to) {
-			return fmt.Errorf("%s is %g: give %g to %g %s", rule.key, rule.value, rule.from, rule.to, rule.unit)
-		}
+	}); err != nil {
+		return err
 	}
-	if o.Mount.Height == 0 && o.Mount != (Mount{}) {
-		return errors.New("mount.height is missing: give the lens's height in metres with its pitch and roll")
+	if len(o.Sensors) > MaxSensors {
+		return fmt.Errorf("sensors has %d entries: give at most %d", len(o.Sensors), MaxSensors)
 	}
-	for i, r := range o.Mask {
-		if !(0 <= r.Left && r.Left < r.Right && r.Right <= 1 && 0 <= r.Top && r.Top < r.Bottom && r.Bottom <= 1) {
-			return fmt.Errorf("mask %d is not a part of the image: give left < right and top < bottom, from 0 to 1", i+1)
+	if err := o.main().validate(""); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.Sensors)) {
+		if err := o.Sensors[name].validate("sensors." + name + "."); err != nil {
+			return err
 		}
 	}
 	return o.Route.Validate()
 }
 
-// plane returns the floor under the mount, or nil if that is not known.
-func (m Mount) plane() *floor.Plane {
-	if m.Height == 0 {
-		return nil
-	}
-	return new(floor.FromPose(m.Height, m.Pitch, m.Roll))
+// rule is the values that a setting may have.
+type rule struct {
+	key             string
+	value, from, to float64
+	unit            string
 }
 
-func (o Options) rig() camera.Rig {
-	return camera.Rig{X: o.Offset.Forward, Y: o.Offset.Left, Yaw: o.Offset.Yaw, Masked: o.masked()}
+func check(prefix string, rules []rule) error {
+	for _, r := range rules {
+		if !(r.value >= r.from && r.value <= r.to) {
+			return fmt.Errorf("%s%s is %g: give %g to %g %s", prefix, r.key, r.value, r.from, r.to, r.unit)
+		}
+	}
+	return nil
 }
+
+func (s Sensor) validate(prefix string) error {
+	if err := check(prefix, []rule{
+		{"mount.height", s.Mount.Height, 0, 5, "metres"},
+		{"mount.pitch", s.Mount.Pitch, -90, 90, "degrees"},
+		{"mount.roll", s.Mount.Roll, -180, 180, "degrees"},
+		{"offset.forward", s.Offset.Forward, -5, 1, "metres"},
+		{"offset.left", s.Offset.Left, -2.5, 2.5, "metres"},
+		{"offset.yaw", s.Offset.Yaw, -180, 180, "degrees"},
+	}); err != nil {
+		return err
+	}
+	if s.Mount.Height == 0 && s.Mount != (Mount{}) {
+		return fmt.Errorf("%smount.height is missing: give the lens's height in metres with its pitch and roll", prefix)
+	}
+	for i, r := range s.Mask {
+		if !(0 <= r.Left && r.Left < r.Right && r.Right <= 1 && 0 <= r.Top && r.Top < r.Bottom && r.Bottom <= 1) {
+			return fmt.Errorf("%smask %d is not a part of the image: give left < right and top < bottom, from 0 to 1", prefix, i+1)
+		}
+	}
+	return nil
+}
+
+func (o Options) main() Sensor { return Sensor{o.Mount, o.Offset, o.Mask} }
+
+func (r Robot) footprint() geom.Footprint {
+	length := cmp.Or(r.Length, r.Width)
+	footprint := geom.Footprint{Width: r.Width, Length: length, Front: length / 2}
+	if r.Front != nil {
+		footprint.Front = *r.Front
+	}
+	return footprint
+}
+
+func (m Mount) plane() floor.Plane { return floor.FromPose(m.Height, m.Pitch, m.Roll) }
 
 // masked returns the test for a pixel in the mask, or nil if there is no mask.
-func (o Options) masked() func(u, v, width, height int) bool {
-	if len(o.Mask) == 0 {
+func (s Sensor) masked() func(u, v, width, height int) bool {
+	if len(s.Mask) == 0 {
 		return nil
 	}
-	mask := slices.Clone(o.Mask)
+	mask := slices.Clone(s.Mask)
 	return func(u, v, width, height int) bool {
 		x, y := (float64(u)+0.5)/float64(width), (float64(v)+0.5)/float64(height)
 		return slices.ContainsFunc(mask, func(r Region) bool { return r.Left <= x && x < r.Right && r.Top <= y && y < r.Bottom })

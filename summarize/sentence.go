@@ -1,14 +1,12 @@
 package summarize
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/depthwatch/depthwatch/summarize/internal/scene"
-	"github.com/depthwatch/depthwatch/summarize/internal/track"
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 	"github.com/depthwatch/depthwatch/summarize/route"
 )
 
@@ -40,24 +38,23 @@ func (c *clause) tell(o Obstacle, metres float64) {
 		*c = clause{Obstacle: o, valid: true, decimetres: int(10*metres + 0.5)}
 		return
 	}
-	if c.misnamed++; o.Type == c.Type || c.misnamed > convincing || !isSolid(o.Type) || !isSolid(c.Type) {
+	if c.misnamed++; o.Type == c.Type && o.PersonSized == c.PersonSized || c.misnamed > convincing || !isSolid(o.Type) || !isSolid(c.Type) {
 		c.misnamed = 0
 	} else {
-		o.Type = c.Type
+		o.Type, o.PersonSized = c.Type, c.PersonSized
 	}
 	c.Obstacle = o
 }
 
 // tellSide takes in the nearest obstacle on one side. Things that nearly touch are one obstacle in
 // one frame and two in the next, so what was told stands while the scene shows something there.
-func (c *clause) tellSide(side Direction, obstacles []Obstacle, blocker *Obstacle, s *scene.Scene, tracker *track.Tracker) {
+func (c *clause) tellSide(side Direction, obstacles []Obstacle, blocker *Obstacle, s *Summarizer) {
 	const near = 1.5 // metres within which all is told, even what is remembered or may be a part of another
 	i := slices.IndexFunc(obstacles, func(o Obstacle) bool {
 		if o.Direction != side || o.Distance < near {
 			return o.Direction == side
 		}
-		t := tracker.ByID(o.ID)
-		return !o.Remembered && (!t.Parted || t.Frames >= settled || c.fits(o.Distance))
+		return !o.Remembered && (c.fits(o.Distance) || !s.hasJustParted(o.ID))
 	})
 	if i < 0 || obstacles[i].Distance > c.Distance && !c.fits(obstacles[i].Distance) {
 		if c.missed++; c.stands(blocker, s) {
@@ -72,26 +69,25 @@ func (c *clause) tellSide(side Direction, obstacles []Obstacle, blocker *Obstacl
 
 // stands reports whether what was told is still there, though no obstacle is listed for it. A small
 // thing at the limit of what the camera makes out may be missed for a few frames.
-func (c *clause) stands(blocker *Obstacle, s *scene.Scene) bool {
+func (c *clause) stands(blocker *Obstacle, s *Summarizer) bool {
 	const slight, patience = 0.15, 3 // metres of width for each metre away; frames
 	steppedIntoWay := blocker.ID == c.ID && blocker.Width < 1
 	if !c.valid || !isPlain(&c.Obstacle) || steppedIntoWay {
 		return false
 	}
-	sin, cos := math.Sincos(c.Bearing * math.Pi / 180)
-	if s.Shows(scene.Point{X: c.Distance * cos, Y: c.Distance * sin}) {
+	if s.shows(geom.Heading(c.Bearing * geom.Degree).Scale(c.Distance)) {
 		c.missed = 0
 	}
 	return c.missed == 0 || c.missed <= patience && c.Width < slight*c.Distance
 }
 
 // narrate writes a summary's sentence. blocker is the obstacle that ends the way, or zero.
-func (n *narrator) narrate(summary *Summary, blocker Obstacle, s *scene.Scene, tracker *track.Tracker) {
+func (n *narrator) narrate(summary *Summary, blocker Obstacle, s *Summarizer) {
 	const far = 30 // decimetres from which the free way is the news, and not what ends it
 	text := appendPosition(summary.Sentence[:0], summary.Route)
 	n.ahead.tell(blocker, summary.Ahead.Free)
-	n.left.tellSide(Left, summary.Obstacles, &blocker, s, tracker)
-	n.right.tellSide(Right, summary.Obstacles, &blocker, s, tracker)
+	n.left.tellSide(Left, summary.Obstacles, &blocker, s)
+	n.right.tellSide(Right, summary.Obstacles, &blocker, s)
 	start, free, blocker := len(text), n.ahead.decimetres, n.ahead.Obstacle
 	switch {
 	case blocker.ID != 0 && (free < far || !isPlain(&blocker) || summary.Ahead.Blind == 0):
@@ -106,28 +102,29 @@ func (n *narrator) narrate(summary *Summary, blocker Obstacle, s *scene.Scene, t
 		}
 		text = append(appendMetres(text, free), " ahead"...)
 		if blocker.ID != 0 {
-			text = appendName(append(text, ", then "...), blocker.Type)
+			text = appendName(append(text, ", then "...), &blocker)
 		} else if summary.Ahead.Until == UntilUnknown {
 			text = append(text, ", then unknown"...)
 		}
 	}
 	text[start] = byte(unicode.ToUpper(rune(text[start])))
 
-	const unchecked = " Floor unchecked."
+	caveat := ""
+	if summary.Ahead.Blind == 0 {
+		caveat = " Floor unchecked."
+	} else if !summary.Floor.Confirmed {
+		caveat = " Floor assumed."
+	}
 	for _, side := range [...]*clause{&n.left, &n.right} {
 		if !side.valid {
 			continue
 		}
 		longer := appendObstacle(append(text, ", "...), &side.Obstacle, side.decimetres)
-		if len(longer)+len(".")+len(unchecked) <= MaxSentence {
+		if len(longer)+len(".")+len(caveat) <= MaxSentence {
 			text = longer
 		}
 	}
-	text = append(text, '.')
-	if summary.Ahead.Blind == 0 {
-		text = append(text, unchecked...)
-	}
-	summary.Sentence = text
+	summary.Sentence = append(append(text, '.'), caveat...)
 }
 
 func isSolid(t Type) bool { return t != "" && t != Drop && t != Unknown }
@@ -137,8 +134,11 @@ func isPlain(o *Obstacle) bool {
 	return isSolid(o.Type) && !o.Remembered && o.Motion == ""
 }
 
-func appendName(text []byte, t Type) []byte {
-	switch t {
+func appendName(text []byte, o *Obstacle) []byte {
+	if o.PersonSized {
+		text = append(text, "person-sized "...)
+	}
+	switch o.Type {
 	case Object:
 		return append(text, "obstacle"...)
 	case Low:
@@ -146,12 +146,12 @@ func appendName(text []byte, t Type) []byte {
 	case Unknown:
 		return append(text, "something unknown"...)
 	}
-	return append(text, t...)
+	return append(text, o.Type...)
 }
 
 // appendObstacle writes, for example, "low obstacle 0.8 m ahead (remembered)".
 func appendObstacle(text []byte, o *Obstacle, decimetres int) []byte {
-	text = appendName(text, o.Type)
+	text = appendName(text, o)
 	text = append(append(appendMetres(append(text, ' '), decimetres), ' '), o.Direction...)
 	if o.Remembered {
 		return append(text, " (remembered)"...)

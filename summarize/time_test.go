@@ -15,7 +15,7 @@ import (
 func withAndWithoutPoses(t *testing.T, test func(*testing.T, *rig)) {
 	for name, poses := range map[string]bool{"with poses": true, "without poses": false} {
 		t.Run(name, func(t *testing.T) {
-			r := newRig(t, testCamera())
+			r := newRig(t, testCamera(), mounted)
 			r.poses = poses
 			test(t, r)
 		})
@@ -222,7 +222,7 @@ func TestADropIsRememberedUnderTheCamera(t *testing.T) {
 }
 
 func TestAFrozenCameraIsNeverClear(t *testing.T) {
-	r := newRig(t, testCamera())
+	r := newRig(t, testCamera(), mounted)
 	frame := r.renderer.Render(sim.Room{}, start).Clone()
 	var got *summarize.Summary
 	for i := range 12 {

@@ -2,7 +2,9 @@ package summarize
 
 import (
 	"github.com/depthwatch/depthwatch/depth"
-	"github.com/depthwatch/depthwatch/summarize/internal/scene"
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+	"github.com/depthwatch/depthwatch/summarize/internal/grid"
+	"github.com/depthwatch/depthwatch/summarize/internal/sense"
 )
 
 // Class is what a pixel shows.
@@ -10,22 +12,23 @@ type Class uint8
 
 // The classes.
 const (
-	ClassUnknown  = Class(scene.ClassUnknown)  // no reading, or one that is not believed
-	ClassFloor    = Class(scene.ClassFloor)    // the floor
-	ClassObstacle = Class(scene.ClassObstacle) // between the floor and the robot's top
-	ClassDrop     = Class(scene.ClassDrop)     // below the floor
-	ClassBeyond   = Class(scene.ClassBeyond)   // above the robot, or out of range
-	ClassMasked   = Class(scene.ClassMasked)   // the robot's own body
+	ClassUnknown  = Class(sense.ClassUnknown)  // no reading, or one that is not believed
+	ClassFloor    = Class(sense.ClassFloor)    // the floor
+	ClassObstacle = Class(sense.ClassObstacle) // between the floor and the robot's top
+	ClassDrop     = Class(sense.ClassDrop)     // below the floor
+	ClassBeyond   = Class(sense.ClassBeyond)   // above the robot, or out of range
+	ClassMasked   = Class(sense.ClassMasked)   // the robot's own body
 )
 
 // View is how a frame was understood, for pictures. It shares no memory with the Summarizer.
 type View struct {
 	Width, Height int
 	Classes       []Class // a class for each pixel, row by row
-	// Points is the map from above: a sample of the floor, and the obstacles and drops.
-	Points     []Point
-	RobotWidth float64 // metres
-	Range      float64 // metres
+	// Points is the map from above: the cells of floor that were seen, and the marks of obstacles and drops.
+	Points      []Point
+	RobotWidth  float64 // metres
+	RobotLength float64 // metres
+	Range       float64 // metres
 }
 
 // Point is a place on the floor, in metres from the middle of the robot's front: X forward, Y left.
@@ -37,28 +40,33 @@ type Point struct {
 // View classifies every pixel of f, which must be the frame last given to [Summarizer.Frame].
 // It allocates, and takes far longer than the summary.
 func (s *Summarizer) View(f *depth.Frame) *View {
-	const spacing = 3 // pixels between the points of the map
 	view := &View{
 		Width: f.Width, Height: f.Height, Classes: make([]Class, f.Width*f.Height),
-		RobotWidth: s.options.Width, Range: s.options.Range,
+		RobotWidth: s.robot.Width, RobotLength: s.robot.Length, Range: s.robot.Range,
 	}
-	cam := &s.scene.Camera
-	if cam.Width != f.Width || cam.Height != f.Height {
-		return view
-	}
-	cam.Frame = f // the caller may hold a copy, with the original already reused
-	for v := range f.Height {
-		for u := range f.Width {
-			class, p := s.scene.Classify(u, v)
-			view.Classes[v*f.Width+u] = Class(class)
-			mapped := class == scene.ClassFloor || class == scene.ClassObstacle || class == scene.ClassDrop
-			if mapped && u%spacing == 0 && v%spacing == 0 {
-				view.Points = append(view.Points, Point{X: float32(p.X), Y: float32(p.Y), Class: Class(class)})
+	for _, from := range s.sensors {
+		if cam := from.camera; from.name == f.Sensor && cam != nil && cam.Width == f.Width && cam.Height == f.Height {
+			cam.Frame = f // the caller may hold a copy, with the original already reused
+			for i := range view.Classes {
+				view.Classes[i] = Class(cam.Classify(i%f.Width, i/f.Width))
 			}
 		}
 	}
-	s.tracker.Held(func(site *scene.Site, _ scene.Point) {
-		view.Points = append(view.Points, Point{X: float32(site.X), Y: float32(site.Middle().Y), Class: ClassObstacle})
-	})
+	add := func(p geom.Vec2, class Class) {
+		view.Points = append(view.Points, Point{float32(p.X), float32(p.Y), class})
+	}
+	edge := s.robot.Edge(s.base)
+	for x := -grid.Reach; x < grid.Reach; x += grid.CellSize {
+		for y := -grid.Reach; y < grid.Reach; y += grid.CellSize {
+			if p := (geom.Vec2{X: x, Y: y}); s.grid.Floor(edge.Apply(p)).Age < staleAge {
+				add(p, ClassFloor)
+			}
+		}
+	}
+	for layer := range s.grid.Layers() {
+		for _, m := range s.grid.Marks(layer) {
+			add(m.Local, [...]Class{sense.Solid: ClassObstacle, sense.Drop: ClassDrop, sense.Void: ClassUnknown}[m.Kind])
+		}
+	}
 	return view
 }

@@ -64,6 +64,9 @@ func NewTracker(stops []Stop, options Options) *Tracker {
 // Position returns where the robot is. It is empty until the robot has said something about that.
 func (t *Tracker) Position() Position { return t.position }
 
+// Goal returns the place of the next stop. It has a meaning while the position has a distance.
+func (t *Tracker) Goal() (x, y float64) { return t.stops[t.current+1].X, t.stops[t.current+1].Y }
+
 // Report takes in a valid report, and returns the stop that the robot has thereby reached, if any.
 // A waypoint that the route does not have is a stop with only an ID. The agent's own claims are ignored.
 func (t *Tracker) Report(report depth.Report) (reached Stop, ok bool) {

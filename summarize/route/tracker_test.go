@@ -101,14 +101,14 @@ func TestPosition(t *testing.T) {
 		{"the end", museum, `{"waypoint":"end"}`, `{"waypoint":"End","progress":1}`, 1},
 		{"off the route", museum, `{"waypoint":"roof"}`, `{"waypoint":"roof"}`, 1},
 		{"the robot's progress", museum, `{"waypoint":2,"progress":0.33}`, `{"waypoint":"2","name":"Fossil Hall","next":"3","progress":0.33}`, 1},
-		{"a bearing", museum, `{"pose":{"theta":1.5708}}`, `{"waypoint":"1","name":"Lobby","next":"2","distance":5,"bearing":-37,"progress":0.2}`, 1},
-		{"not set out", museum, `{"pose":{"x":-2,"theta":12.5664}}`, `{"next":"1","distance":2,"bearing":0}`, 0},
-		{"a next stop with no place", museum, `{"waypoint":3,"pose":{}}`, `{"waypoint":"3","name":"Lobby","next":"4","progress":0.6}`, 1},
-		{"past a stop with no place", museum, `{"waypoint":3}` + "\n" + `{"pose":{"x":-5}}`, `{"waypoint":"End","progress":1}`, 2},
-		{"an old pose", museum, `{"pose":{}}` + "\n\n" + `{"waypoint":2}`, `{"waypoint":"2","name":"Fossil Hall","next":"3","progress":0.4}`, 2},
+		{"a bearing", museum, `{"pose":{"x":0,"y":0,"theta":1.5708}}`, `{"waypoint":"1","name":"Lobby","next":"2","distance":5,"bearing":-37,"progress":0.2}`, 1},
+		{"not set out", museum, `{"pose":{"x":-2,"y":0,"theta":12.5664}}`, `{"next":"1","distance":2,"bearing":0}`, 0},
+		{"a next stop with no place", museum, `{"waypoint":3,"pose":{"x":0,"y":0}}`, `{"waypoint":"3","name":"Lobby","next":"4","progress":0.6}`, 1},
+		{"past a stop with no place", museum, `{"waypoint":3}` + "\n" + `{"pose":{"x":-5,"y":0}}`, `{"waypoint":"End","progress":1}`, 2},
+		{"an old pose", museum, `{"pose":{"x":0,"y":0}}` + "\n\n" + `{"waypoint":2}`, `{"waypoint":"2","name":"Fossil Hall","next":"3","progress":0.4}`, 2},
 		{"a lagging word", museum, `{"waypoint":1}` + "\n" + `{"pose":{"x":3,"y":4}}` + "\n" + `{"waypoint":1}`, `{"waypoint":"2","name":"Fossil Hall","next":"3","distance":5,"bearing":-127,"progress":0.4}`, 2},
-		{"the agent's claim", museum, `{"waypoint":2,"progress":1,"pose":{},"by_agent":true}`, `{}`, 0},
-		{"no route", nil, `{"waypoint":"Dock","progress":0}` + "\n" + `{"waypoint":"dock","pose":{}}`, `{"waypoint":"Dock","progress":0}`, 1},
+		{"the agent's claim", museum, `{"waypoint":2,"progress":1,"pose":{"x":0,"y":0},"by_agent":true}`, `{}`, 0},
+		{"no route", nil, `{"waypoint":"Dock","progress":0}` + "\n" + `{"waypoint":"dock","pose":{"x":0,"y":0}}`, `{"waypoint":"Dock","progress":0}`, 1},
 	} {
 		tracker, now, arrivals := NewTracker(test.stops, DefaultOptions()), time.Unix(0, 0), 0
 		for line := range strings.SplitSeq(test.reports, "\n") {

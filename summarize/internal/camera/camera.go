@@ -9,73 +9,47 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/summarize/internal/floor"
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 )
 
-// Point is a place or a direction.
-type Point struct{ X, Y, Z float64 }
-
-// Plus returns p + scale × q.
-func (p Point) Plus(q Point, scale float64) Point {
-	return Point{p.X + scale*q.X, p.Y + scale*q.Y, p.Z + scale*q.Z}
-}
-
-// Dot returns the scalar product.
-func (p Point) Dot(q Point) float64 { return p.X*q.X + p.Y*q.Y + p.Z*q.Z }
-
-// Range returns the horizontal distance from the origin.
-func (p Point) Range() float64 { return math.Sqrt(p.X*p.X + p.Y*p.Y) }
-
-// To returns the horizontal distance to q.
-func (p Point) To(q Point) float64 { return p.Plus(q, -1).Range() }
-
-// Rig is how the camera sits on the robot.
-type Rig struct {
-	X, Y float64 // metres
-	Yaw  float64 // degrees, positive to the left
-	// Masked reports whether pixel (u, v) of an image of that size shows the robot itself.
-	// It may be nil.
-	Masked func(u, v, width, height int) bool
-}
-
-// leastReading is the depth in metres below which a value is a fault, as no camera sees so near.
-const leastReading = 0.05
+// Mask reports whether pixel (u, v) of an image of that size shows the robot itself. It may be nil.
+type Mask func(u, v, width, height int) bool
 
 // Camera is one frame, placed above the floor.
 type Camera struct {
 	Lens
 	Frame *depth.Frame
+	// Base is the place under the lens, and the way that it faces.
+	Base geom.Pose
 	// Least is the least raw value that is a reading.
 	Least uint16
 	// Origin is the lens's place, and Right, Down and Axis are the directions of the optical axes.
-	Origin, Right, Down, Axis Point
+	Origin, Right, Down, Axis geom.Vec3
 
-	rig            Rig
-	sinYaw, cosYaw float64
-	calibration    depth.Intrinsics
-	masked         []bool // by squares of maskSide pixels
-	maskColumns    int
+	mask        Mask
+	calibration depth.Intrinsics
+	masked      []bool // by squares of maskSide pixels
+	maskColumns int
 }
 
 const maskSide = 8
 
 // New returns a camera without a frame.
-func New(rig Rig) Camera {
-	sin, cos := math.Sincos(rig.Yaw * math.Pi / 180)
-	return Camera{rig: rig, sinYaw: sin, cosYaw: cos}
-}
+func New(mask Mask) Camera { return Camera{mask: mask} }
 
-// Set takes a valid frame and the floor under it, and reports whether the lens has changed.
-func (c *Camera) Set(f *depth.Frame, plane floor.Plane) (newLens bool) {
+// Set takes a valid frame, the camera's place on the robot and the floor under it, and
+// reports whether the lens has changed.
+func (c *Camera) Set(f *depth.Frame, base geom.Pose, plane floor.Plane) (newLens bool) {
 	newLens = f.Intrinsics != c.calibration || f.Width != c.Width || f.Height != c.Height
 	if newLens {
 		c.calibration, c.Lens = f.Intrinsics, NewLens(f.Intrinsics, f.Width, f.Height)
 		c.drawMask()
 	}
-	c.Frame, c.Least = f, uint16(max(2, leastReading/f.Unit))
-	turn := func(forward, left, down float64) Point {
-		return Point{forward*c.cosYaw - left*c.sinYaw, forward*c.sinYaw + left*c.cosYaw, -down}
+	c.Frame, c.Base, c.Least = f, base, uint16(max(2, depth.TooNear/f.Unit+0.5))
+	turn := func(forward, left, down float64) geom.Vec3 {
+		return c.Base.Turn(geom.Vec2{X: forward, Y: left}).Up(-down)
 	}
-	c.Origin = Point{c.rig.X, c.rig.Y, plane.Height}
+	c.Origin = c.Base.At.Up(plane.Height)
 	c.Right = turn(plane.Forward.X, plane.Left.X, plane.Down.X)
 	c.Down = turn(plane.Forward.Y, plane.Left.Y, plane.Down.Y)
 	c.Axis = turn(plane.Forward.Z, plane.Left.Z, plane.Down.Z)
@@ -84,14 +58,14 @@ func (c *Camera) Set(f *depth.Frame, plane floor.Plane) (newLens bool) {
 
 // drawMask marks the squares that show some of the robot.
 func (c *Camera) drawMask() {
-	if c.rig.Masked == nil {
+	if c.mask == nil {
 		return
 	}
 	c.maskColumns = (c.Width + maskSide - 1) / maskSide
 	c.masked = make([]bool, c.maskColumns*((c.Height+maskSide-1)/maskSide))
 	for v := range c.Height {
 		for u := range c.Width {
-			if c.rig.Masked(u, v, c.Width, c.Height) {
+			if c.mask(u, v, c.Width, c.Height) {
 				c.masked[v/maskSide*c.maskColumns+u/maskSide] = true
 			}
 		}
@@ -104,23 +78,27 @@ func (c *Camera) Masked(u, v int) bool {
 }
 
 // Along returns the direction of a ray, scaled to a depth of 1.
-func (c *Camera) Along(x, y float64) Point { return c.Axis.Plus(c.Right, x).Plus(c.Down, y) }
+func (c *Camera) Along(x, y float64) geom.Vec3 {
+	return c.Axis.Add(c.Right.Scale(x)).Add(c.Down.Scale(y))
+}
 
 // Direction returns the direction of pixel (u, v), scaled to a depth of 1.
-func (c *Camera) Direction(u, v int) Point { return c.Along(c.Ray(float64(u), float64(v))) }
+func (c *Camera) Direction(u, v int) geom.Vec3 { return c.Along(c.Ray(float64(u), float64(v))) }
 
 // Optical returns a direction on the camera's own axes: x right, y down and z along the view.
-func (c *Camera) Optical(p Point) Point { return Point{p.Dot(c.Right), p.Dot(c.Down), p.Dot(c.Axis)} }
+func (c *Camera) Optical(p geom.Vec3) geom.Vec3 {
+	return geom.Vec3{X: p.Dot(c.Right), Y: p.Dot(c.Down), Z: p.Dot(c.Axis)}
+}
 
 // Rim is the number of pixels along the image's edges that [Camera.Project] counts as out of view,
 // so that any pixel that it returns has neighbours.
 const Rim = 2
 
 // Project returns the pixel that looks at p and the depth that p has, if p is in view.
-func (c *Camera) Project(p Point) (u, v int, z float64, inView bool) {
-	p = p.Plus(c.Origin, -1)
+func (c *Camera) Project(p geom.Vec3) (u, v int, z float64, inView bool) {
+	p = p.Sub(c.Origin)
 	z = p.Dot(c.Axis)
-	if z < leastReading {
+	if z < depth.TooNear {
 		return 0, 0, z, false
 	}
 	perZ := 1 / z
@@ -132,7 +110,7 @@ func (c *Camera) Project(p Point) (u, v int, z float64, inView bool) {
 }
 
 // InView reports whether the camera looks towards p.
-func (c *Camera) InView(p Point) bool {
+func (c *Camera) InView(p geom.Vec3) bool {
 	_, _, _, inView := c.Project(p)
 	return inView
 }
@@ -167,35 +145,6 @@ func (c *Camera) Surface(u, v int) float64 {
 
 func agree(a, b float64) bool { return math.Abs(a-b) < (0.04+0.02*a)*a }
 
-// Sight is what the camera says about a place.
-type Sight uint8
-
-// The sights.
-const (
-	OutOfView Sight = iota
-	NoReturn
-	Hidden   // behind something well nearer
-	Occupied // a surface is there, or not far before it
-	Empty    // the ray passes through it
-)
-
-// Look returns what the camera says about p.
-func (c *Camera) Look(p Point) Sight {
-	u, v, z, inView := c.Project(p)
-	if !inView {
-		return OutOfView
-	}
-	switch reading := c.Surface(u, v); {
-	case reading == 0:
-		return NoReturn
-	case reading < 0.9*z-0.25:
-		return Hidden
-	case reading < 1.05*z+0.2:
-		return Occupied
-	}
-	return Empty
-}
-
 // InMargin reports whether pixel (u, v) is where cameras return nothing of a surface at depth z
 // even when all is well: the border, the corners, and the band that only a left imager sees.
 func (c *Camera) InMargin(u, v int, z float64) bool {
@@ -206,11 +155,4 @@ func (c *Camera) InMargin(u, v int, z float64) bool {
 	x, y := float64(2*u)/float64(c.Width)-1, float64(2*v)/float64(c.Height)-1
 	return math.Abs(x) > border || math.Abs(y) > border || x*x+y*y > 1 ||
 		float64(u)*z < c.Fx*baseline && x < -0.5
-}
-
-// IsBlindTo reports whether p is out of view or in a part of the margin that returns nothing. If
-// wary, any of the margin counts: a sliver that shows there may be too little to be believed.
-func (c *Camera) IsBlindTo(p Point, wary bool) bool {
-	u, v, z, inView := c.Project(p)
-	return !inView || c.InMargin(u, v, z) && (wary || c.Surface(u, v) == 0)
 }

@@ -188,7 +188,8 @@ func (s *search) refine(expected Vector) Vector {
 func (s *search) belief(expected Vector) equations {
 	const tilt, height = 2 * degree, 0.03
 	if s.mount != nil {
-		expected = s.mount.slope()
+		height := min(max(1/expected.length(), s.mount.Height), s.mount.Height+s.deeper)
+		expected = s.mount.Down.times(1 / height)
 	}
 	return believing(expected, tilt, height*expected.length())
 }

@@ -32,6 +32,8 @@ func (s *surface) worth() float64 { return s.trust + float64(s.size)/6 }
 type search struct {
 	grid
 	mount    *Plane
+	slope    float64      // radians of the steepest ramp
+	deeper   float64      // metres by which the floor may lie lower than the mount says
 	labels   [cells]uint8 // zero for a cell on no surface
 	tried    [cells]bool  // as part of a region, so it is no use as a seed
 	queue    [cells]uint16
@@ -104,9 +106,17 @@ func (s *search) plausible(slope Vector, slack float64) bool {
 	spare := slack - 1
 	if s.mount != nil {
 		// A mount may be 2° and a few centimetres out, and the robot rocks. A step is higher than this.
-		tilt := (6 + 12*spare) * degree
+		// A ramp is tilted further, and meets the robot's own floor somewhere before it.
+		const rampFoot = 1.2 // metres
+		tilt, rise := (6+12*spare)*degree, down.Dot(s.mount.Forward)
+		if math.Abs(rise) > tilt/2 {
+			tilt += s.slope / 2
+		} else {
+			rise = 0
+		}
+		lower := height - s.mount.Height
 		return down.minus(s.mount.Down).length() < tilt &&
-			math.Abs(height-s.mount.Height) < 0.08+0.02*s.mount.Height+0.3*spare*s.mount.Height
+			max(lower-s.deeper-max(rise, 0)*rampFoot, min(rise, 0)*rampFoot-lower) < 0.08+0.02*s.mount.Height+0.3*spare*s.mount.Height
 	}
 	// These go a little beyond the poses that are promised, and stop short of where a wall, seen
 	// from any of those, could pass for a floor.

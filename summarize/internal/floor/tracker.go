@@ -33,6 +33,8 @@ type Estimate struct {
 type Options struct {
 	// Mount is where the floor should be. It may be 2° and a few centimetres out.
 	Mount *Plane
+	// Slope is that of the steepest ramp that may be taken for the floor, in radians.
+	Slope float64
 	// Ignore reports whether pixel (u, v) of an image of that size shows the robot itself.
 	// It is asked only when the size or calibration changes.
 	Ignore func(u, v, width, height int) bool
@@ -84,12 +86,20 @@ func (l *lock) hasStrayed(slope Vector) bool {
 
 // NewTracker returns a tracker that has seen nothing.
 func NewTracker(options Options) *Tracker {
-	t := &Tracker{options: options, unseen: Estimate{Plane: FromPose(1, 0, 0), Guessed: true}}
-	if options.Mount != nil {
-		t.unseen = Estimate{Plane: *options.Mount, Source: Mount}
-		t.search.mount = &t.unseen.Plane
-	}
+	t := &Tracker{options: options}
+	t.search.slope = options.Slope
+	t.SetMount(options.Mount, 0)
 	return t
+}
+
+// SetMount replaces [Options.Mount] from the next frame on. The floor may lie up to deeper metres
+// lower than it says, as when the height is only known from a base that is itself above the floor.
+func (t *Tracker) SetMount(mount *Plane, deeper float64) {
+	if mount == nil {
+		t.unseen, t.search.mount = Estimate{Plane: FromPose(1, 0, 0), Guessed: true}, nil
+		return
+	}
+	t.unseen, t.search.mount, t.search.deeper = Estimate{Plane: *mount, Source: Mount}, &t.unseen.Plane, deeper
 }
 
 // Update returns the floor under a valid frame. The plane stays exactly the same until the frames

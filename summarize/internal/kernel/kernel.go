@@ -1,5 +1,5 @@
 // Package kernel is the only code that touches every pixel. It tests them against the floor, and
-// reduces a band of image rows to a row of cells.
+// reduces a band of image rows to a row of tiles.
 //
 // Each block of 2x2 pixels counts at the depth of its second nearest. Two pixels must thus agree,
 // which removes lone speckle, closes small holes, and keeps a line one pixel thick in either
@@ -11,18 +11,27 @@
 package kernel
 
 const (
-	// CellWidth is the number of columns in a cell.
-	CellWidth = 8
+	// TileWidth is the number of columns in a tile.
+	TileWidth = 8
 	// StepRows is the number of rows that are taken at a time: an upper and a lower row of blocks.
 	StepRows = 4
+	// MaxShift is the greatest Band.Shift.
+	MaxShift = 3
 )
 
-// Cell is the depth of the nearest obstacle in [CellWidth] columns of a band, less Limits.Least.
-type Cell uint16
+// Tile is the nearest surface among the obstacle blocks in [TileWidth] columns of a band: the
+// nearest block, and those that are at most a sixteenth deeper. The assembly relies on its layout.
+type Tile struct {
+	Blocks uint8 // on that surface; zero if there is none, and the rest is then zero too
+	// Columns and Rows add up the blocks' places, counted in blocks from the tile's corner.
+	Columns uint8
+	Rows    uint16
+	Excess  uint16 // adds up by how much the blocks are deeper than the nearest
+	Near    uint16 // the depth of the nearest, less Limits.Least
+}
 
-// Empty is a cell without an obstacle. A block without a reading can leave any value
-// from Empty - Limits.Least upwards, which means the same.
-const Empty Cell = 0xffff
+// A surface is 1 >> thickness of its depth thick, up to maxThickness, so that Excess cannot overflow.
+const thickness, maxThickness = 4, 1023
 
 // Limits place the floor and the robot's top. The assembly relies on their layout.
 //
@@ -32,7 +41,11 @@ type Limits struct {
 	DownX, DownY, DownZ int16
 	Top, Floor          int16  // an obstacle lies from Top to Floor below the camera
 	Least               uint16 // depths below it are no reading
+	Far                 uint16 // a tile with a greater Near is empty; at most MaxFar
 }
+
+// MaxFar returns the greatest Limits.Far that keeps blocks without a reading off every surface.
+func MaxFar(least uint16) uint16 { return uint16(max(0xfffe-maxThickness-int(least), 0)) }
 
 // Rays holds the directions of one step's blocks at a depth of 1. For an even u, element u is the
 // upper block of columns u and u + 1, and element u + 1 is the lower.
@@ -44,13 +57,13 @@ type Band struct {
 	Stride      int
 	Width, Rows int // at least 1 each; Rows is at most StepRows << Shift
 	// Upper holds the rays of the first step, and Lower those 1 << Shift steps further down.
-	// The steps between are interpolated. Shift is at most 3.
+	// The steps between are interpolated. Shift is at most MaxShift.
 	Upper, Lower Rays
 	Shift        uint
 }
 
-// Func reduces a band to its first (Width + CellWidth - 1) / CellWidth cells.
-type Func func(cells []Cell, band *Band, limits *Limits)
+// Func reduces a band to its first (Width + TileWidth - 1) / TileWidth tiles.
+type Func func(tiles []Tile, band *Band, limits *Limits)
 
 // Select returns the fastest kernel that this processor runs, or the portable one, with its name.
 func Select(portable bool) (name string, reduce Func) {
@@ -60,20 +73,20 @@ func Select(portable bool) (name string, reduce Func) {
 	return vectorName, vector
 }
 
-// tileWidth is the number of columns that the assembly takes at a time.
-const tileWidth = 2 * CellWidth
+// pairWidth is the number of columns that the assembly takes at a time.
+const pairWidth = 2 * TileWidth
 
-// vector gives whole tiles to the assembly, and what is left to the portable kernel.
-func vector(cells []Cell, band *Band, limits *Limits) {
-	tiles := band.Width / tileWidth
-	if band.Rows%StepRows != 0 {
-		tiles = 0
+// vector gives whole pairs of tiles to the assembly, and what is left to the portable kernel.
+func vector(tiles []Tile, band *Band, limits *Limits) {
+	pairs := band.Width / pairWidth
+	if band.Rows%StepRows != 0 || band.Rows > StepRows<<MaxShift {
+		pairs = 0
 	}
-	if width := tiles * tileWidth; width > 0 {
+	if width := pairs * pairWidth; width > 0 {
 		// Indexing the last elements checks the bounds that the assembly takes on trust.
-		_, _ = cells[width/CellWidth-1], band.Pix[(band.Rows-1)*band.Stride+width-1]
+		_, _ = tiles[width/TileWidth-1], band.Pix[(band.Rows-1)*band.Stride+width-1]
 		_, _, _, _ = band.Upper.X[width-1], band.Upper.Y[width-1], band.Lower.X[width-1], band.Lower.Y[width-1]
-		reduceTiles(&cells[0], band, limits, tiles)
+		reducePairs(&tiles[0], band, limits, pairs)
 	}
-	reduceColumns(cells, band, limits, tiles*tileWidth)
+	reduceColumns(tiles, band, limits, pairs*pairWidth)
 }

@@ -10,13 +10,31 @@ DATA swapPairs<>+16(SB)/8, $0x0504070601000302
 DATA swapPairs<>+24(SB)/8, $0x0d0c0f0e09080b0a
 GLOBL swapPairs<>(SB), RODATA|NOPTR, $32
 
-// func reduceTiles(cells *byte, band *byte, limits *byte, tiles int)
+DATA blockAndColumn<>+0(SB)/8, $0x0101010100010001
+DATA blockAndColumn<>+8(SB)/8, $0x0301030102010201
+DATA blockAndColumn<>+16(SB)/8, $0x0101010100010001
+DATA blockAndColumn<>+24(SB)/8, $0x0301030102010201
+GLOBL blockAndColumn<>(SB), RODATA|NOPTR, $32
+
+DATA lowerBlocks<>+0(SB)/8, $0xffff0000ffff0000
+DATA lowerBlocks<>+8(SB)/8, $0xffff0000ffff0000
+DATA lowerBlocks<>+16(SB)/8, $0xffff0000ffff0000
+DATA lowerBlocks<>+24(SB)/8, $0xffff0000ffff0000
+GLOBL lowerBlocks<>(SB), RODATA|NOPTR, $32
+
+DATA thickest<>+0(SB)/8, $0x03ff03ff03ff03ff
+DATA thickest<>+8(SB)/8, $0x03ff03ff03ff03ff
+DATA thickest<>+16(SB)/8, $0x03ff03ff03ff03ff
+DATA thickest<>+24(SB)/8, $0x03ff03ff03ff03ff
+GLOBL thickest<>(SB), RODATA|NOPTR, $32
+
+// func reducePairs(tiles *byte, band *byte, limits *byte, pairs int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·reduceTiles(SB), NOSPLIT, $0-32
-	MOVQ cells+0(FP), AX
+TEXT ·reducePairs(SB), NOSPLIT, $256-32
+	MOVQ tiles+0(FP), AX
 	MOVQ band+8(FP), CX
 	MOVQ limits+16(FP), DX
-	MOVQ tiles+24(FP), BX
+	MOVQ pairs+24(FP), BX
 
 	// AVX2 compares only signed words, so the unsigned test of the span is shifted by 0x8000.
 	VPBROADCASTW 6(DX), Y0
@@ -26,7 +44,7 @@ TEXT ·reduceTiles(SB), NOSPLIT, $0-32
 	VPXOR        Y2, Y0, Y0
 	VPSUBW       Y0, Y1, Y1
 	VPBROADCASTW 10(DX), Y2
-	VMOVDQU      swapPairs<>+0(SB), Y3
+	VMOVDQU      swapPairs<>+0(SB), Y4
 	MOVQ         (CX), SI
 	MOVQ         24(CX), DI
 	MOVQ         40(CX), R8
@@ -34,29 +52,30 @@ TEXT ·reduceTiles(SB), NOSPLIT, $0-32
 	IMULQ        DI, R8
 	ADDQ         SI, R8
 	XORQ         R9, R9
-	VPBROADCASTW (DX), Y4
-	VPBROADCASTW 2(DX), Y5
+	VPBROADCASTW (DX), Y5
+	VPBROADCASTW 2(DX), Y6
 
-tile:
+pair:
 	MOVQ         48(CX), R10
-	VPMULHRSW    (R10)(R9*1), Y4, Y6
-	MOVQ         72(CX), R10
 	VPMULHRSW    (R10)(R9*1), Y5, Y7
-	VPADDW       Y7, Y6, Y6
-	VPBROADCASTW 4(DX), Y7
-	VPADDW       Y7, Y6, Y6
-	MOVQ         96(CX), R10
-	VPMULHRSW    (R10)(R9*1), Y4, Y7
-	MOVQ         120(CX), R10
-	VPMULHRSW    (R10)(R9*1), Y5, Y8
+	MOVQ         72(CX), R10
+	VPMULHRSW    (R10)(R9*1), Y6, Y8
 	VPADDW       Y8, Y7, Y7
 	VPBROADCASTW 4(DX), Y8
 	VPADDW       Y8, Y7, Y7
-	VPSUBW       Y6, Y7, Y7
-	VMOVQ        144(CX), X8
-	VPSRAW       X8, Y7, Y7
-	VPCMPEQW     Y8, Y8, Y8
+	MOVQ         96(CX), R10
+	VPMULHRSW    (R10)(R9*1), Y5, Y8
+	MOVQ         120(CX), R10
+	VPMULHRSW    (R10)(R9*1), Y6, Y9
+	VPADDW       Y9, Y8, Y8
+	VPBROADCASTW 4(DX), Y9
+	VPADDW       Y9, Y8, Y8
+	VPSUBW       Y7, Y8, Y8
+	VMOVQ        144(CX), X3
+	VPSRAW       X3, Y8, Y8
+	VPCMPEQW     Y9, Y9, Y9
 	MOVQ         40(CX), R11
+	LEAQ         (SP), R12
 	LEAQ         (SI)(R9*1), R10
 
 step:
@@ -66,190 +85,100 @@ step:
 	ADDQ       $0x00000080, R8
 
 	// Sort each column of each block.
-	VMOVDQU (R10), Y9
-	VMOVDQU (R10)(DI*1), Y10
+	VMOVDQU (R10), Y10
+	VMOVDQU (R10)(DI*1), Y11
 	LEAQ    (R10)(DI*2), R10
-	VPSUBW  Y2, Y9, Y9
 	VPSUBW  Y2, Y10, Y10
-	VPMINUW Y9, Y10, Y11
-	VPMAXUW Y9, Y10, Y10
-	VMOVDQU (R10), Y9
-	VMOVDQU (R10)(DI*1), Y12
+	VPSUBW  Y2, Y11, Y11
+	VPMINUW Y10, Y11, Y12
+	VPMAXUW Y10, Y11, Y11
+	VMOVDQU (R10), Y10
+	VMOVDQU (R10)(DI*1), Y13
 	LEAQ    (R10)(DI*2), R10
-	VPSUBW  Y2, Y9, Y9
-	VPSUBW  Y2, Y12, Y12
-	VPMINUW Y9, Y12, Y13
-	VPMAXUW Y9, Y12, Y12
+	VPSUBW  Y2, Y10, Y10
+	VPSUBW  Y2, Y13, Y13
+	VPMINUW Y10, Y13, Y14
+	VPMAXUW Y10, Y13, Y13
 
 	// Meet each block's two columns: upper blocks in the even lanes, lower ones in the odd.
-	VPBLENDW $0xaa, Y13, Y11, Y9
+	VPBLENDW $0xaa, Y14, Y12, Y10
+	VPBLENDW $0x55, Y14, Y12, Y12
+	VPSHUFB  Y4, Y12, Y12
+	VPMAXUW  Y12, Y10, Y10
+	VPBLENDW $0xaa, Y13, Y11, Y12
 	VPBLENDW $0x55, Y13, Y11, Y11
-	VPSHUFB  Y3, Y11, Y11
-	VPMAXUW  Y11, Y9, Y9
-	VPBLENDW $0xaa, Y12, Y10, Y11
-	VPBLENDW $0x55, Y12, Y10, Y10
-	VPSHUFB  Y3, Y10, Y10
-	VPMINUW  Y10, Y11, Y11
-	VPMINUW  Y11, Y9, Y9
-	VPADDUSW Y2, Y9, Y10
-	VPSRLW   $0x01, Y10, Y10
+	VPSHUFB  Y4, Y11, Y11
+	VPMINUW  Y11, Y12, Y12
+	VPMINUW  Y12, Y10, Y10
+	VPADDUSW Y2, Y10, Y11
+	VPSRLW   $0x01, Y11, Y11
 
-	// A block that is no obstacle becomes Empty.
-	VPMULHRSW Y6, Y10, Y10
-	VPSUBW    Y0, Y10, Y10
-	VPCMPGTW  Y1, Y10, Y10
-	VPOR      Y10, Y9, Y9
-	VPMINUW   Y9, Y8, Y8
-	VPADDW    Y7, Y6, Y6
+	// A block that is no obstacle becomes all ones.
+	VPMULHRSW Y7, Y11, Y11
+	VPSUBW    Y0, Y11, Y11
+	VPCMPGTW  Y1, Y11, Y11
+	VPOR      Y11, Y10, Y10
+	VPMINUW   Y10, Y9, Y9
+	VMOVDQU   Y10, (R12)
+	ADDQ      $0x20, R12
+	VPADDW    Y8, Y7, Y7
 	SUBQ      $0x04, R11
 	JNZ       step
 
-	// Each half of the register is one cell.
-	VEXTRACTI128 $0x01, Y8, X6
-	VPHMINPOSUW  X8, X7
-	VPHMINPOSUW  X6, X6
-	VPUNPCKLWD   X6, X7, X7
-	VMOVD        X7, (AX)
-	ADDQ         $0x04, AX
-	ADDQ         $0x20, R9
-	DECQ         BX
-	JNZ          tile
-	VZEROUPPER
-	RET
+	// Each half of the register is one tile. Spread its nearest block over the half.
+	VEXTRACTI128 $0x01, Y9, X7
+	VPHMINPOSUW  X9, X3
+	VPHMINPOSUW  X7, X7
+	VINSERTI128  $0x01, X7, Y3, Y9
+	VPXOR        Y7, Y7, Y7
+	VPSHUFLW     $0x00, Y9, Y9
+	VPUNPCKLQDQ  Y9, Y9, Y9
+	VPBROADCASTW 12(DX), Y8
+	VPMINUW      Y8, Y9, Y8
+	VPCMPEQW     Y9, Y8, Y8
+	VPTEST       Y8, Y8
+	JZ           store
 
-DATA chart0<>+0(SB)/4, $(1.0)
-GLOBL chart0<>(SB), RODATA|NOPTR, $4
+	// Go back up the blocks. Adding the count so far at each step sums the steps' numbers.
+	VPADDW  Y2, Y9, Y7
+	VPSRLW  $0x04, Y7, Y7
+	VPMINUW thickest<>+0(SB), Y7, Y7
+	VPXOR   Y11, Y11, Y11
+	VPXOR   Y12, Y12, Y12
+	VPXOR   Y10, Y10, Y10
+	LEAQ    (SP), R11
 
-DATA chart1<>+0(SB)/4, $(6000.0)
-GLOBL chart1<>(SB), RODATA|NOPTR, $4
+agree:
+	SUBQ     $0x20, R12
+	VMOVDQU  (R12), Y13
+	VPSUBW   Y9, Y13, Y13
+	VPMINUW  Y7, Y13, Y14
+	VPCMPEQW Y13, Y14, Y14
+	VPADDW   Y11, Y12, Y12
+	VPSUBW   Y14, Y11, Y11
+	VPAND    Y14, Y13, Y13
+	VPADDW   Y13, Y10, Y10
+	CMPQ     R12, R11
+	JNE      agree
 
-DATA chart2<>+0(SB)/4, $(95.0)
-GLOBL chart2<>(SB), RODATA|NOPTR, $4
+	// Add up each half into the fields of its tile.
+	VPADDW   Y12, Y12, Y12
+	VPAND    lowerBlocks<>+0(SB), Y11, Y14
+	VPADDW   Y14, Y12, Y12
+	VPMULLW  blockAndColumn<>+0(SB), Y11, Y11
+	VPHADDW  Y12, Y11, Y7
+	VPHADDW  Y10, Y10, Y10
+	VPHADDW  Y10, Y7, Y7
+	VPHADDW  Y7, Y7, Y7
+	VPBLENDW $0x08, Y9, Y7, Y7
+	VPAND    Y8, Y7, Y7
+	VPERMQ   $0x08, Y7, Y7
 
-DATA chart3<>+0(SB)/4, $(75.0)
-GLOBL chart3<>(SB), RODATA|NOPTR, $4
-
-DATA chart4<>+0(SB)/4, $(53.0)
-GLOBL chart4<>(SB), RODATA|NOPTR, $4
-
-DATA chart5<>+0(SB)/4, $(32.0)
-GLOBL chart5<>(SB), RODATA|NOPTR, $4
-
-DATA chart6<>+0(SB)/4, $(63.0)
-GLOBL chart6<>(SB), RODATA|NOPTR, $4
-
-// func locateBatch(spots *byte, cells *byte, placing *byte)
-// Requires: AVX, AVX2
-TEXT ·locateBatch(SB), NOSPLIT, $0-24
-	MOVQ   spots+0(FP), AX
-	MOVQ   cells+8(FP), CX
-	MOVQ   placing+16(FP), DX
-	MOVQ   (CX), BX
-	MOVQ   8(CX), SI
-	MOVQ   16(CX), CX
-	MOVQ   $0x00000038, DI
-	XORQ   R8, R8
-	XORQ   R9, R9
-	VXORPS Y0, Y0, Y0
-
-cells:
-	SHLQ         $0x08, R8
-	SHLQ         $0x08, R9
-	VPMOVZXWD    (BX)(DI*2), Y1
-	VCVTDQ2PS    Y1, Y1
-	VBROADCASTSS 48(DX), Y2
-	VADDPS       Y2, Y1, Y1
-	VBROADCASTSS 52(DX), Y2
-	VCMPPS       $0x01, Y2, Y1, Y2
-	VTESTPS      Y2, Y2
-	JZ           next
-	VBROADCASTSS 4(DX), Y3
-	VBROADCASTSS 8(DX), Y4
-	VMULPS       (SI)(DI*4), Y4, Y4
-	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS 12(DX), Y4
-	VMULPS       (CX)(DI*4), Y4, Y4
-	VADDPS       Y4, Y3, Y3
-	VBROADCASTSS (DX), Y4
-	VMULPS       Y3, Y1, Y3
-	VADDPS       Y3, Y4, Y3
-	VCVTTPS2DQ   Y3, Y4
-	VMOVDQU      Y4, (AX)(DI*4)
-	VBROADCASTSS 20(DX), Y4
-	VBROADCASTSS 24(DX), Y5
-	VMULPS       (SI)(DI*4), Y5, Y5
-	VADDPS       Y5, Y4, Y4
-	VBROADCASTSS 28(DX), Y5
-	VMULPS       (CX)(DI*4), Y5, Y5
-	VADDPS       Y5, Y4, Y4
-	VBROADCASTSS 16(DX), Y5
-	VMULPS       Y4, Y1, Y4
-	VADDPS       Y4, Y5, Y4
-	VCVTTPS2DQ   Y4, Y5
-	VMOVDQU      Y5, 256(AX)(DI*4)
-	VBROADCASTSS 36(DX), Y5
-	VBROADCASTSS 40(DX), Y6
-	VMULPS       (SI)(DI*4), Y6, Y6
-	VADDPS       Y6, Y5, Y5
-	VBROADCASTSS 44(DX), Y6
-	VMULPS       (CX)(DI*4), Y6, Y6
-	VADDPS       Y6, Y5, Y5
-	VBROADCASTSS 32(DX), Y6
-	VMULPS       Y5, Y1, Y5
-	VADDPS       Y5, Y6, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VMOVDQU      Y5, 512(AX)(DI*4)
-
-	// Leave out what is beyond the reach or is the robot's body.
-	VSUBPS       Y4, Y0, Y5
-	VMAXPS       Y5, Y4, Y5
-	VBROADCASTSS 60(DX), Y6
-	VSUBPS       Y6, Y5, Y5
-	VBROADCASTSS 56(DX), Y6
-	VCMPPS       $0x01, Y3, Y6, Y6
-	VANDNPS      Y2, Y6, Y2
-	VMAXPS       Y5, Y3, Y6
-	VBROADCASTSS 64(DX), Y7
-	VCMPPS       $0x01, Y7, Y6, Y6
-	VANDNPS      Y2, Y6, Y2
-	VMOVMSKPS    Y2, R10
-	ORQ          R10, R8
-	VBROADCASTSS 68(DX), Y6
-	VMULPS       Y6, Y1, Y1
-	VCMPPS       $0x01, Y1, Y5, Y1
-	VANDPS       Y1, Y2, Y1
-	VMOVMSKPS    Y1, R10
-	ORQ          R10, R9
-
-	// Find the square.
-	VMAXPS       Y0, Y3, Y1
-	VBROADCASTSS chart0<>+0(SB), Y2
-	VBROADCASTSS chart1<>+0(SB), Y3
-	VADDPS       Y3, Y1, Y3
-	VDIVPS       Y3, Y2, Y2
-	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS chart2<>+0(SB), Y3
-	VMULPS       Y3, Y1, Y1
-	VBROADCASTSS chart3<>+0(SB), Y3
-	VMINPS       Y3, Y1, Y1
-	VCVTTPS2DQ   Y1, Y1
-	VMULPS       Y2, Y4, Y2
-	VBROADCASTSS chart4<>+0(SB), Y3
-	VMULPS       Y3, Y2, Y2
-	VBROADCASTSS chart5<>+0(SB), Y3
-	VADDPS       Y3, Y2, Y2
-	VMAXPS       Y0, Y2, Y2
-	VBROADCASTSS chart6<>+0(SB), Y3
-	VMINPS       Y3, Y2, Y2
-	VCVTTPS2DQ   Y2, Y2
-	VPSLLD       $0x06, Y1, Y1
-	VPADDD       Y2, Y1, Y1
-	VMOVDQU      Y1, 768(AX)(DI*4)
-
-next:
-	SUBQ $0x08, DI
-	JGE  cells
-	MOVQ R8, 1024(AX)
-	MOVQ R9, 1032(AX)
+store:
+	VMOVDQU X7, (AX)
+	ADDQ    $0x10, AX
+	ADDQ    $0x20, R9
+	DECQ    BX
+	JNZ     pair
 	VZEROUPPER
 	RET

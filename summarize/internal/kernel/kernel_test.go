@@ -41,7 +41,9 @@ func TestVectorAgreesWithPortable(t *testing.T) {
 			DownX: word(), DownY: word(), DownZ: word(), Top: word(), Floor: word(),
 			Least: uint16(random.Uint32()) >> random.IntN(16),
 		}
-		got := make([]Cell, (band.Width+CellWidth-1)/CellWidth+1) // one more, to catch an overrun
+		limits.Least = min(limits.Least, 60000)
+		limits.Far = MaxFar(limits.Least) >> random.IntN(3)
+		got := make([]Tile, (band.Width+TileWidth-1)/TileWidth+1) // one more, to catch an overrun
 		want := slices.Clone(got)
 		reduce(got, band, limits)
 		Portable(want, band, limits)
@@ -55,34 +57,35 @@ func TestVectorAgreesWithPortable(t *testing.T) {
 func downwards(width, rows int) (*Band, *Limits) {
 	rays := Rays{X: make([]int16, width), Y: make([]int16, width)}
 	band := &Band{Pix: slices.Repeat([]uint16{1000}, width*rows), Stride: width, Width: width, Rows: rows, Upper: rays, Lower: rays, Shift: 2}
-	return band, &Limits{DownZ: 1 << 14, Top: 100 / 4, Floor: 950 / 4, Least: 50}
+	return band, &Limits{DownZ: 1 << 14, Top: 100 / 4, Floor: 950 / 4, Least: 50, Far: MaxFar(50)}
 }
 
-func TestWhatACellHolds(t *testing.T) {
+func TestWhatATileHolds(t *testing.T) {
 	const width = 16
 	for _, test := range []struct {
 		name   string
 		pixels []int
 		depth  uint16
-		want   Cell
+		want   Tile
 	}{
-		{"floor", nil, 0, Empty},
-		{"a lone speck", []int{width + 2}, 500, Empty},
-		{"two in a row", []int{2, 3}, 500, 450},
-		{"two in a column", []int{2, width + 2}, 500, 450},
-		{"above the robot", []int{2, 3}, 80, Empty},
-		{"below the floor", []int{2, 3, width + 2}, 1200, Empty},
-		{"zero", []int{2, 3, width + 2}, 0, Empty},
-		{"a few millimetres", []int{2, 3, width + 2}, 4, Empty},
-		{"saturated", []int{2, 3, width + 2}, 0xffff, Empty},
+		{"floor", nil, 0, Tile{}},
+		{"a lone speck", []int{width + 2}, 500, Tile{}},
+		{"two in a row", []int{2, 3}, 500, Tile{Blocks: 1, Columns: 1, Near: 450}},
+		{"two in a column", []int{2, width + 2}, 500, Tile{Blocks: 1, Columns: 1, Near: 450}},
+		{"two blocks", []int{2, 3, 6*width + 6, 6*width + 7}, 500, Tile{Blocks: 2, Columns: 4, Rows: 3, Near: 450}},
+		{"above the robot", []int{2, 3}, 80, Tile{}},
+		{"below the floor", []int{2, 3, width + 2}, 1200, Tile{}},
+		{"zero", []int{2, 3, width + 2}, 0, Tile{}},
+		{"a few millimetres", []int{2, 3, width + 2}, 4, Tile{}},
+		{"saturated", []int{2, 3, width + 2}, 0xffff, Tile{}},
 	} {
 		band, limits := downwards(width, 8)
 		for _, i := range test.pixels {
 			band.Pix[i] = test.depth
 		}
-		cells := make([]Cell, 2)
-		if Portable(cells, band, limits); cells[0] != test.want {
-			t.Errorf("%s: got %d, want %d", test.name, cells[0], test.want)
+		tiles := make([]Tile, 2)
+		if Portable(tiles, band, limits); tiles[0] != test.want {
+			t.Errorf("%s: got %+v, want %+v", test.name, tiles[0], test.want)
 		}
 	}
 }
@@ -94,9 +97,9 @@ func TestLayoutIsWhatTheAssemblyExpects(t *testing.T) {
 	got := []uintptr{
 		unsafe.Offsetof(b.Stride), unsafe.Offsetof(b.Rows), unsafe.Offsetof(b.Upper), unsafe.Offsetof(b.Lower),
 		unsafe.Offsetof(b.Shift), unsafe.Offsetof(l.DownZ), unsafe.Offsetof(l.Top), unsafe.Offsetof(l.Floor),
-		unsafe.Offsetof(l.Least),
+		unsafe.Offsetof(l.Least), unsafe.Offsetof(l.Far), unsafe.Sizeof(Tile{}),
 	}
-	if want := []uintptr{3 * word, 5 * word, 6 * word, 12 * word, 18 * word, 4, 6, 8, 10}; !slices.Equal(got, want) {
+	if want := []uintptr{3 * word, 5 * word, 6 * word, 12 * word, 18 * word, 4, 6, 8, 10, 12, 8}; !slices.Equal(got, want) {
 		t.Errorf("offsets are %v, want %v", got, want)
 	}
 }
@@ -107,10 +110,10 @@ func BenchmarkKernel(b *testing.B) {
 		name, reduce := Select(portable)
 		b.Run(name, func(b *testing.B) {
 			band, limits := downwards(848, 16)
-			cells := make([]Cell, band.Width/CellWidth)
+			tiles := make([]Tile, band.Width/TileWidth)
 			for b.Loop() {
 				for range 480 / band.Rows {
-					reduce(cells, band, limits)
+					reduce(tiles, band, limits)
 				}
 			}
 		})

@@ -10,8 +10,8 @@ const vectorName = "avx2"
 
 func hasVector() bool { return cpu.X86.HasAVX2 }
 
-// reduceTiles reduces the first tiles × tileWidth columns of band, as [Portable] does.
-// tiles is at least 1, the rows are a multiple of StepRows, and the caller has checked the bounds.
+// reducePairs reduces the first pairs × pairWidth columns of band, as [Portable] does.
+// pairs is at least 1, the rows are a multiple of StepRows, and the caller has checked the bounds.
 //
 //go:noescape
-func reduceTiles(cells *Cell, band *Band, limits *Limits, tiles int)
+func reducePairs(tiles *Tile, band *Band, limits *Limits, pairs int)

@@ -6,4 +6,4 @@ const vectorName = ""
 
 func hasVector() bool { return false }
 
-func reduceTiles(*Cell, *Band, *Limits, int) { panic("kernel: no vector code in this build") }
+func reducePairs(*Tile, *Band, *Limits, int) { panic("kernel: no vector code in this build") }

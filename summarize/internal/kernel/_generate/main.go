@@ -6,7 +6,6 @@ import "github.com/mmcloughlin/avo/build"
 
 func main() {
 	build.ConstraintExpr("!noasm")
-	reduceTiles()
-	locateBatch()
+	reducePairs()
 	build.Generate()
 }

@@ -15,22 +15,39 @@ const (
 
 	downX, downY, downZ = 0, 2, 4
 	top, floor, least   = 6, 8, 10
+	far                 = 12
 )
 
-const tileBytes, stepRows = 32, 4
+// These repeat the kernel's constants.
+const (
+	pairBytes, stepRows, maxSteps = 32, 4, 8
+	thickness, maxThickness       = 4, 1023
+)
 
-// reduceTiles emits the twin of kernel.Portable, for sixteen columns and four rows at a time.
-func reduceTiles() {
-	swapPairs := GLOBL("swapPairs", RODATA|NOPTR)
-	for i := range 4 {
-		DATA(8*i, U64(0x0504070601000302+0x0808080808080808*uint64(i%2)))
+// words emits sixteen words that repeat a tile's eight.
+func words(name string, lane func(i uint64) uint64) Mem {
+	table := GLOBL(name, RODATA|NOPTR)
+	for quad := range uint64(4) {
+		i := 4 * (quad % 2)
+		DATA(int(8*quad), U64(lane(i)|lane(i+1)<<16|lane(i+2)<<32|lane(i+3)<<48))
 	}
+	return table
+}
 
-	TEXT("reduceTiles", NOSPLIT, "func(cells, band, limits *byte, tiles int)")
-	cells := Load(Param("cells"), GP64())
+// reducePairs emits the twin of kernel.Portable, for sixteen columns and four rows at a time.
+func reducePairs() {
+	swapPairs := words("swapPairs", func(i uint64) uint64 { return 0x0100 + 0x0202*(i^1) })
+	blockAndColumn := words("blockAndColumn", func(i uint64) uint64 { return 1 + i/2<<8 })
+	lowerBlocks := words("lowerBlocks", func(i uint64) uint64 { return 0xffff * (i & 1) })
+	thickest := words("thickest", func(uint64) uint64 { return maxThickness })
+
+	TEXT("reducePairs", NOSPLIT, "func(tiles, band, limits *byte, pairs int)")
+	tiles := Load(Param("tiles"), GP64())
 	band := Mem{Base: Load(Param("band"), GP64())}
 	limits := Mem{Base: Load(Param("limits"), GP64())}
-	tiles := Load(Param("tiles"), GP64())
+	pairs := Load(Param("pairs"), GP64())
+
+	blocks := AllocLocal(maxSteps * pairBytes)
 
 	broadcast := func(offset int) VecVirtual {
 		v := YMM()
@@ -60,7 +77,7 @@ func reduceTiles() {
 
 	downXs, downYs := broadcast(downX), broadcast(downY)
 
-	Label("tile")
+	Label("pair")
 	down := func(rays int) VecVirtual {
 		x, y := YMM(), YMM()
 		VPMULHRSW(Mem{Base: load(rays + raysX), Index: column, Scale: 1}, downXs, x)
@@ -76,14 +93,15 @@ func reduceTiles() {
 
 	near := YMM()
 	VPCMPEQW(near, near, near)
-	row, rows := GP64(), load(bandRows)
+	row, rows, kept := GP64(), load(bandRows), GP64()
+	LEAQ(blocks, kept)
 	LEAQ(Mem{Base: pix, Index: column, Scale: 1}, row)
 
 	Label("step")
 	Comment("Fetch the next band in address order, which the hardware cannot guess from our strides.")
 	PREFETCHT0(Mem{Base: ahead})
 	PREFETCHT0(Mem{Base: ahead, Disp: 64})
-	ADDQ(U32(stepRows*tileBytes), ahead)
+	ADDQ(U32(stepRows*pairBytes), ahead)
 
 	Comment("Sort each column of each block.")
 	sortRows := func() (nearer, farther VecVirtual) {
@@ -116,30 +134,77 @@ func reduceTiles() {
 	VPADDUSW(leasts, second, half)
 	VPSRLW(Imm(1), half, half)
 
-	Comment("A block that is no obstacle becomes Empty.")
+	Comment("A block that is no obstacle becomes all ones.")
 	outside := YMM()
 	VPMULHRSW(k, half, outside)
 	VPSUBW(origin, outside, outside)
 	VPCMPGTW(span, outside, outside)
 	VPOR(outside, second, second)
 	VPMINUW(second, near, near)
+	VMOVDQU(second, Mem{Base: kept})
+	ADDQ(Imm(pairBytes), kept)
 
 	VPADDW(step, k, k)
 	SUBQ(Imm(stepRows), rows)
 	JNZ(LabelRef("step"))
 
-	Comment("Each half of the register is one cell.")
-	left, right := XMM(), XMM()
+	Comment("Each half of the register is one tile. Spread its nearest block over the half.")
+	left, right := YMM(), XMM()
 	VEXTRACTI128(Imm(1), near, right)
-	VPHMINPOSUW(near.AsX(), left)
+	VPHMINPOSUW(near.AsX(), left.AsX())
 	VPHMINPOSUW(right, right)
-	VPUNPCKLWD(right, left, left)
-	VMOVD(left, Mem{Base: cells})
+	VINSERTI128(Imm(1), right, left, near)
+	sums, filled := YMM(), YMM()
+	VPXOR(sums, sums, sums)
+	VPSHUFLW(Imm(0), near, near)
+	VPUNPCKLQDQ(near, near, near)
+	VPMINUW(broadcast(far), near, filled)
+	VPCMPEQW(near, filled, filled)
+	VPTEST(filled, filled)
+	JZ(LabelRef("store"))
 
-	ADDQ(Imm(4), cells)
-	ADDQ(Imm(tileBytes), column)
-	DECQ(tiles)
-	JNZ(LabelRef("tile"))
+	Comment("Go back up the blocks. Adding the count so far at each step sums the steps' numbers.")
+	deepest, count, steps, excess := YMM(), YMM(), YMM(), YMM()
+	VPADDW(leasts, near, deepest)
+	VPSRLW(Imm(thickness), deepest, deepest)
+	VPMINUW(thickest, deepest, deepest)
+	for _, sum := range []VecVirtual{count, steps, excess} {
+		VPXOR(sum, sum, sum)
+	}
+	LEAQ(blocks, rows)
+	Label("agree")
+	SUBQ(Imm(pairBytes), kept)
+	deeper, agrees := YMM(), YMM()
+	VMOVDQU(Mem{Base: kept}, deeper)
+	VPSUBW(near, deeper, deeper)
+	VPMINUW(deepest, deeper, agrees)
+	VPCMPEQW(deeper, agrees, agrees)
+	VPADDW(count, steps, steps)
+	VPSUBW(agrees, count, count)
+	VPAND(agrees, deeper, deeper)
+	VPADDW(deeper, excess, excess)
+	CMPQ(kept, rows)
+	JNE(LabelRef("agree"))
+
+	Comment("Add up each half into the fields of its tile.")
+	VPADDW(steps, steps, steps)
+	VPAND(lowerBlocks, count, agrees)
+	VPADDW(agrees, steps, steps)
+	VPMULLW(blockAndColumn, count, count)
+	VPHADDW(steps, count, sums)
+	VPHADDW(excess, excess, excess)
+	VPHADDW(excess, sums, sums)
+	VPHADDW(sums, sums, sums)
+	VPBLENDW(Imm(0x08), near, sums, sums)
+	VPAND(filled, sums, sums)
+	VPERMQ(Imm(0x08), sums, sums)
+
+	Label("store")
+	VMOVDQU(sums.AsX(), Mem{Base: tiles})
+	ADDQ(Imm(16), tiles)
+	ADDQ(Imm(pairBytes), column)
+	DECQ(pairs)
+	JNZ(LabelRef("pair"))
 	VZEROUPPER()
 	RET()
 }

@@ -1,0 +1,210 @@
+// Package clearance sweeps the robot's footprint over the grid: how far it could go straight on,
+// sideways, backwards and along each heading, and whether it could turn. It writes nothing.
+package clearance
+
+import (
+	"math"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+	"github.com/depthwatch/depthwatch/summarize/internal/grid"
+	"github.com/depthwatch/depthwatch/summarize/internal/sense"
+)
+
+// Thresholds.
+const (
+	floorLife = 10.0 // seconds for which floor that was seen still counts as free
+	// footGap is the metres of unseen floor that count as free at the foot of a thing or of the robot.
+	footGap = 0.2
+	// markRadius is the most, in metres, that a remembered mark reaches beyond its place. Its width
+	// was measured across a view that may now be another.
+	markRadius = 0.02
+	// agreement is the metres, and the share of the distance, within which a mark and a reading are of one thing.
+	agreement, agreementShare = 0.04, 0.03
+)
+
+// Way is how far the robot could go in one direction.
+type Way struct {
+	Free  float64
+	Until sense.Limit
+	// Mark is the remembered mark that ends the way, or nil. It is valid until the grid is next written.
+	Mark *grid.Mark
+}
+
+// The sides of the robot.
+const (
+	Left = iota
+	Right
+	Behind
+	sides
+)
+
+// Survey is the room around the robot at one moment.
+type Survey struct {
+	robot *sense.Robot
+	grid  *grid.Grid
+	edge  geom.Pose
+	lag   float64
+
+	remembered Way     // straight on, by the marks that no sensor shows now
+	room       float64 // likewise, if none of them is nearer than the map says
+	sides      [sides]Way
+	// Nearest holds each sector's nearest mark, about the base.
+	Nearest [geom.Sectors]Point
+}
+
+// Point is a mark, from the base.
+type Point struct {
+	At    geom.Vec2
+	Range float64 // infinite for none
+}
+
+// NewSurvey returns the survey of a robot on a grid.
+func NewSurvey(robot *sense.Robot, g *grid.Grid) *Survey {
+	return &Survey{robot: robot, grid: g, room: math.Inf(1)}
+}
+
+// Take surveys the grid as it was last updated, with the robot's front edge at a pose
+// that may lag by some metres.
+func (s *Survey) Take(edge geom.Pose, lag float64) {
+	none := Way{Free: math.Inf(1)}
+	s.lag = lag
+	s.edge, s.remembered, s.room, s.sides = edge, none, none.Free, [sides]Way{none, none, none}
+	for i := range s.Nearest {
+		s.Nearest[i].Range = none.Free
+	}
+	for layer := range s.grid.Layers() {
+		marks := s.grid.Marks(layer)
+		for i := range marks {
+			s.add(&marks[i])
+		}
+	}
+}
+
+func (s *Survey) add(m *grid.Mark) {
+	p, halfWidth, length := m.Local, s.robot.Width/2, s.robot.Length
+	switch aside := math.Abs(p.Y) - halfWidth; {
+	case aside > markRadius:
+		if p.X > 0 || p.X < -length {
+			break
+		}
+		side := &s.sides[Left]
+		if p.Y < 0 {
+			side = &s.sides[Right]
+		}
+		side.shorten(aside, m)
+	case p.X < -length/2:
+		s.sides[Behind].shorten(-length-p.X, m)
+	case !m.Fresh && aside < float64(m.Radius):
+		s.room = geom.Min(s.room, p.X)
+		p.X = geom.Max(p.X-float64(m.Doubt)-s.lag, geom.Min(p.X, 0))
+		s.remembered.shorten(p.X, m)
+	}
+	p.X += s.robot.Front
+	distance := p.Len()
+	if nearest := &s.Nearest[geom.SectorOf(geom.Bearing(p, distance))]; distance < nearest.Range {
+		*nearest = Point{p, distance}
+	}
+}
+
+func (w *Way) shorten(free float64, m *grid.Mark) {
+	if free < w.Free {
+		*w = Way{geom.Max(free, 0), m.Kind, m}
+	}
+}
+
+// Room returns how far the robot can go straight on before it is at a remembered mark.
+func (s *Survey) Room() float64 { return s.room }
+
+// Ahead is the one definition of the free distance: the least of what each current sensor finds in
+// the way, of the footprint's sweep over what is remembered, and of how far the best of those
+// sensors can see. With the way it returns the index of the measurement that ends it, or -1.
+func (s *Survey) Ahead(measured []sense.Way) (way Way, by int) {
+	way, by = Way{Free: s.robot.Range}, -1
+	sight := 0.0
+	for i, m := range measured {
+		free := m.Free
+		if m.Unplaced && s.remembered.Free > free {
+			free = 0 // it begins before the view does, and nothing says where
+		}
+		if sight = max(sight, m.Sight); m.Until != sense.Range && free < way.Free {
+			way, by = Way{Free: free, Until: m.Until}, i
+		}
+	}
+	// What is in view is measured better than it is remembered.
+	if s.remembered.Free < way.Free-agreement-agreementShare*way.Free || by < 0 && s.remembered.Free < way.Free {
+		way, by = s.remembered, -1
+	}
+	if sight < way.Free {
+		return Way{Free: sight, Until: sense.Unseen}, -1
+	}
+	return way, by
+}
+
+// Side returns how far the robot could be moved to one side, given the current observations.
+// current reports whether a sensor is among those.
+func (s *Survey) Side(side int, observations []*sense.Observation, current func(sensor int) bool) Way {
+	way, middle := s.sides[side], geom.Vec2{X: -s.robot.Length / 2}
+	heading, begins, halfWidth := geom.Vec2{Y: 1}, s.robot.Width/2, s.robot.Length/2
+	switch side {
+	case Right:
+		heading.Y = -1
+	case Behind:
+		heading, begins, halfWidth = geom.Vec2{X: -1}, halfWidth, begins
+	}
+	if limit := min(s.robot.Range, grid.Reach-s.robot.Length-begins); way.Free > limit {
+		way = Way{Free: limit}
+	}
+	// As ahead, the stretch under a camera's view counts as free while the rays across it return.
+	blind := 0.0
+	for _, o := range observations {
+		if span := &o.Free[geom.SectorOf(geom.Bearing(heading, 1))]; span.To > span.From {
+			blind = max(blind, float64(span.From)+o.Origin.Sub(middle).Dot(heading)-begins+footGap)
+		}
+	}
+	for _, share := range [...]float64{0, -0.5, 0.5} {
+		start := middle.Add(heading.Scale(begins)).Add(heading.Left().Scale(share * halfWidth))
+		if seen := blind + s.seenAlong(start.Add(heading.Scale(blind)), heading, way.Free-blind, current); seen < way.Free-footGap {
+			way = Way{Free: seen, Until: sense.Unseen}
+		}
+	}
+	return way
+}
+
+// seenAlong returns how far from a place, up to a limit, the floor has lately been seen to be free.
+func (s *Survey) seenAlong(start, heading geom.Vec2, limit float64, current func(int) bool) (seen float64) {
+	const stride = 1.5 * grid.CellSize
+	p, step := s.edge.Apply(start), s.edge.Turn(heading).Scale(stride)
+	// One cell may have been missed between the rays that paint the floor.
+	for distance := stride; distance < limit && distance < seen+2.5*stride; distance += stride {
+		if p = p.Add(step); s.isFree(p, current) {
+			seen = distance
+		}
+	}
+	return seen
+}
+
+func (s *Survey) isFree(p geom.Vec2, current func(int) bool) bool {
+	floor := s.grid.Floor(p)
+	return floor.Age < floorLife && (floor.Sensor == grid.Underfoot || current(floor.Sensor))
+}
+
+// CanTurn says whether the robot can turn on the spot, and whether that is known.
+func (s *Survey) CanTurn(current func(sensor int) bool) (can, known bool) {
+	const stride = 5 // sectors
+	radius, headings := s.robot.TurningRadius(), geom.Headings()
+	for i := range s.Nearest {
+		if p := &s.Nearest[i]; p.Range < radius && s.robot.Distance(p.At.Add(s.robot.Base())) > 0 {
+			return false, true
+		}
+	}
+	unseen := 0
+	for sector := 0; sector < geom.Sectors; sector += stride {
+		p := s.robot.Base().Add(headings[sector].Scale(radius))
+		if s.robot.Distance(p) < markRadius || s.isFree(s.edge.Apply(p), current) {
+			unseen = 0
+		} else if unseen++; unseen > 1 {
+			return false, false
+		}
+	}
+	return true, true
+}

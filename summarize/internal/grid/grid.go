@@ -1,0 +1,85 @@
+// Package grid is the map: a window of cells that is fixed to the world, and rolls with the robot.
+//
+// A cell holds when its floor was last seen and how high that is, and for each sensor a mark of what
+// stands there. One rule writes it: a hit marks, seeing through clears, and no return or occlusion
+// never clears. Age leads to unknown, never to free. Times are in seconds.
+package grid
+
+import (
+	"math"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+)
+
+// The window.
+const (
+	CellSize = 0.05 // metres
+	Side     = 256  // cells
+	// Reach is how far the window reaches from the robot along either axis, in metres.
+	Reach = (Side/2 - 2) * CellSize
+)
+
+// Thresholds, in seconds.
+const (
+	tick         = 0.1  // in which the floor's times are kept
+	floorLife    = 1800 // after which seen floor is forgotten; less than half of what a cell can count
+	paintPeriod  = 0.25 // in which all the floor in view is renewed
+	faintTimeout = 0.6  // for which a faint thing must be missing
+)
+
+// sunkDepth is how far inside the robot's outline, in metres, a mark cannot be real.
+const sunkDepth = 0.1
+
+// Grid is the map. It allocates nothing after [New].
+type Grid struct {
+	footprint geom.Footprint
+	floor     *[Side * Side]cell
+	layers    []layer
+	// The window's middle, in cells, and the robot's front edge at the latest update.
+	column, row int
+	edge        geom.Pose
+	now         float64
+	expired     int // the row whose old floor was last forgotten
+}
+
+// New returns an empty grid with a layer for each of some sensors.
+func New(footprint geom.Footprint, sensors int) *Grid {
+	g := &Grid{footprint: footprint, floor: new([Side * Side]cell), layers: make([]layer, sensors), edge: geom.Origin()}
+	for i := range g.layers {
+		g.layers[i] = layer{marks: make([]Mark, 0, maxMarks), index: new([Side * Side]uint16)}
+	}
+	return g
+}
+
+// Reset forgets everything.
+func (g *Grid) Reset() {
+	clear(g.floor[:])
+	g.Remove(func(*Mark) bool { return true })
+}
+
+// cellOf returns the column or row that holds a coordinate.
+func cellOf(metres float64) int { return int(math.Floor(metres * (1 / CellSize))) }
+
+// indexOf returns where the cell of a place is stored. Cells stay put as the window moves.
+func indexOf(p geom.Vec2) uint16 { return uint16(uint8(cellOf(p.Y)))<<8 | uint16(uint8(cellOf(p.X))) }
+
+// holds reports whether a place is in the window.
+func (g *Grid) holds(p geom.Vec2) bool {
+	return math.Abs(p.X-g.edge.At.X) < Reach && math.Abs(p.Y-g.edge.At.Y) < Reach
+}
+
+// roll moves the window to the robot, and empties the cells that come into it.
+func (g *Grid) roll(edge geom.Pose) {
+	g.edge = edge
+	column, row := cellOf(edge.At.X), cellOf(edge.At.Y)
+	for i := range min(max(column-g.column, g.column-column), Side) {
+		entering := int(uint8(min(column, g.column) + i + Side/2))
+		for at := entering; at < Side*Side; at += Side {
+			g.floor[at] = cell{}
+		}
+	}
+	for i := range min(max(row-g.row, g.row-row), Side) {
+		clear(g.floor[int(uint8(min(row, g.row)+i+Side/2))*Side:][:Side])
+	}
+	g.column, g.row = column, row
+}

@@ -1,0 +1,234 @@
+package grid
+
+import (
+	"math"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+	"github.com/depthwatch/depthwatch/summarize/internal/sense"
+)
+
+// maxMarks is the most that a layer holds: an eighth of the window.
+const maxMarks = Side * Side / 8
+
+// Owner tells which object a mark is part of. Zero is none.
+type Owner uint32
+
+// Owners is how many objects may own marks at a time. Those that do differ in their [Owner.Slot].
+const Owners = 64
+
+// Slot returns a number below [Owners].
+func (o Owner) Slot() int { return int(o % Owners) }
+
+// Mark is what one sensor has found in one cell.
+type Mark struct {
+	At    geom.Vec2 // in the world, where in the cell it was last seen
+	Local geom.Vec2 // from the robot's front edge, at the latest update
+	Seen  float64
+	sense.Column
+	Radius float32 // half its width, in metres
+	// Doubt is how many metres nearer the robot may have come to it than the map says.
+	Doubt float32
+	Owner Owner
+	// Fresh says that the latest reading of its sensor shows it.
+	Fresh bool
+
+	tentative bool
+	missing   float32 // seconds for which it has been seen through
+	index     uint16
+}
+
+// layer is one sensor's marks.
+type layer struct {
+	marks   []Mark
+	index   *[Side * Side]uint16 // of each cell's mark, plus one
+	updated float64
+	painted int // the first sector that was last painted
+}
+
+// Claim says whose a hit is.
+type Claim struct {
+	Owner Owner
+	// Tentative hits may be noise, and are marked only until the sensor's next reading.
+	Tentative bool
+	// Extent is what is known to stand wherever the owner is seen, as a walker does from head to foot.
+	// It has no slices for most things.
+	Extent sense.Column
+}
+
+// Update is one reading.
+type Update struct {
+	Layer  int
+	Sensor sense.Sensor
+	Time   float64
+	Edge   geom.Pose // of the robot's front edge
+	Doubt  float64   // metres that the robot may have come unnoticed since the last update
+	// Claims has an element for each label of the hits.
+	Claims []Claim
+	// Departed holds, each in its slot, the objects that have moved away from their marks.
+	Departed *[Owners]Owner
+	Presumed []Presumed
+}
+
+// Presumed is something that is taken to stand out of view.
+type Presumed struct {
+	At geom.Vec2 // from the robot's front edge
+	sense.Column
+	Owner Owner
+}
+
+// Update writes a reading into the grid.
+func (g *Grid) Update(u *Update) {
+	own := &g.layers[u.Layer]
+	seconds := u.Time - own.updated
+	if own.updated == 0 {
+		seconds = paintPeriod
+	}
+	passed := max(u.Time-g.now, 0)
+	g.now, own.updated = g.now+passed, u.Time
+	// Doubt lies along the way that the robot faced, so it fades as the robot turns from that.
+	fade := float32(1 - math.Abs(g.edge.Heading.Cross(u.Edge.Heading))/2)
+	g.roll(u.Edge)
+	g.expire(passed)
+	for i := range g.layers {
+		g.revisit(&g.layers[i], u, float32(seconds), fade)
+	}
+	o := u.Sensor.Observation()
+	g.paint(u.Layer, o, seconds)
+	if own.painted == 0 {
+		g.paintUnderfoot()
+	}
+	for _, hits := range [...][]sense.Hit{o.Hits, o.Edges} {
+		for i := range hits {
+			g.mark(own, &hits[i], &u.Claims[hits[i].Label], u.Time)
+		}
+	}
+	for _, p := range u.Presumed {
+		if m := g.mark(own, &sense.Hit{At: p.At, Column: p.Column}, &Claim{Owner: p.Owner}, u.Time); m != nil {
+			m.Fresh = false
+		}
+	}
+}
+
+// revisit clears those of a layer's marks that a reading sees through. The sensor's own marks also
+// give way to its new hits, so that noise does not thicken what stays in view. Another sensor's
+// are left alone for as long as that sensor shows them.
+func (g *Grid) revisit(l *layer, u *Update, seconds, fade float32) {
+	own := l == &g.layers[u.Layer]
+	for i := 0; i < len(l.marks); {
+		m := &l.marks[i]
+		m.Local, m.Doubt, m.Fresh = u.Edge.Local(m.At), m.Doubt*fade+float32(u.Doubt), m.Fresh && !own
+		switch {
+		case own && m.tentative, !g.holds(m.At), m.Owner != 0 && u.Departed[m.Owner.Slot()] == m.Owner && !m.Fresh,
+			m.Local.X < 0 && m.Local.X > -g.footprint.Length && g.footprint.Distance(m.Local) < -sunkDepth:
+			m.Slices = 0
+		case !m.Fresh:
+			empty, shown := u.Sensor.Revisit(m.Local, &m.Column)
+			if own {
+				m.Slices &^= shown
+			}
+			if empty != 0 {
+				m.missing += seconds
+			}
+			if !m.Faint || m.missing >= faintTimeout {
+				m.Slices &^= empty
+			}
+		}
+		if m.Slices == 0 {
+			l.remove(i)
+		} else {
+			i++
+		}
+	}
+}
+
+// remove puts the last mark in the place of mark i.
+func (l *layer) remove(i int) {
+	last := len(l.marks) - 1
+	l.index[l.marks[last].index] = uint16(i + 1)
+	l.index[l.marks[i].index] = 0
+	l.marks[i] = l.marks[last]
+	l.marks = l.marks[:last]
+}
+
+// mark returns the mark that it has made of a hit, if any.
+func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, time float64) *Mark {
+	at := g.edge.Apply(h.At)
+	if !g.holds(at) {
+		return nil
+	}
+	index := indexOf(at)
+	g.floor[index] = cell{}
+	column, tentative := h.Column, claim.Tentative
+	if claim.Extent.Slices != 0 {
+		column.Merge(&claim.Extent)
+	}
+	if n := l.index[index]; n == 0 {
+		if len(l.marks) == maxMarks {
+			return nil
+		}
+		l.marks = l.marks[:len(l.marks)+1]
+		l.index[index] = uint16(len(l.marks))
+	} else if old := &l.marks[n-1]; old.Kind == h.Kind {
+		column.Merge(&old.Column)
+		tentative = tentative && old.tentative
+	} else if tentative && !old.tentative {
+		return nil
+	}
+	m := &l.marks[l.index[index]-1]
+	m.At, m.Local, m.Seen, m.Column, m.Radius = at, h.At, time, column, float32(h.Radius)
+	m.Doubt, m.Owner, m.Fresh, m.tentative, m.missing, m.index = 0, claim.Owner, true, tentative, 0, index
+	return m
+}
+
+// Layers returns the number of layers.
+func (g *Grid) Layers() int { return len(g.layers) }
+
+// Marks returns a layer's marks, valid until the grid is next written.
+func (g *Grid) Marks(layer int) []Mark { return g.layers[layer].marks }
+
+// Outdate says that a layer's sensor no longer speaks for the present. Its marks are then only remembered.
+func (g *Grid) Outdate(layer int) {
+	marks := g.layers[layer].marks
+	for i := range marks {
+		marks[i].Fresh = false
+	}
+}
+
+// Remove clears the marks that a test picks.
+func (g *Grid) Remove(picks func(*Mark) bool) {
+	for n := range g.layers {
+		l := &g.layers[n]
+		for i := len(l.marks) - 1; i >= 0; i-- {
+			if picks(&l.marks[i]) {
+				l.remove(i)
+			}
+		}
+	}
+}
+
+// Correction says where a place belongs that was marked at a time, and some metres of doubt ago.
+type Correction interface {
+	Apply(p geom.Vec2, seen, doubt float64) geom.Vec2
+}
+
+// Correct moves the marks, which are then in no more than some metres of doubt.
+func (g *Grid) Correct(c Correction, remaining float64) {
+	for n := range g.layers {
+		l := &g.layers[n]
+		marks := l.marks
+		for i := range marks {
+			l.index[marks[i].index] = 0
+		}
+		l.marks = marks[:0]
+		for _, m := range marks {
+			m.At, m.Doubt = c.Apply(m.At, m.Seen, float64(m.Doubt)), min(m.Doubt, float32(remaining))
+			m.index = indexOf(m.At)
+			if other := l.index[m.index]; other != 0 {
+				l.marks[other-1].Merge(&m.Column)
+				continue
+			}
+			l.marks = append(l.marks, m)
+			l.index[m.index] = uint16(len(l.marks))
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package objects
+
+import (
+	"github.com/depthwatch/depthwatch/summarize/internal/grid"
+	"github.com/depthwatch/depthwatch/summarize/internal/sense"
+)
+
+// maxPresumed is the most places that one reading presumes something at.
+const maxPresumed = 2 * grid.Owners
+
+// presume lists what the view does not show, but gives reason to expect. wasVisible has a bit for
+// each track that the reading before showed.
+func (t *Tracker) presume(wasVisible uint64) {
+	t.Presumed = t.Presumed[:0]
+	for slot := range t.Tracks {
+		track := &t.Tracks[slot]
+		// What was at the foot of the view, and is gone, may only have come nearer.
+		if !track.Visible && wasVisible>>slot&1 != 0 && track.InWay && track.clipped && !track.Cut && !track.merged && track.Sightings >= convincing {
+			at := t.edge.Local(track.place.nearest)
+			at.X = max(at.X-touching, at.X/2)
+			t.expect(grid.Presumed{At: at, Column: sense.Between(sense.Solid, 0, min(track.Height, lowHeight), t.robot.Height), Owner: track.Owner})
+		}
+		if !track.mayBeLeg() {
+			continue
+		}
+		// Legs that rise out of view may carry a top, until that height has been seen.
+		for other := range t.Tracks[:slot] {
+			from, to := track.middle, t.Tracks[other].middle
+			if span := from.To(to); t.Tracks[other].mayBeLeg() && span > t.robot.Width && span < widestTable {
+				top := sense.Between(sense.Unseen, tableHeight-touching, tableHeight, t.robot.Height)
+				for along := touching; along < span; along += t.robot.Width / 3 {
+					t.expect(grid.Presumed{At: from.Add(to.Sub(from).Scale(along / span)), Column: top})
+				}
+			}
+		}
+	}
+}
+
+func (t *Tracker) expect(p grid.Presumed) {
+	if len(t.Presumed) < maxPresumed {
+		t.Presumed = append(t.Presumed, p)
+	}
+}
+
+func (t *Track) mayBeLeg() bool {
+	return t.Visible && t.Cut && t.tallest < tableHeight-touching && t.Sightings >= convincing && !t.flat && !t.hasMoved && t.Upright && !t.MayWalk()
+}

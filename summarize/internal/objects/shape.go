@@ -1,0 +1,150 @@
+package objects
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+	"github.com/depthwatch/depthwatch/summarize/internal/sense"
+)
+
+func (s *Segment) isLimb() bool {
+	return s.Exists() && s.Shape != Wall && s.Shape.Solid() && s.box.size() < limbWidth+s.scatter
+}
+
+// standsTall reports whether a segment is as tall as a person, or may be for all that the view shows.
+func (f *Finder) standsTall(s *Segment) bool {
+	return s.Exists() && s.Shape == Object && (s.Height > shortestPerson || f.isCut(s.top))
+}
+
+// joinLimbs gives each tall, compact segment the small ones beside it, as a walker's legs and feet
+// are seen apart. It reports whether it joined any.
+func (f *Finder) joinLimbs() (joined bool) {
+	for label := range f.Segments {
+		body := &f.Segments[label]
+		if body.box.size() > widestPerson || !f.standsTall(body) {
+			continue
+		}
+		for other := range f.Segments {
+			limb := &f.Segments[other]
+			if other == label || !limb.isLimb() || body.box.gap(&limb.box) > stride {
+				continue
+			}
+			// A second leg is as tall as the first, and a foot is close by.
+			whole, isLeg := body.box, f.isCut(limb.top) && limb.Height < tallestPerson/2 && body.isLimb()
+			if whole.join(&limb.box); whole.size() > widestPerson || !isLeg && body.box.gap(&limb.box) > limbWidth/2 {
+				continue
+			}
+			f.relabel(int16(other), func(*sense.Hit) int16 { return int16(label) })
+			body.box, limb.hits, joined = whole, 0, true
+		}
+	}
+	return joined
+}
+
+func (f *Finder) relabel(old int16, label func(*sense.Hit) int16) {
+	for i := range f.seen.Hits {
+		if h := &f.seen.Hits[i]; h.Label == old {
+			h.Label = label(h)
+		}
+	}
+}
+
+// partPeople cuts each row of people who touch into equal parts, and reports whether there was one.
+// Such a row is one person deep, tall all along, and no flat face.
+func (f *Finder) partPeople() (parted bool) {
+	const most = 8
+	for label := range len(f.Segments) {
+		row := &f.Segments[label]
+		width := row.Width()
+		count := int(width/personWidth + 0.5)
+		if width < widestPerson+row.scatter || count > most || row.Height < shortestPerson || !f.standsTall(row) {
+			continue
+		}
+		along := row.Left.Sub(row.Right).Scale(1 / width)
+		part := func(h *sense.Hit) int {
+			return min(max(int(h.At.Sub(row.Right).Dot(along)*float64(count)/width), 0), count-1)
+		}
+		var tall, standing uint
+		var fit geom.LineFit
+		for i := range f.seen.Hits {
+			if h := &f.seen.Hits[i]; int(h.Label) == label {
+				if fit.Add(h.At, 1); h.Top > shortestPerson {
+					tall |= 1 << part(h)
+				}
+				if low, _ := f.sensor.Heights(h.At); float64(h.Bottom) < max(low, 0)+lowHeight {
+					standing |= 1 << part(h)
+				}
+			}
+		}
+		depth := math.Sqrt(max(fit.Fit().Across, 0))
+		flat := depth < (wallThickness+row.scatter)/3 && 8*row.lofty < row.hits
+		if flat || depth > limbWidth/2 || bits.OnesCount(tall&standing) < count || len(f.Segments)+count > MaxSegments {
+			continue
+		}
+		first := int16(len(f.Segments))
+		for range count {
+			f.newSegment(Object)
+		}
+		f.relabel(int16(label), func(h *sense.Hit) int16 { return first + int16(part(h)) })
+		parted = true
+	}
+	return parted
+}
+
+// classify works out a solid segment's height and shape.
+func (f *Finder) classify(s *Segment) {
+	if s.Cut = f.isCut(s.top); s.Cut {
+		s.Height, s.Cut = f.climb(s)
+	}
+	if s.Shape == Wall {
+		return
+	}
+	anchor := s.nearest
+	if s.inWay != nil {
+		anchor = s.inWay
+	}
+	low, high := f.sensor.Heights(s.nearest.At)
+	s.clipped = s.Height < low+lowHeight/2 && !s.Cut || float64(s.nearest.Bottom) > high-lowHeight/2 && s.nearest.Bottom > headroom
+	aside, height := s.Left.Sub(s.Right).Unit().Scale(touching), geom.Clamp(float64(s.nearest.Bottom+s.nearest.Top)/2, low+touching/2, high-touching/2)
+	s.ends = [2]sense.Sight{f.sensor.Look(s.Right.Sub(aside).Up(height)), f.sensor.Look(s.Left.Add(aside).Up(height))}
+	size := max(s.box.size()-s.scatter/2, s.Width())
+	s.Upright = size < widestPerson+touching && (s.Cut || s.Height > shortestPerson)
+	s.PersonSized = s.Upright && s.Width() > slimmestPerson && s.Height > shortestPerson && s.Height < tallestPerson && f.standsAlone(s)
+	switch {
+	case s.PersonSized:
+	case s.Height < lowHeight && !s.Cut:
+		s.Shape = Low
+	case anchor.Bottom > headroom && f.sensor.Look(anchor.At.Up(float64(anchor.Ground+anchor.Bottom/2))) == sense.Empty:
+		s.Shape = Overhang
+	}
+}
+
+// climb feels for the top of a segment whose hits end at the robot's, and says whether the view ends first.
+func (f *Finder) climb(s *Segment) (height float64, cut bool) {
+	const step, highest = 0.1, 3.0 // metres
+	at := s.top.At
+	if s.Shape != Wall && s.box.size() < widestPerson {
+		at = s.middle // a head is above the middle
+	}
+	for height = s.Height; height < highest; height += step {
+		if sight := f.sensor.Look(at.Up(height + step)); sight != sense.Occupied {
+			return height, sight == sense.OutOfView || sight == sense.Hidden
+		}
+	}
+	return height, false
+}
+
+// standsAlone reports whether a segment fills its outline from the ground up, and is seen to end on both sides.
+func (f *Finder) standsAlone(s *Segment) bool {
+	low, _ := f.sensor.Heights(s.middle)
+	slice := f.robot.Height / 16
+	if float64(bits.TrailingZeros16(s.slices))*slice > max(low, 0)+lowHeight && f.lookLow(s.middle) == sense.Empty {
+		return false
+	}
+	waist := min(s.Height, f.robot.Height) * 0.7
+	if f.sensor.Look(s.middle.Up(waist)) == sense.Empty && f.sensor.Look(s.middle.Up(s.Height-touching)) == sense.Empty {
+		return false
+	}
+	return s.ends[0] != sense.OutOfView && s.ends[1] != sense.OutOfView && s.ends != [2]sense.Sight{sense.Hidden, sense.Hidden}
+}

@@ -1,0 +1,204 @@
+// Package plan says where to go: the gaps in view, a path over the grid, and the heading that follows it.
+// Places are from the robot's base, on which it turns.
+package plan
+
+import (
+	"math"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/clearance"
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+	"github.com/depthwatch/depthwatch/summarize/internal/sense"
+)
+
+// Thresholds, in metres.
+const (
+	spare   = 0.03 // that a gap leaves on each side of the robot
+	comfort = 0.25 // by which things are passed where there is room
+	passing = 0.8  // that a gap leads beyond what it passes, and beyond the stop distance
+	lookout = 2.5  // from which a way that ends only for want of a view counts as a gap
+)
+
+// MaxGaps is the most gaps that are listed.
+const MaxGaps = 4
+
+// Gap is a run of headings that lead past something, or out of sight.
+type Gap struct {
+	Heading, Nearest int // the middle sector, and the one most nearly straight on
+	Width, Distance  float64
+}
+
+// Compass holds how far the robot could go along the middle of each sector, once it had turned.
+type Compass struct {
+	robot *sense.Robot
+	// clear is to the first mark, or infinite.
+	clear [geom.Sectors]float64
+	// margin is how near to the robot's middle the marks within the lookahead pass, up to a comfortable distance.
+	margin [geom.Sectors]float64
+	// seen is how far any sensor shows free floor, and zero out of view.
+	seen    [geom.Sectors]float64
+	blocker [geom.Sectors]uint8 // the sector of that first mark
+	nearest *[geom.Sectors]clearance.Point
+}
+
+// NewCompass returns a compass for a robot.
+func NewCompass(robot *sense.Robot) *Compass { return &Compass{robot: robot} }
+
+// Sweep takes in the nearest marks and the current observations. The way straight on, as it was
+// measured, is no longer than ahead.
+func (c *Compass) Sweep(nearest *[geom.Sectors]clearance.Point, observations []*sense.Observation, ahead clearance.Way) {
+	c.nearest = nearest
+	for i := range c.clear {
+		c.clear[i], c.margin[i], c.seen[i] = math.Inf(1), c.robot.Width/2+comfort, 0
+	}
+	for sector := range nearest {
+		if nearest[sector].Range < c.robot.Range+c.robot.Front {
+			c.block(sector, 1)
+			c.block(sector, -1)
+		}
+	}
+	for _, o := range observations {
+		for sector := range o.Free {
+			if !o.Free[sector].InView {
+				continue
+			}
+			// A hole in the image cuts a single sector short.
+			to := max(o.Free[sector].To, min(o.Free[geom.Wrap(sector-1)].To, o.Free[geom.Wrap(sector+1)].To))
+			c.seen[sector] = geom.Max(c.seen[sector], float64(to)+o.Origin.X)
+		}
+	}
+	if c.seen[geom.Ahead] = ahead.Free; ahead.Until != sense.Range && ahead.Until != sense.Unseen {
+		c.clear[geom.Ahead] = min(c.clear[geom.Ahead], ahead.Free)
+	}
+}
+
+// block shortens the headings that meet a sector's nearest mark, going one way round from it.
+func (c *Compass) block(sector, turn int) {
+	headings, p := geom.Headings(), c.nearest[sector].At
+	tight, wide := c.robot.Width/2+spare, c.robot.Width/2+comfort
+	for heading := sector; ; heading = geom.Wrap(heading + turn) {
+		along, aside := headings[heading].Dot(p), math.Abs(headings[heading].Cross(p))
+		if aside > wide || along < spare {
+			return
+		}
+		if along -= c.robot.Front; along < lookahead {
+			c.margin[heading] = geom.Min(c.margin[heading], aside)
+		}
+		if aside < tight && along < c.clear[heading] {
+			c.clear[heading], c.blocker[heading] = along, uint8(sector)
+		}
+	}
+}
+
+// Reach returns how far a heading is known to be free.
+func (c *Compass) Reach(heading int) float64 {
+	return geom.Max(geom.Min(c.clear[heading], c.seen[heading]), 0)
+}
+
+// endsOnMark reports whether a heading is seen all the way to a mark.
+func (c *Compass) endsOnMark(heading int) bool {
+	return c.clear[heading] < c.seen[heading]+passing
+}
+
+// gaps appends the gaps from right to left, each at least some metres long. A heading that merely
+// meets a wall further off than its neighbour does is in none.
+func (c *Compass) gaps(gaps []Gap, least float64) []Gap {
+	const right, left = geom.Ahead / 2, geom.Ahead * 3 / 2
+	var passes [geom.Sectors]bool
+	for _, turn := range [...]int{1, -1} {
+		beyond := math.Inf(1)
+		for heading := geom.Ahead - turn*geom.Ahead/2; heading >= right && heading <= left; heading += turn {
+			reach, before := c.Reach(heading), c.clear[heading-turn]
+			switch {
+			case reach > before+passing && c.isEdge(heading-turn, turn):
+				beyond = min(beyond, before+passing)
+			case reach < beyond:
+				beyond = math.Inf(1)
+			}
+			open := !c.endsOnMark(heading) && min(reach, c.seen[heading-2], c.seen[heading+2]) > min(lookout, c.robot.Range-passing)
+			passes[heading] = passes[heading] || reach >= least && (reach >= beyond || open)
+		}
+	}
+	for first := right; first <= left && len(gaps) < MaxGaps; first++ {
+		if !passes[first] {
+			continue
+		}
+		last := first
+		for passes[last+1] {
+			last++
+		}
+		middle := (first + last) / 2
+		gaps = append(gaps, Gap{middle, min(max(geom.Ahead, first), last), c.width(first, last), c.Reach(middle)})
+		first = last
+	}
+	return gaps
+}
+
+// isEdge reports whether what blocks a heading ends there, with the next sector one way round much further off.
+func (c *Compass) isEdge(heading, turn int) bool {
+	sector := int(c.blocker[heading])
+	for range 3 {
+		next := geom.Wrap(sector + turn)
+		if c.nearest[next].Range > c.nearest[sector].Range+passing/2 {
+			return true
+		}
+		sector = next
+	}
+	return false
+}
+
+// width returns that of the opening that a run of headings leads through, where it is first bounded.
+func (c *Compass) width(first, last int) float64 {
+	const right, left = 0, 1
+	headings := geom.Headings()
+	distance, width := c.Reach((first+last)/2), 0.0
+	var posts [2]geom.Vec2
+	var bounded [2]bool
+	for side, outside := range [...]int{right: first - 1, left: last + 1} {
+		if bounded[side] = c.clear[outside] < c.Reach((first+last)/2); bounded[side] {
+			posts[side] = c.nearest[c.blocker[outside]].At
+			distance = min(distance, c.clear[outside])
+		}
+	}
+	if width = c.robot.Width + 2*spare + (distance+c.robot.Front)*headings[first].To(headings[last]); bounded[right] && bounded[left] {
+		return max(min(posts[right].To(posts[left]), width+comfort), c.robot.Width)
+	}
+	return width
+}
+
+// Choose returns the heading nearest to a wanted one along which the robot could go some metres,
+// with room to spare where there is any. It leans to the last one. With inView, floor must be seen that far.
+func (c *Compass) Choose(wanted, last int, least, far float64, inView bool) (heading int, ok bool) {
+	// These costs are in sectors off the wanted heading.
+	const cramped, short, fickle = 12.0, 25.0, 0.3
+	apart := func(a, b int) float64 { return float64(min(geom.Wrap(a-b), geom.Wrap(b-a))) }
+	best := math.Inf(1)
+	for h := range geom.Sectors {
+		reach := c.clear[h]
+		if inView {
+			reach = geom.Min(reach, c.seen[h])
+		}
+		if reach < least {
+			continue
+		}
+		cost := apart(h, wanted) + fickle*apart(h, last) + short*geom.Max(1-reach/far, 0)
+		cost += cramped * (1 - geom.Max(c.margin[h]-c.robot.Width/2, 0)/comfort)
+		if cost < best {
+			heading, best, ok = h, cost, true
+		}
+	}
+	return heading, ok
+}
+
+// OpenSide returns 1 if there is more room in view to the left, and -1 if to the right. Unless a side
+// is wanted anyhow, it returns 0 if no heading leads well beyond some metres.
+func (c *Compass) OpenSide(free float64, anyhow bool) float64 {
+	balance, best := 0.0, 0.0
+	for i := 1; i <= geom.Ahead/2; i++ {
+		left, right := c.Reach(geom.Ahead+i), c.Reach(geom.Ahead-i)
+		balance, best = balance+left-right, max(best, left, right)
+	}
+	if best < free+passing && !anyhow {
+		return 0
+	}
+	return math.Copysign(1, balance)
+}

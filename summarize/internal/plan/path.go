@@ -1,0 +1,151 @@
+package plan
+
+import (
+	"math"
+	"slices"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+	"github.com/depthwatch/depthwatch/summarize/internal/grid"
+	"github.com/depthwatch/depthwatch/summarize/internal/sense"
+)
+
+// A path is searched for on cells twice the size of the grid's, around the robot.
+const (
+	cellSize = 2 * grid.CellSize
+	side     = grid.Side / 2
+)
+
+// The cost of a step is its length times one plus these.
+const (
+	unseenCost  = 0.25 // over floor that was never seen
+	crampedCost = 3.0  // where the robot only just fits, falling to nothing at a comfortable distance
+	// greed overstates what is left to go, which makes the search quick and the path a little longer.
+	greed = 1.3
+)
+
+// Planner finds paths. Unseen floor counts as passable, so a path is a hope and no promise. It
+// allocates nothing after [NewPlanner].
+type Planner struct {
+	// Path leads from the robot towards the goal, in the world. It is empty if there is none.
+	Path []geom.Vec2
+
+	robot  *sense.Robot
+	corner geom.Vec2 // of cell 0
+	// gaps holds the squared distance from each cell's middle to the nearest mark.
+	gaps   [side * side]float32
+	costs  [side * side]float32 // of the best way to each cell; zero until there is one
+	parent [side * side]uint8   // the index in steps that led there
+	open   []node               // a binary heap
+}
+
+type node struct {
+	estimate float32
+	cell     int32
+}
+
+// NewPlanner returns a planner for a robot.
+func NewPlanner(robot *sense.Robot) *Planner {
+	return &Planner{robot: robot, Path: make([]geom.Vec2, 0, side*side/4), open: make([]node, 0, 2*side*side)}
+}
+
+func (p *Planner) middle(cell int) geom.Vec2 {
+	return p.corner.Add(geom.Vec2{X: float64(cell%side) + 0.5, Y: float64(cell/side) + 0.5}.Scale(cellSize))
+}
+
+// Plan searches with A* for a path from the base to a goal, which may lie beyond the grid.
+// The path ends within reach metres of the goal, or at the grid's edge.
+func (p *Planner) Plan(g *grid.Grid, base, goal geom.Vec2, reach float64) {
+	const start = side*side/2 + side/2
+	steps := [...]struct {
+		offset int
+		length float32
+	}{
+		{1, 1}, {-1, 1}, {side, 1}, {-side, 1},
+		{side + 1, math.Sqrt2}, {side - 1, math.Sqrt2}, {-side + 1, math.Sqrt2}, {-side - 1, math.Sqrt2},
+	}
+	p.Path, p.corner = p.Path[:0], base.Sub(geom.Vec2{X: 1, Y: 1}.Scale((side/2+0.5)*cellSize))
+	p.measureGaps(g)
+	clear(p.costs[:])
+	// A robot that already stands too near to something may still move away from it.
+	halfWidth := p.robot.Width / 2
+	tight, roomy := min(float32(halfWidth*halfWidth), p.gaps[start]), float32((halfWidth+comfort)*(halfWidth+comfort))
+	p.open, p.costs[start] = append(p.open[:0], node{cell: start}), 1
+	for len(p.open) > 0 {
+		cell := int(p.pop())
+		cost, at := p.costs[cell], p.middle(cell)
+		if cost < 0 {
+			continue
+		}
+		if column, row := cell%side, cell/side; at.To(goal) < reach || column == 0 || row == 0 || column == side-1 || row == side-1 {
+			for ; cell != start && len(p.Path) < cap(p.Path); cell -= steps[p.parent[cell]].offset {
+				p.Path = append(p.Path, p.middle(cell))
+			}
+			slices.Reverse(p.Path)
+			return
+		}
+		p.costs[cell] = -1 // done
+		toll := 1 + crampedCost*max(roomy-p.gaps[cell], 0)/(roomy-float32(halfWidth*halfWidth))
+		if math.IsInf(g.Floor(at).Age, 1) {
+			toll += unseenCost
+		}
+		for i, step := range &steps {
+			next, through := cell+step.offset, cost+toll*step.length
+			if old := p.costs[next]; (old == 0 || through < old) && p.gaps[next] >= tight && len(p.open) < cap(p.open) {
+				p.costs[next], p.parent[next] = through, uint8(i)
+				p.push(node{through + float32(p.middle(next).To(goal)*(greed/cellSize)), int32(next)})
+			}
+		}
+	}
+}
+
+// measureGaps fills p.gaps, as far from each mark as matters.
+func (p *Planner) measureGaps(g *grid.Grid) {
+	for i := range p.gaps {
+		p.gaps[i] = math.MaxFloat32
+	}
+	radius := (p.robot.Width/2 + comfort) / cellSize
+	for layer := range g.Layers() {
+		marks := g.Marks(layer)
+		for i := range marks {
+			at := marks[i].At.Sub(p.corner).Scale(1 / cellSize).Sub(geom.Vec2{X: 0.5, Y: 0.5})
+			first, last := max(int(at.X-radius+1), 0), min(int(at.X+radius), side-1)
+			for row := max(int(at.Y-radius+1), 0); row <= min(int(at.Y+radius), side-1) && first <= last; row++ {
+				x, y := float32((float64(first)-at.X)*cellSize), float32((float64(row)-at.Y)*cellSize)
+				gaps := p.gaps[row*side:][first : last+1]
+				for j := range gaps {
+					// The bits of a positive float are in its order, and integers compare without a branch.
+					gaps[j] = math.Float32frombits(min(math.Float32bits(gaps[j]), math.Float32bits(x*x+y*y)))
+					x += cellSize
+				}
+			}
+		}
+	}
+}
+
+func (p *Planner) push(n node) {
+	i := len(p.open)
+	p.open = p.open[:i+1]
+	for ; i > 0 && p.open[(i-1)/2].estimate > n.estimate; i = (i - 1) / 2 {
+		p.open[i] = p.open[(i-1)/2]
+	}
+	p.open[i] = n
+}
+
+func (p *Planner) pop() (cell int32) {
+	cell, last := p.open[0].cell, p.open[len(p.open)-1]
+	p.open = p.open[:len(p.open)-1]
+	i := 0
+	for child := 1; child < len(p.open); i, child = child, 2*child+1 {
+		if child+1 < len(p.open) && p.open[child+1].estimate < p.open[child].estimate {
+			child++
+		}
+		if p.open[child].estimate >= last.estimate {
+			break
+		}
+		p.open[i] = p.open[child]
+	}
+	if i < len(p.open) {
+		p.open[i] = last
+	}
+	return cell
+}

@@ -1,0 +1,115 @@
+package plan
+
+import (
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+	"github.com/depthwatch/depthwatch/summarize/internal/grid"
+	"github.com/depthwatch/depthwatch/summarize/internal/sense"
+)
+
+const (
+	replanEvery = 0.7 // seconds
+	lookahead   = 2.5 // metres along the path at which the robot aims, if it can go straight there
+	leeway      = 0.1 // metres that a heading must leave beyond the stop distance
+)
+
+// Pilot chooses the heading to steer. It allocates nothing after [NewPilot].
+type Pilot struct {
+	*Compass
+	planner *Planner
+	stop    float64 // metres: the robot drives no nearer than this to anything ahead
+
+	planned float64   // when, in seconds
+	goal    geom.Vec2 // of the path
+	last    geom.Vec2 // the last heading, in the world; zero for none
+}
+
+// NewPilot returns a pilot for a robot that keeps a stop distance.
+func NewPilot(robot *sense.Robot, stop float64) *Pilot {
+	return &Pilot{Compass: NewCompass(robot), planner: NewPlanner(robot), stop: stop}
+}
+
+// Reset forgets the course so far.
+func (p *Pilot) Reset() { p.planned, p.last, p.planner.Path = 0, geom.Vec2{}, p.planner.Path[:0] }
+
+// Steer is a heading, and how far to follow it.
+type Steer struct {
+	Bearing  float64 // radians
+	Distance float64
+}
+
+// Wander returns the heading that is seen to be free and leads most nearly straight on, or through one
+// of some gaps if straight on soon ends.
+func (p *Pilot) Wander(base geom.Pose, gaps []Gap) (Steer, bool) {
+	wanted, least := geom.Ahead, geom.Sectors
+	for _, gap := range gaps {
+		if off := max(gap.Nearest-geom.Ahead, geom.Ahead-gap.Nearest); off < least && p.clear[geom.Ahead] < lookahead+p.stop {
+			wanted, least = gap.Nearest, off
+		}
+	}
+	return p.steer(base, geom.Headings()[wanted].Scale(p.robot.Range), p.worthwhile(), true)
+}
+
+// worthwhile returns how far a heading must lead to be worth taking.
+func (p *Pilot) worthwhile() float64 { return min(p.stop+passing, p.robot.Range-leeway) }
+
+// Gaps appends the gaps in view, from right to left.
+func (p *Pilot) Gaps(gaps []Gap) []Gap { return p.gaps(gaps, p.worthwhile()) }
+
+// Towards returns the heading that follows a path over the grid to a goal in the world, which is
+// reached within some metres. It may point out of view.
+func (p *Pilot) Towards(g *grid.Grid, base geom.Pose, goal geom.Vec2, reach, now float64) (Steer, bool) {
+	aim := base.Local(goal)
+	if distance := aim.Len(); !p.cuts(aim, min(distance, grid.Reach)) {
+		p.planned = 0
+		return p.steer(base, aim, min(p.stop+leeway, distance), false)
+	}
+	if now-p.planned > replanEvery || p.planned == 0 || goal.To(p.goal) > reach {
+		p.planned, p.goal = now, goal
+		p.planner.Plan(g, base.At, goal, reach)
+	}
+	path := p.planner.Path
+	for len(path) > 1 && path[1].To(base.At) < max(path[0].To(base.At), p.robot.Front) {
+		path = path[1:] // it has been driven
+	}
+	for i, place := range path {
+		local := base.Local(place)
+		distance := local.Len()
+		if i > 0 && (distance > lookahead || distance > p.stop && p.cuts(local, distance)) {
+			break
+		}
+		aim = local
+	}
+	return p.steer(base, aim, min(p.stop+leeway, base.At.To(goal)), false)
+}
+
+// cuts reports whether going straight to a place on the path comes too near to something.
+func (p *Pilot) cuts(place geom.Vec2, distance float64) bool {
+	return p.clear[sectorOf(place)] < distance-p.robot.Front
+}
+
+func sectorOf(p geom.Vec2) int { return geom.SectorOf(geom.Bearing(p, p.Len())) }
+
+// steer picks the heading nearest to a place along which the robot can go at least some metres.
+func (p *Pilot) steer(base geom.Pose, aim geom.Vec2, least float64, inView bool) (Steer, bool) {
+	wanted := sectorOf(aim)
+	last := wanted
+	if p.last != (geom.Vec2{}) {
+		last = sectorOf(geom.Pose{Heading: base.Heading}.Local(p.last))
+	}
+	far := geom.Clamp(aim.Len()-p.robot.Front, least, lookahead)
+	heading, ok := p.Choose(wanted, last, least, far, inView)
+	if !ok {
+		p.last = geom.Vec2{}
+		return Steer{}, false
+	}
+	p.last = base.Turn(geom.Headings()[heading])
+	reach := min(p.clear[heading], p.robot.Range)
+	if inView {
+		reach = p.Reach(heading)
+	}
+	steer := Steer{float64(heading-geom.Ahead) * geom.SectorAngle, min(max(reach-p.stop, reach/2), aim.Len())}
+	if heading == wanted {
+		steer.Bearing = aim.Angle()
+	}
+	return steer, true
+}

@@ -1,0 +1,36 @@
+package pose
+
+// Reported poses. Times are in seconds.
+const (
+	longestSpan  = 0.35 // between two poses that are interpolated
+	longestAhead = 0.12 // by which poses are extrapolated
+	sameMoment   = 0.02
+
+	// A step that is faster than this, or differs from the last by more than these, is a jump.
+	topSpeed, topTurnRate     = 4.0, 6.0   // metres and radians a second
+	jolt, turnJolt            = 0.12, 0.16 // metres and radians
+	topAcceleration, topSpurt = 4.0, 16.0  // metres and radians a second squared
+	// A localiser's step that differs from the last by this share of a jolt is put to the view.
+	suspectShare = 0.3
+)
+
+// Motion that is estimated from the view.
+const (
+	leastSpeed            = 0.7       // metres a second that a robot is taken to make when nothing says
+	turnRate              = 1.0       // radians a second, likewise
+	fixed                 = 0.1       // the deviation, in metres or radians, up to which the view fixes the motion
+	driftRate             = 0.03      // metres a second by which a match drifts
+	coastTime, coastDoubt = 0.5, 0.15 // seconds for which late odometry keeps its speed, and the metres a second by which it may not
+
+	// Deviations of the prior for one step, in metres and radians. A robot seldom slides sideways.
+	priorForward, priorSideways, priorTurn = 0.01, 0.02, 0.2
+	pointNoise                             = 0.015       // metres, besides the sensor's scatter
+	postRadius                             = 0.03        // metres that the points of a post spread
+	wallSlant, lineSlant                   = 0.003, 0.03 // squared radians by which the normal of a wall, and of a shorter line, may be out
+	firstGate                              = 0.3         // metres within which points are paired at first
+	goodShare                              = 0.7         // of the points, that a good match pairs
+
+	// The key view is renewed after this many metres or radians.
+	keyDistance, keyAngle = 0.25, 0.15
+	keyDeviations         = 5 // of the match, that are added to the metres
+)

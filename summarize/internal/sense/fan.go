@@ -1,0 +1,94 @@
+package sense
+
+import (
+	"math"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/floor"
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+)
+
+const (
+	// hollowHits is the most hits that a lane gives for one drop, and hollowSpacing the metres
+	// between them. A robot that goes round the drop will need them once it is out of view.
+	hollowHits, hollowSpacing = 4, 0.25
+	maxEdges                  = geom.Sectors*hollowHits + maxWayLanes
+	// edgeWidth is how wide, in metres, an edge beside the way must be. Less is a reflection.
+	edgeWidth = 0.15
+)
+
+// walkFan follows the floor along the middle of each sector in view.
+func (c *Camera) walkFan() {
+	clear(c.seen.Free[:])
+	for i := range c.fan.lanes {
+		c.fan.lanes[i].slopes, c.fan.lanes[i].seen = false, 0
+	}
+	right, count := c.frustum.sectors(&c.Camera)
+	headings := geom.Headings()
+	for i := range count {
+		sector := geom.Wrap(right + i)
+		c.begin(&c.fan, &c.fan.lanes[sector], c.Base.At, headings[sector])
+	}
+	reach := c.robot.Range
+	if c.floor.Source == floor.None {
+		reach = 0
+	}
+	c.follow(&c.fan, reach)
+
+	run := 0 // of neighbouring lanes that end alike
+	for i := range count {
+		sector := geom.Wrap(right + i)
+		l := &c.fan.lanes[sector]
+		c.seen.Free[sector] = Span{From: float32(l.from), To: float32(c.vouched(l)), Ground: float32(l.ground(l.seen)), InView: true}
+		if run++; i+1 < count && c.fan.lanes[geom.Wrap(sector+1)].until == l.until {
+			continue
+		}
+		if (l.until == Drop || l.until == Void) && run > 1 && float64(run)*geom.SectorAngle*l.edge > edgeWidth {
+			c.addRun(sector-run+1, run)
+		}
+		run = 0
+	}
+}
+
+// addRun records the edges of neighbouring lanes. Lanes that only graze a dark thing's outline, or
+// its stereo shadow, lose the floor well behind it.
+func (c *Camera) addRun(first, count int) {
+	nearest := math.Inf(1)
+	for i := range count {
+		nearest = min(nearest, c.fan.lanes[geom.Wrap(first+i)].edge)
+	}
+	for i := range count {
+		if l := &c.fan.lanes[geom.Wrap(first+i)]; l.until == Drop || l.edge < nearest+hiddenRun {
+			c.addEdges(l, hollowHits)
+		}
+	}
+}
+
+// vouched returns how far a lane has shown floor. Far floor that seems to sink may only read too
+// deep, so it counts at the distance that it would have if it were level.
+func (c *Camera) vouched(l *lane) float64 {
+	if ground := l.ground(l.seen); ground < 0 && l.seen > trustedRange {
+		return max(trustedRange, l.seen*c.Origin.Z/(c.Origin.Z-ground))
+	}
+	return l.seen
+}
+
+// addEdges records up to some places of the drop or the void that ends a lane, as far as it is believed.
+func (c *Camera) addEdges(l *lane, most int) {
+	if l.until == Void && l.seen == 0 {
+		return // where the hidden floor lies says nothing about where the thing is
+	}
+	for i := range most {
+		distance := l.edge + hollowSpacing*float64(i)
+		if distance > dropReach || i > 0 && (l.until == Void || c.footingAt(l, distance, 0).kind != sunken) {
+			return
+		}
+		at := l.at(distance)
+		offset := at.Sub(c.Base.At)
+		length := offset.Len()
+		c.seen.Edges = append(c.seen.Edges, Hit{
+			At: at, Range: length, Radius: math.Min(length*geom.SectorAngle, laneSpacing) / 2, Scatter: scatterBase,
+			Sector: int16(geom.SectorOf(geom.Bearing(offset, length))),
+			Column: Column{Kind: l.until, Slices: 1, Ground: float32(l.ground(l.seen))},
+		})
+	}
+}

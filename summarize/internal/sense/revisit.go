@@ -1,0 +1,155 @@
+package sense
+
+import (
+	"github.com/depthwatch/depthwatch/summarize/internal/floor"
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+	"github.com/depthwatch/depthwatch/summarize/internal/kernel"
+)
+
+// margin returns by how much a reading may differ from the depth z of a remembered place, and still be of it.
+func (c *Camera) margin(z float64) float64 { return misplacement + z/32 + c.noise.scatter(z) }
+
+// compare says what a reading means for a place at depth z.
+func compare(reading, z, margin float64) Sight {
+	switch {
+	case reading == 0:
+		return NoReturn
+	case reading < z-margin:
+		return Hidden
+	case reading < z+margin:
+		return Occupied
+	}
+	return Empty
+}
+
+// Look implements [Sensor].
+func (c *Camera) Look(p geom.Vec3) Sight {
+	u, v, z, inView := c.Project(p)
+	if !inView {
+		return OutOfView
+	}
+	return compare(c.Surface(u, v), z, 2*c.margin(z))
+}
+
+// Revisit implements [Sensor]. Each unbroken run of slices is one thing, so that it goes whole when
+// the part of it in view does: a head is not left behind by its legs.
+func (c *Camera) Revisit(p geom.Vec2, column *Column) (empty, shown uint16) {
+	low, high := c.Heights(p)
+	ground := float64(column.Ground)
+	if low > high {
+		return 0, 0
+	}
+	if column.Kind == Drop || column.Kind == Void {
+		return c.revisitEdge(p, column)
+	}
+	// From no nearer than it was seen, what was at the very edge of the view still is.
+	further, rim := p.Sub(c.Base.At).Dot(c.Base.Heading)-float64(column.Ahead), 0.0
+	if further > -standstill {
+		rim = tileAngle * float64(column.Ahead)
+	}
+	for rest := column.Slices; rest != 0; {
+		run := lowestRun(rest)
+		rest &^= run
+		bottom, top := column.span(run, c.robot.Height/sliceCount)
+		from, to := geom.Max(ground+bottom, low-rim), geom.Min(ground+top, high+rim)
+		if from > to {
+			continue
+		}
+		for _, share := range [...]float64{0.5, 0.15, 0.85} {
+			sight, behind := c.probe(p.Up(geom.Clamp(from+share*(to-from), low, high)), column.Faint, top, further)
+			// Where a surface lies a little behind, the part that is out of view may jut out over it.
+			if scatter := c.noise.scatter(float64(column.Ahead)); !column.Whole && scatter < PreciseScatter && behind > misplacement+scatter/2 && behind < jut {
+				run &= within(low-ground, high-ground, c.robot.Height/sliceCount)
+			}
+			if sight == Empty {
+				empty |= run
+			} else if sight == Occupied {
+				shown |= run
+			} else if to-from > darkHeight {
+				continue
+			}
+			break
+		}
+	}
+	return empty, shown
+}
+
+// within returns the slices that lie wholly between two heights.
+func within(bottom, top, slice float64) uint16 {
+	low, high := int(geom.Clamp(bottom/slice+1, 0, sliceCount)), int(geom.Clamp(top/slice, 0, sliceCount))
+	return uint16(1<<high-1) &^ uint16(1<<low-1)
+}
+
+// probe says what has become of a remembered point of a column that is top metres high, and some
+// metres further off than when it was seen. It says Empty only if this frame would have shown it,
+// and Occupied only if a hit now stands for it. It also returns how far behind it a hit lies, if one does.
+func (c *Camera) probe(p geom.Vec3, faint bool, top, further float64) (_ Sight, behind float64) {
+	u, v, z, inView := c.Project(p)
+	if !inView {
+		return OutOfView, 0
+	}
+	margin, sight, reading := c.margin(z), Empty, 0.0
+	if tile := &c.tiles.all[c.tiles.index(u, v)]; tile.Blocks > 0 {
+		reading = float64(tile.Near+c.Least) * c.Frame.Unit
+		sight = compare(reading, z, margin)
+	}
+	if sight == Empty {
+		switch seen := compare(c.Surface(u, v), z, margin); {
+		case seen < Occupied:
+			return seen, 0
+		case faint && further > margin, top < c.band.bottom(z)+c.band.slope*z && further > -jut && z > trustedRange/2:
+			return NoReturn, 0 // too small to be sure to show from here
+		case further > -standstill:
+			return Empty, reading - z // the view that showed it would again
+		}
+	}
+	if sight != Hidden && !c.isSurrounded(u, v, z) {
+		return OutOfView, 0
+	}
+	return sight, reading - z
+}
+
+// isSurrounded reports whether there are readings all round pixel (u, v), as far as a remembered
+// place at depth z may be out. Otherwise what stood there may only have slipped out of view.
+func (c *Camera) isSurrounded(u, v int, z float64) bool {
+	reach := int(misplacement * c.Fx / z)
+	across, down := max(reach, kernel.TileWidth), max(reach, c.tiles.height)
+	if u < 2*across || v < down || u+across >= c.Width || v+down >= c.Height {
+		return false
+	}
+	pix, at, none := c.Frame.Pix, v*c.Frame.Stride+u, 0xffff-c.Least
+	worst := max(pix[at-across]-c.Least, pix[at+across]-c.Least, pix[at+down*c.Frame.Stride]-c.Least)
+	return worst < none && !c.Masked(u, v+down) && !c.Masked(u-across, v) && !c.Masked(u+across, v)
+}
+
+// revisitEdge looks at the floor just beyond a remembered drop or void.
+func (c *Camera) revisitEdge(p geom.Vec2, column *Column) (empty, shown uint16) {
+	if c.floor.Source == floor.None {
+		return 0, 0
+	}
+	offset := p.Sub(c.Base.At)
+	distance := offset.Len()
+	l := lane{start: c.Base.At, heading: offset.Unit(), level: float64(column.Ground), seen: distance}
+	sector := geom.SectorOf(geom.Bearing(offset, distance))
+	if fan := &c.fan.lanes[sector]; fan.slopes {
+		l.level = c.fan.groundAt(fan, distance)
+	}
+	// The top of a pit's far side passes for floor, so it takes two places to say that it has gone.
+	near, far := c.footingAt(&l, distance+darkWidth, 0), c.footingAt(&l, distance+2*darkWidth, 0)
+	if near.kind == offImage {
+		near = c.footingAt(&l, distance, 0)
+	}
+	switch {
+	case near.kind == level && far.kind == level, column.Kind == Void && near.kind == level:
+		return column.Slices, 0
+	case column.Kind == Void && near.kind == raised && near.distance > distance-c.margin(distance):
+		return column.Slices, 0
+	case c.blinks || distance > dropReach-missingBase || column.Kind == Drop != (near.kind == sunken) || column.Kind == Void != (near.kind == blank):
+		return 0, 0
+	}
+	// It is still there, and this frame finds its edge again if the floor before that is in view too.
+	if c.InView(l.at(distance-footLength).Up(l.level)) && c.fan.lanes[sector].seen > 0 {
+		return 0, column.Slices
+	}
+	return 0, 0
+}

@@ -1,0 +1,120 @@
+package summarize
+
+import (
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+	"github.com/depthwatch/depthwatch/summarize/internal/objects"
+	"github.com/depthwatch/depthwatch/summarize/internal/pose"
+	"github.com/depthwatch/depthwatch/summarize/internal/sense"
+)
+
+// uprightAngle is the radians that a camera's hit must span to be on an upright surface. A level one
+// seems to come along with the robot, as its near part slides under the view.
+const uprightAngle = 0.07
+
+// takePoses records a report's poses, and returns where on its map that puts the robot, or nil if
+// it has none. The result is valid until the next call.
+func (s *Summarizer) takePoses(report *depth.Report) *depth.Pose {
+	if report.Pose == nil && report.Odom == nil || report.Validate() != nil {
+		return nil
+	}
+	main := s.sensors[0]
+	for frame, reported := range [...]*depth.Pose{pose.Odom: report.Odom, pose.Map: report.Pose} {
+		if reported == nil {
+			continue
+		}
+		base := geom.NewPose(reported.X, reported.Y, reported.Theta)
+		if report.OfCamera {
+			place := main.placeOn(s.options.Robot, depth.Placement{})
+			place.At.X += s.robot.Front
+			base = base.Then(place.Inverse())
+			main.asCamera(s).ground.held = *reported
+		}
+		if report.Time.IsZero() {
+			s.untimed[frame] = base
+			s.poses.Note(pose.Frame(frame), s.clock.now, base)
+		} else {
+			s.poses.Report(pose.Frame(frame), s.clock.seconds(report.Time), base)
+		}
+	}
+	if report.Pose != nil {
+		return report.Pose
+	}
+	latest := s.poses.Latest()
+	s.located = depth.Pose{X: latest.At.X, Y: latest.At.Y, Theta: latest.Heading.Angle()}
+	return &s.located
+}
+
+// locate finds the robot's pose at a reading. One sensor leads, and the others take their pose from its.
+func (s *Summarizer) locate(from *sensor, now float64) (step pose.Step) {
+	if from != s.leader() {
+		s.base = s.poses.At(now)
+		return step
+	}
+	s.gatherLandmarks(from)
+	step = s.poses.Advance(now, &s.view, s.survey.Room())
+	if s.correction = step.Correction; s.correction != (pose.Correction{}) {
+		s.grid.Correct(&s.correction, s.correction.Left)
+		s.tracker.Shift(s.correction.Shift)
+		step.Doubt = min(step.Doubt, s.correction.Left)
+	}
+	s.base = s.poses.At(now)
+	return step
+}
+
+// gatherLandmarks fills the view with the hits by which the robot's motion can be told.
+func (s *Summarizer) gatherLandmarks(from *sensor) {
+	const deviations = 5 // of a hit's range, in its scatter
+	var walks [objects.MaxSegments]bool
+	for label := range s.finder.Segments {
+		segment := &s.finder.Segments[label]
+		walks[label] = segment.MayWalk() && !s.tracker.HasStood(segment)
+	}
+	o, base := from.Observation(), s.robot.Base()
+	s.view.Reset(o.Origin.Sub(base))
+	for i := range o.Hits {
+		h := &o.Hits[i]
+		upright, edge := classify(h, from)
+		if walks[h.Label] || !upright && (!edge || i > 0 && o.Hits[i-1].Sector == h.Sector) {
+			continue
+		}
+		p := pose.Point{At: h.At.Sub(base), Upright: upright, Deviation: h.Scatter / deviations}
+		if segment := &s.finder.Segments[h.Label]; segment.Shape == objects.Wall {
+			p.Normal = segment.Normal()
+		}
+		s.view.Add(int(h.Sector), p)
+	}
+}
+
+// classify reports whether a hit is on an upright surface, and whether it is well inside the view,
+// where the nearest of a level surface is its edge.
+func classify(h *sense.Hit, from *sensor) (upright, inside bool) {
+	const tall = 0.25 // metres of a surface that runs out of view
+	span, margin := float64(h.Top-h.Bottom), uprightAngle*h.Depth
+	if from.camera == nil || span > max(margin, tall) {
+		return true, false
+	}
+	low, high := from.Heights(h.At)
+	inside = float64(h.Ground+h.Bottom) > low+margin/2 && float64(h.Ground+h.Top) < high-margin/2
+	return inside && span > margin, inside
+}
+
+// leader returns the current sensor that tells the robot's motion best: a lidar, or else the first camera.
+func (s *Summarizer) leader() (best *sensor) {
+	for _, other := range s.sensors {
+		if other.isCurrent(s.clock.now) && (best == nil || other.lidar != nil && best.lidar == nil) {
+			best = other
+		}
+	}
+	return best
+}
+
+// describePose returns the robot's pose in the best frame that is known.
+func (s *Summarizer) describePose() Pose {
+	frame, toWorld := s.poses.Outside()
+	at := toWorld.StepTo(s.base)
+	return Pose{
+		X: centimetres(at.At.X), Y: centimetres(at.At.Y), Theta: rounded(at.Heading.Angle(), 1000),
+		Frame: [...]PoseFrame{pose.Odom: InOdom, pose.Map: InMap, pose.World: Estimated}[frame],
+	}
+}
