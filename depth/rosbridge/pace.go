@@ -19,6 +19,7 @@ type pacer struct {
 
 	changed      time.Time     // when the throttle last was
 	lagAtChange  time.Duration // the lag then
+	slowTransfer time.Duration // how long a frame took to come through when the rate was last lowered
 	raised       bool          // that change was to a higher rate
 	strained     time.Time     // when a frame was last slow
 	raiseAfter   time.Duration
@@ -74,7 +75,11 @@ func (p *pacer) adjust(now time.Time, queued, transfer time.Duration) {
 			p.raiseAfter = min(2*p.raiseAfter, mostPatience)
 		}
 		p.throttle = min(max(2*p.throttle, leastStep, needed.Round(time.Millisecond)), slowestThrottle)
-		p.changed, p.lagAtChange, p.raised = now, queued, false
+		p.changed, p.lagAtChange, p.slowTransfer, p.raised = now, queued, transfer, false
+	// Frames come through several times faster than they did, so the link has recovered.
+	case p.slowTransfer > leastStep && transfer < p.slowTransfer/8 && queued <= p.maxLag/4:
+		p.throttle = min(p.throttle, max(p.wanted, 2*needed.Round(time.Millisecond)))
+		p.changed, p.lagAtChange, p.slowTransfer, p.raised = now, 0, 0, true
 	case p.throttle > p.wanted && min(since, now.Sub(p.strained)) > p.raiseAfter:
 		if p.raised {
 			p.raiseAfter = leastPatience

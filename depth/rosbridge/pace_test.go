@@ -60,3 +60,12 @@ func TestTheRateComesBackWithTheLink(t *testing.T) {
 		t.Errorf("late frames until %s after the recovery, and a throttle of %s", lastLate-recovery, p.throttle)
 	}
 }
+
+func TestOneQuickFrameShowsThatTheLinkHasRecovered(t *testing.T) {
+	p, now := newPacer(DefaultOptions()), time.Now()
+	p.frame(now, time.Second, 3*time.Second)
+	slowed := p.throttle
+	if p.frame(now.Add(2*time.Second), 0, 10*time.Millisecond); slowed != slowestThrottle || p.throttle != p.wanted {
+		t.Errorf("the throttle went to %s, and then to %s", slowed, p.throttle)
+	}
+}
