@@ -78,18 +78,13 @@ type sweep struct {
 
 // summarise returns the summary of the main camera's frame, which comes last.
 func (l *listener) summarise(readings sweep) (*summarize.Summary, error) {
-	// A summarizer without Scan takes no further sensors.
-	if further, ok := any(l.Summarizer).(interface {
-		Scan(*depth.Scan) (*summarize.Summary, error)
-	}); ok {
-		var err error
-		if readings.scan != nil {
-			_, err = further.Scan(readings.scan)
+	if readings.scan != nil {
+		if _, err := l.Scan(readings.scan); err != nil {
+			return nil, err
 		}
-		if readings.second != nil && err == nil {
-			_, err = l.Frame(readings.second)
-		}
-		if err != nil {
+	}
+	if readings.second != nil {
+		if _, err := l.Frame(readings.second); err != nil {
 			return nil, err
 		}
 	}

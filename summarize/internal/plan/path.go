@@ -60,8 +60,14 @@ func (p *Planner) Plan(g *grid.Grid, base, goal geom.Vec2, reach float64) {
 		offset int
 		length float32
 	}{
-		{1, 1}, {-1, 1}, {side, 1}, {-side, 1},
-		{side + 1, math.Sqrt2}, {side - 1, math.Sqrt2}, {-side + 1, math.Sqrt2}, {-side - 1, math.Sqrt2},
+		{1, 1},
+		{-1, 1},
+		{side, 1},
+		{-side, 1},
+		{side + 1, math.Sqrt2},
+		{side - 1, math.Sqrt2},
+		{-side + 1, math.Sqrt2},
+		{-side - 1, math.Sqrt2},
 	}
 	p.Path, p.corner = p.Path[:0], base.Sub(geom.Vec2{X: 1, Y: 1}.Scale((side/2+0.5)*cellSize))
 	p.measureGaps(g)

@@ -1,0 +1,92 @@
+package summarize_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/depthwatch/depthwatch/depth/sim"
+	"github.com/depthwatch/depthwatch/summarize"
+)
+
+func TestAWalkerWhoIsFollowedLeavesNoTrail(t *testing.T) {
+	withBothCameras(t, func(t *testing.T, mount sim.Mount) {
+		tr := newTrip(t, mount, odometry)
+		tr.walkers = []sim.Walker{walking(0.7, sim.Point{X: 1.4}, sim.Point{X: 7})}
+		tr.neverUnderstates()
+		tr.always("to slow down for the walker", func(got *summarize.Summary) bool {
+			return got.Decision == summarize.SlowDown && got.Ahead.Free < tr.free()+0.28
+		})
+		if o := ahead(t, tr.drive(3.5)); o.Motion != summarize.Moving || !near(o.Speed, 0.7, 0.25) {
+			t.Errorf("the walker is %+v", o)
+		}
+	})
+}
+
+func TestAPasserByDoesNotBlockAParkedRobot(t *testing.T) {
+	for name, poses := range map[string]sim.Poses{"odometry": odometry, "none": {}} {
+		t.Run(name, func(t *testing.T) {
+			withBothCameras(t, func(t *testing.T, mount sim.Mount) {
+				tr := newTrip(t, mount, poses)
+				tr.walkers = []sim.Walker{walking(1.2, sim.Point{X: 0.7, Y: 1.5}, sim.Point{X: 0.7, Y: -2.5})}
+				if got := tr.wait(1.3); got.Ahead.Free > 0.7 {
+					t.Errorf("with someone ahead: %s", got.Sentence)
+				}
+				wantClear(t, tr.wait(1.2))
+			})
+		})
+	}
+}
+
+func TestAWalkerKeepsAnIDAndHasASpeed(t *testing.T) {
+	tr := newTrip(t, highCamera, odometry)
+	tr.walkers = []sim.Walker{walking(0.9, sim.Point{X: 3, Y: 1.8}, sim.Point{X: 3, Y: -3})}
+	first := tr.wait(1.2).Obstacles[0]
+	tr.always("the same walker", func(got *summarize.Summary) bool {
+		o := got.Obstacles[0]
+		return o.ID == first.ID && o.Motion == summarize.Moving && near(o.Speed, 0.9, 0.25)
+	})
+	tr.wait(2)
+}
+
+func TestPeopleAreCountedApartAndAreNoWall(t *testing.T) {
+	for _, sides := range [][]float64{{0}, {-0.3, 0.3}, {-0.55, 0, 0.55}, {-1, 0, 1}} {
+		tr := newTrip(t, highCamera, exactPoses)
+		for _, y := range sides {
+			tr.things = append(tr.things, standing(2.5, y)...)
+		}
+		if got := tr.wait(0.5); people(got) != len(sides) {
+			t.Errorf("people at %v: %s %+v", sides, got.Sentence, got.Obstacles)
+		}
+	}
+}
+
+func TestFurnitureIsNotPersonSized(t *testing.T) {
+	for name, things := range map[string][]sim.Thing{
+		"table": sim.Table(2.5, 0, 0.8, 1.2, 0.75), "post": {sim.Column(2.5, 0, 0.05, 1)}, "crate": {sim.Box(2.5, 0, 0.5, 0.5, 0.5)}, "cupboard": {sim.Box(2.5, 0, 0.5, 1.6, 1.8)},
+	} {
+		if got := newTrip(t, highCamera, exactPoses).with(things...).wait(0.5); people(got) > 0 {
+			t.Errorf("%s: %+v", name, got.Obstacles)
+		}
+	}
+}
+
+func TestACrowdLeavesNoGhosts(t *testing.T) {
+	withBothCameras(t, func(t *testing.T, mount sim.Mount) {
+		tr := newTrip(t, mount, odometry)
+		for i := range 6 {
+			x, side := 1.5+0.6*float64(i), float64(1-i%2*2)
+			walker := walking(0.8+0.1*float64(i), sim.Point{X: x, Y: 2.5 * side}, sim.Point{X: x + 0.3, Y: -3 * side})
+			walker.Start = 0.4 * float64(i%3)
+			tr.walkers = append(tr.walkers, walker)
+		}
+		haunted := 0
+		tr.watch = func(got *summarize.Summary) {
+			if slices.ContainsFunc(got.Obstacles, func(o summarize.Obstacle) bool { return !tr.isReal(o) }) {
+				haunted++
+			}
+		}
+		if wantClear(t, tr.wait(7)); haunted > 1 {
+			t.Errorf("%d of %d frames list something that is not there", haunted, tr.frames)
+		}
+	})
+}

@@ -1,0 +1,85 @@
+package summarize_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/sim"
+	"github.com/depthwatch/depthwatch/summarize"
+)
+
+func TestAGapInThePosesDoesNotClearALowBox(t *testing.T) {
+	withBothCameras(t, func(t *testing.T, mount sim.Mount) {
+		tr := newTrip(t, mount, exactPoses).with(lowBoxAt(2, 0))
+		tr.neverOverstates()
+		tr.drive(0.75)
+		tr.tell = func(depth.Report) {}
+		tr.drive(1.05)
+		tr.tell = nil
+		wantAhead(t, tr.wait(0.5), 0.2, summarize.UntilObstacle)
+	})
+}
+
+func TestAJumpOfThePoseDoesNotClearALowBox(t *testing.T) {
+	for _, jump := range []depth.Pose{{X: 0.55}, {Y: 0.55}, {X: -0.55}, {Theta: math.Pi}} {
+		tr := newTrip(t, highCamera, exactPoses).with(lowBoxAt(2, 0))
+		tr.neverOverstates()
+		tr.drive(1.8)
+		tr.tell = func(report depth.Report) {
+			tr.Report(depth.Report{Time: report.Time, Pose: &depth.Pose{X: report.Pose.X + jump.X, Y: report.Pose.Y + jump.Y, Theta: jump.Theta}})
+		}
+		wantAhead(t, tr.wait(1), 0.2, summarize.UntilObstacle)
+	}
+}
+
+func TestPosesOfAnAxleKeepALowBoxInPlace(t *testing.T) {
+	for _, robot := range [][2]float64{{0.6, 0.35}, {0.9, 0.7}} {
+		length, front := robot[0], robot[1]
+		tr := newTrip(t, highCamera, exactPoses, func(o *summarize.Options) { o.Length, o.Front = length, &front })
+		tr.with(lowBoxAt(1.9, front+0.75)).drive(2 + front)
+		tr.turn(90)
+		tr.neverOverstates()
+		wantAhead(t, tr.drive(0.4), 0.2, summarize.UntilObstacle)
+	}
+}
+
+func TestALateFrameGetsThePoseOfItsOwnMoment(t *testing.T) {
+	const speed = 0.07 // metres a frame
+	tr := newTrip(t, highCamera, exactPoses).with(lowBoxAt(2, 0))
+	ahead, sent := sim.NewReporter(exactPoses, 1), 0
+	tr.tell = func(depth.Report) {
+		for ; sent < tr.frames+5; sent++ {
+			moment := trip{frames: sent + 1}
+			tr.Report(ahead.Move(moment.now(), tr.body.BaseAt(depth.Pose{X: speed * float64(min(sent+1, 25))}))[0])
+		}
+	}
+	tr.always("the exact distance", func(got *summarize.Summary) bool { return near(got.Ahead.Free, tr.free(), 0.08) })
+	tr.move(2.5, 25*speed, 0)
+	tr.wait(0.5)
+}
+
+func TestSparseOrNoPosesCauseNoFalseStop(t *testing.T) {
+	for name, poses := range map[string]sim.Poses{"sparse": {Map: true, Travel: 0.25, Turn: 0.2}, "none": {}} {
+		t.Run(name, func(t *testing.T) {
+			withBothCameras(t, func(t *testing.T, mount sim.Mount) {
+				tr := newTrip(t, mount, poses).with(shopAisle()...)
+				tr.always("no stop", func(got *summarize.Summary) bool { return goesOn(got) || tr.free() < 0.9 })
+				for _, degrees := range []float64{10, -10, -10, 10} {
+					tr.move(1.5, 1, degrees)
+				}
+			})
+		})
+	}
+}
+
+func TestWithoutPosesTheMotionIsEstimated(t *testing.T) {
+	tr := newTrip(t, highCamera, sim.Poses{}).with(append(shopAisle(), lowBoxAt(2, 0))...)
+	first := tr.frame().Pose
+	tr.neverOverstates()
+	got := tr.drive(1.7)
+	wantAhead(t, got, 0.3, summarize.UntilObstacle)
+	if got.Pose.Frame != summarize.Estimated || !near(got.Pose.X-first.X, 1.7, 0.15) || !near(got.Pose.Y, first.Y, 0.15) {
+		t.Errorf("from %+v to %+v", first, got.Pose)
+	}
+}
