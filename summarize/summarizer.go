@@ -109,7 +109,7 @@ func (s *Summarizer) Frame(f *depth.Frame) (*Summary, error) {
 	jolted := c.ground.update(&c.frame, from.settings.Mount)
 	s.endStage(StageFloor)
 	from.place = from.placeOn(s.options.Robot, f.Placement)
-	newCamera := c.Reduce(&c.frame, from.place, c.ground.estimate)
+	newCamera := c.Reduce(&c.frame, from.place, c.ground.estimate, s.poses.NeedsView())
 	// Frames without times cannot be a camera's, and need not be of one drive.
 	untimed := f.Time.IsZero()
 	from.frozen = c.freeze.watch(f, now) && !untimed

@@ -15,6 +15,8 @@ const (
 	floorLife = 10.0 // seconds for which floor that was seen still counts as free
 	// footGap is the metres of unseen floor that count as free at the foot of a thing or of the robot.
 	footGap = 0.2
+	// nearby is the metres within which remembered marks bear on the headings.
+	nearby = 3.5
 	// markRadius is the most, in metres, that a remembered mark reaches beyond its place. Its width
 	// was measured across a view that may now be another.
 	markRadius = 0.02
@@ -100,7 +102,11 @@ func (s *Survey) add(m *grid.Mark) {
 		s.remembered.shorten(p.X, m)
 	}
 	p.X += s.robot.Front
-	distance := p.Len()
+	square := p.Dot(p)
+	if square > nearby*nearby && !m.Fresh {
+		return
+	}
+	distance := math.Sqrt(square)
 	if nearest := &s.Nearest[geom.SectorOf(geom.Bearing(p, distance))]; distance < nearest.Range {
 		*nearest = Point{p, distance}
 	}

@@ -57,8 +57,10 @@ func (g *Grid) paint(sensor int, o *sense.Observation, seconds float64) {
 	rays := [...]struct{ aside, from float64 }{{0, 0}, {0.5, 0.9 * half}, {0.25, 1.8 * half}, {-0.25, 1.8 * half}}
 	l, origin, headings := &g.layers[sensor], g.edge.Apply(o.Origin), geom.Headings()
 	stride := int(geom.Clamp(paintPeriod/seconds, 1, geom.Sectors))
-	l.painted = (l.painted + 1) % stride
-	for sector := l.painted; sector < geom.Sectors; sector += stride {
+	if l.readings%stride == 0 {
+		g.paintUnderfoot()
+	}
+	for sector := l.readings % stride; sector < geom.Sectors; sector += stride {
 		span := &o.Free[sector]
 		to := min(float64(span.To), Reach-o.Origin.Len())
 		if to <= float64(span.From) {

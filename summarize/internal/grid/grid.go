@@ -21,10 +21,11 @@ const (
 
 // Thresholds, in seconds.
 const (
-	tick         = 0.1  // in which the floor's times are kept
-	floorLife    = 1800 // after which seen floor is forgotten; less than half of what a cell can count
-	paintPeriod  = 0.25 // in which all the floor in view is renewed
-	faintTimeout = 0.6  // for which a faint thing must be missing
+	tick          = 0.1  // in which the floor's times are kept
+	floorLife     = 1800 // after which seen floor is forgotten; less than half of what a cell can count
+	paintPeriod   = 0.25 // in which all the floor in view is renewed
+	revisitPeriod = 0.09 // in which every mark is compared with a reading
+	faintTimeout  = 0.6  // for which a faint thing must be missing
 )
 
 // sunkDepth is how far inside the robot's outline, in metres, a mark cannot be real.

@@ -39,10 +39,10 @@ type Mark struct {
 
 // layer is one sensor's marks.
 type layer struct {
-	marks   []Mark
-	index   *[Side * Side]uint16 // of each cell's mark, plus one
-	updated float64
-	painted int // the first sector that was last painted
+	marks    []Mark
+	index    *[Side * Side]uint16 // of each cell's mark, plus one
+	updated  float64
+	readings int
 }
 
 // Claim says whose a hit is.
@@ -84,7 +84,7 @@ func (g *Grid) Update(u *Update) {
 		seconds = paintPeriod
 	}
 	passed := max(u.Time-g.now, 0)
-	g.now, own.updated = g.now+passed, u.Time
+	g.now, own.updated, own.readings = g.now+passed, u.Time, own.readings+1
 	// Doubt lies along the way that the robot faced, so it fades as the robot turns from that.
 	fade := float32(1 - math.Abs(g.edge.Heading.Cross(u.Edge.Heading))/2)
 	g.roll(u.Edge)
@@ -94,9 +94,6 @@ func (g *Grid) Update(u *Update) {
 	}
 	o := u.Sensor.Observation()
 	g.paint(u.Layer, o, seconds)
-	if own.painted == 0 {
-		g.paintUnderfoot()
-	}
 	for _, hits := range [...][]sense.Hit{o.Hits, o.Edges} {
 		for i := range hits {
 			g.mark(own, &hits[i], &u.Claims[hits[i].Label], u.Time)
@@ -114,6 +111,9 @@ func (g *Grid) Update(u *Update) {
 // are left alone for as long as that sensor shows them.
 func (g *Grid) revisit(l *layer, u *Update, seconds, fade float32) {
 	own := l == &g.layers[u.Layer]
+	// What was not seen lately is mostly out of sight, so such marks take turns.
+	stride := 1 + int(geom.Clamp(revisitPeriod/float64(seconds), 0, 7))
+	turn := g.layers[u.Layer].readings % stride
 	for i := 0; i < len(l.marks); {
 		m := &l.marks[i]
 		m.Local, m.Doubt, m.Fresh = u.Edge.Local(m.At), m.Doubt*fade+float32(u.Doubt), m.Fresh && !own
@@ -121,13 +121,13 @@ func (g *Grid) revisit(l *layer, u *Update, seconds, fade float32) {
 		case own && m.tentative, !g.holds(m.At), m.Owner != 0 && u.Departed[m.Owner.Slot()] == m.Owner && !m.Fresh,
 			m.Local.X < 0 && m.Local.X > -g.footprint.Length && g.footprint.Distance(m.Local) < -sunkDepth:
 			m.Slices = 0
-		case !m.Fresh:
+		case !m.Fresh && (u.Time-m.Seen < 2*revisitPeriod || i%stride == turn):
 			empty, shown := u.Sensor.Revisit(m.Local, &m.Column)
 			if own {
 				m.Slices &^= shown
 			}
 			if empty != 0 {
-				m.missing += seconds
+				m.missing += seconds * float32(stride)
 			}
 			if !m.Faint || m.missing >= faintTimeout {
 				m.Slices &^= empty

@@ -171,6 +171,9 @@ func (f *Finder) cluster() {
 		reach := touching + h.Scatter + h.Range*(2*geom.SectorAngle)
 		for j := i - 1; j >= 0 && geom.Wrap(int(h.Sector-hits[j].Sector)) <= back; j-- {
 			other := &hits[j]
+			if parents[i] != int16(i) && geom.Wrap(int(h.Sector-other.Sector)) > 1 {
+				break // those further back are joined through the nearer
+			}
 			if math.Abs(other.Range-h.Range) > reach || other.Label != 0 {
 				continue
 			}

@@ -179,6 +179,11 @@ func (t *Tracker) Slack() float64 {
 	return jolt + t.now.doubt - then.doubt
 }
 
+// NeedsView reports whether the next step is likely to rest on the view, as odometry did not give the last.
+func (t *Tracker) NeedsView() bool {
+	return !t.sources[Odom].known && (!t.sources[Map].known || t.now.time-t.estimated < 1)
+}
+
 // Speed returns the robot's last known speed, in metres a second.
 func (t *Tracker) Speed() float64 { return t.speed }
 

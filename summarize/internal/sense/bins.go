@@ -19,25 +19,16 @@ const (
 // bins gather a reading's patches by sector and ring. Rings widen with range as errors do.
 type bins struct {
 	robot    *Robot
-	reach    float64 // metres
-	core     float64 // is added to squared ranges, so that the first rings are not too thin
-	first    uint64  // the ring of core itself
+	origin   geom.Vec2 // the sensor's place
+	reach    float64   // metres
+	core     float64   // is added to squared ranges, so that the first rings are not too thin
+	first    uint64    // the ring of core itself
 	perSlice float64
 
 	occupied [geom.Sectors]uint64
 	index    [geom.Sectors][rings]uint16
 	bins     []bin
 	inWay    []bin
-}
-
-// patch is a small piece of a surface.
-type patch struct {
-	offset, at  geom.Vec2 // from the sensor, and from the robot's front
-	radius      float64   // across the view
-	bottom, top float64
-	depth       float64
-	blocks      int32
-	faint       bool
 }
 
 // bin adds up patches. Extremes are integers, which compare without a branch.
@@ -64,16 +55,16 @@ func (b *bins) init(robot *Robot) {
 	b.bins, b.inWay = make([]bin, 0, MaxHits), make([]bin, 0, MaxHits)
 }
 
-func (b *bins) add(p *patch) {
-	square := p.offset.Dot(p.offset)
+// add takes a small patch of a surface at an offset from the sensor. Its radius is across the view.
+func (b *bins) add(offset geom.Vec2, radius, bottom, top, depth float64, blocks int32, faint bool) {
+	square, at := offset.Dot(offset), offset.Add(b.origin)
 	ring := math.Float64bits(square+b.core)>>ringShift - b.first
-	if ring >= rings || b.robot.isBody(p.at) {
+	if ring >= rings || at.X < bodyMargin && b.robot.isBody(at) {
 		return
 	}
 	distance := math.Sqrt(square)
-	bearing := geom.Bearing(p.offset, distance)
-	place := int32((bearing + (geom.Ahead + 0.5)) * 256)
-	sector := geom.Wrap(int(place >> 8))
+	place, spread := int32((geom.Bearing(offset, distance)+(geom.Ahead+0.5))*256), int32(radius*(256/geom.SectorAngle)/(distance+scatterBase))
+	sector := uint32(place>>8) % geom.Sectors
 	if b.occupied[sector]&(1<<ring) == 0 {
 		if len(b.bins) == MaxHits {
 			return
@@ -84,20 +75,22 @@ func (b *bins) add(p *patch) {
 			right: math.MaxInt32, left: math.MinInt32, bottom: math.MaxInt32, top: math.MinInt32, near: math.MaxInt32, wayNear: math.MaxInt32,
 		})
 	}
-	into, weight := &b.bins[b.index[sector][ring]], float64(p.blocks)
-	into.x += weight * p.at.X
-	into.y += weight * p.at.Y
-	into.depth += weight * p.depth
-	into.blocks, into.near = into.blocks+p.blocks, min(into.near, int32(1000*distance))
-	place, spread := place&255-128, int32(p.radius*(256/geom.SectorAngle)/(distance+scatterBase))
+	into, weight := &b.bins[b.index[sector][ring]], float64(blocks)
+	into.x += weight * at.X
+	into.y += weight * at.Y
+	into.depth += weight * depth
+	into.blocks, into.near = into.blocks+blocks, min(into.near, int32(1000*distance))
+	place = place&255 - 128
 	into.right, into.left = min(into.right, place-spread), max(into.left, place+spread)
-	into.bottom, into.top = min(into.bottom, int32(1000*p.bottom)), max(into.top, int32(1000*p.top))
-	into.slices |= slicesBetween(p.bottom, p.top, b.perSlice)
-	into.clear = into.clear || !p.faint
-	if math.Abs(p.at.Y)-p.radius < b.robot.Width/2 && p.at.X > -b.robot.Length/2 {
-		into.wayX += weight * p.at.X
-		into.wayY += weight * p.at.Y
-		into.wayBlocks, into.wayNear = into.wayBlocks+p.blocks, min(into.wayNear, int32(1000*p.at.X))
+	into.bottom, into.top = min(into.bottom, int32(1000*bottom)), max(into.top, int32(1000*top))
+	into.slices |= slicesBetween(bottom, top, b.perSlice)
+	if !faint {
+		into.clear = true
+	}
+	if math.Abs(at.Y)-radius < b.robot.Width/2 && at.X > -b.robot.Length/2 {
+		into.wayX += weight * at.X
+		into.wayY += weight * at.Y
+		into.wayBlocks, into.wayNear = into.wayBlocks+blocks, min(into.wayNear, int32(1000*at.X))
 	}
 }
 

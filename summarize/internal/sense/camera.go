@@ -1,6 +1,8 @@
 package sense
 
 import (
+	"math"
+
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/summarize/internal/camera"
 	"github.com/depthwatch/depthwatch/summarize/internal/floor"
@@ -23,6 +25,7 @@ type Camera struct {
 	band     band
 	frustum  frustum
 	tiles    tiles
+	placing  placing
 	probes   probes
 	bins     bins
 	fan, way walk
@@ -42,8 +45,9 @@ func NewCamera(robot Robot, mask camera.Mask, reduce kernel.Func) *Camera {
 }
 
 // Reduce runs the kernel over a valid frame, and reports whether it is from another camera than the
-// last. base is the place under the lens and the way that it faces.
-func (c *Camera) Reduce(f *depth.Frame, base geom.Pose, estimate floor.Estimate) (newCamera bool) {
+// last. base is the place under the lens and the way that it faces. With far, it looks beyond the
+// range, for landmarks.
+func (c *Camera) Reduce(f *depth.Frame, base geom.Pose, estimate floor.Estimate, far bool) (newCamera bool) {
 	c.floor = estimate
 	if newCamera = c.Set(f, base, estimate.Plane); newCamera {
 		c.tiles, c.noise = newTiles(&c.Camera), 0
@@ -51,7 +55,11 @@ func (c *Camera) Reduce(f *depth.Frame, base geom.Pose, estimate floor.Estimate)
 		c.readProbes()
 	}
 	c.band, c.frustum = c.obstacleBand(), newFrustum(&c.Camera)
-	c.tiles.reduce(&c.Camera, &c.band, c.bins.reach, c.reduce)
+	reach := c.bins.reach
+	if !far {
+		reach = c.robot.Range + base.At.Len() + c.Origin.Z*math.Abs(c.Axis.Z) + c.noise.scatter(c.robot.Range)
+	}
+	c.tiles.reduce(&c.Camera, &c.band, reach, c.reduce)
 	c.readProbes() // while the frame is in the cache; the noise that they find serves the next frame
 	return newCamera
 }
@@ -65,6 +73,7 @@ func (c *Camera) Observe(follows bool) *Observation {
 	c.blinks, c.riddled = !c.blinks && riddled > c.riddled+blinkContrast && follows && last.Blind > 0, riddled
 	c.seen.Origin, c.seen.Heading, c.seen.Edges = c.Base.At, c.Base.Heading, c.seen.Edges[:0]
 	c.walkFan()
+	c.bins.origin = c.Base.At
 	tooNear := c.gather()
 	c.bins.emit(&c.seen, geom.SectorOf(geom.Bearing(c.Base.Heading.Scale(-1), 1)), c)
 	c.walkWay()
@@ -93,4 +102,4 @@ func (c *Camera) Observe(follows bool) *Observation {
 func (c *Camera) Observation() *Observation { return &c.seen }
 
 // isBody reports whether a place is within the robot's outline, and so part of it.
-func (r *Robot) isBody(p geom.Vec2) bool { return p.X < bodyMargin && r.Distance(p) < bodyMargin }
+func (r *Robot) isBody(p geom.Vec2) bool { return r.Distance(p) < bodyMargin }

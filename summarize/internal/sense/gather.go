@@ -3,52 +3,111 @@ package sense
 import (
 	"math"
 
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 	"github.com/depthwatch/depthwatch/summarize/internal/kernel"
 )
 
 // gather puts the tiles that are believed into the bins, and empties the others. It reports whether
 // the camera itself says that something ahead is too near to measure.
+//
+// Most tiles lie inside a surface, and a few of those together say no less than each alone.
 func (c *Camera) gather() (tooNear bool) {
-	const halfWidth = kernel.TileWidth / 2
-	t, unit, least := &c.tiles, c.Frame.Unit, float64(c.Least)
-	perFx, perFy, halfHeight := 1/c.Fx, 1/c.Fy, float64(t.height)/2
-	// How far one pixel to the right, or down, moves a point at a depth of 1.
-	upU, upV := math.Abs(c.Right.Z)*perFx, math.Abs(c.Down.Z)*perFy
-	left := c.Base.Heading.Left()
-	sideU, sideV := math.Abs(c.Right.Flat().Dot(left))*perFx, math.Abs(c.Down.Flat().Dot(left))*perFy
-	// A tile with this many blocks needs no neighbours, and nor does one with fewer if it is far enough.
-	plenty, perDepthSquared := int32(leastBlocks+3*t.height/2), leastArea*c.Fx*c.Fy/4
-	faint := int32(faintArea * halfWidth * halfHeight)
-	centres := t.centres[:len(t.all)]
-	for i := range t.all {
-		tile := &t.all[i]
-		blocks := int32(tile.Blocks)
-		if blocks == 0 {
-			continue
-		}
-		share := 1 / float64(blocks)
-		z := (float64(tile.Near) + least + float64(tile.Excess)*share) * unit
-		if blocks < leastBlocks || blocks < plenty && float64(blocks)*z*z < perDepthSquared {
-			if blocks < 2 || c.support(i, z) < max(leastBlocks, int32(min(perDepthSquared/(z*z), float64(plenty)))) {
-				tile.Blocks = 0
+	t := &c.tiles
+	stride, across := t.stride(), 1
+	if 2*kernel.TileWidth < groupAngle*c.Fx {
+		across = 2
+	}
+	c.placing = c.newPlacing()
+	// The tiles of a group are mostly full, and agree within a little more than the noise.
+	full, noise := uint8(kernel.TileWidth*t.height/4*2/3), uint64(float64(c.noise)*c.Frame.Unit*(1<<32))
+	for row := 1; row <= t.rows; row += 2 {
+		upper, lower := t.all[row*stride:][:stride], t.all[(row+1)*stride:][:stride]
+		for left := 1; left <= t.columns; left += across {
+			right := left + across - 1
+			a, b, d, e := &upper[left], &upper[right], &lower[left], &lower[right]
+			if a.Blocks|b.Blocks|d.Blocks|e.Blocks == 0 {
 				continue
 			}
-		}
-		// A surface that fills part of a tile is taken to reach in from one side, as far as its middle says.
-		u, v := 2*float64(tile.Columns)*share-(halfWidth-1), 2*float64(tile.Rows)*share-(halfHeight-1)
-		reachU, reachV := (halfWidth-math.Abs(u))*z, (halfHeight-math.Abs(v))*z
-		p := c.Along(float64(centres[i].x)+u*perFx, float64(centres[i].y)+v*perFy).Scale(z)
-		height, tall := p.Z+c.Origin.Z, reachU*upU+reachV*upV
-		if tile.Near == 0 {
-			tooNear = tooNear || p.X > 0
-		} else if height-tall < c.band.top {
-			c.bins.add(&patch{
-				offset: p.Flat(), at: p.Flat().Add(c.Base.At), radius: reachU*sideU + reachV*sideV,
-				bottom: height - tall, top: height + tall, depth: z, blocks: blocks, faint: blocks <= faint,
-			})
+			i, near := row*stride+left, min(a.Near, b.Near, d.Near, e.Near)
+			if min(a.Blocks, b.Blocks, d.Blocks, e.Blocks) >= full && near > 0 &&
+				uint32(max(a.Near, b.Near, d.Near, e.Near)-near) < uint32(near)/32+uint32(uint64(near)*uint64(near)*noise>>32) {
+				c.placeGroup(i, i+stride+across-1, across, int(a.Blocks)+int(b.Blocks)+int(d.Blocks)+int(e.Blocks),
+					int(a.Near)+int(b.Near)+int(d.Near)+int(e.Near), int(a.Excess)+int(b.Excess)+int(d.Excess)+int(e.Excess))
+				continue
+			}
+			for i := i; i <= row*stride+right; i++ {
+				if t.all[i].Blocks > 0 {
+					tooNear = c.placeTile(i) || tooNear
+				}
+				if t.all[i+stride].Blocks > 0 {
+					tooNear = c.placeTile(i+stride) || tooNear
+				}
+			}
 		}
 	}
 	return tooNear
+}
+
+// placing holds what is the same for every tile of a frame.
+type placing struct {
+	unit, least, perFx, perFy, halfHeight float64
+	// These are how far one pixel to the right, or down, moves a point at a depth of 1.
+	upU, upV, sideU, sideV float64
+	// A tile with plenty of blocks needs no neighbours, and nor does one that covers enough for its depth.
+	plenty, faint   int32
+	perDepthSquared float64
+}
+
+func (c *Camera) newPlacing() placing {
+	left, height := c.Base.Heading.Left(), c.tiles.height
+	return placing{
+		unit: c.Frame.Unit, least: float64(c.Least), perFx: 1 / c.Fx, perFy: 1 / c.Fy, halfHeight: float64(height) / 2,
+		upU: math.Abs(c.Right.Z) / c.Fx, upV: math.Abs(c.Down.Z) / c.Fy,
+		sideU: math.Abs(c.Right.Flat().Dot(left)) / c.Fx, sideV: math.Abs(c.Down.Flat().Dot(left)) / c.Fy,
+		plenty: int32(leastBlocks + 3*height/2), faint: int32(faintArea * kernel.TileWidth * float64(height) / 4),
+		perDepthSquared: leastArea * c.Fx * c.Fy / 4,
+	}
+}
+
+const halfWidth = kernel.TileWidth / 2
+
+// placeGroup places the tiles from a first to a last, some across and two down. The sums are over
+// four, in which each tile of a group that is one across counts twice.
+func (c *Camera) placeGroup(first, last, across, blocks, near, excess int) {
+	k, a, b := &c.placing, c.tiles.centres[first], c.tiles.centres[last]
+	z := (float64(near)/4 + k.least + float64(excess)/float64(blocks)) * k.unit
+	c.place(float64(a.x+b.x)/2, float64(a.y+b.y)/2, z, float64(halfWidth*across), 2*k.halfHeight, int32(blocks*across/2))
+}
+
+// placeTile places a tile if it is believed, and reports whether it is too near to measure.
+func (c *Camera) placeTile(i int) (tooNear bool) {
+	k, tile, centre := &c.placing, &c.tiles.all[i], c.tiles.centres[i]
+	blocks := int32(tile.Blocks)
+	share := 1 / float64(blocks)
+	z := (float64(tile.Near) + k.least + float64(tile.Excess)*share) * k.unit
+	if blocks < leastBlocks || blocks < k.plenty && float64(blocks)*z*z < k.perDepthSquared {
+		if blocks < 2 || c.support(i, z) < max(leastBlocks, int32(geom.Min(k.perDepthSquared/(z*z), float64(k.plenty)))) {
+			tile.Blocks = 0
+			return false
+		}
+	}
+	if tile.Near == 0 {
+		return c.Along(float64(centre.x), float64(centre.y)).X > 0
+	}
+	// A surface that fills part of a tile is taken to reach in from one side, as far as its middle says.
+	u, v := 2*float64(tile.Columns)*share-(halfWidth-1), 2*float64(tile.Rows)*share-(k.halfHeight-1)
+	c.place(float64(centre.x)+u*k.perFx, float64(centre.y)+v*k.perFy, z, halfWidth-math.Abs(u), k.halfHeight-math.Abs(v), blocks)
+	return false
+}
+
+// place bins a patch at depth z on ray (x, y), which reaches some pixels to each side, and up and down.
+func (c *Camera) place(x, y, z, across, down float64, blocks int32) {
+	k := &c.placing
+	height := (c.Axis.Z+x*c.Right.Z+y*c.Down.Z)*z + c.Origin.Z
+	if tall := (across*k.upU + down*k.upV) * z; height-tall < c.band.top {
+		offset := geom.Vec2{X: (c.Axis.X + x*c.Right.X + y*c.Down.X) * z, Y: (c.Axis.Y + x*c.Right.Y + y*c.Down.Y) * z}
+		c.bins.add(offset, (across*k.sideU+down*k.sideV)*z, height-tall, height+tall, z, blocks, blocks <= k.faint)
+	}
 }
 
 // support returns the number of blocks in tile i and those around it that agree with its depth z.

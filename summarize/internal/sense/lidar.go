@@ -34,7 +34,7 @@ func NewLidar(robot Robot) *Lidar {
 // Observe interprets a valid scan. base is the place under the lidar and the way that it faces, and
 // mount its height and tilt, as for a camera that looks along its x axis.
 func (l *Lidar) Observe(scan *depth.Scan, base geom.Pose, mount floor.Plane) *Observation {
-	l.height, l.seen.Origin = mount.Height, base.At
+	l.height, l.seen.Origin, l.bins.origin = mount.Height, base.At, base.At
 	clear(l.nearest[:])
 	clear(l.seen.Free[:])
 	tooNear := false
@@ -57,10 +57,7 @@ func (l *Lidar) Observe(scan *depth.Scan, base geom.Pose, mount floor.Plane) *Ob
 			if l.robot.isBody(offset.Add(base.At)) {
 				distance = 0
 			} else if height > l.robot.Step && height < l.robot.Height && distance < scan.RangeMax {
-				l.bins.add(&patch{
-					offset: offset, at: offset.Add(base.At), radius: distance * math.Abs(scan.AngleStep) / 2,
-					bottom: height - beamWidth, top: height + beamWidth, depth: distance, blocks: beamBlocks,
-				})
+				l.bins.add(offset, distance*math.Abs(scan.AngleStep)/2, height-beamWidth, height+beamWidth, distance, beamBlocks, false)
 			}
 		default:
 			distance = 0

@@ -22,9 +22,10 @@ const (
 // covers more the nearer it is.
 const (
 	leastBlocks = 7
-	leastArea   = 2e-4 // square metres
-	faintArea   = 0.3  // the share of a tile up to which a thing is faint
-	tileAngle   = 0.024
+	leastArea   = 2e-4  // square metres
+	faintArea   = 0.3   // the share of a tile up to which a thing is faint
+	tileAngle   = 0.024 // radians that a tile is at least high
+	groupAngle  = 0.043 // and that a group of tiles is at most wide
 )
 
 // Lanes along which the floor is followed, in metres.
