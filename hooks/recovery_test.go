@@ -18,6 +18,7 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot/clock"
 	"github.com/depthwatch/depthwatch/snapshot/compare"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 func TestBlockHasTheWholeMemoryAndIsSmall(t *testing.T) {
@@ -238,6 +239,17 @@ func TestLiveLineComesOnlyWithNews(t *testing.T) {
 	r.change(func() { r.live.Age = clock.Age(time.Minute) })
 	has(t, c.prompt("And now?"), "unknown", "stale", "Advice: stop")
 	equal(t, "while it stays stale", c.prompt("And now?"), "")
+}
+
+func TestLiveLineTellsOfASensorThatIsLost(t *testing.T) {
+	r := newRig(t)
+	c := r.talk("a")
+	r.sees("3", 3)
+	c.prompt("Go.")
+	r.change(func() {
+		r.live.Sensors = []live.Sensor{{Name: "main", Condition: live.CameraStale}, {Name: "lidar", Condition: live.Fresh}}
+	})
+	has(t, c.prompt("Go on."), "Sensors left out: main (camera stale).")
 }
 
 func TestLiveLineGivesAnOlderWaypointItsOwnAge(t *testing.T) {

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"encoding/binary"
 	"encoding/json"
+	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -47,6 +50,24 @@ func TestEachSensorHasItsOwnAge(t *testing.T) {
 	}
 	wantAll(t, user.Run("status"), "sensor main", "camera stale, seen", "sensor rear-left", "lag 0.")
 	wantAll(t, user.Try("", "doctor").Stdout, "main: camera stale", "rear-left: ")
+}
+
+func TestALidarSeesTheWayWithoutTheCamera(t *testing.T) {
+	user := testenv.NewUser(t)
+	user.Sidecar("nats", "--set", "sensors={lidar: {mount: {height: 0.2}, offset: {forward: -0.3}}}")
+	keepSending(t, robotsProgram(t, user), func() *nats.Msg {
+		ranges := make([]float32, 360)
+		for i := range ranges {
+			if ranges[i] = 3 + rand.Float32()/200; 170 < i && i < 190 {
+				ranges[i] -= 1.7
+			}
+		}
+		data, _ := binary.Append(nil, binary.LittleEndian, ranges)
+		return &nats.Msg{Subject: "depthwatch.robot.frames.lidar", Header: nats.Header{"Angles": {"-3.14159,0.0174533"}, "Limits": {"0.1,12"}}, Data: data}
+	})
+	if state := awaitSensors(t, user, "main: no frame yet", "lidar: fresh"); math.Abs(state.Ahead.Free-1) > 0.1 {
+		t.Errorf("with a box 1 m from the front edge, the way is %+v", state.Ahead)
+	}
 }
 
 func TestPublishCarriesASensorWithASourceOfItsOwn(t *testing.T) {

@@ -13,7 +13,7 @@ const toldWithin = 1.5
 
 // Told returns what the model knows of the live state once it has been given it.
 func Told(state *live.State) conversation.Told {
-	told := conversation.Told{Condition: state.Condition}
+	told := conversation.Told{Condition: state.Condition, Missing: state.Missing()}
 	if state.Condition == live.Fresh {
 		told.Advice, told.Free = state.Decision, state.Ahead.Free
 	}
@@ -26,8 +26,8 @@ func Told(state *live.State) conversation.Told {
 	return told
 }
 
-// Matters reports whether the live state has changed in a way that the model should hear of: the
-// camera came or went, the advice, waypoint or robot's decision is another, or the free way has
+// Matters reports whether the live state has changed in a way that the model should hear of: a
+// sensor came or went, the advice, waypoint or robot's decision is another, or the free way has
 // become short. A robot that has never been heard from is no news.
 func Matters(was, now conversation.Told) bool {
 	if !now.Condition.SidecarUp() {
@@ -49,6 +49,9 @@ func Live(state *live.State) string {
 	}
 	line := fmt.Sprintf("Live state (%s): %s Advice: %s.", source, outside(state.Sentence.String(), quoteSize), outside(string(state.Decision), taskSize))
 	told := Told(state)
+	if told.Missing != "" {
+		line += fmt.Sprintf(" Sensors left out: %s.", unforged(told.Missing))
+	}
 	if told.Waypoint != "" && (state.Condition != live.Fresh || state.Robot.Waypoint.Age > state.StaleAfter) {
 		line += fmt.Sprintf(" Waypoint: %s (%s ago).", unforged(told.Waypoint), state.Robot.Waypoint.Age)
 	}

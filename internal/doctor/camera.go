@@ -85,7 +85,11 @@ func (e *exam) judgeSidecars(sensor live.Sensor, before depth.Health, while time
 		e.problem("source", string(sensor.Condition), cmp.Or(health.Problem, checkSender))
 		return
 	}
-	e.judgeLag(fmt.Sprintf("the sidecar gets about %.0f frames a second from the %s", float64(health.Received-before.Received)/while.Seconds(), origin), health.Lag)
+	rate, what := float64(health.Received-before.Received)/while.Seconds(), "readings"
+	if sensor.Name == "" {
+		what = "frames"
+	}
+	e.judgeLag(fmt.Sprintf("the sidecar gets about %.0f %s a second from the %s", rate, what, origin), health.Lag)
 	if refused := health.Refused - before.Refused; refused > 0 {
 		e.problem("source", fmt.Sprintf("%d frames were refused meanwhile", refused), cmp.Or(health.Problem, "the sidecar's log has the cause"))
 	}

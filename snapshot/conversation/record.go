@@ -86,6 +86,7 @@ type Heard struct {
 // Told is the live state as the model last had it.
 type Told struct {
 	Condition live.Condition     `json:"condition,omitzero"`
+	Missing   string             `json:"missing,omitzero"` // sensors
 	Waypoint  string             `json:"waypoint,omitzero"`
 	Decision  string             `json:"decision,omitzero"` // the robot's own
 	Advice    summarize.Decision `json:"advice,omitzero"`

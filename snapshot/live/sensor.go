@@ -2,10 +2,12 @@ package live
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
 )
 
 // A reading is stale after three of its sensor's intervals, within these limits. Long intervals may also
@@ -31,6 +33,18 @@ type Sensor struct {
 
 // Heard reports whether the sensor has an Age.
 func (s Sensor) Heard() bool { return s.StaleAfter > 0 }
+
+// Missing names the sensors that a fresh state has to do without, as in "main (camera stale)". It is
+// empty if there are none, and in every other condition.
+func (s *State) Missing() string {
+	var missing []string
+	for _, sensor := range s.Sensors {
+		if s.Condition == Fresh && sensor.Condition != Fresh {
+			missing = append(missing, sensor.Name+" ("+string(sensor.Condition)+")")
+		}
+	}
+	return inert.Text(strings.Join(missing, ", "), maxEventText)
+}
 
 // Reading describes the frame or scan of which a summary was made.
 type Reading struct {
