@@ -63,15 +63,18 @@ func BenchmarkChat(b *testing.B) {
 }
 
 func TestALongChatIsHeardWholeAndInOrder(t *testing.T) {
-	memory := readChat(t, writeChat(t, 3001))
-	var rules []string
+	memory := readChat(t, writeChat(t, 9001))
+	var rules, said []string
 	for _, rule := range memory.Rules {
 		rules = append(rules, rule.Text)
 	}
-	if got, want := strings.Join(rules, " "), "Never enter store 0. Never enter store 1000. Never enter store 2000. Never enter store 3000."; got != want {
+	for store := 0; store <= 9000; store += 1000 {
+		said = append(said, fmt.Sprintf("Never enter store %d.", store))
+	}
+	if got, want := strings.Join(rules, " "), strings.Join(said, " "); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if decisions := memory.Decisions; len(decisions) != 20 || !strings.HasPrefix(decisions[0].Answer, "Yes, carry on to case 2") ||
+	if decisions := memory.Decisions; len(decisions) != 20 || !strings.HasPrefix(decisions[0].Answer, "Yes, carry on to case 8") ||
 		memory.Messages[0].Time.Sub(decisions[0].Time) > 5*time.Minute {
 		t.Errorf("these are not the last 20 decisions: %v", decisions)
 	}

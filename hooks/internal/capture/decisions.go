@@ -28,7 +28,7 @@ func (r *Recorder) decideAll(prompts []prompt) {
 		if kept := r.memory.Decisions; len(kept) == maxDecisions && p.at.Before(kept[0].Time) {
 			return
 		}
-		if p.answered() == nil || len(p.text) > longestAgreement {
+		if p.answers == nil && p.answersAt == 0 || len(p.text) > longestAgreement {
 			continue
 		}
 		if r.agreement == nil {
@@ -43,11 +43,11 @@ func (r *Recorder) decideAll(prompts []prompt) {
 
 // decide notes a decision if a reply picks an option of the message before it, or plainly agrees to its proposal.
 func (r *Recorder) decide(p prompt) {
-	offer, reply := r.offerIn(p.answers), phrase.Own(redact.String(transcript.Unframed(p.text)))
+	offer, reply := offerIn(r.answered(&p)), phrase.Own(redact.String(transcript.Unframed(p.text)))
 	proposal := phrase.Choice(p.text, offer.Options)
 	if proposal == "" {
 		if proposal = offer.Proposal; proposal == "" && offer.Question == "" && p.afterPlan {
-			proposal = r.opening(p.answers)
+			proposal = p.answers.opening()
 		}
 		if !r.agreement.Agrees(reply, proposal) {
 			return
@@ -76,9 +76,9 @@ func (r *Recorder) noteDecision(decision conversation.Decision) {
 }
 
 // offerIn returns what a reply to an assistant's message may answer.
-func (r *Recorder) offerIn(m *message) conversation.Offer {
-	if text := r.textOf(m); text != "" && !m.offerKnown {
-		proposal, question, options := phrase.Offer(text)
+func offerIn(m *message) conversation.Offer {
+	if m.whole != "" && !m.offerKnown {
+		proposal, question, options := phrase.Offer(m.whole)
 		m.Offer, m.offerKnown = conversation.Offer{Proposal: condense(proposal, quoteSize), Question: condense(question, askedSize)}, true
 		for _, option := range options {
 			m.Options = append(m.Options, condense(strings.TrimLeft(option, "#- "), askedSize))
@@ -88,9 +88,9 @@ func (r *Recorder) offerIn(m *message) conversation.Offer {
 }
 
 // opening returns the start of a message, condensed.
-func (r *Recorder) opening(m *message) string {
-	if text := r.textOf(m); text != "" {
-		return condense(text, condensedSize)
+func (m *message) opening() string {
+	if m.whole == "" {
+		return m.Text
 	}
-	return m.Text
+	return condense(m.whole, condensedSize)
 }

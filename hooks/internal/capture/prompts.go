@@ -1,8 +1,11 @@
 package capture
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -45,32 +48,51 @@ type prompt struct {
 // queueUser adds a user's message to those that wait, given the messages before it.
 func (r *Recorder) queueUser(text string, at time.Time, echo bool, before []message) {
 	p := prompt{text: ends(text), at: at, echo: echo}
-	switch n := len(before); {
-	case n == 0 || before[n-1].Role != conversation.Assistant:
-	case before[n-1].unread && before[n-1].offset > 0:
-		p.answersAt = before[n-1].offset
-	default:
+	if n := len(before); r.skipped > 0 {
+		p.answersAt, r.skipped = r.skipped, 0
+	} else if n > 0 && before[n-1].Role == conversation.Assistant {
 		p.answers, p.afterPlan = new(before[n-1]), r.isLatestPlan(before[n-1].Time)
 	}
-	if len(r.prompts) == cap(r.prompts) { // append grows a long list in many small steps
-		r.prompts = slices.Grow(r.prompts, 3*len(r.prompts))
+	if len(r.prompts) == cap(r.prompts) {
+		r.glancer.wait()
+		r.thin()
 	}
-	r.prompts = append(r.prompts, p)
+	if r.prompts = append(r.prompts, p); len(r.prompts)-r.glancer.done == glancedPrompts {
+		r.glancer.start(r.prompts)
+	}
 	if r.promptBytes += len(p.text); r.promptBytes > maxWaiting {
 		r.takePrompts()
 	}
 }
 
+// thin lets go of the waiting prompts that would not be taken in, so that a long chat needs little memory.
+func (r *Recorder) thin() {
+	if len(r.prompts) < 3*loggedPrompts {
+		return
+	}
+	kept, studied := r.prompts[:0], r.study(r.prompts)
+	r.promptBytes = 0
+	for i, p := range r.prompts {
+		if studied[i] || p.signs&phrase.MayLast != 0 || i >= len(r.prompts)-loggedPrompts {
+			kept, r.promptBytes = append(kept, p), r.promptBytes+len(p.text)
+		}
+	}
+	r.prompts, r.glancer.done = slices.Grow(kept, len(kept)), len(kept)
+}
+
 // answered returns the assistant's message just before a prompt, or nil.
-func (p *prompt) answered() *message {
+func (r *Recorder) answered(p *prompt) *message {
 	if p.answers == nil && p.answersAt > 0 {
-		p.answers = &message{unread: true, offset: p.answersAt}
+		p.answers = &message{whole: keep(transcript.TextAt(r.transcript, p.answersAt))}
 	}
 	return p.answers
 }
 
-// maxWaiting bounds the memory that waiting prompts take, in bytes.
-const maxWaiting = 16 << 20
+const (
+	// maxWaiting bounds the memory that waiting prompts take, in bytes.
+	maxWaiting     = 16 << 20
+	glancedPrompts = 256 // in a batch
+)
 
 // ends returns a prompt, or the two ends of a huge one, cut at line ends.
 func ends(text string) string {
@@ -96,6 +118,7 @@ func (r *Recorder) takePrompts() {
 		return
 	}
 	studied, rules := r.study(prompts), newRulebook(r.memory)
+	r.glancer.done = 0
 	for i := range prompts {
 		p := &prompts[i]
 		isLogged := i >= len(prompts)-loggedPrompts
@@ -117,7 +140,10 @@ func (r *Recorder) takePrompts() {
 // study chooses the prompts to read in full. Of a few, that is all.
 func (r *Recorder) study(prompts []prompt) []bool {
 	studied := make([]bool, len(prompts))
-	glanceAt(prompts[:max(0, len(prompts)-studiedPrompts)])
+	if len(prompts) > studiedPrompts {
+		r.glancer.start(prompts)
+		r.glancer.wait()
+	}
 	limits, lifts := 0, 0
 	for i := range slices.Backward(prompts) {
 		p := &prompts[i]
@@ -139,32 +165,42 @@ func (r *Recorder) study(prompts []prompt) []bool {
 	return studied
 }
 
-// glanceAt finds the signs of some prompts, half of them on another core.
-func glanceAt(prompts []prompt) {
-	glance := func(prompts []prompt) {
-		for i := range prompts {
-			prompts[i].signs = phrase.Glance(prompts[i].text)
+// A glancer finds the signs of prompts on another core, while the transcript is being read.
+type glancer struct {
+	done    int // how many prompts it has been given
+	running sync.WaitGroup
+	failure atomic.Value // what a batch panicked with
+}
+
+// start glances at the prompts that it has not been given yet.
+func (g *glancer) start(prompts []prompt) {
+	batch := prompts[g.done:]
+	g.done = len(prompts)
+	g.running.Go(func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				g.failure.Store(fmt.Sprint(cause))
+			}
+		}()
+		for i := range batch {
+			batch[i].signs = phrase.Glance(batch[i].text)
 		}
-	}
-	if len(prompts) == 0 {
-		return
-	}
-	half, failure := len(prompts)/2, make(chan any, 1)
-	go func() {
-		defer func() { failure <- recover() }()
-		glance(prompts[:half])
-	}()
-	glance(prompts[half:])
-	if cause := <-failure; cause != nil {
-		panic(cause) // here a hook can catch it
+	})
+}
+
+// wait passes on a batch's panic here, where a hook can catch it.
+func (g *glancer) wait() {
+	g.running.Wait()
+	if cause := g.failure.Load(); cause != nil {
+		panic(cause)
 	}
 }
 
 // note adds a prompt, whose redacted text is given, to what is to be logged, and if it is studied to the history.
 func (r *Recorder) note(p *prompt, text string, studied bool) {
 	entry := conversation.Entry{Text: phrase.Ends(phrase.Fold(text), maxEntry), Time: p.at}
-	if studied && utf8.RuneCountInString(entry.Text) <= shortReply && p.answered() != nil {
-		entry.Asked = r.askedIn(p.answers, entry.Text)
+	if studied && utf8.RuneCountInString(entry.Text) <= shortReply && r.answered(p) != nil {
+		entry.Asked = askedIn(p.answers, entry.Text)
 	}
 	history := r.memory.History
 	switch {
@@ -184,9 +220,9 @@ func (r *Recorder) note(p *prompt, text string, studied bool) {
 }
 
 // askedIn returns what a short reply answers in an assistant's message: the option that it picks, or else the question.
-func (r *Recorder) askedIn(m *message, reply string) string {
-	question := r.offerIn(m).Question
-	if option := phrase.Choice(reply, r.offerIn(m).Options); option != "" {
+func askedIn(m *message, reply string) string {
+	question := offerIn(m).Question
+	if option := phrase.Choice(reply, offerIn(m).Options); option != "" {
 		return strings.TrimSpace(option + " " + question)
 	}
 	return question

@@ -47,6 +47,8 @@ type Recorder struct {
 	plan        *conversation.Plan
 	prompts     []prompt // that wait to be taken in
 	promptBytes int
+	glancer     glancer
+	skipped     int64                // where the last message is in the transcript, if it is the assistant's and was skipped
 	said        []conversation.Entry // for the log
 	agreement   *phrase.Agreement
 }
@@ -55,17 +57,7 @@ type Recorder struct {
 type message struct {
 	conversation.Message
 	whole      string // empty once condensed
-	unread     bool   // whole has yet to be read from the transcript
-	offset     int64  // of its row there
 	offerKnown bool
-}
-
-// textOf returns a message's whole text, or "" if only its condensed form is left.
-func (r *Recorder) textOf(m *message) string {
-	if m.unread {
-		m.whole, m.unread = keep(transcript.TextAt(r.transcript, m.offset)), false
-	}
-	return m.whole
 }
 
 // New returns a Recorder for a conversation, at the given time.
@@ -138,10 +130,10 @@ func (r *Recorder) until(at time.Time) []message {
 // hear takes in a message at its place in time. It answers the last message up to follows. An echo
 // is a message that was heard before.
 func (r *Recorder) hear(m message, follows time.Time, echo bool) {
-	switch {
-	case m.Role == conversation.User:
+	if m.Role == conversation.User {
 		r.queueUser(m.whole, m.Time, echo, r.until(follows))
-	case !m.unread:
+	} else {
+		r.skipped = 0
 		r.hearPlan(m.whole, m.Time)
 		if !echo {
 			r.hearChecklist(m.whole, m.Time)
@@ -157,16 +149,15 @@ func (r *Recorder) hear(m message, follows time.Time, echo bool) {
 // user's messages that were new, for the log.
 func (r *Recorder) Close() []conversation.Entry {
 	r.takePrompts()
-	recent := last(r.messages, themeMessages)
-	for i := range recent {
-		r.noteThemes(r.textOf(&recent[i]))
+	for _, m := range last(r.messages, themeMessages) {
+		r.noteThemes(m.whole)
 	}
 	r.memory.Messages = nil
 	for _, m := range last(r.messages, lastMessages) {
 		if m.Role == conversation.Assistant {
-			r.offerIn(&m)
+			offerIn(&m)
 		}
-		m.Text = r.opening(&m)
+		m.Text = m.opening()
 		r.memory.Messages = append(r.memory.Messages, m.Message)
 	}
 	if r.plan != nil {

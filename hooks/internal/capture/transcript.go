@@ -31,13 +31,16 @@ func (r *Recorder) Transcript(path string, until time.Time) (Reading, error) {
 	l := listener{Recorder: r}
 	r.transcript = path
 	position, err := transcript.Read(path, r.cursor.Offset, until, &l)
+	if r.skipped > 0 { // the next prompt may answer it
+		l.Said(transcript.Message{Place: transcript.Place{Offset: r.skipped, Time: r.cursor.Time}, Text: transcript.TextAt(path, r.skipped)})
+	}
 	r.takePrompts()
 	// Most events find only tool output. Leaving the cursor where it is spares them a write.
 	if gain := position.Offset - r.cursor.Offset; l.heard || gain < 0 || gain > lazyRead || r.cursor.Unread > 0 {
 		r.cursor.Offset, r.cursor.Unread = position.Offset, position.Unread
 	}
 	if l.last.Role != "" {
-		r.cursor.Last = digest(l.last.Role, r.textOf(&l.last))
+		r.cursor.Last = digest(l.last.Role, l.last.whole)
 	}
 	r.size = position.Size
 	return Reading{Size: position.Size, First: r.first, Boundaries: l.boundaries}, err
@@ -55,11 +58,17 @@ func (l *listener) Said(said transcript.Message) {
 	if l.isMain && said.Sidechain || !l.isMain && said.ByUser {
 		return
 	}
+	if said.Skipped && said.Offset > 0 && (len(l.cursor.Ahead) == 0 || said.Offset < l.cursor.Ahead[0].Offset) {
+		l.heard, l.skipped = true, said.Offset
+		return
+	} else if said.Skipped { // it may be one that an event has brought
+		said.Text = transcript.TextAt(l.transcript, said.Offset)
+	}
 	role := conversation.Assistant
 	if said.ByUser {
 		role = conversation.User
 	}
-	at, echo := l.echoed(role, &said)
+	at, echo := l.echoed(role, said)
 	if !echo {
 		at = l.timeOf(said.Place)
 	}
@@ -69,7 +78,7 @@ func (l *listener) Said(said transcript.Message) {
 	if l.first.IsZero() {
 		l.first = at
 	}
-	m := message{Message: conversation.Message{Role: role, Time: at}, unread: said.Skipped, offset: said.Offset, whole: keep(said.Text)}
+	m := message{Message: conversation.Message{Role: role, Time: at}, whole: keep(said.Text)}
 	l.hear(m, l.cursor.Time, echo)
 	l.heard, l.cursor.Time, l.cursor.Last, l.last = true, at, "", message{}
 	if !echo {
@@ -78,13 +87,10 @@ func (l *listener) Said(said transcript.Message) {
 }
 
 // echoed returns when an event brought this message, if one did, and takes that hearing's place.
-func (l *listener) echoed(role string, said *transcript.Message) (at time.Time, found bool) {
+func (l *listener) echoed(role string, said transcript.Message) (at time.Time, found bool) {
 	ahead := l.cursor.Ahead
 	if len(ahead) == 0 || said.Offset+int64(len(said.Text)) < ahead[0].Offset {
 		return time.Time{}, false
-	}
-	if said.Skipped {
-		said.Text, said.Skipped = transcript.TextAt(l.transcript, said.Offset), false
 	}
 	sum := digest(role, said.Text)
 	i := slices.IndexFunc(ahead, func(heard conversation.Heard) bool { return heard.Digest == sum })

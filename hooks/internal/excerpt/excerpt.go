@@ -135,7 +135,7 @@ func read(history []conversation.Entry, rules []conversation.Rule) []*message {
 }
 
 func newMessage(entry conversation.Entry, isLast bool, inForce []conversation.Rule) *message {
-	m := &message{Entry: entry}
+	m, hasMarker := &message{Entry: entry}, false
 	for _, p := range phrase.Parts(entry.Text) {
 		next := part{Part: p, hidden: p.Text == phrase.Gap}
 		switch {
@@ -147,13 +147,14 @@ func newMessage(entry conversation.Entry, isLast bool, inForce []conversation.Ru
 		next.size = utf8.RuneCountInString(next.Text)
 		if !p.Pasted {
 			sentence := phrase.Parse(p.Text)
+			hasMarker = hasMarker || sentence.HasMarker()
 			if next.weight, m.size = sentence.Weight(), m.size+next.size; entry.WasRule {
 				next.weight = phrase.Limits
 			}
 		}
 		m.parts = append(m.parts, next)
 	}
-	if phrase.Glance(entry.Text)&phrase.MayLast == 0 {
+	if !hasMarker {
 		return m
 	}
 	for _, sentence := range phrase.Own(entry.Text) {

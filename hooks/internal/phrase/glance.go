@@ -23,29 +23,36 @@ const (
 )
 
 // A signTable holds what each phrase is a sign of, by the hash of its last word or two.
-type signTable [1 << 13]struct {
-	key   uint32
-	signs Signs
+type signTable struct {
+	isLast [1 << 13]bool // by the hash of a last word: most look-ups end here
+	slots  [1 << 11]struct {
+		key   uint32
+		signs Signs
+	}
 }
 
 // slot returns where a key is, or would be.
 func (t *signTable) slot(key uint32) uint32 {
-	i := (key ^ key>>15) % uint32(len(t))
-	for t[i].signs != 0 && t[i].key != key {
-		i = (i + 1) % uint32(len(t))
+	i := (key ^ key>>15) % uint32(len(t.slots))
+	for t.slots[i].signs != 0 && t.slots[i].key != key {
+		i = (i + 1) % uint32(len(t.slots))
 	}
 	return i
 }
 
 func (t *signTable) add(previous, last string, signs Signs) {
 	key := pair(hash(previous), hash(last))
-	entry := &t[t.slot(key)]
+	entry := &t.slots[t.slot(key)]
 	entry.key, entry.signs = key, entry.signs|signs
+	t.isLast[hash(last)%uint32(len(t.isLast))] = true
 }
 
 // at returns the signs of a word, alone and after the one before it, given their hashes.
 func (t *signTable) at(previous, last uint32) Signs {
-	return t[t.slot(pair(hashStart, last))].signs | t[t.slot(pair(previous, last))].signs
+	if !t.isLast[last%uint32(len(t.isLast))] {
+		return 0
+	}
+	return t.slots[t.slot(pair(hashStart, last))].signs | t.slots[t.slot(pair(previous, last))].signs
 }
 
 var (
@@ -70,7 +77,7 @@ func buildSigns() {
 			if previous == "not" { // which may be written as part of a contraction
 				previous = ""
 			}
-			if last != "" { // an ending alone is of a language that is read by its words
+			if last != "" && last[0] < utf8.RuneSelf { // the other scripts and endings are read by their words
 				signs.add(previous, last, of.Signs)
 			}
 		}
@@ -101,7 +108,7 @@ func Glance(message string) Signs {
 		case (c|0x20)-'a' < 26:
 			sum = (sum ^ uint32(c|0x20)) * hashPrime
 		case c >= utf8.RuneSelf:
-			return glanceAtWords(Parse(message).words)
+			return glanceAtWords(Parse(message))
 		case c != '\'' && sum != hashStart:
 			found |= signs.at(previous, sum)
 			previous, sum = sum, hashStart
@@ -110,9 +117,10 @@ func Glance(message string) Signs {
 	return found | signs.at(previous, sum)
 }
 
-func glanceAtWords(words []string) Signs {
+func glanceAtWords(s Sentence) Signs {
 	var found Signs
-	if lasting.in(words) || leading.in(words) || inner.in(words) {
+	words := s.words
+	if s.HasMarker() {
 		found |= MayLast
 	}
 	if lifts.in(words) || retracts.in(words) {

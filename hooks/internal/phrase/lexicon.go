@@ -17,15 +17,20 @@ var languages string
 type lexicon struct {
 	list, class string
 
-	once    sync.Once
-	index   map[string][]entry // by first word
-	endings []entry            // those whose first word is "*" and an ending
+	once  sync.Once
+	index map[string][]entry // by first word
+	// Most look-ups end at these: which slots a first word has, and which last bytes an ending.
+	slots     [slots]bool
+	lastBytes [256]bool
+	endings   []entry // those whose first word is "*" and an ending
 }
 
 type entry struct {
 	language    string
 	first, rest string
 }
+
+const slots = 1 << 10
 
 // anyLanguage matches the phrases of every language.
 const anyLanguage = ""
@@ -53,7 +58,7 @@ func (l *lexicon) entries() iter.Seq[entry] {
 		for line := range strings.Lines(languages) {
 			if line[0] == '[' {
 				language = line
-			} else if class, phrases, _ := strings.Cut(line, ":"); class == l.class && !list(language, phrases) {
+			} else if rest, found := strings.CutPrefix(line, l.class); found && rest[0] == ':' && !list(language, rest[1:]) {
 				return
 			}
 		}
@@ -61,20 +66,33 @@ func (l *lexicon) entries() iter.Seq[entry] {
 }
 
 func (l *lexicon) build() {
-	l.index = make(map[string][]entry)
+	l.index = make(map[string][]entry, 32)
 	for e := range l.entries() {
 		if e.first[0] == '*' || e.first == "#" {
-			l.endings = append(l.endings, e)
+			l.endings, l.lastBytes[e.first[len(e.first)-1]] = append(l.endings, e), true
 		} else {
-			l.index[e.first] = append(l.index[e.first], e)
+			l.index[e.first], l.slots[slot(e.first)] = append(l.index[e.first], e), true
 		}
 	}
+}
+
+func slot(word string) int {
+	return (int(word[0])*131 + int(word[len(word)/2])*31 + int(word[len(word)-1])*17 + len(word)*59) % slots
+}
+
+// mayStart rules out, at little cost, most words that start no phrase.
+func (l *lexicon) mayStart(words []string) bool {
+	if l.once.Do(l.build); len(words) == 0 || words[0] == "" {
+		return false
+	}
+	word := words[0]
+	return l.slots[slot(word)] || l.lastBytes[word[len(word)-1]] || l.lastBytes['#'] && isNumber(word)
 }
 
 // matches yields the language and the length in words of each phrase that words start with.
 func (l *lexicon) matches(words []string) iter.Seq2[string, int] {
 	return func(yield func(string, int) bool) {
-		if l.once.Do(l.build); len(words) == 0 {
+		if !l.mayStart(words) {
 			return
 		}
 		for _, entries := range [...][]entry{l.index[words[0]], l.endings} {

@@ -42,6 +42,11 @@ func (s Sentence) Lasts() bool {
 	return false
 }
 
+// HasMarker reports whether a sentence has a word such as "never", in whatever sense.
+func (s Sentence) HasMarker() bool {
+	return lasting.in(s.words) || leading.in(s.words) || inner.in(s.words)
+}
+
 func (s Sentence) endsInTag() bool { return tags.starts(s.clause(len(s.clauses)-1)) > 0 }
 
 // markerAt returns the language of a marker that starts at a word of a clause, and gives an order there.

@@ -34,7 +34,7 @@ type Message struct {
 	Place
 	Text   string
 	ByUser bool
-	// Skipped is set, in place of Text, on an assistant's message that has no Markdown in it and is
+	// Skipped is set, in place of Text and Time, on an assistant's message that has no Markdown in it and is
 	// far from the transcript's end. Few of those are ever needed, and [TextAt] reads one.
 	Skipped bool
 }

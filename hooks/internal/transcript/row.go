@@ -142,6 +142,10 @@ func (r *row) parseContent(s *scanner) bool {
 // tell gives a parsed row to the listener.
 func (r *row) tell(offset int64, isFar bool) {
 	place := Place{Offset: offset, Sidechain: r.sidechain}
+	if isFar && r.kind == `"assistant"` && len(r.content) == 1 && isPlain(r.content[0].text) {
+		r.listener.Said(Message{Place: place, Skipped: true})
+		return
+	}
 	place.Time, _ = time.Parse(time.RFC3339, unquote(r.stamp)) // zero, then
 	switch r.kind {
 	case `"system"`:
@@ -149,11 +153,11 @@ func (r *row) tell(offset int64, isFar bool) {
 	case `"attachment"`:
 		r.tellQueued(place)
 	case `"assistant"`, `"user"`:
-		r.tellContent(place, isFar)
+		r.tellContent(place)
 	}
 }
 
-func (r *row) tellContent(place Place, isFar bool) {
+func (r *row) tellContent(place Place) {
 	byUser := r.kind == `"user"`
 	for _, b := range r.content {
 		if b.kind == `"tool_use"` && !byUser {
@@ -166,9 +170,7 @@ func (r *row) tellContent(place Place, isFar bool) {
 	if byUser && r.notTyped {
 		return
 	}
-	if isFar && !byUser && len(r.content) == 1 && isPlain(r.content[0].text) {
-		r.listener.Said(Message{Place: place, Skipped: true})
-	} else if text := textOf(r.content); byUser && Typed(text) || !byUser && text != "" {
+	if text := textOf(r.content); byUser && Typed(text) || !byUser && text != "" {
 		r.listener.Said(Message{Place: place, Text: text, ByUser: byUser})
 	}
 }
