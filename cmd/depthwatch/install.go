@@ -68,11 +68,12 @@ func hostCommand(command *cobra.Command, action func(*cobra.Command, install.Tar
 	local := command.Flags().Bool("local", false, "for you alone in a Claude Code project, in .claude/settings.local.json")
 	command.ValidArgs = []string{string(install.Claude), string(install.OpenClaw)}
 	command.Args = func(command *cobra.Command, args []string) error {
-		if len(args) != 1 || cobra.OnlyValidArgs(command, args) != nil {
+		switch {
+		case len(args) != 1 || cobra.OnlyValidArgs(command, args) != nil:
 			return errors.New("name one host: claude or openclaw")
-		} else if *project == "" || *user && command.Flags().Changed("project") {
+		case *project == "" || *user && command.Flags().Changed("project"):
 			return errors.New("give either --project DIR or --user")
-		} else if *local && (*user || args[0] != string(install.Claude)) {
+		case *local && (*user || args[0] != string(install.Claude)):
 			return errors.New("--local is for one project of claude's")
 		}
 		return nil

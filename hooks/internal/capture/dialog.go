@@ -31,5 +31,6 @@ func (r *Recorder) hearDialog(result gjson.Result, at time.Time) {
 		}
 		typed = append(typed, annotations[asked].Get("notes").Str)
 	}
+	r.skipped = 0 // these words answer the dialog, and no message
 	r.queueUser(strings.Join(typed, "\n\n"), at, false, nil)
 }
