@@ -18,7 +18,7 @@ var types = [...]Type{
 // sight or only lately hidden.
 func (s *Summarizer) isListed(t *objects.Track) bool {
 	if t.Visible {
-		return t.Nearest.X > -s.robot.Length
+		return t.Nearest.X > -s.robot.Length && !t.MayBeNoise()
 	}
 	return t.Present() && !t.MayHaveGone() && t.Nearest.X > 0
 }

@@ -62,7 +62,7 @@ func TestPeopleAreCountedApartAndAreNoWall(t *testing.T) {
 
 func TestFurnitureIsNotPersonSized(t *testing.T) {
 	for name, things := range map[string][]sim.Thing{
-		"table": sim.Table(2.5, 0, 0.8, 1.2, 0.75), "post": {sim.Column(2.5, 0, 0.05, 1)}, "crate": {sim.Box(2.5, 0, 0.5, 0.5, 0.5)}, "cupboard": {sim.Box(2.5, 0, 0.5, 1.6, 1.8)},
+		"table": sim.Table(2.5, 0, 0.8, 1.2, 0.75), "post": {sim.Column(2.5, 0, 0.05, 1)}, "crate": {sim.Box(2.5, 0, 0.5, 0.5, 0.5)}, "cabinet": {sim.Box(2.5, 0, 0.4, 0.7, 1)}, "cupboard": {sim.Box(2.5, 0, 0.5, 1.6, 1.8)},
 	} {
 		if got := newTrip(t, highCamera, exactPoses).with(things...).wait(0.5); people(got) > 0 {
 			t.Errorf("%s: %+v", name, got.Obstacles)

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+	"github.com/depthwatch/depthwatch/summarize/internal/sense"
 )
 
 // motion watches a thing's place in the world over about a second, which is a walker's stride.
@@ -16,16 +17,20 @@ type motion struct {
 type sighting struct {
 	time                float64
 	middle, right, left geom.Vec2
+	surface             geom.Vec3 // a point on it
+	whole               bool      // both its ends were seen against what is behind
 }
 
-// watch takes in a sighting, which may be out by slack.
+// watch takes in a segment of a reading, with its outline in the world.
 //
 // A thing that slides out of view or behind another seems to move, but only at one end. One that
-// joins another or parts from it seems to leap. So it must have travelled at both ends, and steadily.
-func (m *motion) watch(o *outline, slack, time float64, walks bool) {
-	now := sighting{time, o.middle, o.right, o.left}
-	needed := leastTravel + slack
-	if m.velocity != (geom.Vec2{}) {
+// joins another or parts from it seems to leap. So it must have travelled at both ends, and steadily,
+// and it sets off only once nothing is left where it was.
+func (m *motion) watch(o *outline, s *Segment, r *Reading) {
+	time, moving := r.Time, m.velocity != geom.Vec2{}
+	now := sighting{time, o.middle, o.right, o.left, r.Edge.Apply(s.nearest.At).Up(s.waist), s.ends == [2]sense.Sight{sense.Empty, sense.Empty}}
+	needed := leastTravel + s.scatter/2 + r.Slack
+	if moving {
 		needed /= 2
 	}
 	first := 0
@@ -39,8 +44,10 @@ func (m *motion) watch(o *outline, slack, time float64, walks bool) {
 		right, left := direction.Dot(now.right.Sub(then.right)), direction.Dot(now.left.Sub(then.left))
 		early, late := direction.Dot(between.middle.Sub(then.middle)), direction.Dot(now.middle.Sub(between.middle))
 		// A walker's ends swing.
-		rigid := walks || math.Abs(right-left) < distance/2
-		if rigid && distance < topSpeed*seconds && min(distance, 1.5*min(right, left), 5*min(early, late)) > max(needed, leastSpeed*seconds) {
+		rigid := s.Upright || math.Abs(right-left) < distance/2
+		// Depths are too coarse to show that a slow thing has left its place, so one that is seen whole needs no proof.
+		setsOff := moving || now.whole && then.whole || s.source.Look(r.Edge.Local(then.surface.Flat()).Up(then.surface.Z)) != sense.Occupied
+		if rigid && setsOff && distance < topSpeed*seconds && min(distance, 1.5*min(right, left), 5*min(early, late)) > max(needed, leastSpeed*seconds) {
 			m.velocity = travel.Scale(1 / seconds)
 		}
 	}
@@ -55,6 +62,6 @@ func (m *motion) watch(o *outline, slack, time float64, walks bool) {
 
 func (m *motion) shift(by geom.Pose) {
 	for i, s := range m.past[:m.count] {
-		m.past[i] = sighting{s.time, by.Apply(s.middle), by.Apply(s.right), by.Apply(s.left)}
+		m.past[i] = sighting{s.time, by.Apply(s.middle), by.Apply(s.right), by.Apply(s.left), by.Apply(s.surface.Flat()).Up(s.surface.Z), s.whole}
 	}
 }

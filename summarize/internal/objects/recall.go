@@ -58,6 +58,11 @@ func (t *Tracker) Recall(g *grid.Grid) {
 // moment, in case it was only missed.
 func (t *Track) Present() bool { return t.ID != 0 && (t.Visible || t.marked && !t.merged) }
 
+// MayBeNoise reports whether a solid track has been seen only once, and as no more than a stray.
+func (t *Track) MayBeNoise() bool {
+	return t.Sightings == 1 && t.Shape.Solid() && !t.flat && t.blocks < strayBlocks
+}
+
 // MayHaveGone reports whether a track has been out of sight for long enough to be anywhere.
 func (t *Track) MayHaveGone() bool {
 	return t.Age > hiddenLife || t.Age > lostLife/2 && (t.hasMoved || t.Upright) || t.Sightings < convincing

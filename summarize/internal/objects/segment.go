@@ -44,9 +44,11 @@ type Segment struct {
 	// seems to come along with the robot.
 	clipped bool
 	ends    [2]sense.Sight // what is just beside it, on the right and on the left
-	face    line           // of a wall
-	faint   int32          // hits
-	box     box            // on the robot's axes
+	waist   float64        // a height at which its nearest part is in view
+	source  sense.Sensor
+	face    line  // of a wall
+	faint   int32 // hits
+	box     box   // on the robot's axes
 	middle  geom.Vec2
 	scatter float64
 	blocks  int32
@@ -219,7 +221,7 @@ func (f *Finder) chainEdges() {
 func (f *Finder) outline() {
 	for i := range f.Segments {
 		s := &f.Segments[i]
-		*s = Segment{Shape: s.Shape, face: s.face}
+		*s = Segment{Shape: s.Shape, face: s.face, source: f.sensor}
 	}
 	for _, hits := range [...][]sense.Hit{f.seen.Hits, f.seen.Edges} {
 		for i := range hits {

@@ -106,11 +106,12 @@ func (f *Finder) classify(s *Segment) {
 	}
 	low, high := f.sensor.Heights(s.nearest.At)
 	s.clipped = s.Height < low+lowHeight/2 && !s.Cut || float64(s.nearest.Bottom) > high-lowHeight/2 && s.nearest.Bottom > headroom
-	aside, height := s.Left.Sub(s.Right).Unit().Scale(touching), geom.Clamp(float64(s.nearest.Bottom+s.nearest.Top)/2, low+touching/2, high-touching/2)
-	s.ends = [2]sense.Sight{f.sensor.Look(s.Right.Sub(aside).Up(height)), f.sensor.Look(s.Left.Add(aside).Up(height))}
+	aside := s.Left.Sub(s.Right).Unit().Scale(touching)
+	s.waist = geom.Clamp(float64(s.nearest.Bottom+s.nearest.Top)/2, low+touching/2, high-touching/2)
+	s.ends = [2]sense.Sight{f.sensor.Look(s.Right.Sub(aside).Up(s.waist)), f.sensor.Look(s.Left.Add(aside).Up(s.waist))}
 	size := max(s.box.size()-s.scatter/2, s.Width())
 	s.Upright = size < widestPerson+touching && (s.Cut || s.Height > shortestPerson)
-	s.PersonSized = s.Upright && s.Width() > slimmestPerson && s.Height > shortestPerson && s.Height < tallestPerson && f.standsAlone(s)
+	s.PersonSized = s.hasPersonsSize() && !s.isPartial() && f.isFilled(s)
 	switch {
 	case s.PersonSized:
 	case s.Height < lowHeight && !s.Cut:
@@ -135,16 +136,23 @@ func (f *Finder) climb(s *Segment) (height float64, cut bool) {
 	return height, false
 }
 
-// standsAlone reports whether a segment fills its outline from the ground up, and is seen to end on both sides.
-func (f *Finder) standsAlone(s *Segment) bool {
+// hasPersonsSize reports whether s has a child's or an adult's height and girth, as far as the view shows.
+func (s *Segment) hasPersonsSize() bool {
+	height := s.Height
+	if s.Cut {
+		height = max(height, adultHeight)
+	}
+	width := s.Width()
+	return s.Upright && s.Height > shortestPerson && s.Height < tallestPerson && width > slimmestPerson*height && width < stoutestPerson*height+s.scatter/4
+}
+
+// isFilled reports whether a segment fills its outline from the ground up.
+func (f *Finder) isFilled(s *Segment) bool {
 	low, _ := f.sensor.Heights(s.middle)
 	slice := f.robot.Height / 16
 	if float64(bits.TrailingZeros16(s.slices))*slice > max(low, 0)+lowHeight && f.lookLow(s.middle) == sense.Empty {
 		return false
 	}
 	waist := min(s.Height, f.robot.Height) * 0.7
-	if f.sensor.Look(s.middle.Up(waist)) == sense.Empty && f.sensor.Look(s.middle.Up(s.Height-touching)) == sense.Empty {
-		return false
-	}
-	return s.ends[0] != sense.OutOfView && s.ends[1] != sense.OutOfView && s.ends != [2]sense.Sight{sense.Hidden, sense.Hidden}
+	return f.sensor.Look(s.middle.Up(waist)) != sense.Empty || f.sensor.Look(s.middle.Up(s.Height-touching)) != sense.Empty
 }

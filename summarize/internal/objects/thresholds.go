@@ -19,11 +19,13 @@ const (
 
 	narrowestDoor, widestDoor = 0.3, 2.5
 
-	shortestPerson, tallestPerson = 0.8, 2.15
-	slimmestPerson, widestPerson  = 0.17, 0.85
-	personWidth                   = 0.55 // that each of several takes up, side by side
-	limbWidth                     = 0.32 // up to which a thing may be a leg, an arm or a foot
-	stride                        = 0.45 // between the limbs of one walker
+	shortestPerson, tallestPerson  = 0.8, 2.15
+	widestPerson                   = 0.85
+	adultHeight                    = 1.6       // that someone is taken to have who rises out of view
+	slimmestPerson, stoutestPerson = 0.1, 0.48 // as shares of the height
+	personWidth                    = 0.55      // that each of several takes up, side by side
+	limbWidth                      = 0.32      // up to which a thing may be a leg, an arm or a foot
+	stride                         = 0.45      // between the limbs of one walker
 )
 
 // Tracks. Times are in seconds.

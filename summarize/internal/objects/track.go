@@ -256,8 +256,10 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 	s := &r.Segments[label]
 	if !r.Flat || !track.Visible {
 		shape, person := track.Shape, track.PersonSized
-		if track.misnamed++; s.Shape == shape && (s.PersonSized == person || s.Cut && s.Upright) || track.misnamed >= min(convincing, track.Sightings+1) {
-			shape, person, track.misnamed = s.Shape, s.PersonSized || person && s.Upright && s.Cut, 0
+		// A person stays one while the view shows too little of them to tell.
+		seems := s.PersonSized || person && s.Upright && (s.Cut || s.isPartial())
+		if track.misnamed++; s.Shape == shape && seems == person || track.misnamed >= min(convincing, track.Sightings+1) {
+			shape, person, track.misnamed = s.Shape, seems, 0
 		}
 		if track.sensor != r.Sensor || s.Shape == Wall || !s.Shape.Solid() {
 			track.motion = motion{}
@@ -266,12 +268,12 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 		if track.large = track.large || s.box.size() > wallLength; s.clipped || t.moving && s.isPartial() && !track.Moves() {
 			track.motion.count = 0
 		} else {
-			track.motion.watch(place, s.scatter/2+r.Slack, r.Time, s.Upright)
+			track.motion.watch(place, s, r)
 		}
 		track.hasMoved = track.hasMoved || track.Moves()
 		track.flat = r.Flat
 		track.Segment, track.place, track.sensor, track.seen = *s, *place, r.Sensor, r.Time
-		track.Shape, track.PersonSized, track.Visible = shape, (person || s.PersonSized) && shape == Object, true
+		track.Shape, track.PersonSized, track.Visible = shape, (person || track.hasMoved && s.hasPersonsSize()) && shape == Object && s.Upright, true
 		track.Sightings, track.tallest = track.Sightings+1, max(track.tallest, s.Height)
 	}
 	t.Claims[label] = grid.Claim{Owner: track.Owner, Tentative: track.Sightings < settledSightings && s.blocks < sureBlocks}
