@@ -144,6 +144,7 @@ func (tr *trip) wait(seconds float64) *summarize.Summary { return tr.move(second
 func (tr *trip) drive(metres float64) *summarize.Summary {
 	return tr.move(math.Abs(metres)/0.7, metres, 0)
 }
+
 func (tr *trip) turn(degrees float64) *summarize.Summary {
 	return tr.move(math.Abs(degrees)/57, 0, degrees)
 }

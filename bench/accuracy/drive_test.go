@@ -13,7 +13,7 @@ import (
 )
 
 func TestRobotThatFollowsTheAdviceGetsPastUnharmed(t *testing.T) {
-	trips, err := Drive(t.Context(), Plan{Seed: 1, Rooms: 4, Poses: []string{"exact"}}, func(Trip, *Trial, int) error { return nil })
+	trips, err := Drive(t.Context(), Plan{Seed: 1, Rooms: 6}, func(Trip, *Trial, int) error { return nil })
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,7 @@
 package accuracy
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -10,6 +11,20 @@ import (
 	"github.com/depthwatch/depthwatch/depth/sim"
 	"github.com/depthwatch/depthwatch/summarize"
 )
+
+func TestQuickDrivesMeetTheTargets(t *testing.T) {
+	for seed, scenes := range [][]string{{"low-box", "follow"}, {"turn-back", "passer-by"}} {
+		plan := Plan{Seed: uint64(seed), Scenes: scenes, Poses: []string{withOdometry, "late-frames", "localised", withoutPoses}, Runs: 2}
+		marks, err := Replay(t.Context(), plan, func(Moment, *Trial) error { return nil }, func(int) {})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var table strings.Builder
+		if err := errors.Join(marks.WriteText(&table, 3), marks.Check()); err != nil {
+			t.Errorf("seed %d: %v\n%s", seed, err, &table)
+		}
+	}
+}
 
 // The marks mean something only if the truth earns them and each kind of wrong answer does not.
 func TestWrongSummariesFail(t *testing.T) {
