@@ -15,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/internal/testenv"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/client"
@@ -22,8 +23,8 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
-// robotsProgram connects to the user's sidecar as a publisher in any language would.
-func robotsProgram(t *testing.T, user *testenv.User) *nats.Conn {
+// sidecarsNATS lead to the user's sidecar.
+func sidecarsNATS(t *testing.T, user *testenv.User) natsio.Options {
 	t.Helper()
 	options := snapshot.DefaultOptions()
 	options.StateDir = user.StateDir
@@ -37,7 +38,24 @@ func robotsProgram(t *testing.T, user *testenv.User) *nats.Conn {
 		addresses, err = client.New(store).Addresses(t.Context())
 		return err == nil
 	})
-	conn, err := nats.Connect(addresses.NATS, nats.Token(addresses.NATSToken), nats.Timeout(time.Minute))
+	return natsio.Options{URL: addresses.NATS, Token: addresses.NATSToken}
+}
+
+// liveStateOnceSeen waits for the first frame, which may be stale by then.
+func liveStateOnceSeen(t *testing.T, user *testenv.User) (state live.State) {
+	t.Helper()
+	testenv.Eventually(t, "a frame has come", func() bool {
+		state = liveState(t, user)
+		return state.Seen() != nil
+	})
+	return state
+}
+
+// robotsProgram connects to the user's sidecar as a publisher in any language would.
+func robotsProgram(t *testing.T, user *testenv.User) *nats.Conn {
+	t.Helper()
+	options := sidecarsNATS(t, user)
+	conn, err := nats.Connect(options.URL, nats.Token(options.Token), nats.Timeout(time.Minute))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -144,7 +162,7 @@ func TestAReportShowsEverywhereAtOnce(t *testing.T) {
 	conn := robotsProgram(t, user)
 	user.Run("report", "--waypoint", "2")
 	_ = conn.PublishMsg(wallMessage("frames", 2000)) // and no other
-	testenv.Eventually(t, "the frame has come", func() bool { return liveState(t, user).Condition != live.NoFrameYet })
+	liveStateOnceSeen(t, user)
 	user.Run("report", "--waypoint", "3")
 	state := liveState(t, user)
 	if seen := state.Seen(); seen.Route.Waypoint != "3" || !strings.HasPrefix(seen.Sentence.String(), "At waypoint 3. ") || state.Robot.Waypoint.Value.ID != "3" {

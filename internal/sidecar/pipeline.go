@@ -26,6 +26,7 @@ type pipeline struct {
 
 	mu         sync.Mutex // readings come from several goroutines
 	summarizer *summarize.Summarizer
+	isCamera   map[string]bool // by sensor: its last reading was no stand-in's
 }
 
 // published is a summary as it goes out, naming a recording or the simulator as such.
@@ -63,6 +64,7 @@ func (p *pipeline) sense(reading depth.Reading, captured time.Time) error {
 		return err
 	}
 	sensor, origin := reading.Sensor()
+	p.isCamera[sensor] = origin == depth.Camera
 	p.tracker.Sensed(live.Reading{Sensor: sensor, Age: depth.Since(captured), Origin: origin, Frozen: p.summarizer.Frozen()}, summary, p.summarizer.Events())
 	if err := p.out.Encode(published{summary, origin, sensor}); err != nil {
 		return err

@@ -29,6 +29,8 @@ type Sidecar struct {
 
 	log      *slog.Logger
 	feeds    source.Feeds
+	overNATS []string // the names of those sensors
+	store    *snapshot.Store
 	pipeline *pipeline
 	api      *api.Server
 	socket   net.Listener
@@ -51,15 +53,16 @@ func (s *Sidecar) open(spec source.Spec) error {
 	if err != nil {
 		return err
 	}
-	summarizer, err := summarize.New(options)
-	if err != nil {
-		return err
-	}
 	store, err := snapshot.Open(settings.Store)
 	if err := s.hold(store, err); err != nil {
 		return err
 	}
 	if err := s.hold(claim(store)); err != nil {
+		return err
+	}
+	options.Learnt = earlierMounts(spec, store)
+	summarizer, err := summarize.New(options)
+	if err != nil {
 		return err
 	}
 	token, err := store.Token()
@@ -86,8 +89,10 @@ func (s *Sidecar) open(spec source.Spec) error {
 	if natsOptions.URL == "" {
 		s.Addresses.NATSToken = token
 	}
+	s.store, s.overNATS = store, spec.OverNATS()
 	s.pipeline = &pipeline{
 		summarizer: summarizer,
+		isCamera:   make(map[string]bool),
 		tracker:    upkeep.NewTracker(store, nil),
 		clock:      s.feeds[0].Clock,
 		out:        json.NewEncoder(summarySubject{conn}),
@@ -138,6 +143,10 @@ func (s *Sidecar) Run(ctx context.Context) error {
 	group.Go(func() error { return s.api.ServeNetwork(running, s.http) })
 	group.Go(func() error {
 		s.pipeline.tracker.Run(running, s.log, s.pipeline.receive)
+		return nil
+	})
+	group.Go(func() error {
+		upkeep.KeepMounts(running, s.store, s.log, func() []summarize.LearntMount { return s.pipeline.learnt(s.overNATS) })
 		return nil
 	})
 	group.Go(func() error {

@@ -55,6 +55,15 @@ func isROS(source string) bool {
 	return kind == "ros2" || kind == "ws" || kind == "wss"
 }
 
+// IsPlayed reports whether a sensor's source is a recording or the simulator. The main camera's name is empty.
+func (s Spec) IsPlayed(sensor string) bool {
+	source := s.Name()
+	if further := s.Settings.Sensors[sensor]; further != nil {
+		source = cmp.Or(further.Source, source)
+	}
+	return source == Sim || configs.IsRecording(source)
+}
+
 func isRecorded(sensor *configs.Sensor) bool {
 	return sensor.Source != "" && configs.IsRecording(sensor.Source)
 }
