@@ -49,9 +49,18 @@ const (
 	topicHeader      = "Topic" // of a CameraInfo: the images' ROS topic, whose name tells whether they are rectified
 )
 
-// sensorHeader has what frames and scans share. One with no time is taken to be of the present.
-func sensorHeader(captured time.Time, origin depth.Origin, at depth.Placement) nats.Header {
-	h := timeHeaderOf(captured)
+// captured returns the time to send with a reading. That of a recording or the simulator may be on any
+// clock and start again, so such a reading counts as just arrived, as one with no time does.
+func captured(t time.Time, lag time.Duration, origin depth.Origin) time.Time {
+	if t.IsZero() || origin == depth.Recording || origin == depth.Simulator {
+		return time.Now().Add(-lag)
+	}
+	return t
+}
+
+// sensorHeader has what frames and scans share.
+func sensorHeader(t time.Time, lag time.Duration, origin depth.Origin, at depth.Placement) nats.Header {
+	h := timeHeaderOf(captured(t, lag, origin))
 	h.Set(originHeader, string(cmp.Or(origin, depth.Camera)))
 	if at.Known {
 		h.Set(placementHeader, formatNumbers(at.X, at.Y, at.Z, at.Yaw, at.Pitch, at.Roll))
@@ -63,21 +72,18 @@ func sensorHeader(captured time.Time, origin depth.Origin, at depth.Placement) n
 }
 
 func timeHeaderOf(t time.Time) nats.Header {
-	if t.IsZero() {
-		t = time.Now()
-	}
 	return nats.Header{timeHeader: {strconv.FormatFloat(float64(depth.UnixTimeOf(t)), 'f', 6, 64)}}
 }
 
 func scanHeader(s *depth.Scan) nats.Header {
-	h := sensorHeader(s.Time, s.Origin, s.Placement)
+	h := sensorHeader(s.Time, s.Lag, s.Origin, s.Placement)
 	h.Set(anglesHeader, formatNumbers(s.AngleMin, s.AngleStep))
 	h.Set(limitsHeader, formatNumbers(s.RangeMin, min(s.RangeMax, math.MaxInt32)))
 	return h
 }
 
 func frameHeader(f *depth.Frame) nats.Header {
-	in, h := f.Intrinsics, sensorHeader(f.Time, f.Origin, f.Placement)
+	in, h := f.Intrinsics, sensorHeader(f.Time, f.Lag, f.Origin, f.Placement)
 	h.Set(widthHeader, strconv.Itoa(f.Width))
 	h.Set(heightHeader, strconv.Itoa(f.Height))
 	h.Set(unitHeader, formatNumbers(f.Unit))

@@ -80,6 +80,18 @@ func TestOurPublisherDropsRatherThanQueues(t *testing.T) {
 	})
 }
 
+func TestARecordingsOwnTimesAreNotSent(t *testing.T) {
+	sidecar := host(t)
+	source := livetest.Opened(t)(sidecar.Open(depth.Calibration{}))
+	f := livetest.Frame(64, 48, 1)
+	f.Origin = depth.Recording
+	for _, seconds := range []int64{900, 10} { // as when it starts again
+		f.Time = time.Unix(seconds, 0)
+		must(t, sidecar.PublishFrame(f))
+		livetest.Expect(t, source, f)
+	}
+}
+
 func TestROSStampsThatStandStill(t *testing.T) {
 	t.Parallel()
 	sidecar := host(t)

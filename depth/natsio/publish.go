@@ -63,10 +63,10 @@ func (c *Conn) publishSensor(name string, header nats.Header, data []byte) error
 	return c.Flush()
 }
 
-// PublishReport sends a robot report, stamped with its Time or else the present. While the server is away
+// PublishReport sends a robot report, with its Stamp or else its time of capture. While the server is away
 // it is dropped, with an [ErrAway].
 func (c *Conn) PublishReport(report depth.Report) error {
-	report.Stamp = cmp.Or(report.Stamp, depth.UnixTimeOf(cmp.Or(report.Time, time.Now())))
+	report.Stamp = cmp.Or(report.Stamp, depth.UnixTimeOf(captured(report.Time, 0, report.Origin)))
 	if err := report.Validate(); err != nil {
 		return err
 	}

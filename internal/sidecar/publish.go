@@ -54,7 +54,8 @@ func Publish(ctx context.Context, spec source.Spec) error {
 	return group.Wait()
 }
 
-// relay has one frame on its way at a time. Its source meanwhile keeps only the newest.
+// relay has one frame on its way at a time. Its source meanwhile keeps only the newest. A live source's times
+// are this machine's even where it plays a recording, so each reading goes with its whole age.
 func relay(ctx context.Context, frames depth.Source, conn *natsio.Conn, log *slog.Logger) error {
 	for {
 		reading, err := frames.Next(ctx)
@@ -66,10 +67,13 @@ func relay(ctx context.Context, frames depth.Source, conn *natsio.Conn, log *slo
 		case err != nil:
 			return errors.Join(err, conn.Flush())
 		case reading.Frame != nil:
+			reading.Frame.Lag = time.Since(reading.Time())
 			err = conn.PublishFrame(reading.Frame)
 		case reading.Scan != nil:
+			reading.Scan.Lag = time.Since(reading.Time())
 			err = conn.PublishScan(reading.Scan)
 		default:
+			reading.Report.Stamp = depth.UnixTimeOf(reading.Time())
 			err = conn.PublishReport(*reading.Report)
 		}
 		if errors.Is(err, natsio.ErrAway) {
