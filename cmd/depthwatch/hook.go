@@ -19,6 +19,7 @@ func hookCommand(flags *settingsFlags) *cobra.Command {
 	serve := func(command *cobra.Command, usage error) {
 		signal.Ignore(syscall.SIGPIPE) // a host that has stopped listening is no failure either
 		debug.SetMemoryLimit(hookMemory)
+		debug.SetGCPercent(-1) // below that limit, a process this short has no use for a collection
 		hooks.Serve(command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr(), claude.Protocol, func() (*hooks.Handler, error) {
 			if usage != nil {
 				return nil, usage

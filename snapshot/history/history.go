@@ -37,7 +37,7 @@ func path(store *snapshot.Store, project string) string {
 	return store.Folder().Path(dir, snapshot.ProjectID(project)+".jsonl")
 }
 
-// Append adds a conversation's messages, which are already redacted, to its project's log. It is
+// Append adds a conversation's messages, which are already redacted but for the store's own token, to its project's log. It is
 // one write, so that hooks need no lock for it.
 func Append(store *snapshot.Store, c *conversation.Record, entries []conversation.Entry) error {
 	if len(entries) == 0 {
@@ -47,7 +47,6 @@ func Append(store *snapshot.Store, c *conversation.Record, entries []conversatio
 	encoder := json.NewEncoder(lines)
 	encoder.SetEscapeHTML(false)
 	for _, entry := range entries {
-		entry.Text, entry.Asked = store.Redact(entry.Text), store.Redact(entry.Asked)
 		if err := encoder.Encode(Line{codec.Version, c.Conversation, entry}); err != nil {
 			return err
 		}
@@ -60,7 +59,7 @@ func Append(store *snapshot.Store, c *conversation.Record, entries []conversatio
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(lines.Bytes())
+	_, err = file.WriteString(store.Folder().Conceal(lines.String()))
 	return errors.Join(err, file.Close())
 }
 
