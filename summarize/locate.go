@@ -64,11 +64,19 @@ func (s *Summarizer) locate(from *sensor, now float64) (step pose.Step) {
 
 // gatherLandmarks fills the view with the hits by which the robot's motion can be told.
 func (s *Summarizer) gatherLandmarks(from *sensor) {
-	const deviations = 5 // of a hit's range, in its scatter
+	const (
+		deviations = 5   // of a hit's range, in its scatter
+		sliver     = 0.2 // metres
+	)
 	var walks [objects.MaxSegments]bool
 	for label := range s.finder.Segments {
 		segment := &s.finder.Segments[label]
-		walks[label] = segment.MayWalk() && !s.tracker.HasStood(segment)
+		if !segment.Exists() {
+			continue
+		}
+		// What is sliding under the view seems to come along with the robot.
+		low, _ := from.Heights(segment.Nearest)
+		walks[label] = segment.MayWalk() && !s.tracker.HasStood(segment) || from.camera != nil && segment.Height < low+sliver && !segment.Cut
 	}
 	o, base := from.Observation(), s.robot.Base()
 	s.view.Reset(o.Origin.Sub(base))

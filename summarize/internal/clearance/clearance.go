@@ -58,6 +58,7 @@ type Survey struct {
 type Point struct {
 	At    geom.Vec2
 	Range float64 // infinite for none
+	Mark  *grid.Mark
 }
 
 // NewSurvey returns the survey of a robot on a grid.
@@ -98,7 +99,7 @@ func (s *Survey) add(m *grid.Mark) {
 		s.sides[Behind].shorten(-length-p.X, m)
 	case !m.Fresh && aside < float64(m.Radius):
 		s.room = geom.Min(s.room, p.X)
-		p.X = geom.Max(p.X-float64(m.Doubt)-s.lag, geom.Min(p.X, 0))
+		p.X = geom.Max(p.X-float64(m.Nearer)-s.lag, geom.Min(p.X, 0))
 		s.remembered.shorten(p.X, m)
 	}
 	p.X += s.robot.Front
@@ -108,7 +109,7 @@ func (s *Survey) add(m *grid.Mark) {
 	}
 	distance := math.Sqrt(square)
 	if nearest := &s.Nearest[geom.SectorOf(geom.Bearing(p, distance))]; distance < nearest.Range {
-		*nearest = Point{p, distance}
+		*nearest = Point{p, distance, m}
 	}
 }
 

@@ -28,6 +28,9 @@ const (
 	faintTimeout  = 0.6  // for which a faint thing must be missing
 )
 
+// edgeBerth is the metres that [Mark.Berth] gives.
+const edgeBerth = 0.14
+
 // sunkDepth is how far inside the robot's outline, in metres, a mark cannot be real.
 const sunkDepth = 0.1
 

@@ -26,15 +26,28 @@ type Mark struct {
 	Seen  float64
 	sense.Column
 	Radius float32 // half its width, in metres
-	// Doubt is how many metres nearer the robot may have come to it than the map says.
-	Doubt float32
-	Owner Owner
+	// Doubt is the metres that the robot may have come unnoticed since. Nearer is the part of that
+	// which it came towards the mark, and so by how much that may be nearer than the map says.
+	Doubt, Nearer float32
+	Owner         Owner
 	// Fresh says that the latest reading of its sensor shows it.
 	Fresh bool
 
 	tentative bool
 	missing   float32 // seconds for which it has been seen through
 	index     uint16
+}
+
+// Berth returns how many metres beyond its place the robot must keep from a mark, and how many it
+// had better. The far sides of a drop or a void are not seen, and nor are a person's toes and elbows.
+func (m *Mark) Berth() (must, better float64) {
+	switch {
+	case m.Kind == sense.Drop || m.Kind == sense.Void:
+		return edgeBerth, edgeBerth
+	case m.Whole:
+		return 0, edgeBerth
+	}
+	return 0, 0
 }
 
 // layer is one sensor's marks.
@@ -85,12 +98,10 @@ func (g *Grid) Update(u *Update) {
 	}
 	passed := max(u.Time-g.now, 0)
 	g.now, own.updated, own.readings = g.now+passed, u.Time, own.readings+1
-	// Doubt lies along the way that the robot faced, so it fades as the robot turns from that.
-	fade := float32(1 - math.Abs(g.edge.Heading.Cross(u.Edge.Heading))/2)
 	g.roll(u.Edge)
 	g.expire(passed)
 	for i := range g.layers {
-		g.revisit(&g.layers[i], u, float32(seconds), fade)
+		g.revisit(&g.layers[i], u, float32(seconds))
 	}
 	o := u.Sensor.Observation()
 	g.paint(u.Layer, o, seconds)
@@ -109,14 +120,17 @@ func (g *Grid) Update(u *Update) {
 // revisit clears those of a layer's marks that a reading sees through. The sensor's own marks also
 // give way to its new hits, so that noise does not thicken what stays in view. Another sensor's
 // are left alone for as long as that sensor shows them.
-func (g *Grid) revisit(l *layer, u *Update, seconds, fade float32) {
+func (g *Grid) revisit(l *layer, u *Update, seconds float32) {
 	own := l == &g.layers[u.Layer]
 	// What was not seen lately is mostly out of sight, so such marks take turns.
 	stride := 1 + int(geom.Clamp(revisitPeriod/float64(seconds), 0, 7))
 	turn := g.layers[u.Layer].readings % stride
 	for i := 0; i < len(l.marks); {
 		m := &l.marks[i]
-		m.Local, m.Doubt, m.Fresh = u.Edge.Local(m.At), m.Doubt*fade+float32(u.Doubt), m.Fresh && !own
+		m.Local, m.Doubt, m.Fresh = u.Edge.Local(m.At), m.Doubt+float32(u.Doubt), m.Fresh && !own
+		if u.Doubt > 0 && m.Local.X > 0 && math.Abs(m.Local.Y) < g.footprint.Width {
+			m.Nearer += float32(u.Doubt)
+		}
 		switch {
 		case own && m.tentative, !g.holds(m.At), m.Owner != 0 && u.Departed[m.Owner.Slot()] == m.Owner && !m.Fresh,
 			m.Local.X < 0 && m.Local.X > -g.footprint.Length && g.footprint.Distance(m.Local) < -sunkDepth:
@@ -176,7 +190,7 @@ func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, time float64) *Mark {
 	}
 	m := &l.marks[l.index[index]-1]
 	m.At, m.Local, m.Seen, m.Column, m.Radius = at, h.At, time, column, float32(h.Radius)
-	m.Doubt, m.Owner, m.Fresh, m.tentative, m.missing, m.index = 0, claim.Owner, true, tentative, 0, index
+	m.Doubt, m.Nearer, m.Owner, m.Fresh, m.tentative, m.missing, m.index = 0, 0, claim.Owner, true, tentative, 0, index
 	return m
 }
 
@@ -222,7 +236,7 @@ func (g *Grid) Correct(c Correction, remaining float64) {
 		l.marks = marks[:0]
 		for _, m := range marks {
 			m.At, m.Doubt = c.Apply(m.At, m.Seen, float64(m.Doubt)), min(m.Doubt, float32(remaining))
-			m.index = indexOf(m.At)
+			m.index, m.Nearer = indexOf(m.At), min(m.Nearer, m.Doubt)
 			if other := l.index[m.index]; other != 0 {
 				l.marks[other-1].Merge(&m.Column)
 				continue

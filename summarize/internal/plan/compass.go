@@ -15,6 +15,7 @@ const (
 	spare   = 0.03 // that a gap leaves on each side of the robot
 	comfort = 0.25 // by which things are passed where there is room
 	passing = 0.8  // that a gap leads beyond what it passes, and beyond the stop distance
+	closeBy = 1.2  // within which the room beside a heading counts
 	lookout = 2.5  // from which a way that ends only for want of a view counts as a gap
 )
 
@@ -32,7 +33,7 @@ type Compass struct {
 	robot *sense.Robot
 	// clear is to the first mark, or infinite.
 	clear [geom.Sectors]float64
-	// margin is how near to the robot's middle the marks within the lookahead pass, up to a comfortable distance.
+	// margin is how near to the robot's middle the marks close by pass, up to a comfortable distance.
 	margin [geom.Sectors]float64
 	// seen is how far any sensor shows free floor, and zero out of view.
 	seen    [geom.Sectors]float64
@@ -74,14 +75,17 @@ func (c *Compass) Sweep(nearest *[geom.Sectors]clearance.Point, observations []*
 // block shortens the headings that meet a sector's nearest mark, going one way round from it.
 func (c *Compass) block(sector, turn int) {
 	headings, p := geom.Headings(), c.nearest[sector].At
-	tight, wide := c.robot.Width/2+spare, c.robot.Width/2+comfort
+	must, better := c.nearest[sector].Mark.Berth()
+	// One that is already too near may still go along it.
+	tight, wide := c.robot.Width/2+spare, c.robot.Width/2+comfort+better
+	tight = geom.Max(tight, geom.Min(tight+must, c.nearest[sector].Range-spare))
 	for heading := sector; ; heading = geom.Wrap(heading + turn) {
 		along, aside := headings[heading].Dot(p), math.Abs(headings[heading].Cross(p))
 		if aside > wide || along < spare {
 			return
 		}
-		if along -= c.robot.Front; along < lookahead {
-			c.margin[heading] = geom.Min(c.margin[heading], aside)
+		if along -= c.robot.Front; along < closeBy {
+			c.margin[heading] = geom.Min(c.margin[heading], aside-better)
 		}
 		if aside < tight && along < c.clear[heading] {
 			c.clear[heading], c.blocker[heading] = along, uint8(sector)
@@ -169,7 +173,7 @@ func (c *Compass) width(first, last int) float64 {
 // with room to spare where there is any. It leans to the last one. With inView, floor must be seen that far.
 func (c *Compass) Choose(wanted, last int, least, far float64, inView bool) (heading int, ok bool) {
 	// These costs are in sectors off the wanted heading.
-	const cramped, short, fickle = 12.0, 25.0, 0.3
+	const cramped, short, fickle = 16.0, 25.0, 0.3
 	apart := func(a, b int) float64 { return float64(min(geom.Wrap(a-b), geom.Wrap(b-a))) }
 	best := math.Inf(1)
 	for h := range geom.Sectors {
@@ -181,7 +185,7 @@ func (c *Compass) Choose(wanted, last int, least, far float64, inView bool) (hea
 			continue
 		}
 		cost := apart(h, wanted) + fickle*apart(h, last) + short*geom.Max(1-reach/far, 0)
-		cost += cramped * (1 - geom.Max(c.margin[h]-c.robot.Width/2, 0)/comfort)
+		cost += cramped * (1 - (c.margin[h]-c.robot.Width/2)/comfort)
 		if cost < best {
 			heading, best, ok = h, cost, true
 		}

@@ -31,7 +31,7 @@ type Planner struct {
 
 	robot  *sense.Robot
 	corner geom.Vec2 // of cell 0
-	// gaps holds the squared distance from each cell's middle to the nearest mark.
+	// gaps holds the squared distance from each cell's middle to the nearest mark, less its berth.
 	gaps   [side * side]float32
 	costs  [side * side]float32 // of the best way to each cell; zero until there is one
 	parent [side * side]uint8   // the index in steps that led there
@@ -109,10 +109,11 @@ func (p *Planner) measureGaps(g *grid.Grid) {
 	for i := range p.gaps {
 		p.gaps[i] = math.MaxFloat32
 	}
-	radius := (p.robot.Width/2 + comfort) / cellSize
 	for layer := range g.Layers() {
 		marks := g.Marks(layer)
 		for i := range marks {
+			berth, _ := marks[i].Berth()
+			radius, less := (p.robot.Width/2+comfort+berth)/cellSize, float32(berth*(p.robot.Width+berth))
 			at := marks[i].At.Sub(p.corner).Scale(1 / cellSize).Sub(geom.Vec2{X: 0.5, Y: 0.5})
 			first, last := max(int(at.X-radius+1), 0), min(int(at.X+radius), side-1)
 			for row := max(int(at.Y-radius+1), 0); row <= min(int(at.Y+radius), side-1) && first <= last; row++ {
@@ -120,7 +121,7 @@ func (p *Planner) measureGaps(g *grid.Grid) {
 				gaps := p.gaps[row*side:][first : last+1]
 				for j := range gaps {
 					// The bits of a positive float are in its order, and integers compare without a branch.
-					gaps[j] = math.Float32frombits(min(math.Float32bits(gaps[j]), math.Float32bits(x*x+y*y)))
+					gaps[j] = math.Float32frombits(min(math.Float32bits(gaps[j]), math.Float32bits(max(x*x+y*y-less, 0))))
 					x += cellSize
 				}
 			}

@@ -84,7 +84,8 @@ func (p *Pilot) Towards(g *grid.Grid, base geom.Pose, goal geom.Vec2, reach, now
 
 // cuts reports whether going straight to a place on the path comes too near to something.
 func (p *Pilot) cuts(place geom.Vec2, distance float64) bool {
-	return p.clear[sectorOf(place)] < distance-p.robot.Front
+	heading := sectorOf(place)
+	return p.clear[heading] < distance-p.robot.Front || p.margin[heading] < (p.robot.Width+comfort)/2
 }
 
 func sectorOf(p geom.Vec2) int { return geom.SectorOf(geom.Bearing(p, p.Len())) }

@@ -150,7 +150,7 @@ func (c *Camera) inspect(w *walk, l *lane, distance float64, u, v int, z float64
 			break
 		}
 		// Far off, a step looks like the crest of a ramp that hides what is behind it.
-		if c.endAtEdge(l, Drop, distance); distance > sureReach && l.ground(l.seen)-f.height < c.band.grade*(f.distance-l.seen) {
+		if c.endAtEdge(l, Drop, distance); distance > sureReach && l.ground(l.seen)-f.height < max(c.band.grade*(f.distance-l.seen), 2*dropDepth) {
 			l.until = Unseen
 		}
 	case raised:

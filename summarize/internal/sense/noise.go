@@ -28,7 +28,7 @@ func (c *Camera) obstacleBand() band {
 	// An error in inverse depth moves a floor point by height × depth × error.
 	height := c.Origin.Z
 	rough := fittedTilt + min(floorSigmas*height*float64(c.noise), floorNoiseCap)
-	b := band{base: c.robot.Step + floorBase, slope: rough, top: c.robot.Height, rough: rough, grade: c.robot.Grade}
+	b := band{base: c.robot.Step + floorBase, slope: rough, top: c.robot.Height, rough: rough, grade: c.robot.Grade + 2*fittedTilt}
 	if c.floor.Guessed {
 		// The camera could be anywhere on the robot, so its height counts both up and down.
 		return band{base: height - c.robot.Height, top: height + c.robot.Height}

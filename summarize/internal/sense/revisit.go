@@ -88,6 +88,9 @@ func (c *Camera) probe(p geom.Vec3, faint bool, top, further float64) (_ Sight, 
 	if !inView {
 		return OutOfView, 0
 	}
+	if top < c.band.bottom(z)+c.band.slope*z && further > -jut && z > trustedRange/2 {
+		return NoReturn, 0 // too low to be sure to show from here
+	}
 	margin, sight, reading := c.margin(z), Empty, 0.0
 	if tile := &c.tiles.all[c.tiles.index(u, v)]; tile.Blocks > 0 {
 		reading = float64(tile.Near+c.Least) * c.Frame.Unit
@@ -97,8 +100,8 @@ func (c *Camera) probe(p geom.Vec3, faint bool, top, further float64) (_ Sight, 
 		switch seen := compare(c.Surface(u, v), z, margin); {
 		case seen < Occupied:
 			return seen, 0
-		case faint && further > margin, top < c.band.bottom(z)+c.band.slope*z && further > -jut && z > trustedRange/2:
-			return NoReturn, 0 // too small to be sure to show from here
+		case faint && further > margin:
+			return NoReturn, 0 // too thin to be sure to show from here
 		case further > -standstill:
 			return Empty, reading - z // the view that showed it would again
 		}
