@@ -50,7 +50,7 @@ func (s *Summarizer) advise(way clearance.Way, observations []*sense.Observation
 		goal := toWorld.Apply(geom.Vec2{X: x, Y: y})
 		steer, found = s.pilot.Towards(s.grid, s.base, goal, s.options.Route.ArrivalRadius, s.clock.now)
 	} else {
-		steer, found = s.pilot.Wander(s.base, gaps)
+		steer, found = s.pilot.Wander(s.grid, s.base, gaps, s.clock.now)
 	}
 	if found {
 		summary.Steer = Steer{Bearing: rounded(steer.Bearing/geom.Degree, 1), Distance: max(centimetres(steer.Distance), 0.01)}

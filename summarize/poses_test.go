@@ -83,3 +83,11 @@ func TestWithoutPosesTheMotionIsEstimated(t *testing.T) {
 		t.Errorf("from %+v to %+v", first, got.Pose)
 	}
 }
+
+func TestWhereTheViewFixesNothingALowBoxIsAsNearAsItCouldBe(t *testing.T) {
+	tr := newTrip(t, highCamera, sim.Poses{}).with(lowBoxAt(2, 0))
+	tr.walls = nil
+	tr.neverOverstates()
+	tr.drive(1.8)
+	tr.wait(1)
+}

@@ -22,6 +22,8 @@ type clause struct {
 	valid      bool
 	decimetres int
 	missed     int // frames in a row that showed nothing of it
+	unheard    int // counts up to zero while something far shows where nothing was told
+	restless   int // frames in a row that showed it moving
 	misnamed   int // frames in a row that gave it another type
 }
 
@@ -62,9 +64,22 @@ func (c *clause) tellSide(side Direction, obstacles []Obstacle, blocker *Obstacl
 		}
 	}
 	c.missed = 0
-	if c.valid = c.valid && i >= 0; i >= 0 {
-		c.tell(obstacles[i], obstacles[i].Distance)
+	if i < 0 {
+		*c = clause{unheard: -settled}
+		return
 	}
+	// What is far off and beside the way is no news until it has lasted, and nor is its motion.
+	o, restless := obstacles[i], c.restless+1
+	if c.unheard++; !c.valid && c.unheard < 0 && o.Distance > near {
+		return
+	}
+	if o.Motion == "" {
+		restless = 0
+	} else if restless <= settled && o.Distance > near {
+		o.Motion = ""
+	}
+	c.tell(o, o.Distance)
+	c.restless = restless
 }
 
 // stands reports whether what was told is still there, though no obstacle is listed for it. A small

@@ -119,3 +119,31 @@ func TestNoFloorAppearsBehindAWall(t *testing.T) {
 		}
 	})
 }
+
+func TestSmallThingsDoNotGoMissingFromAfar(t *testing.T) {
+	withBothCameras(t, func(t *testing.T, mount sim.Mount) {
+		tr := newTrip(t, mount, exactPoses).with(sim.Box(1.2, 0, 0.12, 0.12, 0.12))
+		tr.neverOverstates()
+		tr.wait(0.5)
+		tr.drive(-3.3)
+		wantAhead(t, tr.wait(1), 4.5, summarize.UntilObstacle)
+	})
+}
+
+func TestARampIsFloorInBothDirections(t *testing.T) {
+	for name, levels := range map[string][2]float64{"up": {0, 0.25}, "down": {0.25, 0}} {
+		t.Run(name, func(t *testing.T) {
+			withBothCameras(t, func(t *testing.T, mount sim.Mount) {
+				from, to := levels[0], levels[1]
+				tr := newTrip(t, mount, odometry).with(sim.Ramp(-9, 0, 10.2, 8, from, from), sim.Ramp(1.2, 0, 3, 8, from, to), sim.Ramp(4.2, 0, 9, 8, to, to))
+				tr.always("a way on, and no drop or obstacle", func(got *summarize.Summary) bool {
+					return goesOn(got) && !hasDrop(got) && (got.Ahead.Until != summarize.UntilObstacle || got.Ahead.Free > 2.7)
+				})
+				if got := tr.drive(0.7); mount == highCamera && !near(got.Ahead.Slope, math.Copysign(4.8, to-from), 1.5) {
+					t.Errorf("before the ramp, the slope is %g°", got.Ahead.Slope)
+				}
+				tr.drive(4.2)
+			})
+		})
+	}
+}

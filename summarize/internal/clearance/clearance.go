@@ -97,7 +97,7 @@ func (s *Survey) add(m *grid.Mark) {
 		side.shorten(aside, m)
 	case p.X < -length/2:
 		s.sides[Behind].shorten(-length-p.X, m)
-	case !m.Fresh && aside < float64(m.Radius):
+	case (!m.Fresh || m.Nearer > 0) && aside < float64(m.Radius):
 		s.room = geom.Min(s.room, p.X)
 		p.X = geom.Max(p.X-float64(m.Nearer)-s.lag, geom.Min(p.X, 0))
 		s.remembered.shorten(p.X, m)

@@ -45,7 +45,7 @@ func (m *Mark) Berth() (must, better float64) {
 	case m.Kind == sense.Drop || m.Kind == sense.Void:
 		return edgeBerth, edgeBerth
 	case m.Whole:
-		return 0, edgeBerth
+		return edgeBerth / 2, edgeBerth
 	}
 	return 0, 0
 }
@@ -129,7 +129,7 @@ func (g *Grid) revisit(l *layer, u *Update, seconds float32) {
 		m := &l.marks[i]
 		m.Local, m.Doubt, m.Fresh = u.Edge.Local(m.At), m.Doubt+float32(u.Doubt), m.Fresh && !own
 		if u.Doubt > 0 && m.Local.X > 0 && math.Abs(m.Local.Y) < g.footprint.Width {
-			m.Nearer += float32(u.Doubt)
+			m.Nearer, m.Ahead = m.Nearer+float32(u.Doubt), m.Ahead+float32(u.Doubt)
 		}
 		switch {
 		case own && m.tentative, !g.holds(m.At), m.Owner != 0 && u.Departed[m.Owner.Slot()] == m.Owner && !m.Fresh,
@@ -172,7 +172,7 @@ func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, time float64) *Mark {
 	}
 	index := indexOf(at)
 	g.floor[index] = cell{}
-	column, tentative := h.Column, claim.Tentative
+	column, tentative, nearer := h.Column, claim.Tentative, float32(0)
 	if claim.Extent.Slices != 0 {
 		column.Merge(&claim.Extent)
 	}
@@ -184,13 +184,16 @@ func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, time float64) *Mark {
 		l.index[index] = uint16(len(l.marks))
 	} else if old := &l.marks[n-1]; old.Kind == h.Kind {
 		column.Merge(&old.Column)
-		tentative = tentative && old.tentative
+		// An old mark at the foot of the view may be of a part that has since slid under it.
+		if tentative = tentative && old.tentative; old.Top < h.Top+edgeBerth && h.Top-h.Bottom < edgeBerth {
+			nearer = old.Nearer
+		}
 	} else if tentative && !old.tentative {
 		return nil
 	}
 	m := &l.marks[l.index[index]-1]
 	m.At, m.Local, m.Seen, m.Column, m.Radius = at, h.At, time, column, float32(h.Radius)
-	m.Doubt, m.Nearer, m.Owner, m.Fresh, m.tentative, m.missing, m.index = 0, 0, claim.Owner, true, tentative, 0, index
+	m.Doubt, m.Nearer, m.Owner, m.Fresh, m.tentative, m.missing, m.index = nearer, nearer, claim.Owner, true, tentative, 0, index
 	return m
 }
 

@@ -144,7 +144,8 @@ func (t *Tracker) Follow(r *Reading) {
 		}
 		for i, label := range labels[:count] {
 			gap := track.place.box.gap(&places[i].box)
-			if s := &r.Segments[label]; gap < gate && len(pairs) < len(room) && track.couldBe(s) {
+			if s := &r.Segments[label]; gap < gate && len(pairs) < len(room) && track.couldBe(s) &&
+				(track.Shape == Wall && s.Shape == Wall || track.place.nearest.To(places[i].nearest) < wallLength+gate) {
 				if gap < touching && (track.Visible || track.merged) {
 					parted[i], merged = true, true
 				}

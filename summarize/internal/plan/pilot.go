@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"math"
+
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 	"github.com/depthwatch/depthwatch/summarize/internal/grid"
 	"github.com/depthwatch/depthwatch/summarize/internal/sense"
@@ -9,7 +11,10 @@ import (
 const (
 	replanEvery = 0.7 // seconds
 	lookahead   = 2.5 // metres along the path at which the robot aims, if it can go straight there
-	leeway      = 0.1 // metres that a heading must leave beyond the stop distance
+	patience    = 4.0 // seconds after which a robot that does not turn to the heading is going its own way
+	// These are cosines: within which a robot heeds a heading, and within which it is on its course.
+	heeding, onCourse = 0.9, 0.985
+	leeway            = 0.1 // metres that a heading must leave beyond the stop distance
 )
 
 // Pilot chooses the heading to steer. It allocates nothing after [NewPilot].
@@ -21,6 +26,10 @@ type Pilot struct {
 	planned float64   // when, in seconds
 	goal    geom.Vec2 // of the path
 	last    geom.Vec2 // the last heading, in the world; zero for none
+
+	course geom.Pose // the robot's, before it began a detour
+	detour bool
+	heeded float64 // when it last faced the heading
 }
 
 // NewPilot returns a pilot for a robot that keeps a stop distance.
@@ -29,7 +38,9 @@ func NewPilot(robot *sense.Robot, stop float64) *Pilot {
 }
 
 // Reset forgets the course so far.
-func (p *Pilot) Reset() { p.planned, p.last, p.planner.Path = 0, geom.Vec2{}, p.planner.Path[:0] }
+func (p *Pilot) Reset() {
+	p.planned, p.last, p.detour, p.planner.Path = 0, geom.Vec2{}, false, p.planner.Path[:0]
+}
 
 // Steer is a heading, and how far to follow it.
 type Steer struct {
@@ -37,16 +48,27 @@ type Steer struct {
 	Distance float64
 }
 
-// Wander returns the heading that is seen to be free and leads most nearly straight on, or through one
-// of some gaps if straight on soon ends.
-func (p *Pilot) Wander(base geom.Pose, gaps []Gap) (Steer, bool) {
+// Wander returns the heading for a robot that has no goal: straight on, or through one of some gaps
+// if that soon ends. Once the robot follows such a detour, it is led back to the course that it left.
+func (p *Pilot) Wander(g *grid.Grid, base geom.Pose, gaps []Gap, now float64) (Steer, bool) {
+	if base.Heading.Dot(p.last) > heeding {
+		p.heeded = now
+	}
+	if off := p.course.Local(base.At); now-p.heeded < patience && p.detour && off.Len() < p.robot.Range &&
+		(base.Heading.Dot(p.course.Heading) < onCourse || math.Abs(off.Y) > p.robot.Width/2) {
+		return p.Towards(g, base, p.course.Apply(geom.Vec2{X: math.Round(off.X) + 2*lookahead}), lookahead/2, now)
+	}
 	wanted, least := geom.Ahead, geom.Sectors
 	for _, gap := range gaps {
 		if off := max(gap.Nearest-geom.Ahead, geom.Ahead-gap.Nearest); off < least && p.clear[geom.Ahead] < lookahead+p.stop {
 			wanted, least = gap.Nearest, off
 		}
 	}
-	return p.steer(base, geom.Headings()[wanted].Scale(p.robot.Range), p.worthwhile(), true)
+	steer, ok := p.steer(base, geom.Headings()[wanted].Scale(p.robot.Range), p.worthwhile(), true)
+	if detour := ok && steer.Bearing != 0; !detour || !p.detour || now-p.heeded >= patience || p.course.At.To(base.At) > p.robot.Range {
+		p.course, p.detour, p.heeded = base, detour, now
+	}
+	return steer, ok
 }
 
 // worthwhile returns how far a heading must lead to be worth taking.

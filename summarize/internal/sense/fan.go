@@ -10,7 +10,7 @@ import (
 const (
 	// hollowHits is the most hits that a lane gives for one drop, and hollowSpacing the metres
 	// between them. A robot that goes round the drop will need them once it is out of view.
-	hollowHits, hollowSpacing = 4, 0.25
+	hollowHits, hollowSpacing = 7, 0.2
 	maxEdges                  = geom.Sectors*hollowHits + maxWayLanes
 	// edgeWidth is how wide, in metres, an edge beside the way must be. Less is a reflection.
 	edgeWidth = 0.15
@@ -63,6 +63,13 @@ func (c *Camera) addRun(first, count int) {
 	}
 }
 
+// lacksFloor reports whether a place beyond a lane's edge shows more of the drop or the void. The far
+// side of a pit is a part of it, though its top may be near enough to the floor to pass for ground.
+func (c *Camera) lacksFloor(l *lane, distance float64) bool {
+	f := c.footingAt(l, distance, 0)
+	return f.kind == blank || f.kind == sunken || f.kind == level && f.height < l.ground(l.seen)-c.band.uneven(distance)/2
+}
+
 // vouched returns how far a lane has shown floor. Far floor that seems to sink may only read too
 // deep, so it counts at the distance that it would have if it were level.
 func (c *Camera) vouched(l *lane) float64 {
@@ -79,7 +86,7 @@ func (c *Camera) addEdges(l *lane, most int) {
 	}
 	for i := range most {
 		distance := l.edge + hollowSpacing*float64(i)
-		if distance > dropReach || i > 0 && (l.until == Void || c.footingAt(l, distance, 0).kind != sunken) {
+		if distance > dropReach || i > 0 && !c.lacksFloor(l, distance) || l.until == Void && distance > l.edge+hiddenRun+footLength {
 			return
 		}
 		at := l.at(distance)

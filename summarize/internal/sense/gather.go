@@ -31,8 +31,7 @@ func (c *Camera) gather() (tooNear bool) {
 			i, near := row*stride+left, min(a.Near, b.Near, d.Near, e.Near)
 			if min(a.Blocks, b.Blocks, d.Blocks, e.Blocks) >= full && near > 0 &&
 				uint32(max(a.Near, b.Near, d.Near, e.Near)-near) < uint32(near)/32+uint32(uint64(near)*uint64(near)*noise>>32) {
-				c.placeGroup(i, i+stride+across-1, across, int(a.Blocks)+int(b.Blocks)+int(d.Blocks)+int(e.Blocks),
-					int(a.Near)+int(b.Near)+int(d.Near)+int(e.Near), int(a.Excess)+int(b.Excess)+int(d.Excess)+int(e.Excess))
+				c.placeGroup(i, across, [...]*kernel.Tile{a, b, d, e})
 				continue
 			}
 			for i := i; i <= row*stride+right; i++ {
@@ -71,12 +70,16 @@ func (c *Camera) newPlacing() placing {
 
 const halfWidth = kernel.TileWidth / 2
 
-// placeGroup places the tiles from a first to a last, some across and two down. The sums are over
-// four, in which each tile of a group that is one across counts twice.
-func (c *Camera) placeGroup(first, last, across, blocks, near, excess int) {
-	k, a, b := &c.placing, c.tiles.centres[first], c.tiles.centres[last]
-	z := (float64(near)/4 + k.least + float64(excess)/float64(blocks)) * k.unit
-	c.place(float64(a.x+b.x)/2, float64(a.y+b.y)/2, z, float64(halfWidth*across), 2*k.halfHeight, int32(blocks*across/2))
+// placeGroup places some tiles across and two down, from a first. With one across, each is listed twice.
+func (c *Camera) placeGroup(first, across int, tiles [4]*kernel.Tile) {
+	var blocks, near, excess, columns int
+	for _, t := range &tiles {
+		blocks, near, excess, columns = blocks+int(t.Blocks), near+int(t.Near), excess+int(t.Excess), columns+int(t.Columns)
+	}
+	k, a, b := &c.placing, c.tiles.centres[first], c.tiles.centres[first+c.tiles.stride()+across-1]
+	share := 1 / float64(blocks)
+	z, u := (float64(near)/4+k.least+float64(excess)*share)*k.unit, (2*float64(columns)*share-(halfWidth-1))*float64(across)
+	c.place(float64(a.x+b.x)/2+u*k.perFx, float64(a.y+b.y)/2, z, float64(halfWidth*across)-math.Abs(u), 2*k.halfHeight, int32(blocks*across/2))
 }
 
 // placeTile places a tile if it is believed, and reports whether it is too near to measure.
@@ -135,6 +138,14 @@ func (c *Camera) settle(h *Hit) bool {
 		return false
 	}
 	ground, slopes := c.fan.rampAt(&c.fan.lanes[h.Sector], h.Range, c.band.base/4)
+	// One lane may lag behind a ramp that its neighbours follow.
+	for _, side := range [...]int{-1, 1, -2, 2} {
+		if other := &c.fan.lanes[geom.Wrap(int(h.Sector)+side)]; other.slopes && !slopes {
+			if height, ok := c.fan.rampAt(other, h.Range, c.band.base/4); ok {
+				ground, slopes = height, true
+			}
+		}
+	}
 	if slopes {
 		h.Ground, h.Bottom, h.Top = float32(ground), h.Bottom-float32(ground), h.Top-float32(ground)
 	}

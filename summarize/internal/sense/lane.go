@@ -168,7 +168,7 @@ func (c *Camera) isFilled(tile *kernel.Tile) bool { return tile.Blocks >= leastB
 
 // isWellAbove reports whether a reading, where the ground would have depth z, is too high to need a second look.
 func (c *Camera) isWellAbove(l *lane, distance, reading, z float64) bool {
-	return reading > 0 && (c.Origin.Z-l.ground(distance))*(1-reading/z) > c.band.bottom(z)
+	return reading > 0 && (c.Origin.Z-l.ground(distance))*(1-reading/z) > c.band.bottom(z)+bendRun*c.band.grade
 }
 
 // bend turns a lane's ground towards a reading of it, as far as the robot could follow.
@@ -226,15 +226,14 @@ func (w *walk) groundAt(l *lane, distance float64) float64 {
 	return l.ground(distance)
 }
 
-// rampAt returns the height of a lane's ground at a distance, if that is over some metres. The foot
+// rampAt returns the height of a lane's ground at a distance, if that is over some metres or about to be. The foot
 // of a low thing passes for a slope, but only a ramp goes on.
 func (w *walk) rampAt(l *lane, distance, least float64) (height float64, ok bool) {
 	if !l.slopes || len(l.knots) == 0 || l.seen < l.knots[1].distance+hiddenRun {
 		return 0, false
 	}
-	height = w.groundAt(l, distance)
-	return height, min(height, w.groundAt(l, distance+bendRun/2), w.groundAt(l, distance+bendRun)) > least &&
-		w.groundAt(l, distance+bendRun) > height-least
+	height, further := max(w.groundAt(l, distance), 0), w.groundAt(l, distance+bendRun)
+	return height, further > max(least, height-least) && (height > least || further > w.groundAt(l, distance+bendRun/2)+least)
 }
 
 // endAtEdge ends a lane at a drop or a void, which begins between a station and the last that showed floor.

@@ -137,13 +137,12 @@ func (c *Camera) revisitEdge(p geom.Vec2, column *Column) (empty, shown uint16) 
 	if fan := &c.fan.lanes[sector]; fan.slopes {
 		l.level = c.fan.groundAt(fan, distance)
 	}
-	// The top of a pit's far side passes for floor, so it takes two places to say that it has gone.
-	near, far := c.footingAt(&l, distance+darkWidth, 0), c.footingAt(&l, distance+2*darkWidth, 0)
+	near := c.footingAt(&l, distance+darkWidth, 0)
 	if near.kind == offImage {
 		near = c.footingAt(&l, distance, 0)
 	}
 	switch {
-	case near.kind == level && far.kind == level, column.Kind == Void && near.kind == level:
+	case near.kind == level && (column.Kind == Void || !c.lacksFloor(&l, distance) && !c.lacksFloor(&l, distance+2*darkWidth)):
 		return column.Slices, 0
 	case column.Kind == Void && near.kind == raised && near.distance > distance-c.margin(distance):
 		return column.Slices, 0
