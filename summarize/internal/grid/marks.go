@@ -50,6 +50,13 @@ func (m *Mark) Berth() (must, better float64) {
 	return 0, 0
 }
 
+// isInView reports whether a sensor looks at the foot of a mark, so that it could not come nearer unnoticed.
+func (m *Mark) isInView(sensor sense.Sensor) bool {
+	low, high := sensor.Heights(m.Local)
+	bottom := float64(m.Ground + m.Bottom)
+	return low < bottom-CellSize && high > bottom+CellSize
+}
+
 // layer is one sensor's marks.
 type layer struct {
 	marks    []Mark
@@ -128,7 +135,7 @@ func (g *Grid) revisit(l *layer, u *Update, seconds float32) {
 	for i := 0; i < len(l.marks); {
 		m := &l.marks[i]
 		m.Local, m.Doubt, m.Fresh = u.Edge.Local(m.At), m.Doubt+float32(u.Doubt), m.Fresh && !own
-		if u.Doubt > 0 && m.Local.X > 0 && math.Abs(m.Local.Y) < g.footprint.Width {
+		if u.Doubt > 0 && m.Local.X > 0 && math.Abs(m.Local.Y) < g.footprint.Width && !m.isInView(u.Sensor) {
 			m.Nearer, m.Ahead = m.Nearer+float32(u.Doubt), m.Ahead+float32(u.Doubt)
 		}
 		switch {

@@ -32,11 +32,13 @@ type lane struct {
 	slopes         bool    // it has knots
 	edge           float64 // where a Drop or a Void begins
 	knots          []knot
-	before         [2]float64 // the level and grade before the last bend
 }
 
 // knot is where a lane's ground was last measured to bend.
-type knot struct{ distance, height float64 }
+type knot struct {
+	distance, height float64
+	grade            float64 // that leads up to it
+}
 
 func (w *walk) init(lanes int, reach, base, share float64) {
 	for distance := base; distance < reach-base; distance += base + share*distance {
@@ -184,21 +186,25 @@ func (c *Camera) bend(l *lane, f footing, z float64) {
 	if f.distance-begins < footLength {
 		return // readings that do not advance are climbing the foot of something
 	}
-	l.before = [2]float64{l.level, l.grade}
+	grade := l.grade
 	base := l.ground(begins)
 	l.grade = geom.Clamp((f.height-base)/(f.distance-begins), -c.steepestFall(f.distance), c.band.grade)
 	l.level = base - l.grade*begins
 	if math.Abs(f.height) < plain {
-		l.level, l.grade, base = 0, 0, 0
+		// The floor is level again, so a single rise before it was no ramp.
+		if l.level, l.grade, base = 0, 0, 0; len(l.knots) > 0 && f.distance-l.seen > hiddenRun {
+			l.knots = l.knots[:0]
+		}
 	}
 	l.slopes = true
-	l.knots = append(l.knots, knot{begins, base}, knot{f.distance, l.ground(f.distance)})
+	l.knots = append(l.knots, knot{begins, base, grade}, knot{f.distance, l.ground(f.distance), l.grade})
 }
 
-// unbend takes back a bend that has turned out to be the foot of something.
+// unbend takes back the rises that have turned out to be the foot of something.
 func (l *lane) unbend() {
-	if n := len(l.knots); n > 0 && l.knots[n-1].distance > l.seen-footLength && l.grade > l.before[1] {
-		l.level, l.grade, l.knots = l.before[0], l.before[1], l.knots[:n-2]
+	for n := len(l.knots); n > 0 && l.knots[n-1].distance > l.seen-hiddenRun && l.knots[n-1].grade > l.knots[n-2].grade; n -= 2 {
+		before := l.knots[n-2]
+		l.level, l.grade, l.knots = before.height-before.grade*before.distance, before.grade, l.knots[:n-2]
 	}
 }
 
@@ -229,11 +235,11 @@ func (w *walk) groundAt(l *lane, distance float64) float64 {
 // rampAt returns the height of a lane's ground at a distance, if that is over some metres or about to be. The foot
 // of a low thing passes for a slope, but only a ramp goes on.
 func (w *walk) rampAt(l *lane, distance, least float64) (height float64, ok bool) {
-	if !l.slopes || len(l.knots) == 0 || l.seen < l.knots[1].distance+hiddenRun {
+	if !l.slopes || len(l.knots) == 0 || l.seen < l.knots[1].distance+hiddenRun || l.seen < min(distance+hiddenRun, trustedRange) {
 		return 0, false
 	}
 	height, further := max(w.groundAt(l, distance), 0), w.groundAt(l, distance+bendRun)
-	return height, further > max(least, height-least) && (height > least || further > w.groundAt(l, distance+bendRun/2)+least)
+	return height, further > max(4*least, height-least) && (height > least || further > w.groundAt(l, distance+bendRun/2)+least)
 }
 
 // endAtEdge ends a lane at a drop or a void, which begins between a station and the last that showed floor.

@@ -88,7 +88,7 @@ func (c *Camera) probe(p geom.Vec3, faint bool, top, further float64) (_ Sight, 
 	if !inView {
 		return OutOfView, 0
 	}
-	if top < c.band.bottom(z)+c.band.slope*z && further > -jut && z > trustedRange/2 {
+	if top < c.band.bottom(z)+c.band.slope*z && further > -jut && z > sureReach {
 		return NoReturn, 0 // too low to be sure to show from here
 	}
 	margin, sight, reading := c.margin(z), Empty, 0.0
