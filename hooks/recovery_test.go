@@ -252,6 +252,30 @@ func TestLiveLineTellsOfASensorThatIsLost(t *testing.T) {
 	has(t, c.prompt("Go on."), "Sensors left out: main (camera stale).")
 }
 
+func TestRecoveryDoesNotConfirmWithASensorLost(t *testing.T) {
+	for _, c := range []struct {
+		main, lidar live.Condition
+		ahead       float64
+		want        string
+	}{
+		{live.Fresh, live.Fresh, 3, "[x] Obstacle status: obstacle 3.0 m ahead, same now (0.0 s ago)\n"},
+		{live.CameraStale, live.Fresh, 3.1, "[ ] Obstacle status: obstacle 3.1 m ahead (0.0 s ago); cannot be fully checked: sensors left out: main (camera stale)\n"},
+		{live.Fresh, live.NoFrameYet, 3, "[ ] Obstacle status: obstacle 3.0 m ahead (0.0 s ago); cannot be fully checked: sensors left out: lidar (no frame yet)\n"},
+		{live.CameraFrozen, live.Fresh, 1, "[!] Obstacle status: was obstacle 3.0 m ahead; now obstacle 1.0 m ahead (0.0 s ago); cannot be fully checked: sensors left out: main (camera frozen)\n"},
+	} {
+		r := newRig(t)
+		talk := r.talk("a")
+		r.sees("3", 3)
+		talk.prompt("Go.")
+		talk.send(hooks.Event{Name: hooks.PreCompact})
+		r.sees("3", c.ahead)
+		r.change(func() {
+			r.live.Sensors = []live.Sensor{{Name: "main", Condition: c.main}, {Name: "lidar", Condition: c.lidar}}
+		})
+		has(t, talk.start(hooks.Compact), c.want, "[x] Current waypoint")
+	}
+}
+
 func TestLiveLineGivesAnOlderWaypointItsOwnAge(t *testing.T) {
 	r := newRig(t)
 	r.sees("3", 3)

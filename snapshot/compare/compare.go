@@ -43,7 +43,7 @@ type Item struct {
 	Text    string   `json:"text"`         // all that follows the label in the block
 	Was     *Reading `json:"was,omitzero"` // nil if it was not known
 	Now     *Reading `json:"now,omitzero"` // nil if it is not known
-	Why     string   `json:"why,omitzero"` // what keeps it from being checked
+	Why     string   `json:"why,omitzero"` // what keeps it from being checked, in whole or in part
 }
 
 // Reading is a value in words, with its age as of the comparison.

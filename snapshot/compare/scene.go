@@ -32,6 +32,7 @@ func (c comparison) advice(label string) Item {
 }
 
 // camera compares what the camera said with what it says. A stale word is no reading of the present.
+// While a sensor is lost the others can show a change, but cannot confirm that there is none.
 func (c comparison) camera(label string, words func(*summarize.Summary) string, same func(a, b *summarize.Summary) bool) Item {
 	reading := func(state *live.State) *Reading {
 		return &Reading{Text: inert.Text(words(state.Seen()), maxItemText), Provenance: live.Provenance{Age: state.Age, Origin: state.Origin, Confirms: true}}
@@ -45,6 +46,12 @@ func (c comparison) camera(label string, words func(*summarize.Summary) string, 
 	}
 	item := c.judge(label, was, now, was != nil && now != nil && same(c.was.Seen(), c.now.Seen()))
 	item.Why = c.now.Trouble()
+	if missing := c.now.Missing(); missing != "" {
+		item.Why = "sensors left out: " + missing
+		if item.Verdict == Confirmed {
+			item.Verdict = Unchecked
+		}
+	}
 	return item
 }
 

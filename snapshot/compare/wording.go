@@ -40,11 +40,14 @@ func (i Item) words(snapshotAge clock.Age, named string) string {
 	}
 
 	var text string
+	fresh := i.Now != nil && i.Now.Confirms
 	switch {
 	case i.Verdict == Confirmed && both:
 		text = i.Now.Text + ", same now" + source
-	case i.Verdict == Changed && i.Now.Confirms:
+	case i.Verdict == Changed && fresh:
 		text = cmp.Or(was, "was not known") + "; now " + now
+	case fresh:
+		text = now
 	case both && i.Was.Text != i.Now.Text:
 		text = was + "; last reported " + now
 	case i.Why == "":
@@ -52,10 +55,13 @@ func (i Item) words(snapshotAge clock.Age, named string) string {
 	default:
 		text = cmp.Or(now, was, "unknown")
 	}
-	if i.Why != "" {
-		text += "; cannot be checked: " + i.Why
+	switch {
+	case i.Why == "":
+		return text
+	case fresh:
+		return text + "; cannot be fully checked: " + i.Why
 	}
-	return text
+	return text + "; cannot be checked: " + i.Why
 }
 
 func unless(said, text string) string {
