@@ -143,9 +143,9 @@ func TestDescribeSceneLeadsWithTheWayAhead(t *testing.T) {
 		summarize.Obstacle{Direction: summarize.InTheWay, Distance: 1.9, Type: summarize.Wall, Motion: summarize.Approaching},
 		summarize.Obstacle{Direction: summarize.InTheWay, Distance: 4, Type: summarize.Object})
 	for ahead, want := range map[summarize.Ahead]string{
-		{Free: 2, Until: summarize.UntilObstacle}: "wall 2.0 m ahead and approaching, obstacle 0.5 m left",
+		{Free: 2, Until: summarize.UntilObstacle}: "wall 2.0 m ahead (approaching), obstacle 0.5 m left",
 		{Free: 1, Until: summarize.UntilDrop}:     "drop 1.0 m ahead, obstacle 0.5 m left",
-		{Free: 1, Until: summarize.UntilUnknown}:  "unknown from 1.0 m ahead, obstacle 0.5 m left, wall 1.9 m ahead and approaching",
+		{Free: 1, Until: summarize.UntilUnknown}:  "unknown from 1.0 m ahead, obstacle 0.5 m left, wall 1.9 m ahead (approaching)",
 	} {
 		s.Ahead = ahead
 		equal(t, "words", compare.DescribeScene(s), want)

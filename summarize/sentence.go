@@ -37,7 +37,7 @@ func (c *clause) fits(metres float64) bool {
 func (c *clause) tell(o Obstacle, metres float64) {
 	const convincing = 15 // frames
 	if !c.fits(metres) {
-		*c = clause{Obstacle: o, valid: true, decimetres: int(10*metres + 0.5)}
+		*c = clause{Obstacle: o, valid: true, decimetres: toDecimetres(metres)}
 		return
 	}
 	if c.misnamed++; o.Type == c.Type && o.PersonSized == c.PersonSized || c.misnamed > convincing || !isSolid(o.Type) || !isSolid(c.Type) {
@@ -147,38 +147,6 @@ func isSolid(t Type) bool { return t != "" && t != Drop && t != Unknown }
 // isPlain reports whether an obstacle is solid, in sight and still.
 func isPlain(o *Obstacle) bool {
 	return isSolid(o.Type) && !o.Remembered && o.Motion == ""
-}
-
-func appendName(text []byte, o *Obstacle) []byte {
-	if o.PersonSized {
-		text = append(text, "person-sized "...)
-	}
-	switch o.Type {
-	case Object:
-		return append(text, "obstacle"...)
-	case Low:
-		return append(text, "low obstacle"...)
-	case Unknown:
-		return append(text, "something unknown"...)
-	}
-	return append(text, o.Type...)
-}
-
-// appendObstacle writes, for example, "low obstacle 0.8 m ahead (remembered)".
-func appendObstacle(text []byte, o *Obstacle, decimetres int) []byte {
-	text = appendName(text, o)
-	text = append(append(appendMetres(append(text, ' '), decimetres), ' '), o.Direction...)
-	if o.Remembered {
-		return append(text, " (remembered)"...)
-	}
-	if o.Motion != "" {
-		text = append(append(append(text, " ("...), o.Motion...), ')')
-	}
-	return text
-}
-
-func appendMetres(text []byte, decimetres int) []byte {
-	return append(strconv.AppendInt(text, int64(decimetres/10), 10), '.', byte('0'+decimetres%10), ' ', 'm')
 }
 
 // appendPosition writes, for example, "At waypoint 3 (fossil hall), 60% of the tour. ".

@@ -104,7 +104,7 @@ func inTheWay(o summarize.Obstacle) bool { return o.Direction == summarize.InThe
 func DescribeScene(s *summarize.Summary) string {
 	parts := []string{describeWay(s)}
 	for _, obstacle := range told(s) {
-		parts = append(parts, live.DescribeObstacle(obstacle))
+		parts = append(parts, string(obstacle.AppendWords(nil)))
 	}
 	if s.Floor.Source == summarize.FloorNone {
 		parts = append(parts, "floor unchecked")
@@ -116,7 +116,7 @@ func describeWay(s *summarize.Summary) string {
 	if i := slices.IndexFunc(s.Obstacles, func(o summarize.Obstacle) bool { return endsTheWay(s, o) }); i >= 0 {
 		end := s.Obstacles[i]
 		end.Distance = s.Ahead.Free
-		return live.DescribeObstacle(end)
+		return string(end.AppendWords(nil))
 	}
 	switch s.Ahead.Until {
 	case summarize.UntilRange:

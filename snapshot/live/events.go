@@ -1,7 +1,6 @@
 package live
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
@@ -29,7 +28,7 @@ func (e Event) String() string {
 	text := string(e.Kind)
 	switch e.Kind {
 	case summarize.Appeared, summarize.Cleared:
-		text += ": " + DescribeObstacle(e.Obstacle)
+		text += ": " + string(e.Obstacle.AppendWords(nil))
 	case summarize.WaypointReached:
 		text += ": " + Stop{ID: e.Waypoint, Name: e.Name}.String()
 	case summarize.CameraStale, summarize.CameraFrozen, summarize.CameraBack:
@@ -82,25 +81,4 @@ func (r *eventRing) after(n int) []LoggedEvent {
 		events = append(events, r.events[n%MaxEvents])
 	}
 	return events
-}
-
-// DescribeObstacle gives an obstacle in a few words.
-func DescribeObstacle(o summarize.Obstacle) string {
-	noun := string(o.Type)
-	switch o.Type {
-	case summarize.Object:
-		noun = "obstacle"
-	case summarize.Low:
-		noun = "low obstacle"
-	case summarize.Unknown:
-		noun = "unknown area"
-	}
-	text := fmt.Sprintf("%s %.1f m %s", noun, o.Distance, o.Direction)
-	if o.Motion != "" {
-		text += " and " + string(o.Motion)
-	}
-	if o.Remembered {
-		text = "remembered " + text
-	}
-	return text
 }
