@@ -140,15 +140,31 @@ func TestSameScene(t *testing.T) {
 func TestDescribeSceneLeadsWithTheWayAhead(t *testing.T) {
 	s := scene(summarize.Left, 0.5)
 	s.Obstacles = append(s.Obstacles,
-		summarize.Obstacle{Direction: summarize.InTheWay, Distance: 1.9, Type: summarize.Wall, Motion: summarize.Approaching},
-		summarize.Obstacle{Direction: summarize.InTheWay, Distance: 4, Type: summarize.Object})
+		summarize.Obstacle{ID: 8, Direction: summarize.InTheWay, Distance: 1.9, Type: summarize.Wall, Motion: summarize.Approaching},
+		summarize.Obstacle{ID: 9, Direction: summarize.InTheWay, Distance: 4, Type: summarize.Object})
 	for ahead, want := range map[summarize.Ahead]string{
-		{Free: 2, Until: summarize.UntilObstacle}: "wall 2.0 m ahead (approaching), obstacle 0.5 m left",
-		{Free: 1, Until: summarize.UntilDrop}:     "drop 1.0 m ahead, obstacle 0.5 m left",
-		{Free: 1, Until: summarize.UntilUnknown}:  "unknown from 1.0 m ahead, obstacle 0.5 m left, wall 1.9 m ahead (approaching)",
+		{Free: 2, Until: summarize.UntilObstacle, ObstacleID: 8}: "wall 2.0 m ahead (approaching), obstacle 0.5 m left",
+		{Free: 3, Until: summarize.UntilObstacle, ObstacleID: 8}: "wall 3.0 m ahead (approaching), obstacle 0.5 m left", // it slants
+		{Free: 2, Until: summarize.UntilObstacle}:                "obstacle 2.0 m ahead, obstacle 0.5 m left",
+		{Free: 1, Until: summarize.UntilDrop}:                    "drop 1.0 m ahead, obstacle 0.5 m left",
+		{Free: 1, Until: summarize.UntilUnknown}:                 "unknown from 1.0 m ahead, obstacle 0.5 m left, wall 1.9 m ahead (approaching)",
 	} {
 		s.Ahead = ahead
 		equal(t, "words", compare.DescribeScene(s), want)
+	}
+}
+
+func TestASceneStoredWithoutWhatEndsTheWayStillCompares(t *testing.T) {
+	for kind, until := range map[summarize.Type]summarize.Limit{
+		summarize.Wall: summarize.UntilObstacle, summarize.Drop: summarize.UntilDrop, summarize.Unknown: summarize.UntilUnknown,
+	} {
+		at := func(distance float64, id int) *summarize.Summary {
+			s := scene(summarize.InTheWay, distance)
+			s.Obstacles[0].Type, s.Ahead.Until, s.Ahead.ObstacleID = kind, until, id
+			return s
+		}
+		old := at(2, 0)
+		equal(t, string(kind), []bool{compare.SameScene(old, at(2.1, 7)), compare.SameScene(old, at(1, 7))}, []bool{true, false})
 	}
 }
 

@@ -57,6 +57,7 @@ func (s *Summarizer) describe() {
 	s.describeAround(observations[:count])
 	s.listDoorways(current[:count])
 	ending := s.listObstacles(blocker)
+	summary.Ahead.ObstacleID = ending.ID
 	if way.Mark != nil && ending.Type == Unknown {
 		summary.Ahead.Until = UntilUnknown
 	}

@@ -94,6 +94,8 @@ type Ahead struct {
 	Until Limit   `json:"until"`
 	Blind float64 `json:"blind,omitzero"` // where the view of the floor begins; zero with no floor in view
 	Slope float64 `json:"slope,omitzero"` // degrees, positive uphill: the steepest stretch of the free way
+	// ObstacleID is the ID of the listed obstacle that ends the way, or zero if none does.
+	ObstacleID int `json:"obstacle_id,omitzero"`
 }
 
 // Around is the room on the robot's other sides.

@@ -1,8 +1,10 @@
 package summarize_test
 
 import (
+	"slices"
 	"testing"
 
+	"github.com/depthwatch/depthwatch/depth/sim"
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
@@ -18,5 +20,17 @@ func TestAnObstacleInWords(t *testing.T) {
 		if string(text) != want || allocations != 0 {
 			t.Errorf("got %q with %v allocations, want %q with none", text, allocations, want)
 		}
+	}
+}
+
+func TestAheadNamesTheObstacleThatEndsIt(t *testing.T) {
+	beside := sim.Box(1.5, 0.9, 0.3, 0.3, 1)
+	got := newRig(t, testCamera(), mounted).look(start, beside, sim.Box(2.5, 0, 0.4, 0.4, 1))
+	i := slices.IndexFunc(got.Obstacles, func(o summarize.Obstacle) bool { return o.ID == got.Ahead.ObstacleID })
+	if i < 1 || got.Obstacles[i] != ahead(t, got) {
+		t.Errorf("with a box ahead, past one beside: %+v %+v", got.Ahead, got.Obstacles)
+	}
+	if got := newRig(t, testCamera(), mounted).look(start, beside); got.Ahead.ObstacleID != 0 {
+		t.Errorf("with only a box beside: %+v %+v", got.Ahead, got.Obstacles)
 	}
 }

@@ -377,6 +377,7 @@ components:
         until: {type: string, enum: [obstacle, drop, unknown, range]}
         blind: {type: number}
         slope: {type: number, description: "Degrees, positive uphill."}
+        obstacle_id: {type: integer, description: "The id of the listed obstacle that ends the way, if one does."}
     Clearance:
       type: object
       properties:

@@ -78,23 +78,15 @@ func foundIn(wanted, others []summarize.Obstacle) bool {
 func told(s *summarize.Summary) []summarize.Obstacle {
 	blocked := s.Ahead.Until == summarize.UntilObstacle || s.Ahead.Until == summarize.UntilDrop
 	others := slices.DeleteFunc(slices.Clone(s.Obstacles), func(o summarize.Obstacle) bool {
-		return inTheWay(o) && (blocked || o.Distance < s.Ahead.Free || endsTheWay(s, o))
+		return endsTheWay(s, o) || inTheWay(o) && (blocked || o.Distance < s.Ahead.Free)
 	})
 	return others[:min(len(others), toldObstacles)]
 }
 
-// endsTheWay allows for an obstacle's nearest point not being where the robot would meet it.
+// endsTheWay is false for every obstacle of a summary that was stored without Ahead.ObstacleID.
+// Its way is then told by Ahead.Until alone.
 func endsTheWay(s *summarize.Summary, o summarize.Obstacle) bool {
-	if !inTheWay(o) || !sameDistance(o.Distance, s.Ahead.Free) {
-		return false
-	}
-	switch o.Type {
-	case summarize.Drop:
-		return s.Ahead.Until == summarize.UntilDrop
-	case summarize.Unknown:
-		return s.Ahead.Until == summarize.UntilUnknown
-	}
-	return s.Ahead.Until == summarize.UntilObstacle
+	return s.Ahead.ObstacleID != 0 && o.ID == s.Ahead.ObstacleID
 }
 
 func inTheWay(o summarize.Obstacle) bool { return o.Direction == summarize.InTheWay }
