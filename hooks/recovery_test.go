@@ -19,6 +19,7 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot/compare"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/live"
+	"github.com/depthwatch/depthwatch/summarize"
 )
 
 func TestBlockHasTheWholeMemoryAndIsSmall(t *testing.T) {
@@ -274,6 +275,22 @@ func TestRecoveryDoesNotConfirmWithASensorLost(t *testing.T) {
 		})
 		has(t, talk.start(hooks.Compact), c.want, "[x] Current waypoint")
 	}
+}
+
+func TestRecoveryRepeatsOnlyHazardsOfTheRobotsEvents(t *testing.T) {
+	r := newRig(t)
+	r.sees("3", 3)
+	drop := summarize.Obstacle{Type: summarize.Drop, Distance: 1.2, Direction: summarize.Left}
+	r.change(func() {
+		r.events = []live.Event{
+			{Event: summarize.Event{Kind: summarize.Appeared, Obstacle: drop}},
+			{Event: summarize.Event{Kind: summarize.Cleared, Obstacle: drop}},
+			{Event: summarize.Event{Kind: summarize.CameraFrozen}},
+		}
+	})
+	text := r.talk("a").block()
+	has(t, text, "Robot event: appeared: drop 1.2 m left")
+	equal(t, "events", strings.Count(text, "Robot event"), 1)
 }
 
 func TestLiveLineGivesAnOlderWaypointItsOwnAge(t *testing.T) {

@@ -88,8 +88,9 @@ func (f Facts) work() (lines []Line, omitted int) {
 	if plan := f.Memory.Plan; plan != nil {
 		add(Plan, "", fmt.Sprintf("%s (%swritten %s)", f.planText(), earlier(plan.Resumed), f.ago(plan.Time)))
 	}
+	// Of the robot's events only recent hazards are repeated. The check lines have the present.
 	findings := slices.DeleteFunc(mostImportant(f.Memory.Findings), func(found conversation.Finding) bool {
-		return found.Note == "" && (found.Importance < hazardImportance || f.Now.Sub(found.Time) > RecentFindings)
+		return found.Note == "" && (!found.Hazard || f.Now.Sub(found.Time) > RecentFindings)
 	})
 	omitted += max(0, len(findings)-shownFindings)
 	for _, finding := range findings[:min(len(findings), shownFindings)] {
@@ -106,9 +107,6 @@ func (f Facts) files() []Line {
 	text := "Files last changed, the latest last: " + outside(strings.Join(f.Memory.Files, ", "), 2*quoteSize)
 	return []Line{{Kind: File, Text: text, rank: rankWork}}
 }
-
-// hazardImportance is that of the robot events that a recovery block repeats. The check lines have the present.
-const hazardImportance = 0.85
 
 func earlier(resumed int) string {
 	if resumed == 0 {

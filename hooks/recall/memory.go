@@ -88,7 +88,9 @@ func withEvents(findings []conversation.Finding, events []live.Event, now time.T
 	isEvent := func(f conversation.Finding) bool { return f.Note == "" }
 	all := slices.DeleteFunc(slices.Clone(findings), func(f conversation.Finding) bool { return !isEvent(f) })
 	for _, event := range events {
-		all = append(all, conversation.Finding{Text: event.String(), Importance: importance(event), Time: now.Add(-time.Duration(event.Age))})
+		all = append(all, conversation.Finding{
+			Text: event.String(), Importance: importance(event), Hazard: isHazard(event), Time: now.Add(-time.Duration(event.Age)),
+		})
 	}
 	isOld := func(f conversation.Finding) int { return min(int(now.Sub(f.Time)/block.RecentFindings), 1) }
 	slices.SortStableFunc(all, func(a, b conversation.Finding) int {
@@ -105,6 +107,10 @@ func withEvents(findings []conversation.Finding, events []live.Event, now time.T
 	return kept
 }
 
+func isHazard(event live.Event) bool {
+	return event.Kind == summarize.Appeared && event.Obstacle.Type == summarize.Drop
+}
+
 // importance rates a robot event from 0 to 1. Above 0.6, it may enter a checkpoint.
 func importance(event live.Event) float64 {
 	switch obstacle := event.Obstacle; event.Kind {
@@ -113,7 +119,7 @@ func importance(event live.Event) float64 {
 	case summarize.WaypointReached:
 		return 0.7
 	case summarize.Appeared:
-		if obstacle.Type == summarize.Drop {
+		if isHazard(event) {
 			return 0.9
 		} else if obstacle.Direction == summarize.InTheWay && obstacle.Distance <= nearby {
 			return 0.7

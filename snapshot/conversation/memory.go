@@ -1,6 +1,9 @@
 package conversation
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // Memory is what a conversation must not forget. Each list is oldest first.
 type Memory struct {
@@ -136,4 +139,23 @@ type Finding struct {
 	Time       time.Time `json:"time"`
 	Note       string    `json:"note,omitzero"` // the id of the agent's note; empty for a robot event
 	Resumed    int       `json:"resumed,omitzero"`
+	// Hazard marks the event of a drop that appeared. It is stored even when false, to tell the first release's findings apart.
+	Hazard bool `json:"hazard"`
+}
+
+// UnmarshalJSON also reads a finding of the first release, in which only its importance marks a hazard.
+func (f *Finding) UnmarshalJSON(data []byte) error {
+	const ofADrop = 0.9
+	type plain Finding
+	stored := struct {
+		*plain
+		Hazard *bool `json:"hazard"`
+	}{plain: (*plain)(f)}
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return err
+	}
+	if f.Hazard = f.Note == "" && f.Importance == ofADrop; stored.Hazard != nil {
+		f.Hazard = *stored.Hazard
+	}
+	return nil
 }
