@@ -32,16 +32,28 @@ type LearntMount struct {
 	Roll   float64    `json:"roll"`
 }
 
-// Learnt returns the mounts that have been earned, to be kept for [Options.Learnt].
+// maxLearnt bounds the mounts that are kept of cameras that have gone.
+const maxLearnt = 4 * (1 + MaxSensors)
+
+// Learnt returns the mounts that have been earned, to be kept for [Options.Learnt]. Those of earlier
+// runs stay, unless they are of a camera that is in use.
 func (s *Summarizer) Learnt() (mounts []LearntMount) {
+	earlier := slices.Clone(s.options.Learnt)
 	for _, from := range s.sensors {
-		if from.camera != nil && from.camera.ground.learnt.Height > 0 {
-			mounts = append(mounts, from.camera.ground.learnt)
-		} else if i := slices.IndexFunc(s.options.Learnt, func(m LearntMount) bool { return m.Sensor == from.name }); i >= 0 && from.camera == nil {
-			mounts = append(mounts, s.options.Learnt[i])
+		if from.camera == nil {
+			continue
+		}
+		own := from.camera.ground.learnt
+		if earlier = slices.DeleteFunc(earlier, own.isOfSameCamera); own.Height > 0 {
+			mounts = append(mounts, own)
 		}
 	}
-	return mounts
+	mounts = append(mounts, earlier...)
+	return mounts[:min(len(mounts), maxLearnt)]
+}
+
+func (m LearntMount) isOfSameCamera(other LearntMount) bool {
+	return m.Sensor == other.Sensor && m.Camera == other.Camera
 }
 
 // ground finds the floor under one camera, and knows whether it is more than assumed.
@@ -51,7 +63,9 @@ type ground struct {
 	confirmed  bool
 	mountPitch float64 // degrees
 
-	learnt LearntMount // its height is zero until it has been
+	options floor.Options
+	earlier []LearntMount
+	learnt  LearntMount // its height is zero until it has been
 	// doubter searches without the learnt mount of an earlier run, until the floor shows where that
 	// says. The camera may have been moved since.
 	doubter *floor.Tracker
@@ -71,12 +85,8 @@ type drive struct {
 	reported, seen float64
 }
 
-func newGround(name string, options floor.Options, learnt []LearntMount) ground {
-	g := ground{tracker: floor.NewTracker(options), learnt: LearntMount{Sensor: name}}
-	if i := slices.IndexFunc(learnt, func(m LearntMount) bool { return m.Sensor == name }); i >= 0 {
-		g.learnt, g.doubter = learnt[i], floor.NewTracker(options)
-	}
-	return g
+func newGround(name string, options floor.Options, earlier []LearntMount) ground {
+	return ground{tracker: floor.NewTracker(options), options: options, earlier: earlier, learnt: LearntMount{Sensor: name}}
 }
 
 // update finds the floor in a frame, and reports whether it has jumped since the last. What is known
@@ -85,6 +95,9 @@ func (g *ground) update(f *depth.Frame, set Mount) (jolted bool) {
 	in := f.Intrinsics
 	if camera := [...]float64{float64(f.Width), float64(f.Height), in.Fx, in.Fy, in.Cx, in.Cy, f.Unit}; camera != g.learnt.Camera {
 		g.learnt, g.doubter, g.isHeld = LearntMount{Sensor: g.learnt.Sensor, Camera: camera}, nil, false
+		if i := slices.IndexFunc(g.earlier, g.learnt.isOfSameCamera); i >= 0 {
+			g.learnt, g.doubter = g.earlier[i], floor.NewTracker(g.options)
+		}
 	}
 	mount, deeper, stated := set, 0.0, f.Placement
 	switch {
@@ -108,7 +121,8 @@ func (g *ground) update(f *depth.Frame, set Mount) (jolted bool) {
 	g.estimate = g.tracker.Update(f)
 	if g.doubter != nil && set.Height == 0 && !stated.Known && g.isRemounted(f) {
 		g.learnt.Height, g.doubter = 0, nil
-		return g.update(f, set) || true
+		g.update(f, set)
+		return true
 	}
 	if g.estimate.Source == floor.Fitted && g.held != (depth.Pose{}) {
 		// Only poses whose z is up can say where the floor will be.

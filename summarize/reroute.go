@@ -2,6 +2,7 @@ package summarize
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/depthwatch/depthwatch/summarize/route"
 )
@@ -13,5 +14,5 @@ func (s *Summary) SetRoute(position route.Position) {
 	if len(place)+len(scene) > MaxSentence { // the scene matters more, and Route has the place
 		place = nil
 	}
-	s.Route, s.Sentence = position, append(place, scene...)
+	s.Route, s.Sentence = position, slices.Concat(place, scene)
 }

@@ -27,7 +27,7 @@ func (e *exam) judgeFloor(floors []summarize.Floor) {
 		e.problem(check, "none is in view and no mount is given, so low things and drops go unchecked",
 			"tilt the camera down, or measure it and give --mount height,pitch[,roll]")
 	case !given:
-		e.note(check, "found: "+describe(found), "to keep it when no floor is in view, put this in your settings:\n"+settingsLines(found))
+		e.note(check, "found: "+describe(found), "a camera on its side takes a wall for the floor and needs --mount; otherwise confirm it in your settings:\n"+settingsLines(found))
 	case math.Abs(found.Height-mount.Height) > heightTolerance ||
 		math.Abs(found.Pitch-mount.Pitch) > angleTolerance || math.Abs(found.Roll-mount.Roll) > angleTolerance:
 		e.problem(check, "found: "+describe(found)+"; but the mount says "+describe(mount),

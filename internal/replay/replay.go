@@ -83,9 +83,12 @@ func (r *replayer) replay(ctx context.Context, spec source.Spec) error {
 
 	events := []summarize.Event{}
 	numbers := make(map[string]int)
-	for {
+	for assumed := false; ; {
 		reading, err := frames.Next(ctx)
 		if errors.Is(err, io.EOF) {
+			if assumed {
+				spec.Note("the floor was not confirmed: give --mount HEIGHT,PITCH[,ROLL], which a camera on its side, upside down or facing up needs")
+			}
 			return nil
 		} else if err != nil {
 			return err
@@ -106,7 +109,7 @@ func (r *replayer) replay(ctx context.Context, spec source.Spec) error {
 		events = append(events, summarizer.Events()...)
 		l.Frame, l.Events = numbers[l.Sensor], events
 		if frame := reading.Frame; frame != nil {
-			l.File = frame.Name
+			l.File, assumed = frame.Name, !l.Floor.Confirmed
 		}
 		if err := r.write(l); err != nil {
 			return err

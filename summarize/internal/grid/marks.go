@@ -2,6 +2,7 @@ package grid
 
 import (
 	"math"
+	"slices"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 	"github.com/depthwatch/depthwatch/summarize/internal/sense"
@@ -222,7 +223,7 @@ func (g *Grid) Outdate(layer int) {
 func (g *Grid) Remove(picks func(*Mark) bool) {
 	for n := range g.layers {
 		l := &g.layers[n]
-		for i := len(l.marks) - 1; i >= 0; i-- {
+		for i := range slices.Backward(l.marks) {
 			if picks(&l.marks[i]) {
 				l.remove(i)
 			}

@@ -125,19 +125,23 @@ step:
 	SUBQ      $0x04, R11
 	JNZ       step
 
+	// Most pairs are empty.
+	VPBROADCASTW 12(DX), Y10
+	VPXOR        Y7, Y7, Y7
+	VPMINUW      Y10, Y9, Y8
+	VPCMPEQW     Y9, Y8, Y8
+	VPTEST       Y8, Y8
+	JZ           store
+
 	// Each half of the register is one tile. Spread its nearest block over the half.
 	VEXTRACTI128 $0x01, Y9, X7
 	VPHMINPOSUW  X9, X3
 	VPHMINPOSUW  X7, X7
 	VINSERTI128  $0x01, X7, Y3, Y9
-	VPXOR        Y7, Y7, Y7
 	VPSHUFLW     $0x00, Y9, Y9
 	VPUNPCKLQDQ  Y9, Y9, Y9
-	VPBROADCASTW 12(DX), Y8
-	VPMINUW      Y8, Y9, Y8
+	VPMINUW      Y10, Y9, Y8
 	VPCMPEQW     Y9, Y8, Y8
-	VPTEST       Y8, Y8
-	JZ           store
 
 	// Go back up the blocks. Adding the count so far at each step sums the steps' numbers.
 	VPADDW  Y2, Y9, Y7

@@ -178,6 +178,17 @@ step:
 	SUB  $1, stepsLeft
 	CBNZ stepsLeft, step
 
+	// Most pairs are empty.
+	CMHI(28, 27, 0)
+	VMOV V0.D[0], R14
+	VMOV V0.D[1], R17
+	AND  R14, R17
+	CMN  $1, R17
+	BNE  filled
+	STP.P (ZR, ZR), 16(tilePtr)
+	B    next
+
+filled:
 	// Four lanes make a tile. Spread each tile's nearest block over its lanes, and keep both in V15.
 	UMINP(27, 27, 0)
 	UMINP(0, 0, 15)
@@ -218,6 +229,8 @@ agree:
 	VAND  V0.B16, V1.B16, V1.B16
 	VEOR  V0.B16, V1.B16, V0.B16 // a tile beyond Far is empty
 	VST1.P [V0.H8], 16(tilePtr)
+
+next:
 	ADD    $(2*const_pairWidth), pairPtr
 	SUB    $1, pairsLeft
 	CBNZ   pairsLeft, pair

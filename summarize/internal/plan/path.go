@@ -21,6 +21,8 @@ const (
 	crampedCost = 3.0  // where the robot only just fits, falling to nothing at a comfortable distance
 	// greed overstates what is left to go, which makes the search quick and the path a little longer.
 	greed = 1.3
+	// slight is the saving, in steps, that is not worth queueing a cell again.
+	slight = 0.5
 )
 
 // Planner finds paths. Unseen floor counts as passable, so a path is a hope and no promise. It
@@ -38,9 +40,11 @@ type Planner struct {
 	open   []node               // a binary heap
 }
 
-type node struct {
-	estimate float32
-	cell     int32
+// node is a cell under the bits of its estimated cost, which are in that cost's order.
+type node uint64
+
+func newNode(estimate float32, cell int) node {
+	return node(math.Float32bits(estimate))<<32 | node(cell)
 }
 
 // NewPlanner returns a planner for a robot.
@@ -49,7 +53,7 @@ func NewPlanner(robot *sense.Robot) *Planner {
 }
 
 func (p *Planner) middle(cell int) geom.Vec2 {
-	return p.corner.Add(geom.Vec2{X: float64(cell%side) + 0.5, Y: float64(cell/side) + 0.5}.Scale(cellSize))
+	return p.corner.Add(geom.Vec2{X: float64(uint(cell)%side) + 0.5, Y: float64(uint(cell)/side) + 0.5}.Scale(cellSize))
 }
 
 // Plan searches with A* for a path from the base to a goal, which may lie beyond the grid.
@@ -75,14 +79,14 @@ func (p *Planner) Plan(g *grid.Grid, base, goal geom.Vec2, reach float64) {
 	// A robot that already stands too near to something may still move away from it.
 	halfWidth := p.robot.Width / 2
 	tight, roomy := min(float32(halfWidth*halfWidth), p.gaps[start]), float32((halfWidth+comfort)*(halfWidth+comfort))
-	p.open, p.costs[start] = append(p.open[:0], node{cell: start}), 1
+	p.open, p.costs[start] = append(p.open[:0], newNode(0, start)), 1
 	for len(p.open) > 0 {
 		cell := int(p.pop())
 		cost, at := p.costs[cell], p.middle(cell)
 		if cost < 0 {
 			continue
 		}
-		if column, row := cell%side, cell/side; at.To(goal) < reach || column == 0 || row == 0 || column == side-1 || row == side-1 {
+		if column, row := cell%side, cell/side; at.Sub(goal).Dot(at.Sub(goal)) < reach*reach || column == 0 || row == 0 || column == side-1 || row == side-1 {
 			for ; cell != start && len(p.Path) < cap(p.Path); cell -= steps[p.parent[cell]].offset {
 				p.Path = append(p.Path, p.middle(cell))
 			}
@@ -96,9 +100,9 @@ func (p *Planner) Plan(g *grid.Grid, base, goal geom.Vec2, reach float64) {
 		}
 		for i, step := range &steps {
 			next, through := cell+step.offset, cost+toll*step.length
-			if old := p.costs[next]; (old == 0 || through < old) && p.gaps[next] >= tight && len(p.open) < cap(p.open) {
+			if old := p.costs[next]; (old == 0 || through < old-slight) && p.gaps[next] >= tight && len(p.open) < cap(p.open) {
 				p.costs[next], p.parent[next] = through, uint8(i)
-				p.push(node{through + float32(p.middle(next).To(goal)*(greed/cellSize)), int32(next)})
+				p.push(newNode(through+float32(p.middle(next).To(goal)*(greed/cellSize)), next))
 			}
 		}
 	}
@@ -121,7 +125,7 @@ func (p *Planner) measureGaps(g *grid.Grid) {
 				gaps := p.gaps[row*side:][first : last+1]
 				for j := range gaps {
 					// The bits of a positive float are in its order, and integers compare without a branch.
-					gaps[j] = math.Float32frombits(min(math.Float32bits(gaps[j]), math.Float32bits(max(x*x+y*y-less, 0))))
+					gaps[j] = math.Float32frombits(min(math.Float32bits(gaps[j]), uint32(max(int32(math.Float32bits(x*x+y*y-less)), 0))))
 					x += cellSize
 				}
 			}
@@ -132,27 +136,26 @@ func (p *Planner) measureGaps(g *grid.Grid) {
 func (p *Planner) push(n node) {
 	i := len(p.open)
 	p.open = p.open[:i+1]
-	for ; i > 0 && p.open[(i-1)/2].estimate > n.estimate; i = (i - 1) / 2 {
+	for ; i > 0 && p.open[(i-1)/2] > n; i = (i - 1) / 2 {
 		p.open[i] = p.open[(i-1)/2]
 	}
 	p.open[i] = n
 }
 
 func (p *Planner) pop() (cell int32) {
-	cell, last := p.open[0].cell, p.open[len(p.open)-1]
-	p.open = p.open[:len(p.open)-1]
-	i := 0
-	for child := 1; child < len(p.open); i, child = child, 2*child+1 {
-		if child+1 < len(p.open) && p.open[child+1].estimate < p.open[child].estimate {
-			child++
+	// The last node stays where it is meanwhile, so that every left child has one to its right.
+	heap, end := p.open, len(p.open)-1
+	cell, last, i := int32(heap[0]), heap[end], 0
+	for child := 1; child < end; i, child = child, 2*child+1 {
+		right := 0
+		if heap[child+1] < heap[child] {
+			right = 1
 		}
-		if p.open[child].estimate >= last.estimate {
+		if child += right; heap[child] >= last {
 			break
 		}
-		p.open[i] = p.open[child]
+		heap[i] = heap[child]
 	}
-	if i < len(p.open) {
-		p.open[i] = last
-	}
+	heap[i], p.open = last, heap[:end]
 	return cell
 }

@@ -75,7 +75,7 @@ func (c *Camera) median(u, v int) float64 {
 	d, e = min(d, e), max(d, e)
 	m, e = min(m, e), max(m, e)
 	m, d = min(m, d), max(m, d)
-	b, e = min(b, e), max(b, e)
+	b = min(b, e)
 	a, d = min(a, d), max(a, d)
 	a, m = min(a, m), max(a, m)
 	b, d = min(b, d), max(b, d)

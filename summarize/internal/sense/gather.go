@@ -150,7 +150,7 @@ func (c *Camera) settle(h *Hit) bool {
 		h.Ground, h.Bottom, h.Top = float32(ground), h.Bottom-float32(ground), h.Top-float32(ground)
 	}
 	// Far off, the slow errors of a stereo floor may rise above the band, and more so on a slope.
-	if h.Range > trustedRange && slopes {
+	if lane := &c.fan.lanes[h.Sector]; h.Range > trustedRange && (slopes || lane.slopes && lane.seen > h.Range) {
 		return float64(h.Top) > 2*c.band.bottom(z)
 	} else if h.Faint && !c.floor.Guessed && float64(h.Top) < swell*h.Range*(h.Range-1) {
 		return false

@@ -68,11 +68,11 @@ func (c *Camera) begin(w *walk, l *lane, start, heading geom.Vec2) {
 // the processor can overlap them. Most stations are plain floor, which takes one pixel.
 func (c *Camera) follow(w *walk, reach float64) {
 	f, height := c.Frame, c.Origin.Z
-	up := c.Optical(geom.Vec3{Z: 1})
+	distorts, up := c.Distorts(), c.Optical(geom.Vec3{Z: 1})
 	columns, rows := uint(max(f.Width-2*camera.Rim, 0)), uint(max(f.Height-2*camera.Rim, 0))
 	plainBase, plainSlope := c.band.base/2, c.band.rough/2
 	for _, distance := range w.stations {
-		if distance > reach {
+		if distance > reach || len(w.going) == 0 {
 			break
 		}
 		// A low camera's pixel covers a long stretch of floor.
@@ -84,7 +84,7 @@ func (c *Camera) follow(w *walk, reach float64) {
 			perZ := 1 / z
 			x, y := (l.origin.X+distance*l.step.X+ground*up.X)*perZ, (l.origin.Y+distance*l.step.Y+ground*up.Y)*perZ
 			pixelU, pixelV := x*c.Fx+c.Cx, y*c.Fy+c.Cy
-			if c.Distorts() {
+			if distorts {
 				pixelU, pixelV = c.Pixel(x, y)
 			}
 			u, v := int(pixelU+0.5), int(pixelV+0.5)
@@ -117,7 +117,9 @@ func (l *lane) accept(station, reading float64) {
 	if l.from == 0 {
 		l.from = station
 	}
-	l.last, l.seen = station, max(l.seen, min(reading, station))
+	// The bits of a positive float are in its order, and integers compare without a branch.
+	nearer := min(int64(math.Float64bits(reading)), int64(math.Float64bits(station)))
+	l.last, l.seen = station, math.Float64frombits(uint64(max(int64(math.Float64bits(l.seen)), nearer)))
 }
 
 // leave notes that a station is out of view, which ends a lane that has shown floor.

@@ -63,12 +63,13 @@ func (c *Camera) Revisit(p geom.Vec2, column *Column) (empty, shown uint16) {
 			}
 			if sight == Empty {
 				empty |= run
-			} else if sight == Occupied {
-				shown |= run
-			} else if to-from > darkHeight {
-				continue
 			}
-			break
+			if sight == Occupied {
+				shown |= run
+			}
+			if sight >= Occupied || to-from <= darkHeight {
+				break
+			}
 		}
 	}
 	return empty, shown
