@@ -36,7 +36,7 @@ func (t *Tracker) Recall(g *grid.Grid) {
 		if track.ID == 0 {
 			continue
 		}
-		track.Remembered, track.Age = false, t.now-track.seen
+		track.Remembered, track.Age, track.endedWay = false, t.now-track.seen, 0
 		track.Velocity = geom.Pose{Heading: t.edge.Heading}.Local(track.motion.velocity)
 		switch track.marked = n.mark != nil; {
 		case track.Visible:
@@ -110,7 +110,7 @@ func (t *Tracker) Blocker(kind sense.Limit, at geom.Vec2, sensor int) (blocker *
 	} else if at.Len() < blocker.Nearest.Len() {
 		blocker.Nearest = at
 	}
-	blocker.InWay = true
+	blocker.InWay, blocker.endedWay = true, at.X
 	return blocker
 }
 

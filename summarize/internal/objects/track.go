@@ -29,6 +29,7 @@ type Track struct {
 	sensor          int
 	seen            float64 // seconds
 	place           outline // in the world
+	endedWay        float64 // the distance at which it did at the last reading, or zero
 	misnamed        int     // sightings in a row that gave it another shape
 	marked          bool    // it has marks
 	merged          bool    // it is not Visible only because it is seen as a part of another
@@ -228,6 +229,9 @@ func (t *Track) unlikeness(s *Segment, place *outline, now float64) float64 {
 	apart := func(old, next geom.Vec2) float64 { return geom.Min(old.Add(moved).To(next), 1) }
 	cost := (apart(t.place.nearest, place.nearest)+apart(t.place.right, place.right)+apart(t.place.left, place.left))/2 +
 		geom.Min(math.Abs(t.Height-s.Height), 1)/3 + gateBase/float64(t.Sightings)
+	if t.endedWay > 0 && s.inWay != nil && math.Abs(s.inWay.At.X-t.endedWay) < gateBase {
+		cost-- // whatever it merges with, the thing in the way keeps its id
+	}
 	if (t.Shape == Wall) != (s.Shape == Wall) {
 		cost += gateBase
 	}

@@ -31,6 +31,9 @@ type Planner struct {
 	// Path leads from the robot towards the goal, in the world. It is empty if there is none.
 	Path []geom.Vec2
 
+	// Searched is the number of cells that the last search went through.
+	Searched int
+
 	robot  *sense.Robot
 	corner geom.Vec2 // of cell 0
 	// gaps holds the squared distance from each cell's middle to the nearest mark, less its berth.
@@ -80,7 +83,7 @@ func (p *Planner) Plan(g *grid.Grid, base, goal geom.Vec2, reach float64) {
 	halfWidth := p.robot.Width / 2
 	tight, roomy := min(float32(halfWidth*halfWidth), p.gaps[start]), float32((halfWidth+comfort)*(halfWidth+comfort))
 	p.open, p.costs[start] = append(p.open[:0], newNode(0, start)), 1
-	for len(p.open) > 0 {
+	for p.Searched = 0; len(p.open) > 0; p.Searched++ {
 		cell := int(p.pop())
 		cost, at := p.costs[cell], p.middle(cell)
 		if cost < 0 {
@@ -119,6 +122,10 @@ func (p *Planner) measureGaps(g *grid.Grid) {
 			berth, _ := marks[i].Berth()
 			radius, less := (p.robot.Width/2+comfort+berth)/cellSize, float32(berth*(p.robot.Width+berth))
 			at := marks[i].At.Sub(p.corner).Scale(1 / cellSize).Sub(geom.Vec2{X: 0.5, Y: 0.5})
+			// A mark that is beside one already measured adds nothing, and most are.
+			if column, row := uint(at.X+0.5), uint(at.Y+0.5); column < side && row < side && p.gaps[row*side+column] <= max(cellSize*cellSize/2-less, 0) {
+				continue
+			}
 			first, last := max(int(at.X-radius+1), 0), min(int(at.X+radius), side-1)
 			for row := max(int(at.Y-radius+1), 0); row <= min(int(at.Y+radius), side-1) && first <= last; row++ {
 				x, y := float32((float64(first)-at.X)*cellSize), float32((float64(row)-at.Y)*cellSize)

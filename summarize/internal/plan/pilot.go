@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	replanEvery = 0.7 // seconds
-	lookahead   = 2.5 // metres along the path at which the robot aims, if it can go straight there
-	patience    = 4.0 // seconds after which a robot that does not turn to the heading is going its own way
+	replanEvery = 1.0  // seconds
+	searchRate  = 3000 // cells a second, by which a hard search is repeated less often
+	lookahead   = 2.5  // metres along the path at which the robot aims, if it can go straight there
+	patience    = 4.0  // seconds after which a robot that does not turn to the heading is going its own way
 	// These are cosines: within which a robot heeds a heading, and within which it is on its course.
 	heeding, onCourse = 0.9, 0.985
 	leeway            = 0.1 // metres that a heading must leave beyond the stop distance
@@ -82,10 +83,9 @@ func (p *Pilot) Gaps(gaps []Gap) []Gap { return p.gaps(gaps, p.worthwhile()) }
 func (p *Pilot) Towards(g *grid.Grid, base geom.Pose, goal geom.Vec2, reach, now float64) (Steer, bool) {
 	aim := base.Local(goal)
 	if distance := aim.Len(); !p.cuts(aim, min(distance, grid.Reach)) {
-		p.planned = 0
 		return p.steer(base, aim, min(p.stop+leeway, distance), false)
 	}
-	if now-p.planned > replanEvery || p.planned == 0 || goal.To(p.goal) > reach {
+	if now-p.planned > geom.Clamp(float64(p.planner.Searched)/searchRate, replanEvery, patience) || p.planned == 0 || goal.To(p.goal) > max(reach, lookahead) {
 		p.planned, p.goal = now, goal
 		p.planner.Plan(g, base.At, goal, reach)
 	}

@@ -137,15 +137,7 @@ func (c *Camera) settle(h *Hit) bool {
 	if seen := c.Optical(h.At.Up(float64(h.Bottom+h.Top) / 2).Sub(c.Origin)); seen.X-c.frustum.left*seen.Z < narrowestBaseline && math.Abs(h.At.Y) > c.robot.Width {
 		return false
 	}
-	ground, slopes := c.fan.rampAt(&c.fan.lanes[h.Sector], h.Range, c.band.base/4)
-	// One lane may lag behind a ramp that its neighbours follow.
-	for _, side := range [...]int{-1, 1, -2, 2} {
-		if other := &c.fan.lanes[geom.Wrap(int(h.Sector)+side)]; other.slopes && !slopes {
-			if height, ok := c.fan.rampAt(other, h.Range, c.band.base/4); ok {
-				ground, slopes = height, true
-			}
-		}
-	}
+	ground, slopes := c.rampUnder(h)
 	if slopes {
 		h.Ground, h.Bottom, h.Top = float32(ground), h.Bottom-float32(ground), h.Top-float32(ground)
 	}
@@ -156,4 +148,32 @@ func (c *Camera) settle(h *Hit) bool {
 		return false
 	}
 	return !slopes || float64(h.Top) > c.band.bottom(z)+c.band.base
+}
+
+// rampUnder returns the height of the ground under a hit, if that is on a ramp. A ramp is wider than
+// the low things that one lane may take for one, and one lane may lag behind it.
+func (c *Camera) rampUnder(h *Hit) (height float64, ok bool) {
+	rampAt := func(aside int) (float64, bool) {
+		if lane := &c.fan.lanes[geom.Wrap(int(h.Sector)+aside)]; lane.slopes {
+			return c.fan.rampAt(lane, h.Range, c.band.base/4)
+		}
+		return 0, false
+	}
+	wide := int(geom.Clamp(hiddenRun/(h.Range*geom.SectorAngle)+1, 2, geom.Ahead/4))
+	for _, aside := range [...]int{-wide, wide, -wide - 1, wide + 1} {
+		if height, ok = rampAt(aside); ok {
+			break
+		}
+	}
+	if !ok {
+		return 0, false
+	}
+	for _, aside := range [...]int{0, -1, 1} {
+		if own, isRamp := rampAt(aside); isRamp {
+			return own, true
+		}
+	}
+	// Beside a ramp, the floor is seen to be level.
+	own := &c.fan.lanes[h.Sector]
+	return height, own.slopes || own.seen < h.Range
 }

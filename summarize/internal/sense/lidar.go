@@ -138,7 +138,12 @@ func (l *Lidar) Look(p geom.Vec3) Sight {
 
 // Revisit implements [Sensor]. It speaks only for what stood in the scan's plane.
 func (l *Lidar) Revisit(p geom.Vec2, column *Column) (empty, shown uint16) {
-	if column.Kind != Solid || l.height < float64(column.Bottom) || l.height > float64(column.Top) {
+	// A camera may have put the top of a thing too high, and a beam that skims it says nothing.
+	skim := 2 * misplacement
+	if float64(column.Top-column.Bottom) < 3*beamWidth && math.Abs(float64(column.Top+column.Bottom)/2-l.height) < beamWidth {
+		skim = 0 // it is this lidar's own
+	}
+	if column.Kind != Solid || l.height < float64(column.Bottom) || l.height > float64(column.Top)-skim {
 		return 0, 0
 	}
 	// Only the run that the plane cuts is the thing that the beam would have met.

@@ -95,7 +95,10 @@ func (c *Camera) probe(p geom.Vec3, faint bool, top, further float64) (_ Sight, 
 	margin, sight, reading := c.margin(z), Empty, 0.0
 	if tile := &c.tiles.all[c.tiles.index(u, v)]; tile.Blocks > 0 {
 		reading = float64(tile.Near+c.Least) * c.Frame.Unit
-		sight = compare(reading, z, margin)
+		// Far off, a surface also stands for what is close behind it, which is mostly its own smear.
+		if sight = compare(reading, z, margin); sight == Hidden && z > trustedRange/2 && z-reading < margin+jut {
+			sight = Occupied
+		}
 	}
 	if sight == Empty {
 		switch seen := compare(c.Surface(u, v), z, margin); {
