@@ -95,7 +95,7 @@ func TestReliableFramesStayFreshWithASmallReceiveBuffer(t *testing.T) {
 		t.Setenv("CYCLONEDDS_URI", `<Internal><SocketReceiveBufferSize max="100kB"/></Internal>`) // Linux doubles it
 		for i, vendor := range []string{"cyclone", "fastdds"} {
 			t.Run(vendor, func(t *testing.T) {
-				const watch, stale = 5 * time.Second, 1500 * time.Millisecond
+				const watch, stale = 5 * time.Second, time.Second
 				f, domain := testFrame(848, 480, 1), strconv.Itoa(i)
 				startNode(t, build(t, vendor), domain).camera("/camera/depth", reliable, time.Second/30, f)
 				source := open(t, domain, ros2.DefaultOptions())
