@@ -4,11 +4,27 @@ import "time"
 
 // Event is a change worth telling and storing.
 type Event struct {
-	Time     time.Time `json:"time"`
-	Kind     EventKind `json:"kind"`
-	Obstacle Obstacle  `json:"obstacle,omitzero"` // for Appeared and Cleared
-	Waypoint string    `json:"waypoint,omitzero"` // for WaypointReached: the stop's id
-	Name     string    `json:"name,omitzero"`     // and its name
+	Time time.Time `json:"time"`
+	Kind EventKind `json:"kind"`
+	// Place is where the obstacle is, in an event that has one, and otherwise where the robot was.
+	Place Place `json:"place,omitzero"`
+	// Waypoint is the id of the stop that was reached. In any other event it is the stop nearest to
+	// Place, or the one last reached if the route has no coordinates.
+	Waypoint string   `json:"waypoint,omitzero"`
+	Name     string   `json:"name,omitzero"`     // of that stop
+	Obstacle Obstacle `json:"obstacle,omitzero"` // what appeared, cleared, was found or ended the way
+	// Duration is how many seconds a blockage, an outage or the lack of a pose lasted, in the event that ends it.
+	Duration float64 `json:"duration,omitzero"`
+	Text     string  `json:"text,omitzero"`   // the status or decision that the robot reported
+	Sensor   string  `json:"sensor,omitzero"` // in a camera's event; empty for the main camera
+	Jump     float64 `json:"jump,omitzero"`   // metres by which a relocalisation moved the robot
+}
+
+// Place is a point on the floor, in metres. The zero value is an unknown place.
+type Place struct {
+	X     float64   `json:"x"`
+	Y     float64   `json:"y"`
+	Frame PoseFrame `json:"frame"`
 }
 
 // EventKind is what changed.
@@ -16,10 +32,23 @@ type EventKind string
 
 // The kinds of event.
 const (
-	Appeared        EventKind = "appeared"
-	Cleared         EventKind = "cleared"
-	WaypointReached EventKind = "waypoint reached"
-	CameraStale     EventKind = "camera stale"
-	CameraFrozen    EventKind = "camera frozen"
-	CameraBack      EventKind = "camera back"
+	Appeared  EventKind = "appeared"
+	Cleared   EventKind = "cleared"
+	DropFound EventKind = "drop found"
+
+	Blocked   EventKind = "blocked"
+	Unblocked EventKind = "unblocked"
+
+	WaypointReached  EventKind = "waypoint reached"
+	StatusReported   EventKind = "status"
+	DecisionReported EventKind = "decision"
+
+	PoseLost    EventKind = "pose lost"
+	PoseBack    EventKind = "pose back"
+	Relocalised EventKind = "relocalised"
+
+	CameraStale    EventKind = "camera stale"
+	CameraFrozen   EventKind = "camera frozen"
+	CameraBack     EventKind = "camera back"
+	SidecarStarted EventKind = "sidecar started"
 )
