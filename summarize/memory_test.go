@@ -55,6 +55,7 @@ func TestAVisitorWhoCrossesIsNotApproaching(t *testing.T) {
 func TestThingsThatMergeAndPartAreToldOnce(t *testing.T) {
 	r := newRig(t, testCamera())
 	pair := things(sim.Box(1, 0, 0.2, 0.2, 0.5), sim.Box(1, -0.6, 0.2, 0.2, 0.5))
+	r.look(start)
 	for i := range 40 {
 		if i/5%2 == 0 {
 			r.look(start, pair...)
@@ -65,7 +66,7 @@ func TestThingsThatMergeAndPartAreToldOnce(t *testing.T) {
 	for range 5 {
 		r.look(start)
 	}
-	want := []summarize.EventKind{summarize.Appeared, summarize.Appeared, summarize.Cleared, summarize.Cleared}
+	want := []summarize.EventKind{summarize.Appeared, summarize.Cleared} // the second box is beside the way
 	if !slices.Equal(r.told(), want) {
 		t.Errorf("the events are %v, want %v", r.told(), want)
 	}

@@ -1,54 +1,188 @@
 package summarize
 
 import (
+	"math"
 	"time"
 
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 	"github.com/depthwatch/depthwatch/summarize/internal/objects"
 )
 
 // settled is the number of sightings after which a thing is no longer taken for noise.
 const settled = 3
 
-// notice is what the events have said of one track.
-type notice struct {
-	id       int
-	notable  int      // sightings in a row in which it has mattered
-	obstacle Obstacle // as it was last seen, once it has been told
+// What counts as coming into the way and leaving it, in metres and seconds.
+const (
+	noticeReach = 3.0
+	laneEvery   = 0.3 // between the past ways that are kept
+	laneLife    = 3.0
+	// A place was free if it lay this far inside the sides of a past way, and before its end.
+	laneSide, laneEnd, laneEndShare = 0.05, 0.25, 0.08
+	// What is smaller than this may have been there all along, too far off to be made out.
+	plainWidth, plainHeight = 0.15, 0.22
+	// leaveTime is for how long a thing must be out of the way to have left it.
+	leaveTime = 0.25
+	// stayTime is for how long a thing whose coming was not seen must have ended the way, for its going to be told.
+	stayTime = 1.0
+)
+
+// noticer tells what steps into the robot's way and what leaves it. Changes beside the way, and
+// since an earlier lap, take longer to be sure of, and are package places's.
+type noticer struct {
+	lanes   [8]lane // a ring
+	newest  int
+	blocks  [4]block
+	sayings [8]Saying // a ring
+	said    int
 }
 
-// noteEvents tells of the obstacles that have come to matter, and of those told that have gone.
-// One that ends the way matters at once; one beside it, when it is near and has lasted a few frames.
+// lane is the way as it was at one time.
+type lane struct {
+	edge       geom.Pose
+	free, time float64
+}
+
+// holds reports whether a place in the world is well inside the lane.
+func (l *lane) holds(p geom.Vec2, width float64) bool {
+	p = l.edge.Local(p)
+	return math.Abs(p.Y) < width/2-laneSide && p.X > 0 && p.X < l.free-laneEnd-laneEndShare*l.free
+}
+
+// block is something that has ended the way. The zero value is none.
+type block struct {
+	track    *objects.Track // whose slot may since have gone to another
+	obstacle Obstacle       // as it last ended the way
+	at       geom.Vec2      // where, in the world
+	time     float64        // and when
+	since    float64        // when it first did
+	told     bool
+	sizeable bool
+}
+
+// Saying is an event about the way, with its place in the grid's coordinates.
+type Saying struct {
+	Kind    EventKind
+	At      geom.Vec2
+	Seconds float64
+}
+
+// noteEvents tells of what has come into the way, what has left it, and new drops.
 func (s *Summarizer) noteEvents(blocker *objects.Track) {
-	const reach, ofAPart = 3.0, 10 // metres, sightings
-	s.noteCleared(s.summary.Timestamp)
-	for slot := range s.tracker.Tracks {
-		t, n := &s.tracker.Tracks[slot], &s.notices[slot]
-		if !t.Visible || n.obstacle.ID != 0 && n.obstacle.ID != t.ID {
-			continue
+	n := &s.noticer
+	present := lane{s.robot.Edge(s.base), s.summary.Ahead.Free, s.clock.now}
+	if blocker != nil && blocker.Shape != objects.Drop && present.free < noticeReach && !blocker.MayBeNoise() {
+		s.noteBlocker(blocker, &present)
+	}
+	for i := range n.blocks {
+		if b := &n.blocks[i]; b.track != nil && present.time-b.time >= leaveTime {
+			s.noteLeaving(b, &present)
 		}
-		if n.id != t.ID {
-			*n = notice{id: t.ID}
+	}
+	if last := &n.lanes[n.newest]; present.time-last.time >= laneEvery {
+		n.newest = (n.newest + 1) % len(n.lanes)
+		n.lanes[n.newest] = present
+	}
+	s.noteDrops()
+}
+
+// noteBlocker follows what ends the way, and tells of it if it came there by itself.
+func (s *Summarizer) noteBlocker(t *objects.Track, present *lane) {
+	n, at := &s.noticer, present.edge.Apply(geom.Vec2{X: present.free, Y: geom.Clamp(t.Nearest.Y, -s.robot.Width/2, s.robot.Width/2)})
+	b := n.blockOf(t, at, present.time)
+	if b.track, b.at, b.time = t, at, present.time; !t.Visible && b.obstacle.ID == t.ID {
+		return
+	}
+	if b.obstacle, b.sizeable = obstacleOf(t), isSizeable(t) && t.Sightings > settled; b.told || !t.Visible {
+		return
+	}
+	if b.told = walks(t) || isSizeable(t) && n.wasFree(at, present.time, s.robot.Width); b.told {
+		s.say(Appeared, b, s.summary.Timestamp)
+	}
+}
+
+// blockOf returns the block of a track at a place, or else an empty one in the stead of the least important.
+func (n *noticer) blockOf(t *objects.Track, at geom.Vec2, now float64) *block {
+	const same = 0.35 // metres within which another track is of the same thing
+	least := &n.blocks[0]
+	for i := range n.blocks {
+		b := &n.blocks[i]
+		if b.obstacle.ID == t.ID || b.track != nil && (b.told || now-b.time < leaveTime) && b.at.To(at) < same {
+			return b
 		}
-		distance := t.Nearest.Len()
-		near := distance < s.options.SlowDistance
-		if n.notable++; !near && (!t.InWay || distance >= reach) {
-			n.notable = 0
+		if least.told && !b.told || least.told == b.told && b.time < least.time {
+			least = b
 		}
-		told := n.obstacle.ID != 0
-		if told || t == blocker && near || n.notable >= ofAPart || n.notable >= settled && !t.Parted {
-			if n.obstacle = obstacleOf(t); !told {
-				s.events = append(s.events, Event{Time: s.summary.Timestamp, Kind: Appeared, Obstacle: n.obstacle})
+	}
+	*least = block{since: now}
+	return least
+}
+
+func walks(t *objects.Track) bool { return t.Moves() && (t.Upright || isSizeable(t)) }
+
+func isSizeable(t *objects.Track) bool {
+	return t.Width() > plainWidth && (t.Height > plainHeight && t.Shape != objects.Overhang || t.Shape == objects.Unknown && t.Sightings > settled)
+}
+
+// wasFree reports whether the way has lately led over a place.
+func (n *noticer) wasFree(at geom.Vec2, now, width float64) bool {
+	for i := range n.lanes {
+		if l := &n.lanes[i]; now-l.time < laneLife && l.holds(at, width) {
+			return true
+		}
+	}
+	return false
+}
+
+// noteLeaving looks at something that no longer ends the way. That is no event if the robot has turned from it.
+func (s *Summarizer) noteLeaving(b *block, present *lane) {
+	t, local := b.track, present.edge.Local(b.at)
+	tracked, passes := t.ID == b.obstacle.ID && t.Present(), present.holds(b.at, s.robot.Width)
+	switch {
+	case local.Len() > 2*noticeReach, !b.told && (present.time-b.time > laneLife || !b.sizeable || b.time-b.since < stayTime):
+	case tracked && t.InWay && t.Nearest.To(local) < laneEnd:
+		return
+	case tracked && walks(t), b.told && passes, !tracked && (b.told || passes) && !s.isMarked(b.at):
+		s.say(Cleared, b, s.summary.Timestamp)
+	default:
+		return
+	}
+	*b = block{}
+}
+
+// isMarked reports whether the grid holds anything at a place in the world.
+func (s *Summarizer) isMarked(p geom.Vec2) bool {
+	for layer := range s.grid.Layers() {
+		marks := s.grid.Marks(layer)
+		for i := range marks {
+			if offset := marks[i].At.Sub(p); offset.Dot(offset) < laneEnd*laneEnd {
+				return true
 			}
 		}
 	}
+	return false
 }
 
-// noteCleared tells of the obstacles that were told, and whose track has ended.
+// noteCleared tells of what was in the way out of sight, once a person has said that it is gone.
 func (s *Summarizer) noteCleared(when time.Time) {
-	for slot := range s.notices {
-		if n := &s.notices[slot]; n.obstacle.ID != 0 && s.tracker.Tracks[slot].ID != n.id {
-			s.events = append(s.events, Event{Time: when, Kind: Cleared, Obstacle: n.obstacle})
-			*n = notice{}
+	for i := range s.noticer.blocks {
+		if b := &s.noticer.blocks[i]; b.track != nil && b.track.ID != b.obstacle.ID {
+			if b.told || s.clock.now-b.time < leaveTime {
+				s.say(Cleared, b, when)
+			}
+			*b = block{}
 		}
 	}
+}
+
+func (s *Summarizer) say(kind EventKind, b *block, when time.Time) {
+	n := &s.noticer
+	n.sayings[n.said%len(n.sayings)], n.said = Saying{kind, b.at, s.clock.now}, n.said+1
+	s.events = append(s.events, Event{Time: when, Kind: kind, Place: s.placeOf(b.at), Obstacle: b.obstacle})
+}
+
+// placeOf returns a place in the world in the coordinates of the summary's pose.
+func (s *Summarizer) placeOf(p geom.Vec2) Place {
+	_, toWorld := s.poses.Outside()
+	p = toWorld.Local(p)
+	return Place{X: centimetres(p.X), Y: centimetres(p.Y), Frame: s.summary.Pose.Frame}
 }

@@ -51,7 +51,8 @@ type Summarizer struct {
 
 	adviser  adviser
 	narrator narrator
-	notices  [grid.Owners]notice
+	noticer  noticer
+	edges    edges
 	summary  Summary
 	events   []Event
 }
@@ -192,6 +193,7 @@ func (s *Summarizer) startAfresh() {
 	s.grid.Reset()
 	s.tracker.Reset()
 	s.pilot.Reset()
+	s.noticer = noticer{}
 	s.narrator, s.adviser.urgency, s.adviser.turn = narrator{}, ample, ""
 }
 

@@ -31,7 +31,7 @@ func TestAStillSceneReadsTheSame(t *testing.T) {
 		got := r.look(start, scene...)
 		readings = append(readings, got.Sentence.String()+string(got.Decision))
 	}
-	if changes := slices.Compact(readings[10:]); len(changes) > 1 || len(r.events) != 1 || r.Frozen() {
+	if changes := slices.Compact(readings[10:]); len(changes) > 1 || len(r.events) != 0 || r.Frozen() {
 		t.Errorf("it read %q, with the events %v", changes, r.events)
 	}
 }
