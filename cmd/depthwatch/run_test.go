@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"net"
 	"slices"
 	"strings"
@@ -13,21 +12,14 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
-func liveState(t *testing.T, user *testenv.User) (state live.State) {
+func liveState(t *testing.T, user *testenv.User) live.State {
 	t.Helper()
-	if printed := user.Try("", "status", "--json"); json.Unmarshal([]byte(printed.Stdout), &state) != nil {
-		t.Fatalf("status gave %+v", printed)
-	}
-	return state
+	return testenv.Status[live.State](user)
 }
 
-func awaitCondition(t *testing.T, user *testenv.User, want live.Condition) (state live.State) {
+func awaitCondition(t *testing.T, user *testenv.User, want live.Condition) live.State {
 	t.Helper()
-	testenv.Eventually(t, "the condition is: "+string(want), func() bool {
-		state = liveState(t, user)
-		return state.Condition == want
-	})
-	return state
+	return testenv.Await(user, "the condition is: "+string(want), func(s live.State) bool { return s.Condition == want })
 }
 
 func TestWhatIsTakenIsRefusedWithTheMend(t *testing.T) {

@@ -15,7 +15,6 @@ import (
 
 // TestTheCommands runs the built doctor, and the sidecar on the sample file.
 func TestTheCommands(t *testing.T) {
-	testenv.Binary(t) // while modules can still be downloaded
 	isolated(t, func(t *testing.T) {
 		robot, user := startNode(t, build(t, "fastdds"), "5"), testenv.NewUser(t)
 		user.Env = append(user.Env, "ROS_DOMAIN_ID=5")
@@ -25,7 +24,7 @@ func TestTheCommands(t *testing.T) {
 			f := testFrame(160, 120, uint64(stamp))
 			robot.publish("/tf", reliable, fixture.TF(fixture.Link{Parent: "odom", Child: "base_link"}).Stamped(stamp))
 			robot.publish("/camera/depth/camera_info", reliable, fixture.CameraInfo("optical", f.Intrinsics).Stamped(stamp))
-			robot.publish("/camera/depth/image_raw", reliable, image(f).Stamped(stamp))
+			robot.publish("/camera/depth/image_raw", reliable, fixture.Frame(f).Stamped(stamp))
 		})
 		report := user.Try("", "doctor", "ros2").Stdout
 		for _, phrase := range []string{"160x120", "rmem_max", "domain 5, through Cyclone DDS", "depth from /camera/depth/image_raw (reliable)", "odometry from /tf", "the mount of"} {

@@ -18,12 +18,14 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/internal/fixture"
 	"github.com/depthwatch/depthwatch/depth/internal/livetest"
+	"github.com/depthwatch/depthwatch/depth/sim"
 	"github.com/depthwatch/depthwatch/internal/testenv"
 )
 
 // isolated runs a test where DDS can reach nothing but loopback, and with none of the user's settings.
 func isolated(t *testing.T, body func(t *testing.T)) {
 	t.Helper()
+	testenv.Binary(t) // while modules can still be downloaded
 	testenv.Isolated(t, "", func(t *testing.T) {
 		for _, name := range []string{"CYCLONEDDS_URI", "ROS_DOMAIN_ID", "ROS_LOCALHOST_ONLY", "ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "FASTRTPS_DEFAULT_PROFILES_FILE"} {
 			t.Setenv(name, "")
@@ -70,6 +72,7 @@ var (
 // A node is a process that publishes.
 type node struct {
 	command *exec.Cmd
+	order   binary.ByteOrder // only Fast DDS keeps to it
 	mu      sync.Mutex
 	input   io.Writer
 	killed  chan struct{}
@@ -79,7 +82,7 @@ type node struct {
 
 func startNode(t *testing.T, writer, domain string) *node {
 	t.Helper()
-	n := &node{command: exec.Command(writer, domain), killed: make(chan struct{})}
+	n := &node{command: exec.Command(writer, domain), order: binary.LittleEndian, killed: make(chan struct{})}
 	n.command.Stderr, n.command.SysProcAttr = os.Stderr, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	n.command.Env = []string{"PATH=" + os.Getenv("PATH")}
 	n.input, _ = n.command.StdinPipe() // it has not started
@@ -96,7 +99,7 @@ func startNode(t *testing.T, writer, domain string) *node {
 }
 
 func (n *node) publish(topic string, q qos, m fixture.Message) {
-	data := m.CDR(binary.LittleEndian)
+	data := m.CDR(n.order)
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	fmt.Fprintf(n.input, "rt%s %s_ %d %d %d\n", topic, strings.Replace(m.Type, "/", "::msg::dds_::", 1), q.reliable, q.latched, len(data))
@@ -126,16 +129,24 @@ func testFrame(width, height int, seed uint64) *depth.Frame {
 	return f
 }
 
-func image(f *depth.Frame) fixture.Message {
-	m := fixture.Image("16UC1", 0, depth.Bytes(f.Pix))
-	m.Fields[1], m.Fields[2], m.Fields[5] = uint32(f.Height), uint32(f.Width), uint32(2*f.Width)
-	return m
+// film renders a second of a wall at a distance, from a level camera at a height.
+func film(width, height int, above, distance float64) (frames []*depth.Frame) {
+	renderer := sim.NewRenderer(sim.NewCamera(width, height, sim.Mount{Height: above}), 1)
+	for range 30 {
+		f := renderer.Render(sim.Room{Things: []sim.Thing{sim.Box(distance, 0, 1, 20, 3)}}, depth.Pose{}).Clone()
+		f.Origin = depth.Camera
+		frames = append(frames, f)
+	}
+	return frames
 }
 
-// camera publishes a frame again and again, with its CameraInfo, in a namespace such as /camera/depth.
-func (n *node) camera(namespace string, q qos, interval time.Duration, f *depth.Frame) {
+// camera publishes frames again and again, with their CameraInfo, in a namespace such as /camera/depth.
+func (n *node) camera(namespace string, q qos, interval time.Duration, frames ...*depth.Frame) {
+	count := 0
 	n.every(interval, func(stamp time.Duration) {
+		f := frames[count%len(frames)]
+		count++
 		n.publish(namespace+"/camera_info", q, fixture.CameraInfo("optical", f.Intrinsics).Stamped(stamp))
-		n.publish(namespace+"/image_raw", q, image(f).Stamped(stamp))
+		n.publish(namespace+"/image_raw", q, fixture.Frame(f).Stamped(stamp))
 	})
 }

@@ -22,6 +22,7 @@ func (s *session) read(t *topic) {
 			if writer, known := s.participant.Writers[s.sample.Writer]; known && s.matching(t, writer) != w {
 				continue
 			}
+			restoreOrder(t.typeName, s.sample.Data)
 			if t.first == nil && !t.asked.IsZero() {
 				t.first, t.firstCame = append([]byte{}, s.sample.Data...), time.Now()
 				s.undecided = cmp.Or(s.undecided, time.Now())
@@ -85,10 +86,12 @@ func (s *session) sensorIndex(topic string) int {
 	return slices.IndexFunc(s.plan.Sensors, func(sensor topics.Sensor) bool { return sensor.Topic == topic })
 }
 
+const stringType = "std_msgs/String"
+
 // takeStatus reads a String. DDS does not carry the definitions of a robot's own types.
 func (s *session) takeStatus(m topics.Message) {
 	var text ros.String
-	if m.Type != "std_msgs/String" || m.Decode(&text) != nil {
+	if m.Type != stringType || m.Decode(&text) != nil {
 		s.live.Warn(m.Topic, errors.New("ros2.status takes only std_msgs/String: for another type, use rosbridge"))
 		return
 	}

@@ -4,10 +4,12 @@ package ros2_test
 
 import (
 	"context"
+	"encoding/binary"
 	"math"
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,6 +18,9 @@ import (
 	"github.com/depthwatch/depthwatch/depth/internal/livetest"
 	"github.com/depthwatch/depthwatch/depth/ros"
 	"github.com/depthwatch/depthwatch/depth/ros2"
+	"github.com/depthwatch/depthwatch/internal/testenv"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 const tenHertz = 100 * time.Millisecond
@@ -63,59 +68,88 @@ func TestARobotThatStartsLateAndIsKilledAndStartedAgain(t *testing.T) {
 	})
 }
 
+// sidecar runs `depthwatch run ros2` in a domain.
+func sidecar(t *testing.T, domain string, variables ...string) *testenv.User {
+	t.Helper()
+	user := testenv.NewUser(t)
+	user.Env = append(user.Env, variables...)
+	user.Sidecar("ros2:" + domain)
+	return user
+}
+
+// checkLives follows a robot both with a source, which shows the pixels, and with the built sidecar.
 func checkLives(t *testing.T, writer, domain string, lives ...qos) {
 	t.Helper()
+	user := sidecar(t, domain)
+	testenv.Await(user, "the sidecar sees nobody", func(s live.State) bool { return strings.Contains(s.Detail, "no DDS participant") })
 	source := open(t, domain, ros2.DefaultOptions())
-	livetest.Problem(t, source, "no DDS participant")
 	for life, q := range lives {
-		f, number := testFrame(212, 120, uint64(life)), float64(life+1)
+		number := float64(life + 1)
+		height, wall := 0.25*number, 4-number
+		frames := film(212, 120, height, wall)
 		base, driver := startNode(t, writer, domain), startNode(t, writer, domain)
-		base.publish("/tf_static", latched, fixture.TF(fixture.Link{Parent: "base_link", Child: "camera", Pose: depth.Pose{Z: number}}))
+		base.publish("/tf_static", latched, fixture.TF(fixture.Link{Parent: "base_link", Child: "camera", Pose: depth.Pose{X: 0.3, Z: height}}))
 		driver.publish("/tf_static", latched, fixture.TF(fixture.Optical("camera", "optical")))
 		base.every(tenHertz, func(stamp time.Duration) {
 			base.publish("/odom", q, fixture.Pose("nav_msgs/Odometry", depth.Pose{X: number}).Stamped(stamp))
 		})
-		driver.camera("/camera/depth", q, tenHertz, f)
+		driver.camera("/camera/depth", q, tenHertz, frames...)
 		await(t, source, map[string]func(depth.Reading) bool{
-			"the exact frame, placed by both writers": func(r depth.Reading) bool {
-				return r.Frame != nil && livetest.Same(r.Frame, f) && near(r.Frame.Placement.Z, number) && near(r.Frame.Placement.Pitch, 0)
+			"an exact frame, placed by both writers": func(r depth.Reading) bool {
+				f := r.Frame
+				return f != nil && slices.ContainsFunc(frames, func(sent *depth.Frame) bool { return livetest.Same(f, sent) }) &&
+					near(f.Placement.Z, height) && near(f.Placement.Pitch, 0)
 			},
 			"odometry": func(r depth.Reading) bool { return r.Report != nil && near(r.Report.Odom.X, number) },
+		})
+		testenv.Await(user, "the sidecar has the wall, the mount and odometry", func(s live.State) bool {
+			return !s.Stale && math.Abs(s.Ahead.Free-wall) < 0.2 && s.Floor.Confirmed && math.Abs(s.Floor.Height-height) < 0.05 && s.Pose.X == number
 		})
 		base.kill()
 		driver.kill()
 		if life == 0 {
 			livetest.Problem(t, source, "/camera/depth/image_raw")
+			testenv.Await(user, "depth is stale", func(s live.State) bool { return s.Stale && strings.Contains(s.Detail, "/camera/depth/image_raw") })
 		}
 	}
 }
 
 func TestReliableFramesStayFreshWithASmallReceiveBuffer(t *testing.T) {
 	isolated(t, func(t *testing.T) {
-		t.Setenv("CYCLONEDDS_URI", `<Internal><SocketReceiveBufferSize max="100kB"/></Internal>`) // Linux doubles it
+		const watch = 5 * time.Second
+		frames := film(848, 480, 0.5, 2)
 		for i, vendor := range []string{"cyclone", "fastdds"} {
 			t.Run(vendor, func(t *testing.T) {
-				const watch, stale = 5 * time.Second, time.Second
-				f, domain := testFrame(848, 480, 1), strconv.Itoa(i)
-				startNode(t, build(t, vendor), domain).camera("/camera/depth", reliable, time.Second/30, f)
-				source := open(t, domain, ros2.DefaultOptions())
-				livetest.Expect(t, source, f)
-				var (
-					frames int
-					oldest time.Duration
-				)
-				for start, last := time.Now(), time.Now(); time.Since(start) < watch; frames++ {
-					reading, err := source.Next(t.Context())
-					if err != nil || !livetest.Same(reading.Frame, f) {
-						t.Fatalf("another frame, or %v", err)
+				domain := strconv.Itoa(i)
+				startNode(t, build(t, vendor), domain).camera("/camera/depth", reliable, time.Second/30, frames...)
+				user := sidecar(t, domain, `CYCLONEDDS_URI=<Internal><SocketReceiveBufferSize max="100kB"/></Internal>`) // Linux doubles it
+				first := testenv.Await(user, "depth is fresh", func(s live.State) bool { return !s.Stale })
+				var oldest clock.Age
+				last := first
+				for start := time.Now(); time.Since(start) < watch; time.Sleep(50 * time.Millisecond) {
+					if last = testenv.Status[live.State](user); last.Stale || math.Abs(last.Ahead.Free-2) > 0.1 {
+						t.Fatalf("the state is %+v", last)
 					}
-					oldest, last = max(oldest, time.Since(last)), reading.Frame.Time
+					oldest = max(oldest, last.Age)
 				}
-				if t.Logf("%d frames in %s; depth was at most %s old", frames, watch, oldest); oldest > stale {
-					t.Error("that is not fresh")
-				}
+				t.Logf("%d frames in %s; depth was at most %s old", last.Health.Received-first.Health.Received, watch, oldest)
 			})
 		}
+	})
+}
+
+func TestABigEndianRobot(t *testing.T) {
+	isolated(t, func(t *testing.T) {
+		robot := startNode(t, build(t, "fastdds"), "0")
+		robot.order = binary.BigEndian
+		robot.publish("/tf_static", latched, fixture.TF(fixture.Link{Parent: "base_link", Child: "camera", Pose: depth.Pose{Z: 0.5}}, fixture.Optical("camera", "optical")))
+		robot.every(tenHertz, func(time.Duration) {
+			robot.publish("/robot_pose", reliable, fixture.Pose(ros.Pose2DType, depth.Pose{X: 1.23}))
+		})
+		robot.camera("/camera/depth", reliable, tenHertz, film(212, 120, 0.5, 2)...)
+		testenv.Await(sidecar(t, "0"), "the sidecar has the wall, the mount and the pose", func(s live.State) bool {
+			return !s.Stale && math.Abs(s.Ahead.Free-2) < 0.1 && s.Floor.Confirmed && s.Pose.X == 1.23
+		})
 	})
 }
 
