@@ -149,3 +149,19 @@ func TestASilentCameraGetsANewConnection(t *testing.T) {
 	livetest.Problem(t, source, "nothing comes on "+imageTopic)
 	r.accept(imageTopic)
 }
+
+func TestAStatusOutlastsTheConnectionOfTheFrames(t *testing.T) {
+	r := newRobot(t)
+	source, _ := r.open(withRobot())
+	r.down.Store(true)
+	r.must(r.conn.CloseNow())
+	livetest.Problem(t, source, "is rosbridge_websocket running?")
+	r.publish("/status", fields{"nav_status": 603, "goal": fields{"name": "P5"}})
+	if got := livetest.Report(t, source); got.Waypoint != "P5" {
+		t.Errorf("got %+v", got)
+	}
+
+	r.down.Store(false)
+	r.must(r.statusConn.CloseNow())
+	r.acceptStatus()
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/internal/redial"
+	"github.com/depthwatch/depthwatch/depth/internal/topics"
 )
 
 // Open subscribes at a ws:// or wss:// URL, and connects again whenever the link is lost.
@@ -27,8 +28,15 @@ func Open(address string, options Options, calibration depth.Calibration) (depth
 		return nil, errors.New("the rosbridge source must be like ws://HOST:9090")
 	}
 	name := "rosbridge at " + u.Scheme + "://" + u.Host // a path or query may hold a token
-	b := newBridge(name, options, calibration)
+	// A status is said once. On a connection of its own it neither waits behind frames, nor is dropped with their backlog.
+	var beside []redial.Session
+	if options.Status.Topic != "" {
+		status := newBridge(name, options, topics.Plan{}, calibration)
+		beside = append(beside, func(ctx context.Context, mailbox *depth.Mailbox) error { return status.session(ctx, address, mailbox) })
+		options.Status = Status{}
+	}
+	b := newBridge(name, options, topics.Assume(options.request()), calibration)
 	return redial.Start("connecting to "+name, func(ctx context.Context, mailbox *depth.Mailbox) error {
 		return fmt.Errorf("%s: %w", name, b.session(ctx, address, mailbox))
-	}), nil
+	}, beside...), nil
 }

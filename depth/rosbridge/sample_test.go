@@ -19,6 +19,7 @@ func TestAndroidBotSample(t *testing.T) {
 
 	user.Sidecar(r.url, "--config", sample, "--mount", "0.3,-80")
 	subscriptions := r.accept("/upcamera/depth/image_raw")
+	r.acceptStatus()
 	r.answerPings()
 	if throttle := subscriptions["/upcamera/depth/image_raw"]["throttle_rate"]; throttle != 500.0 {
 		t.Errorf("the throttle is %v, want 500", throttle)

@@ -29,18 +29,36 @@ type robot struct {
 	t        *testing.T
 	url      string
 	down     atomic.Bool
-	accepted chan *websocket.Conn
+	accepted chan caller
 	conn     *websocket.Conn
+
+	// The status topic is published on the connection that asks for it.
+	statusTopic    string
+	acceptedStatus chan caller
+	statusConn     *websocket.Conn
+}
+
+// A caller is a connection, with its first operation.
+type caller struct {
+	conn  *websocket.Conn
+	first fields
 }
 
 func newRobot(t *testing.T) *robot {
-	r := &robot{t: t, accepted: make(chan *websocket.Conn, 16)}
+	r := &robot{t: t, accepted: make(chan caller, 16), acceptedStatus: make(chan caller, 16)}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if r.down.Load() {
 			panic(http.ErrAbortHandler)
 		}
-		if conn, err := websocket.Accept(w, request, nil); err == nil {
-			r.accepted <- conn
+		var first fields
+		conn, err := websocket.Accept(w, request, nil)
+		if err != nil || wsjson.Read(t.Context(), conn, &first) != nil {
+			return
+		}
+		if topic, _ := first["topic"].(string); strings.HasSuffix(topic, "status") {
+			r.acceptedStatus <- caller{conn, first}
+		} else {
+			r.accepted <- caller{conn, first}
 		}
 	}))
 	t.Cleanup(server.Close)
@@ -63,20 +81,39 @@ func (r *robot) open(options rosbridge.Options) (depth.LiveSource, map[string]fi
 	for _, sensor := range options.Sensors {
 		last = sensor.Topic
 	}
-	return source, r.accept(last)
+	subscriptions := r.accept(last)
+	if options.Status.Topic != "" {
+		subscriptions[options.Status.Topic] = r.acceptStatus()
+	}
+	return source, subscriptions
+}
+
+func (r *robot) await(callers <-chan caller) (c caller) {
+	r.t.Helper()
+	select {
+	case c = <-callers:
+		r.t.Cleanup(func() { _ = c.conn.CloseNow() }) // it may be closed already
+	case <-time.After(time.Minute):
+		r.t.Fatal("nobody connected")
+	}
+	return c
+}
+
+// acceptStatus takes the status topic's connection, and returns its subscription.
+func (r *robot) acceptStatus() fields {
+	r.t.Helper()
+	c := r.await(r.acceptedStatus)
+	r.statusConn, r.statusTopic = c.conn, c.first["topic"].(string)
+	go r.readOn(c.conn)
+	return c.first
 }
 
 // accept takes a connection, and its subscriptions up to that of the last sensor.
 func (r *robot) accept(last string) map[string]fields {
 	r.t.Helper()
-	select {
-	case conn := <-r.accepted:
-		r.conn = conn
-		r.t.Cleanup(func() { _ = conn.CloseNow() }) // it may be closed already
-	case <-time.After(time.Minute):
-		r.t.Fatal("nobody connected")
-	}
-	subscriptions := make(map[string]fields)
+	c := r.await(r.accepted)
+	r.conn = c.conn
+	subscriptions := map[string]fields{c.first["topic"].(string): c.first}
 	for subscriptions[last] == nil {
 		operation := r.subscription()
 		subscriptions[operation["topic"].(string)] = operation
@@ -97,12 +134,19 @@ func (r *robot) subscription() (operation fields) {
 }
 
 // answerPings lets the server read on, which is when it answers.
-func (r *robot) answerPings() {
-	go func(conn *websocket.Conn) {
-		for err := error(nil); err == nil; {
-			_, _, err = conn.Read(r.t.Context())
-		}
-	}(r.conn)
+func (r *robot) answerPings() { go r.readOn(r.conn) }
+
+func (r *robot) readOn(conn *websocket.Conn) {
+	for err := error(nil); err == nil; {
+		_, _, err = conn.Read(r.t.Context())
+	}
+}
+
+func (r *robot) connFor(topic string) *websocket.Conn {
+	if topic == r.statusTopic {
+		return r.statusConn
+	}
+	return r.conn
 }
 
 func (r *robot) send(text string) {
@@ -118,13 +162,13 @@ func (r *robot) json(topic string, message any) string {
 
 func (r *robot) publish(topic string, message any) {
 	r.t.Helper()
-	r.send(r.json(topic, message))
+	r.must(r.connFor(topic).Write(r.t.Context(), websocket.MessageText, []byte(r.json(topic, message))))
 }
 
 func (r *robot) publishCBOR(topic string, message any) {
 	r.t.Helper()
 	data, err := cbor.Marshal(fields{"op": "publish", "topic": topic, "msg": message})
-	r.must(errors.Join(err, r.conn.Write(r.t.Context(), websocket.MessageBinary, data)))
+	r.must(errors.Join(err, r.connFor(topic).Write(r.t.Context(), websocket.MessageBinary, data)))
 }
 
 // testFrame has the intrinsics that cameraInfo gives it.

@@ -37,11 +37,10 @@ type bridge struct {
 	needsJSON map[string]bool // by topic, once JSON was tried; under the session's lock
 }
 
-func newBridge(name string, options Options, calibration depth.Calibration) *bridge {
-	request := options.request()
+func newBridge(name string, options Options, plan topics.Plan, calibration depth.Calibration) *bridge {
 	b := &bridge{
 		name: name, options: options, log: cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
-		plan: topics.Assume(request), live: topics.NewLive(request, calibration, options.Logger),
+		plan: plan, live: topics.NewLive(options.request(), calibration, options.Logger),
 		pacer: newPacer(options), silentFor: leastSilence, needsJSON: map[string]bool{},
 	}
 	b.live.Follow(b.plan)
@@ -191,7 +190,7 @@ func (s *session) offer(d *decoder, m message, buffer *bytes.Buffer) error {
 	return nil
 }
 
-// takeSmall handles the other topics. Pose and status may share one.
+// takeSmall handles the other topics.
 func (s *session) takeSmall(m message) {
 	s.live.Take(s.mailbox, m.typed(new([]byte)), s.dater(m))
 	if topic := s.options.Status.Topic; topic == "" || m.Topic != topic {

@@ -12,12 +12,13 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/internal/livetest"
+	"github.com/depthwatch/depthwatch/depth/internal/topics"
 )
 
 // offline returns a session without a connection, and a function that hands it one message.
 func offline() (*session, func(data []byte, isCBOR bool)) {
 	options := Options{Image: "i", CameraInfo: "c", Pose: "p", Status: Status{Topic: "s", Waypoint: "a.0", Status: "b", Progress: "c"}, MaxLag: time.Hour}
-	s := newBridge("", options, depth.Calibration{}).newSession(nil, depth.NewMailbox())
+	s := newBridge("", options, topics.Assume(options.request()), depth.Calibration{}).newSession(nil, depth.NewMailbox())
 	return s, func(data []byte, isCBOR bool) {
 		buffer := <-s.spare
 		buffer.Reset()

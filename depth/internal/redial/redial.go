@@ -47,14 +47,30 @@ type source struct {
 	workers sync.WaitGroup
 }
 
-// Start runs sessions until the source is closed. Its first problem is waiting.
-func Start(waiting string, session Session) depth.LiveSource {
+// Start runs sessions until the source is closed. Its first problem is waiting. Each of the sessions beside is
+// kept going too, but its failures are not the source's.
+func Start(waiting string, session Session, beside ...Session) depth.LiveSource {
 	ctx, stop := context.WithCancel(context.Background())
 	s := &source{Mailbox: depth.NewMailbox(), stop: stop}
 	s.SetProblem(errors.New(waiting))
 	s.workers.Go(func() { s.Clock().Watch(ctx) })
 	s.workers.Go(func() { s.Fail(s.run(ctx, session)) })
+	for _, session := range beside {
+		s.workers.Go(func() {
+			for ctx.Err() == nil {
+				_ = session(ctx, s.Mailbox) // a sender that is away is the main session's problem too
+				sleep(ctx, longestPause)
+			}
+		})
+	}
 	return s
+}
+
+func sleep(ctx context.Context, pause time.Duration) {
+	select {
+	case <-time.After(pause):
+	case <-ctx.Done():
+	}
 }
 
 func (s *source) run(ctx context.Context, session Session) error {
@@ -76,9 +92,7 @@ func (s *source) run(ctx context.Context, session Session) error {
 		if received > before {
 			pause = shortestPause
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if sleep(ctx, pause); ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}
