@@ -111,8 +111,7 @@ func TestAgainstGStreamer(t *testing.T) {
 	t.Run("over a slow link", func(t *testing.T) {
 		s := newSender(t)
 		s.start(t, liveCamera(t))
-		link := livetest.NewSlowLink(t, s.Address)
-		link.StaysHonest(t, open(t, "rtsp://"+link.Address+"/depth", rtsp.DefaultOptions()), 6*160*120*2, livetest.ReadTime)
+		checkSlowLink(t, livetest.NewSlowLink(t, s.Address))
 	})
 
 	t.Run("credentials", func(t *testing.T) {
