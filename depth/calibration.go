@@ -120,6 +120,17 @@ func Bytes(pix []uint16) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(pix))), 2*len(pix))
 }
 
+// Adopt makes data the frame's memory, so that decoding packed 16-bit pixels from it copies nothing. It returns the
+// memory that is now spare: the frame's own, or data if that lies at an odd address.
+func (f *Frame) Adopt(data []byte) (spare []byte) {
+	start := unsafe.Pointer(unsafe.SliceData(data))
+	if uintptr(start)%2 != 0 {
+		return data
+	}
+	spare, f.Pix = Bytes(f.Pix[:cap(f.Pix)]), unsafe.Slice((*uint16)(start), cap(data)/2)[:len(data)/2]
+	return spare
+}
+
 // FromBigEndian fills pix from big-endian bytes, four pixels at a time.
 func FromBigEndian(pix []uint16, src []byte) {
 	const lowBytes = 0x00ff00ff00ff00ff

@@ -35,13 +35,14 @@ var ErrAway = errors.New("NATS is away")
 // Conn is one entity's connection. It reconnects for ever, and keeps nothing back for a server that
 // is away: an old frame must not arrive as a new one. It is safe for concurrent use.
 type Conn struct {
-	client   *nats.Conn
-	embedded *door // nil for an outside server
-	url      string
-	prefix   string // of the entity's subjects
-	id       string // tells its frames from another publisher's
-	maxLag   time.Duration
-	log      *slog.Logger
+	client         *nats.Conn
+	embedded       *door // nil for an outside server
+	url            string
+	prefix         string // of the entity's subjects
+	summarySubject string
+	id             string // tells its frames from another publisher's
+	maxLag         time.Duration
+	log            *slog.Logger
 
 	// problem is kept here because the client's own state is locked while a write is stuck.
 	problem   atomic.Pointer[error]
@@ -71,13 +72,14 @@ func connect(options Options, entity string, extra ...nats.Option) (*Conn, error
 		return nil, err
 	}
 	c := &Conn{
-		url:       hosts,
-		prefix:    subjectRoot + entity + ".",
-		id:        rand.Text()[:8],
-		maxLag:    options.MaxLag,
-		log:       cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
-		summaries: make(chan []byte, maxWaitingSummaries),
-		closed:    make(chan struct{}),
+		url:            hosts,
+		prefix:         subjectRoot + entity + ".",
+		summarySubject: subjectRoot + entity + "." + summarySubject,
+		id:             rand.Text()[:8],
+		maxLag:         options.MaxLag,
+		log:            cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
+		summaries:      make(chan []byte, maxWaitingSummaries),
+		closed:         make(chan struct{}),
 	}
 	all := append(append(c.clientOptions(entity), signIn...), extra...)
 	c.client, err = nats.Connect(options.URL, all...)

@@ -77,8 +77,9 @@ func (d *door) serve(ctx context.Context, client, pipe net.Conn, said io.Reader)
 	defer d.lobby.Leave(client)
 	defer client.Close()
 	defer context.AfterFunc(ctx, func() { client.Close(); pipe.Close() })()
+	socket := quiet(client)
 	d.workers.Go(func() {
-		v := visitor{door: d, client: client, from: bufio.NewReader(client), to: pipe, subscribed: make(map[string]func())}
+		v := visitor{door: d, client: client, from: bufio.NewReader(socket), back: socket, to: pipe, subscribed: make(map[string]func())}
 		for err := error(nil); err == nil; {
 			err = v.next()
 		}
@@ -88,7 +89,7 @@ func (d *door) serve(ctx context.Context, client, pipe net.Conn, said io.Reader)
 		}
 		_ = client.SetWriteDeadline(time.Now().Add(writeTimeout)) // for the server's last word
 	})
-	_, _ = io.Copy(client, said) // until either end hangs up
+	_, _ = io.Copy(socket, said) // until either end hangs up
 	pipe.Close()
 }
 
@@ -97,8 +98,10 @@ type visitor struct {
 	door       *door
 	client     net.Conn
 	from       *bufio.Reader
-	to         io.Writer
-	admitted   bool // it has shown the token, and wants no word that a message was taken
+	back, to   io.Writer // to the client, and to the server
+	admitted   bool      // it has shown the token, and wants no word that a message was taken
+	taken      bool      // a message of its has had the shortcut
+	involved   bool      // the server has had a message or a subscription of its
 	messages   messageReader
 	subscribed map[string]func() // by subject, what takes each out of the shortcuts
 }
@@ -116,10 +119,14 @@ func (v *visitor) next() error {
 		return v.publish(line, words, 1)
 	case is("HPUB"): // HPUB subject [reply] header-size size
 		return v.publish(line, words, 2)
+	case is("PING") && v.taken && !v.involved: // the server has nothing to catch up on, and is amid no message to it
+		_, err = io.WriteString(v.back, "PONG"+lineBreak)
+		return err
 	case is("CONNECT"):
 		v.signIn(bytes.TrimSpace(line)[len("CONNECT"):])
 	case is("SUB") && len(words) > 1: // SUB subject [queue] id
 		v.subscribe(string(words[1]))
+		v.involved = true
 	}
 	_, err = v.to.Write(line)
 	return err
@@ -151,12 +158,10 @@ func (v *visitor) publish(line []byte, words [][]byte, sizes int) error {
 	}
 	subject, asks := string(words[1]), len(words) > 2+sizes
 	if handle := v.door.shortcuts.find(subject); handle != nil && !asks {
-		message, err := v.messages.read(v.from, subject, headerSize, size)
-		if err == nil {
-			handle(message)
-		}
-		return err
+		v.taken = true
+		return v.messages.deliver(v.from, subject, headerSize, size, handle)
 	}
+	v.involved = true
 	if _, err := v.to.Write(line); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package natsio
 import (
 	"bufio"
 	"bytes"
+	"io"
 	"testing"
 
 	"github.com/nats-io/nats.go"
@@ -17,7 +18,7 @@ func FuzzVisitor(f *testing.F) {
 		d, taken := &door{token: "secret"}, 0
 		d.shortcuts.add("depthwatch.a", func(*nats.Msg) { taken++ })
 		var passed bytes.Buffer
-		v := visitor{door: d, from: bufio.NewReader(bytes.NewReader(sent)), to: &passed, subscribed: make(map[string]func())}
+		v := visitor{door: d, from: bufio.NewReader(bytes.NewReader(sent)), back: io.Discard, to: &passed, subscribed: make(map[string]func())}
 		for err := error(nil); err == nil; {
 			err = v.next()
 		}

@@ -2,6 +2,7 @@ package natsio_test
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -14,6 +15,7 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/internal/livetest"
 	"github.com/depthwatch/depthwatch/depth/lobby"
+	"github.com/depthwatch/depthwatch/internal/testenv"
 )
 
 func TestOtherSubscribersGetTheFramesToo(t *testing.T) {
@@ -85,4 +87,21 @@ func TestTheProtocolByHand(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestSummariesAreWantedWhileAClientSubscribes(t *testing.T) {
+	sidecar := host(t)
+	client := stranger(t, sidecar)
+	for _, subject := range []string{"depthwatch.other.summary", "depthwatch.*.summary"} {
+		if sidecar.SummaryWanted() {
+			t.Errorf("they are wanted before %s", subject)
+		}
+		_, err := client.SubscribeSync(subject)
+		must(t, errors.Join(err, client.Flush()))
+	}
+	if !sidecar.SummaryWanted() {
+		t.Error("they are not wanted")
+	}
+	client.Close()
+	testenv.Eventually(t, "they are wanted no more", func() bool { return !sidecar.SummaryWanted() })
 }

@@ -21,7 +21,7 @@ type payload struct {
 }
 
 // decode reads any of the four forms. Raw pixels and raw ranges are told by their headers. The camera's
-// intrinsics serve where the headers have none.
+// intrinsics serve where the headers have none. It may keep the message's data, and leave other memory in its place.
 func (p *payload) decode(message *nats.Msg, camera depth.Intrinsics, calibration depth.Calibration) error {
 	headers := headerReader{header: message.Header}
 	origin, placement := headers.origin(), headers.placement()
@@ -40,7 +40,9 @@ func (p *payload) decode(message *nats.Msg, camera depth.Intrinsics, calibration
 		if err != nil {
 			return err
 		}
-		raw.Intrinsics = intrinsics
+		if raw.Intrinsics = intrinsics; raw.Encoding == depth.Uint16 && cmp.Or(raw.Step, 2*raw.Width) == 2*raw.Width {
+			message.Data = p.frame.Adopt(message.Data)
+		}
 		return calibration.Decode(&p.frame, raw)
 	case headers.text(anglesHeader) != "":
 		p.isScan = true

@@ -77,6 +77,11 @@ func (c *Conn) PublishReport(report depth.Report) error {
 	return c.publish(&nats.Msg{Subject: c.prefix + robotSubject, Data: data})
 }
 
+// SummaryWanted reports whether a summary may have a subscriber. Only of the embedded server is that known.
+func (c *Conn) SummaryWanted() bool {
+	return c.embedded == nil || c.embedded.shortcuts.wanted(c.summarySubject)
+}
+
 // PublishSummary sends a copy of a summary's JSON. It never waits, so the hot loop may call it:
 // what a slow or absent server cannot take is dropped.
 func (c *Conn) PublishSummary(summary []byte) {
@@ -87,11 +92,10 @@ func (c *Conn) PublishSummary(summary []byte) {
 }
 
 func (c *Conn) sendSummaries() {
-	subject := c.prefix + summarySubject
 	for {
 		select {
 		case summary := <-c.summaries:
-			_ = c.client.Publish(subject, summary) // fails only while away, which Problem tells
+			_ = c.client.Publish(c.summarySubject, summary) // fails only while away, which Problem tells
 		case <-c.closed:
 			return
 		}

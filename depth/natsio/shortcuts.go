@@ -33,16 +33,28 @@ func (s *shortcuts) add(subject string, handle nats.MsgHandler) (remove func()) 
 	}
 }
 
+// wanted reports whether a subject has a subscription.
+func (s *shortcuts) wanted(subject string) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.ContainsFunc(s.subs, func(sub *interest) bool { return sub.matches(subject) })
+}
+
+func (i *interest) matches(subject string) bool {
+	return i.subject == subject || i.handle == nil && server.SubjectsCollide(i.subject, subject)
+}
+
 // find returns the handler of a subject's only subscription, if that is this process's.
 func (s *shortcuts) find(subject string) (handle nats.MsgHandler) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	for _, sub := range s.subs {
-		if sub.handle == nil && server.SubjectsCollide(sub.subject, subject) || sub.subject == subject && handle != nil {
+		if !sub.matches(subject) {
+			continue
+		} else if sub.handle == nil || handle != nil {
 			return nil
-		} else if sub.subject == subject {
-			handle = sub.handle
 		}
+		handle = sub.handle
 	}
 	return handle
 }

@@ -71,30 +71,33 @@ func (t *tap) run(ctx context.Context, handle func(*nats.Msg)) error {
 
 func (t *tap) deliver(words [][]byte, sizes int, handle func(*nats.Msg)) error {
 	headerSize, size, _ := parseSizes(words, sizes) // the server has checked both
-	message, err := t.messages.read(t.reader, string(words[1]), headerSize, size)
-	if err == nil {
-		handle(message)
-	}
-	return err
+	return t.messages.deliver(t.reader, string(words[1]), headerSize, size, handle)
 }
 
 const lineBreak = "\r\n"
 
-// A messageReader reads every message into the same memory.
-type messageReader struct{ buffer []byte }
+// A messageReader reads every message into memory that it has used before.
+type messageReader struct{ header, payload []byte }
 
-// read takes the headers, payload and line break that follow a message's line. The message is valid until the next call.
-func (r *messageReader) read(from io.Reader, subject string, headerSize, size int) (*nats.Msg, error) {
-	r.buffer = slices.Grow(r.buffer[:0], size+len(lineBreak))[:size+len(lineBreak)]
-	if _, err := io.ReadFull(from, r.buffer); err != nil {
-		return nil, err
+// deliver takes the headers, payload and line break that follow a message's line, and hands them to handle.
+// That may keep the payload, if it leaves other memory in its place.
+func (r *messageReader) deliver(from io.Reader, subject string, headerSize, size int, handle nats.MsgHandler) error {
+	size -= headerSize
+	r.header = slices.Grow(r.header[:0], headerSize)[:headerSize]
+	r.payload = slices.Grow(r.payload[:0], size+len(lineBreak))[:size+len(lineBreak)]
+	for _, part := range [...][]byte{r.header, r.payload} {
+		if _, err := io.ReadFull(from, part); err != nil {
+			return err
+		}
 	}
-	if string(r.buffer[size:]) != lineBreak {
-		return nil, errors.New("a message is longer than its line says")
+	if string(r.payload[size:]) != lineBreak {
+		return errors.New("a message is longer than its line says")
 	}
-	message := &nats.Msg{Subject: subject, Data: r.buffer[headerSize:size]}
+	message := &nats.Msg{Subject: subject, Data: r.payload[:size]}
 	if headerSize > 0 {
-		message.Header, _ = nats.DecodeHeadersMsg(r.buffer[:headerSize]) // as with the stock client, damaged headers count as none
+		message.Header, _ = nats.DecodeHeadersMsg(r.header) // as with the stock client, damaged headers count as none
 	}
-	return message, nil
+	handle(message)
+	r.payload = message.Data
+	return nil
 }

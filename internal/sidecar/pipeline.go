@@ -21,6 +21,7 @@ type pipeline struct {
 	tracker *upkeep.Tracker
 	clock   *depth.Clock        // of the robot's own programs, whether they use NATS, HTTP or Redis
 	out     *json.Encoder       // takes every summary
+	wanted  func() bool         // while somebody may be listening
 	observe func(time.Duration) // takes each frame's time from arrival to summary out
 	looks   chan chan<- *liveview.Sight
 
@@ -66,8 +67,10 @@ func (p *pipeline) sense(reading depth.Reading, captured time.Time) error {
 	sensor, origin := reading.Sensor()
 	p.isCamera[sensor] = origin == depth.Camera
 	p.tracker.Sensed(live.Reading{Sensor: sensor, Age: depth.Since(captured), Origin: origin, Frozen: p.summarizer.Frozen()}, summary, p.summarizer.Events())
-	if err := p.out.Encode(published{summary, origin, sensor}); err != nil {
-		return err
+	if p.wanted() {
+		if err := p.out.Encode(published{summary, origin, sensor}); err != nil {
+			return err
+		}
 	}
 	f := reading.Frame
 	if f == nil || sensor != "" {

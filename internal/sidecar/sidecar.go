@@ -96,6 +96,7 @@ func (s *Sidecar) open(spec source.Spec) error {
 		tracker:    upkeep.NewTracker(store, nil),
 		clock:      s.feeds[0].Clock,
 		out:        json.NewEncoder(summarySubject{conn}),
+		wanted:     conn.SummaryWanted,
 		looks:      make(chan chan<- *liveview.Sight),
 	}
 	for _, feed := range s.feeds {

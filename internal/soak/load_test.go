@@ -5,6 +5,8 @@ package soak
 import (
 	"bytes"
 	"context"
+	"encoding/json"
+	"errors"
 	"log/slog"
 	"os"
 	"slices"
@@ -23,21 +25,26 @@ import (
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
+// A moment is a frame with the robot's report of it.
+type moment struct {
+	report depth.Report
+	frame  *depth.Frame
+}
+
 // drive renders five seconds of the simulated tour, there and back so that they repeat without a jump.
-// A moving camera costs the tracking more than a still one.
-func drive(t *testing.T) (rendered []*depth.Frame) {
-	tour, err := sim.NewTour(sim.Options{Width: 848, Height: 480, Rate: 30})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for len(rendered) < 5*30 {
-		if reading := must[depth.Reading](t)(tour.Next(t.Context())); reading.Frame != nil {
-			rendered = append(rendered, reading.Frame.Clone())
+// A moving camera costs the map more than a still one.
+func drive(t *testing.T) (moments []moment) {
+	tour := must[*sim.Tour](t)(sim.NewTour(sim.Options{Width: 848, Height: 480, Rate: 30, Skip: 2 * time.Second}))
+	for pose := (depth.Pose{}); len(moments) < 5*30; {
+		if reading := must[depth.Reading](t)(tour.Next(t.Context())); reading.Frame == nil {
+			pose = *reading.Report.Pose
+		} else {
+			moments = append(moments, moment{depth.Report{Pose: new(pose)}, reading.Frame.Clone()})
 		}
 	}
-	back := slices.Clone(rendered[1 : len(rendered)-1])
+	back := slices.Clone(moments[1 : len(moments)-1])
 	slices.Reverse(back)
-	return append(rendered, back...)
+	return append(moments, back...)
 }
 
 // next returns when the awaited summary arrived.
@@ -51,33 +58,44 @@ func next(t *testing.T, arrivals <-chan time.Time) (arrived time.Time) {
 	return arrived
 }
 
-// TestLoad measures one sidecar, with Redis, at 848x480 and 30 fps over its embedded NATS.
+// TestLoad measures one sidecar, with Redis and a subscriber to its summaries, at 848x480 and 30 fps with poses over its
+// embedded NATS. Between two frames the same bytes go to a program that only reads them. With -short it takes 15 s, not 60.
 func TestLoad(t *testing.T) {
-	const count = 60 * 30
+	count := 60 * 30
+	if testing.Short() {
+		count /= 4
+	}
 	user := testenv.NewUser(t)
 	running := user.Sidecar("nats", "--redis", testenv.RealRedis(t).URL())
 	url, token := find(t, `nats=(\S+)`, running.Printed()), user.Token()
 	arrivals := make(chan time.Time, count)
 	onSummary(t, url, token, "robot", func(*nats.Msg) { arrivals <- time.Now() })
 	conn, scene := publisher(t, url, token, "robot"), drive(t)
+	socket, reader := startReader(t)
 
 	var latencies []time.Duration
-	pid, tick := running.Process.Pid, time.Tick(frameInterval)
-	started, cpuBefore := time.Now(), cpuTime(t, pid)
+	pid, tick := running.Process.Pid, time.Tick(frameInterval/2)
+	started, cpuBefore, readerBefore := time.Now(), cpuTime(t, pid), cpuTime(t, reader)
 	for i := range count {
+		m := scene[i%len(scene)]
 		<-tick
 		sent := time.Now()
-		if err := conn.PublishFrame(scene[i%len(scene)]); err != nil {
+		if err := errors.Join(conn.PublishReport(m.report), conn.PublishFrame(m.frame)); err != nil {
 			t.Fatal(err)
 		}
 		latencies = append(latencies, next(t, arrivals).Sub(sent))
+		<-tick
+		must[int](t)(socket.Write(must[[]byte](t)(json.Marshal(m.report))))
+		must[int](t)(socket.Write(depth.Bytes(m.frame.Pix)))
 	}
-	share := 100 * float64(cpuTime(t, pid)-cpuBefore) / float64(time.Since(started))
+	cpu, bare := cpuTime(t, pid)-cpuBefore, cpuTime(t, reader)-readerBefore
+	share, ratio := 100*float64(cpu)/float64(time.Since(started)), float64(cpu)/float64(bare)
 	slices.Sort(latencies)
 	p99, peak := latencies[count*99/100], megabytes(t, pid, "VmHWM")
+	t.Logf("%v of CPU a frame, %.1f times the %v of only reading it", cpu/time.Duration(count), ratio, bare/time.Duration(count))
 	t.Logf("%.1f%% of a core, %.1f MB resident at most; publish to summary: median %v, p99 %v", share, peak, latencies[count/2], p99)
-	if share > 5 || peak > 60 || p99 > 5*time.Millisecond {
-		t.Error("the limits are 5%, 60 MB and 5 ms")
+	if ratio > 5 || share > 5 || peak > 60 || p99 > 5*time.Millisecond {
+		t.Error("the limits are 5 times, 5%, 60 MB and 5 ms")
 	}
 }
 

@@ -13,11 +13,11 @@ import (
 	"os"
 	"regexp"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"golang.org/x/sys/unix"
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/natsio"
@@ -86,11 +86,14 @@ func megabytes(t *testing.T, pid int, field string) float64 {
 	return number(t, field+`:\s+(\d+) kB`, procFile(t, pid, "status")) * 1024 / 1e6
 }
 
-// cpuTime is a process's user and system time.
+// cpuTime is how long a process's threads have run.
 func cpuTime(t *testing.T, pid int) time.Duration {
-	const tick = 10 * time.Millisecond // USER_HZ
-	fields := strings.Fields(procFile(t, pid, "stat"))
-	return time.Duration(must[int](t)(strconv.Atoi(fields[13]))+must[int](t)(strconv.Atoi(fields[14]))) * tick
+	const scheduler = 2 // CPUCLOCK_SCHED, as clock_getcpuclockid(3) chooses
+	var ran unix.Timespec
+	if err := unix.ClockGettime(int32(^pid<<3|scheduler), &ran); err != nil {
+		t.Fatal(err)
+	}
+	return time.Duration(ran.Nano())
 }
 
 func metric(t *testing.T, sidecar *testenv.Process, name string) float64 {

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"sync"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // Stamp is a moment on one machine. Besides the wall clock, which jumps when a robot first meets a
@@ -23,9 +21,7 @@ var thisBoot = sync.OnceValue(bootID)
 
 // Now returns the present moment.
 func Now() Stamp {
-	var uptime unix.Timespec
-	_ = unix.ClockGettime(bootClock, &uptime) // fails only for a clock that the system lacks
-	return Stamp{Time: time.Now().UTC(), Boot: thisBoot(), Uptime: time.Duration(uptime.Nano())}
+	return Stamp{Time: time.Now().UTC(), Boot: thisBoot(), Uptime: uptime()}
 }
 
 // Sub returns the time from earlier to s: exact within one boot, and by the wall clock otherwise.

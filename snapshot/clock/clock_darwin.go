@@ -2,12 +2,17 @@ package clock
 
 import (
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// bootClock counts from boot, and goes on while the machine sleeps.
-const bootClock = unix.CLOCK_MONOTONIC
+// uptime counts from boot, and goes on while the machine sleeps.
+func uptime() time.Duration {
+	var since unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &since) // every macOS has this clock
+	return time.Duration(since.Nano())
+}
 
 // bootID is empty where a sandbox hides it.
 func bootID() string {
