@@ -35,7 +35,7 @@ const (
 	Startup = "startup"
 	Resume  = "resume"
 	Fork    = "fork"
-	Clear   = "clear"
+	Clear   = conversation.ClearReason
 	Compact = "compact"
 )
 

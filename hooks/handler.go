@@ -19,6 +19,7 @@ import (
 
 // The shares of the deadline by which each wait is over. What is left is for answering.
 const (
+	leftoverShare   = 0.3
 	transcriptShare = 0.5
 	remoteShare     = 0.72
 	lockShare       = 0.8
@@ -67,7 +68,7 @@ func (h *Handler) answer(ctx context.Context, event Event) (answer Answer, given
 	local, cancel := context.WithDeadline(ctx, start.Add(h.opts.share(lockShare)))
 	defer cancel()
 
-	t := &turn{Handler: h, event: event, readUntil: start.Add(h.opts.share(transcriptShare)), events: h.recall.RobotEvents(remote)}
+	t := &turn{Handler: h, event: event, start: start, events: h.recall.RobotEvents(remote)}
 	if event.Name == SessionStart || event.Name == PreCompact || event.Name == SessionEnd {
 		t.events.Prefetch()
 	}
@@ -90,10 +91,10 @@ func (o Options) share(of float64) time.Duration { return time.Duration(of * flo
 // its lock, then the answer is made from it.
 type turn struct {
 	*Handler
-	event     Event
-	readUntil time.Time
-	live      live.State
-	events    recall.RobotEvents
+	event  Event
+	start  time.Time // of the deadline
+	live   live.State
+	events recall.RobotEvents
 
 	now          time.Time
 	conversation *conversation.Record
@@ -101,6 +102,7 @@ type turn struct {
 	wasDue       bool             // a block was due before this event
 	recovered    bool             // that block brings back earlier work
 	activity     []snapshot.Activity
+	logged       map[string]bool // the texts in the project's log, once they are needed
 	liveIsNews   bool
 	standing     string // a digest of the pins and rules that the block has
 	unsaved      bool   // the record is not, so what the model was last told may not be either
@@ -142,10 +144,7 @@ func (t *turn) update(local, remote context.Context) {
 func (t *turn) apply(ctx context.Context, c *conversation.Record) {
 	t.conversation, t.now, t.wasDue = c, t.store.Now().Time, c.Due != nil
 	t.open(ctx)
-	if c.Agent == "" && !t.event.Name.isTool() { // so that a message can lift a rule of another conversation's
-		t.fail("the project's rules cannot be read", t.store.AdoptRules(ctx, c))
-	}
-	t.migrate(ctx)
+	t.takeRules(ctx)
 	t.listen()
 	t.followCompaction()
 	t.weighResume(ctx)

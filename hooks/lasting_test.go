@@ -86,13 +86,15 @@ func TestWorkOutlastsAnyNumberOfOtherConversations(t *testing.T) {
 		c.Hosts = long.in(1).hosts // it has crashed
 		return nil
 	}))
-	for i := range 510 {
+	for i := range 700 {
 		scout := conversation.Key{Conversation: "elsewhere", Agent: fmt.Sprint(i)}
 		r.check(r.store.UpdateConversation(t.Context(), scout, func(*conversation.Record) error { return nil }))
 	}
-	if n := len(r.stored("conversations/*.json")); n > 505 {
-		t.Errorf("%d conversations are kept", n)
+	if n := len(r.stored("conversations/*.json")); n > 550 {
+		t.Errorf("%d conversations are kept by hooks alone", n)
 	}
+	r.check(r.store.Prune())
+	equal(t, "conversations", len(r.stored("conversations/*.json")), 502)
 	has(t, r.talk("next").start(hooks.Startup), `The user said: "`+dockRule, "Visit meteorite case")
 }
 

@@ -1,9 +1,6 @@
 package hooks
 
 import (
-	"context"
-	"slices"
-
 	"github.com/depthwatch/depthwatch/hooks/internal/capture"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/history"
@@ -15,7 +12,7 @@ func (t *turn) listen() {
 	recorder := capture.New(c, t.opts.Capture, t.now)
 	if t.event.Transcript != "" {
 		isFirst := c.Cursor.Offset == 0
-		reading, err := recorder.Transcript(t.event.Transcript, t.readUntil)
+		reading, err := recorder.Transcript(t.event.Transcript, t.start.Add(t.opts.share(transcriptShare)))
 		t.fail("the transcript cannot be read", err)
 		if !reading.First.IsZero() && reading.First.Before(c.Started) && !c.Forked {
 			c.Started = reading.First
@@ -35,24 +32,8 @@ func (t *turn) listen() {
 	case PostToolUse:
 		recorder.Tool(tool.ID, tool.Name, tool.Input, tool.Output)
 	}
-	t.logSaid(recorder.Close())
+	t.fail("`recall` will not find the user's message", history.Append(t.store, c, recorder.Close()))
 	t.hearSummary()
-}
-
-// logSaid adds the user's messages to the project's log.
-func (t *turn) logSaid(said []conversation.Entry) {
-	t.fail("`recall` will not find the user's message", history.Append(t.store, t.conversation, said))
-}
-
-// migrate sorts the rules that the first release stored, if the conversation has any.
-func (t *turn) migrate(ctx context.Context) {
-	memory := &t.conversation.Memory
-	if slices.ContainsFunc(memory.Rules, func(rule conversation.Rule) bool { return !rule.Stands() }) {
-		unpinned, err := t.store.Unpinned(ctx)
-		if t.fail("earlier rules were not sorted", err); err == nil {
-			t.logSaid(capture.Migrate(memory, unpinned))
-		}
-	}
 }
 
 // hearSummary takes the rules that a compaction's summary quotes, as far as the user typed them.

@@ -201,11 +201,9 @@ func TestAFailureThatCannotBeShownIsShownAtTheNextEvent(t *testing.T) {
 		r := newRig(t)
 		r.hook(payload("UserPromptSubmit", `,"prompt":"`+dockRule+`"`))
 		records := filepath.Join(r.storeOpts.StateDir, "entities", r.store.Entity(), "records")
-		r.check(os.Rename(records, records+".aside"))
 		r.check(os.WriteFile(records, nil, 0o600))
 		lacks(t, r.hook(payload(event, "")), "no snapshot")
 		r.check(os.Remove(records))
-		r.check(os.Rename(records+".aside", records))
 
 		lacks(t, r.hook(`{"session_id":"other","cwd":"/elsewhere","hook_event_name":"Stop"}`), event)
 		has(t, gjson.Get(r.hook(next), "systemMessage").Str, "at "+event, "no snapshot: ")

@@ -61,24 +61,13 @@ func (t *turn) open(ctx context.Context) {
 // succeed takes up the work of the conversation that was cleared, or of those that are over.
 func (t *turn) succeed(ctx context.Context, source string, isNew bool) {
 	c := t.conversation
-	candidates, err := t.store.Untaken(ctx, c.Project)
-	t.fail("earlier conversations cannot be read", err)
-	candidates = slices.DeleteFunc(candidates, func(other *conversation.Record) bool { return other.Key == c.Key })
-	if !isNew { // some hosts keep the id
-		former := *c
-		candidates = slices.Insert(candidates, 0, &former)
-	}
-	cleared := t.cleared(candidates, source)
-	predecessors := []*conversation.Record{cleared}
-	if cleared == nil {
-		predecessors = slices.DeleteFunc(candidates, func(other *conversation.Record) bool { return other.Ended == nil && process.IsRunning(other.Hosts) })
-	}
+	predecessors, wasCleared := t.predecessors(ctx, source, isNew)
 	if len(predecessors) == 0 {
 		return
 	}
 	c.Due.Predecessor = describePredecessor(predecessors[0], source)
 	if slices.ContainsFunc(predecessors, func(other *conversation.Record) bool { return other.Key == c.Key }) {
-		c.Memory, c.Started = conversation.Memory{}, t.now
+		c.Memory, c.Adopted, c.Started = conversation.Memory{}, conversation.Adopted{}, t.now
 		c.Compactions.Abandon()
 	}
 	c.Follows = nil
@@ -87,21 +76,56 @@ func (t *turn) succeed(ctx context.Context, source string, isNew bool) {
 		findings, err := t.recall.Notes(ctx, other, recall.RecentNotes)
 		t.fail("the agent's notes cannot be read", err)
 		other.Memory.Findings, other.Memory.Rules = findings, t.inForce(ctx, other.Memory.Rules)
-		inherit(&c.Memory, other.Memory, cleared == nil, t.now.Add(-keepWork))
+		inherit(&c.Memory, other.Memory, !wasCleared, t.now.Add(-keepWork))
 		t.fail("the copy of the plan was not removed", pad.Remove(other)) // one that crashed has left its copy behind
 	}
-	if cleared != nil {
-		c.Memory.Themes, c.Memory.Messages = cleared.Memory.Themes, answered(cleared.Memory.Messages)
+	if wasCleared {
+		c.Memory.Themes, c.Memory.Messages = predecessors[0].Memory.Themes, answered(predecessors[0].Memory.Messages)
 	}
 }
 
-func describePredecessor(c *conversation.Record, source string) *conversation.Predecessor {
-	described := &conversation.Predecessor{Key: c.Key, Fate: conversation.Crashed, Time: c.LastHeard()}
-	if c.Ended != nil {
-		described.Fate, described.Time = conversation.Ended, c.Ended.Time
+// predecessors returns the conversation that was cleared, or else the last of those that are over. It
+// reads no others, and lets the work of earlier ones go.
+func (t *turn) predecessors(ctx context.Context, source string, isNew bool) (found []*conversation.Record, wasCleared bool) {
+	c := t.conversation
+	untaken, err := t.store.HandoversIn(c.Project)
+	t.fail("earlier conversations cannot be read", err)
+	var mayBeCleared, over []snapshot.Handover
+	running := process.Watch{}
+	for _, h := range untaken {
+		isHere := source != Startup && process.Holds(t.event.Hosts, h.Hosts)
+		if isHere && (h.Fate == conversation.Cleared || h.Fate == "" && source == Clear) {
+			mayBeCleared = append(mayBeCleared, h)
+		}
+		if h.Fate != "" || !running.IsRunning(h.Hosts) {
+			over = append(over, h)
+		}
 	}
-	if source == Clear || c.Ended != nil && c.Ended.Reason == Clear {
+	read := func(handovers []snapshot.Handover) []*conversation.Record {
+		others := slices.DeleteFunc(t.store.Remains(ctx, handovers), func(other *conversation.Record) bool { return other.Key == c.Key })
+		if isNew {
+			return others
+		}
+		return slices.Insert(others, 0, new(*c)) // some hosts keep the id
+	}
+	if cleared := t.cleared(read(mayBeCleared), source); cleared != nil {
+		return []*conversation.Record{cleared}, true
+	}
+	found = slices.DeleteFunc(read(over), func(other *conversation.Record) bool {
+		return other.Key == c.Key && other.Ended == nil && running.IsRunning(other.Hosts)
+	})
+	t.fail("earlier conversations were not closed", t.store.Forgo(slices.DeleteFunc(over, func(h snapshot.Handover) bool {
+		return slices.ContainsFunc(found, func(other *conversation.Record) bool { return h.Is(other.Key) })
+	})))
+	return found, false
+}
+
+func describePredecessor(c *conversation.Record, source string) *conversation.Predecessor {
+	described := &conversation.Predecessor{Key: c.Key, Fate: conversation.Crashed, Time: c.LastSign()}
+	if source == Clear {
 		described.Fate = conversation.Cleared
+	} else if c.Ended != nil {
+		described.Fate = c.Ended.Fate()
 	}
 	return described
 }
@@ -138,15 +162,18 @@ func (t *turn) cleared(candidates []*conversation.Record, source string) *conver
 
 // inherit adds what an ended conversation knew to a memory. Work from before since is left behind.
 func inherit(memory *conversation.Memory, from conversation.Memory, restarted bool, since time.Time) {
+	known := make(map[string]bool)
+	for _, rule := range memory.Rules {
+		known[rule.Words()] = true
+	}
 	for _, rule := range from.Rules {
-		if !slices.ContainsFunc(memory.Rules, func(known conversation.Rule) bool { return capture.SameWords(known.Text, rule.Text) }) {
+		if !known[rule.Words()] {
 			rule.Earlier = rule.Earlier || restarted
 			memory.Rules = append(memory.Rules, rule)
 		}
 	}
 	slices.SortStableFunc(memory.Rules, func(a, b conversation.Rule) int { return a.Time.Compare(b.Time) })
-	memory.RulesDropped += from.RulesDropped
-	capture.TrimRules(memory)
+	memory.RulesDropped = max(memory.RulesDropped, from.RulesDropped)
 	capture.InheritHistory(memory, from, restarted)
 
 	memory.Decisions = handOn(memory.Decisions, from.Decisions, since, func(d *conversation.Decision) time.Time { d.Resumed++; return d.Time })

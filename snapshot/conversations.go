@@ -6,11 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
-	"slices"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
@@ -39,7 +35,7 @@ func (s *Store) conversationPath(subject string) string {
 // starts with the memory of the conversation's last snapshot.
 func (s *Store) UpdateConversation(ctx context.Context, key conversation.Key, change func(*conversation.Record) error) error {
 	var (
-		opened      *conversation.Record // if change has started or resumed it
+		opening     *conversation.Record // if its first block is yet to be given
 		hasNewRules bool
 		lasting     error // from what is to outlast the record, which is saved all the same
 	)
@@ -55,13 +51,16 @@ func (s *Store) UpdateConversation(ctx context.Context, key conversation.Key, ch
 			return nil, err
 		}
 		hasNewRules, lasting = s.keepRules(ctx, c, now.Time)
-		if key.Agent == "" && (!c.Opened.Equal(before.Opened) || c.Project != before.Project) {
-			opened, lasting = c, errors.Join(lasting, s.offer(c.Project, key))
+		if key.Agent == "" && (!c.Opened.Equal(before.Opened) || handoverOf(c).name() != handoverOf(&before).name()) {
+			lasting = errors.Join(lasting, s.offer(c))
+		}
+		if c.Due != nil && c.Due.Occasion == conversation.AtStart {
+			opening = c
 		}
 		return c, nil
 	})
-	if err == nil && opened != nil {
-		err = s.takeUp(opened)
+	if err == nil && opening != nil {
+		err = s.takeUp(opening)
 	}
 	if hasNewRules {
 		s.push(ctx)
@@ -70,7 +69,11 @@ func (s *Store) UpdateConversation(ctx context.Context, key conversation.Key, ch
 }
 
 func (s *Store) newConversation(ctx context.Context, key conversation.Key) *conversation.Record {
-	if err := errors.Join(s.indexHandovers(), s.pruneConversations()); err != nil {
+	err := s.upgrade()
+	if err == nil && s.isPruningDue(key) {
+		err = s.pruneConversations()
+	}
+	if err != nil {
 		s.Warn(fmt.Errorf("old conversations were not removed: %w", err))
 	}
 	c := new(conversation.Record)
@@ -93,61 +96,29 @@ func (s *Store) lastOnDisk(ctx context.Context, subject string) *Snapshot {
 
 // Conversation returns a conversation's record without waiting for its lock, or [ErrNotFound].
 func (s *Store) Conversation(key conversation.Key) (*conversation.Record, error) {
-	return s.loadConversation(s.conversationPath(subjectOf(key)))
+	return s.loadConversation(subjectOf(key))
 }
 
-func (s *Store) loadConversation(path string) (*conversation.Record, error) {
+func (s *Store) loadConversation(subject string) (*conversation.Record, error) {
 	c := new(conversation.Record)
-	if _, err := s.disk.Load(path, c); err != nil {
+	if _, err := s.disk.Load(s.conversationPath(subject), c); err != nil {
 		return nil, err
 	}
 	c.Refresh(s.Now())
 	return c, nil
 }
 
-// Conversations yields the records of conversations and sub-agents, the last changed first. Each is
-// read only when it is reached, and one that cannot be read is skipped with a warning.
-func (s *Store) Conversations() (iter.Seq[*conversation.Record], error) {
+// Outlines yields the records of conversations, not of sub-agents, the last changed first. They may
+// lack their Memory and all that follows it. Each is read only when it is reached, and one that cannot
+// be read is skipped with a warning.
+func (s *Store) Outlines() (iter.Seq[*conversation.Record], error) {
 	files, err := disk.NewestFiles(s.disk.Path(conversationsDir), ".json")
 	return func(yield func(*conversation.Record) bool) {
 		for _, file := range files {
-			if conv, err := s.loadConversation(s.disk.Path(conversationsDir, file.Name())); err == nil && !yield(conv) {
-				return
-			} else if err != nil && !errors.Is(err, ErrNotFound) {
-				s.Warn(err)
-			}
-		}
-	}, err
-}
-
-// ConversationsIn is [Store.Conversations] for one project and without sub-agents. It does not
-// decode the others, and passes over in silence what it cannot read.
-func (s *Store) ConversationsIn(project string) (iter.Seq[*conversation.Record], error) {
-	return s.conversationsWhere(func(data []byte) bool { return gjson.GetBytes(data, "project").Str == project })
-}
-
-// ConversationsOf is [Store.ConversationsIn] for those with a host that has the id of one of these.
-func (s *Store) ConversationsOf(hosts []conversation.Host) (iter.Seq[*conversation.Record], error) {
-	return s.conversationsWhere(func(data []byte) bool {
-		return slices.ContainsFunc(gjson.GetBytes(data, "hosts.#.pid").Array(), func(pid gjson.Result) bool {
-			return slices.ContainsFunc(hosts, func(host conversation.Host) bool { return int64(host.PID) == pid.Int() })
-		})
-	})
-}
-
-func (s *Store) conversationsWhere(isWanted func(data []byte) bool) (iter.Seq[*conversation.Record], error) {
-	files, err := disk.NewestFiles(s.disk.Path(conversationsDir), ".json")
-	return func(yield func(*conversation.Record) bool) {
-		for _, file := range files {
-			data, err := os.ReadFile(s.disk.Path(conversationsDir, file.Name()))
-			if !isWanted(data) {
-				continue
-			}
-			conv := new(conversation.Record)
-			if err != nil || codec.Decode(data, conv) != nil || conv.Agent != "" {
-				continue
-			}
-			if conv.Refresh(s.Now()); !yield(conv) {
+			c := new(conversation.Record)
+			if _, err := s.disk.LoadOutline(s.disk.Path(conversationsDir, file.Name()), c); err != nil {
+				s.warnUnlessMissing(err)
+			} else if c.Refresh(s.Now()); c.Agent == "" && !yield(c) {
 				return
 			}
 		}

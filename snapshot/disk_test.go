@@ -213,7 +213,7 @@ func TestIDsCannotEscape(t *testing.T) {
 			equal(t, "its own snapshot", must(store.LatestOf(t.Context(), key)).ID, saved.ID)
 		}
 	}
-	equal(t, "conversations", len(slices.Collect(must(store.Conversations()))), 2*len(hostile))
+	equal(t, "conversations", len(must(filepath.Glob(store.Folder().Path("conversations", "*.json")))), 2*len(hostile))
 	for path := range files(t, filepath.Dir(opts.StateDir)) {
 		if !strings.HasPrefix(path, must(store.Dir())+"/") {
 			t.Errorf("%s is outside the entity's folder", path)

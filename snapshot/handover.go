@@ -3,121 +3,201 @@ package snapshot
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/internal/disk"
-	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
-// The handover folder has an empty file, PROJECT.CONVERSATION in digests, for each conversation whose
-// work no later one has taken up. So that work is found however many conversations have come since,
-// and from its snapshots if its record is lost.
-const (
-	handoverDir = "handover"
-	// indexedFile is there once the conversations of the first release have their files.
-	indexedFile = "handover.done"
-)
+// The handover folder has an empty file for each conversation whose work no later one has taken up.
+// Its name is a [Handover]. So that work is found however many conversations have come since, without
+// reading them, and a conversation's end is noted even on a full disk.
+const handoverDir = "handover"
 
-func handoverName(project string, key conversation.Key) string {
-	return ProjectID(project) + "." + subjectOf(key)
+// maxRemains is how many conversations that are over a new one takes the work of.
+const maxRemains = 16
+
+// Handover is what is known of an untaken conversation without reading it.
+type Handover struct {
+	// Fate is empty while the conversation runs, and after a crash.
+	Fate conversation.Fate
+	// Hosts has the process that is taken to hold it, if one is known.
+	Hosts []conversation.Host
+
+	project, subject string // digests
 }
 
-// Untaken returns a project's conversations, running or over, whose work no later one has taken up.
-// The last heard from comes first. A conversation takes up the work of those in its Follows.
-func (s *Store) Untaken(ctx context.Context, project string) ([]*conversation.Record, error) {
-	indexErr := s.indexHandovers()
+func handoverOf(c *conversation.Record) Handover {
+	h := Handover{Hosts: c.Hosts[max(0, len(c.Hosts)-1):], project: ProjectID(c.Project), subject: subjectOf(c.Key)}
+	if c.Ended != nil {
+		h.Fate = c.Ended.Fate()
+	}
+	return h
+}
+
+func (h Handover) name() string {
+	name := h.project + "." + h.subject + "." + string(h.Fate)
+	for _, host := range h.Hosts {
+		name += fmt.Sprintf(".%d.%d.%s", host.PID, host.Start, host.Boot)
+	}
+	return name
+}
+
+// Is reports whether the handover is a conversation's.
+func (h Handover) Is(key conversation.Key) bool { return h.subject == subjectOf(key) }
+
+// Among returns a test of whether a conversation is one of some.
+func Among(handovers []Handover) func(conversation.Key) bool {
+	subjects := slices.Sorted(slices.Values(subjectsOf(handovers)))
+	return func(key conversation.Key) bool {
+		_, found := slices.BinarySearch(subjects, subjectOf(key))
+		return found
+	}
+}
+
+func (s *Store) handovers() ([]Handover, error) {
 	names, err := disk.ReadDir(s.disk.Path(handoverDir))
-	var found []*conversation.Record
-	prefix := ProjectID(project) + "."
+	handovers := make([]Handover, 0, len(names))
 	for _, name := range names {
-		if subject, ok := strings.CutPrefix(name, prefix); ok {
-			if c := s.remains(ctx, subject); c != nil {
-				found = append(found, c)
-			}
+		parts := strings.Split(name, ".")
+		if len(parts) != 3 && len(parts) != 6 {
+			continue
+		}
+		h := Handover{project: parts[0], subject: parts[1], Fate: conversation.Fate(parts[2])}
+		if len(parts) == 6 {
+			pid, _ := strconv.Atoi(parts[3]) // then no such process runs
+			start, _ := strconv.ParseInt(parts[4], 10, 64)
+			h.Hosts = []conversation.Host{{PID: pid, Start: start, Boot: parts[5]}}
+		}
+		handovers = append(handovers, h)
+	}
+	return handovers, err
+}
+
+// Handovers lists the conversations, running or over, whose work no later one has taken up. A
+// conversation takes up the work of those in its Follows.
+func (s *Store) Handovers() ([]Handover, error) {
+	upgradeErr := s.upgrade()
+	handovers, err := s.handovers()
+	return handovers, errors.Join(upgradeErr, err)
+}
+
+// HandoversIn is [Store.Handovers] for one project.
+func (s *Store) HandoversIn(project string) ([]Handover, error) {
+	handovers, err := s.Handovers()
+	id := ProjectID(project)
+	return slices.DeleteFunc(handovers, func(h Handover) bool { return h.project != id }), err
+}
+
+// Remains reads the last changed of some untaken conversations, and returns the last heard from first.
+func (s *Store) Remains(ctx context.Context, handovers []Handover) []*conversation.Record {
+	var found []*conversation.Record
+	subjects := subjectsOf(handovers)
+	for _, subject := range s.lastChangedFirst(subjects) {
+		if len(found) == maxRemains {
+			break
+		}
+		if c := s.remains(ctx, handovers[slices.Index(subjects, subject)]); c != nil {
+			found = append(found, c)
 		}
 	}
 	found = withoutTaken(found) // by a hook that was killed before it could say so here
-	slices.SortFunc(found, func(a, b *conversation.Record) int { return lastSign(b).Compare(lastSign(a)) })
-	return found, errors.Join(indexErr, err)
+	slices.SortFunc(found, func(a, b *conversation.Record) int { return b.LastSign().Compare(a.LastSign()) })
+	return found
 }
 
-func lastSign(c *conversation.Record) time.Time {
-	if c.Ended != nil {
-		return c.Ended.Time
+// LastChanged returns the key of the last changed of some conversations, or a zero key.
+func (s *Store) LastChanged(handovers []Handover) conversation.Key {
+	for _, subject := range s.lastChangedFirst(subjectsOf(handovers)) {
+		var c conversation.Record
+		if _, err := s.disk.LoadOutline(s.conversationPath(subject), &c); err == nil {
+			return c.Key
+		}
 	}
-	return c.LastHeard()
+	return conversation.Key{}
+}
+
+func subjectsOf(handovers []Handover) []string {
+	subjects := make([]string, len(handovers))
+	for i, h := range handovers {
+		subjects[i] = h.subject
+	}
+	return subjects
+}
+
+// lastChangedFirst sorts the subjects of conversations by the times of their records' files.
+func (s *Store) lastChangedFirst(subjects []string) []string {
+	changed := make(map[string]time.Time, len(subjects))
+	for _, subject := range subjects {
+		if info, err := os.Lstat(s.conversationPath(subject)); err == nil {
+			changed[subject] = info.ModTime()
+		}
+	}
+	return slices.SortedFunc(slices.Values(subjects), func(a, b string) int { return changed[b].Compare(changed[a]) })
 }
 
 // remains returns a conversation's record, or what its last snapshot tells of it, or nil.
-func (s *Store) remains(ctx context.Context, subject string) *conversation.Record {
-	c, err := s.loadConversation(s.conversationPath(subject))
-	if err == nil {
-		return c
-	} else if !errors.Is(err, ErrNotFound) {
-		s.Warn(err)
+func (s *Store) remains(ctx context.Context, h Handover) *conversation.Record {
+	c, err := s.loadConversation(h.subject)
+	if err != nil {
+		s.warnUnlessMissing(err)
+		last := s.lastOnDisk(ctx, h.subject)
+		if last == nil {
+			return nil
+		}
+		c = &conversation.Record{Key: last.Key, Project: last.Project, Hosts: h.Hosts, Memory: last.Memory, Opened: last.Time}
 	}
-	last := s.lastOnDisk(ctx, subject)
-	if last == nil {
-		return nil
+	if c.Ended == nil && h.Fate != "" { // its record was not saved at its end
+		c.Ended = &conversation.Ending{Time: c.LastHeard()}
+		if h.Fate == conversation.Cleared {
+			c.Ended.Reason = conversation.ClearReason
+		}
 	}
-	return &conversation.Record{Key: last.Key, Project: last.Project, Memory: last.Memory, Ended: &conversation.Ending{Time: last.Time}}
+	return c
 }
 
 func withoutTaken(conversations []*conversation.Record) []*conversation.Record {
-	var taken []conversation.Session
+	taken := make(map[string][]time.Time)
 	for _, c := range conversations {
-		taken = append(taken, c.Follows...)
-	}
-	return slices.DeleteFunc(conversations, func(c *conversation.Record) bool {
-		return slices.ContainsFunc(taken, func(session conversation.Session) bool {
-			return session.Conversation == c.Conversation && session.Opened.Equal(c.Opened)
-		})
-	})
-}
-
-// offer notes that a conversation has work to hand on.
-func (s *Store) offer(project string, key conversation.Key) error {
-	return disk.Touch(s.disk.Path(handoverDir, handoverName(project, key)))
-}
-
-// takeUp notes that a conversation has the work of those that it follows.
-func (s *Store) takeUp(c *conversation.Record) (err error) {
-	for _, session := range c.Follows {
-		if key := (conversation.Key{Conversation: session.Conversation}); key != c.Key {
-			err = errors.Join(err, disk.Remove(s.disk.Path(handoverDir, handoverName(c.Project, key))))
+		for _, session := range c.Follows {
+			taken[session.Conversation] = append(taken[session.Conversation], session.Opened)
 		}
+	}
+	return slices.DeleteFunc(conversations, func(c *conversation.Record) bool { return slices.ContainsFunc(taken[c.Conversation], c.Opened.Equal) })
+}
+
+// Forgo notes that nobody is to take up the work of some conversations.
+func (s *Store) Forgo(handovers []Handover) (err error) {
+	for _, h := range handovers {
+		err = errors.Join(err, disk.Remove(s.disk.Path(handoverDir, h.name())))
 	}
 	return err
 }
 
-// indexHandovers offers, once, the conversations that the first release left untaken.
-func (s *Store) indexHandovers() error {
-	if _, err := os.Stat(s.disk.Path(indexedFile)); err == nil {
-		return nil
-	}
-	conversations, err := s.conversationsWhere(func([]byte) bool { return true })
-	for _, c := range withoutTaken(slices.Collect(conversations)) {
-		err = errors.Join(err, s.offer(unredacted(c.Project), c.Key))
-	}
-	if err != nil {
+// offer notes that a conversation has work to hand on, in place of what was noted of it before.
+func (s *Store) offer(c *conversation.Record) error {
+	own := handoverOf(c)
+	handovers, err := s.handovers()
+	if err = errors.Join(err, disk.Touch(s.disk.Path(handoverDir, own.name()), disk.Cached)); err != nil {
 		return err
 	}
-	return disk.Touch(s.disk.Path(indexedFile))
+	return s.Forgo(slices.DeleteFunc(handovers, func(h Handover) bool { return h.subject != own.subject || h.name() == own.name() }))
 }
 
-// unredacted finds the folder whose random-looking name the first release redacted, if only one fits.
-func unredacted(project string) string {
-	if !strings.Contains(project, redact.Mark) {
-		return project
+// takeUp notes that a conversation has the work of those that it follows.
+func (s *Store) takeUp(c *conversation.Record) error {
+	taken := make(map[string]bool)
+	for _, session := range c.Follows {
+		taken[subjectOf(conversation.Key{Conversation: session.Conversation})] = session.Conversation != c.Conversation
 	}
-	paths, _ := filepath.Glob(strings.ReplaceAll(project, redact.Mark, "*")) // a bad pattern fits none
-	if paths = slices.DeleteFunc(paths, func(path string) bool { return redact.String(path) != project }); len(paths) == 1 {
-		return paths[0]
+	if len(taken) == 0 {
+		return nil
 	}
-	return project
+	handovers, err := s.handovers()
+	return errors.Join(err, s.Forgo(slices.DeleteFunc(handovers, func(h Handover) bool { return !taken[h.subject] })))
 }

@@ -114,6 +114,31 @@ func TestTwoMachinesThatPartAndMeet(t *testing.T) {
 	}
 }
 
+func TestTheSnapshotSavedLastIsTheLatestOnceTheMachinesMeet(t *testing.T) {
+	for _, lastIsCutOff := range []bool{true, false} {
+		redis := testenv.AnyRedis(t)
+		online, away := machine(t, redis.URL()), machine(t, redis.URL())
+		clocks := map[bool]*testClock{false: {runs: true}, true: {runs: true}}
+		online.Clock, away.Clock = clocks[false].now, clocks[true].now
+		clocks[lastIsCutOff].jump(-48 * time.Hour)
+		save(t, open(t, online), snapshot.Requested, "")
+		check(t, open(t, away).Sync(t.Context()))
+
+		cutOff := away
+		cutOff.Redis = ""
+		stores := map[bool]*snapshot.Store{false: open(t, online), true: open(t, cutOff)}
+		for range 6 {
+			save(t, stores[!lastIsCutOff], snapshot.Requested, "")
+		}
+		clocks[lastIsCutOff].pass(time.Hour)
+		last := save(t, stores[lastIsCutOff], snapshot.Requested, "")
+		for _, opts := range []snapshot.Options{away, online} {
+			equal(t, "the latest", must(open(t, opts).Latest(t.Context())).ID, last)
+		}
+		contains(t, fmt.Sprint(redis.Do("GET", "memorable:robot:compaction:latest")), last)
+	}
+}
+
 func TestARuleSaidAgainWhileCutOffOutlastsAnUnpin(t *testing.T) {
 	ctx, opts := t.Context(), machine(t, testenv.AnyRedis(t).URL())
 	robot, cutOff := open(t, beside(t, opts)), opts

@@ -90,7 +90,7 @@ func (s *Store) Unpin(ctx context.Context, id string, byAgent bool) error {
 	if !codec.IsName(id) {
 		return fmt.Errorf("%w: %.64q is not an id; `depthwatch pin --list` shows them", ErrInvalid, id)
 	}
-	refs, err := s.refs(ctx)
+	refs, err := s.allRefs(ctx)
 	if err != nil {
 		return err
 	}

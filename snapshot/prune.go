@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"errors"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -16,8 +17,22 @@ const maxHandovers = 2000
 
 // Prune is for the sidecar, since what expires does so also while nothing is written.
 func (s *Store) Prune() error {
-	refs, err := s.records.Refs()
+	refs, err := s.records.All()
 	return errors.Join(err, s.records.Prune(refs), s.pruneConversations())
+}
+
+// prunedFile is empty, and has the time of the last pruning by a hook.
+const prunedFile = "pruned"
+
+// isPruningDue reports whether a new conversation is to prune the old. As that looks at them all, only
+// one in sixteen does, and the first in an hour.
+func (s *Store) isPruningDue(key conversation.Key) bool {
+	path, now := s.disk.Path(prunedFile), s.Now().Time
+	if info, err := os.Stat(path); err == nil && now.Sub(info.ModTime()).Abs() < time.Hour && subjectOf(key)[0] != '0' {
+		return false
+	}
+	_ = errors.Join(disk.Touch(path, disk.Cached), os.Chtimes(path, now, now)) // then the next one prunes too
+	return true
 }
 
 // pruneConversations removes the working records of old conversations. Those whose work nobody has
@@ -27,49 +42,28 @@ func (s *Store) pruneConversations() error {
 	if err != nil || len(files) == 0 {
 		return err
 	}
-	if err := s.indexHandovers(); err != nil {
+	leftovers, leftoversErr := s.leftovers("")
+	handovers, err := s.handovers()
+	if err = errors.Join(leftoversErr, err); err != nil {
 		return err
 	}
-	names, err := disk.ReadDir(s.disk.Path(handoverDir))
-	if err != nil {
-		return err
-	}
-	handovers := make(map[string]string, len(names)) // by the name of the record's file
-	for _, name := range names {
-		_, subject, _ := strings.Cut(name, ".")
-		handovers[subject+".json"] = name
+	untaken := make(map[string][]Handover, len(handovers)) // by subject
+	for _, h := range handovers {
+		untaken[h.subject] = append(untaken[h.subject], h)
 	}
 	now, ranks := s.Now().Time, make(map[bool]int)
 	for _, file := range files {
-		handover, untaken := handovers[file.Name()]
-		rank := ranks[untaken]
-		ranks[untaken]++
-		if record.KeepsConversation(rank, now.Sub(file.ModTime()) > s.opts.Retention) {
-			continue
+		subject := strings.TrimSuffix(file.Name(), ".json")
+		isUntaken := len(untaken[subject]) > 0
+		rank := ranks[isUntaken]
+		ranks[isUntaken]++
+		if !record.KeepsConversation(rank, now.Sub(file.ModTime()) > s.opts.Retention) && !slices.Contains(leftovers, subject) {
+			path := s.conversationPath(subject)
+			err = errors.Join(err, s.Forgo(untaken[subject]), disk.RemoveRecord(path), disk.Remove(path+disk.LockSuffix))
 		}
-		path := s.disk.Path(conversationsDir, file.Name())
-		if untaken {
-			if s.holdsLoneRule(path) {
-				continue
-			}
-			err = errors.Join(err, disk.Remove(s.disk.Path(handoverDir, handover)))
-		}
-		err = errors.Join(err, disk.RemoveRecord(path), disk.Remove(path+disk.LockSuffix))
 	}
-	if len(names) > maxHandovers {
+	if len(handovers) > maxHandovers {
 		err = errors.Join(err, s.disk.Prune(handoverDir, func(rank int, _ time.Duration) bool { return rank < maxHandovers }))
 	}
 	return err
-}
-
-// holdsLoneRule reports whether a conversation has a rule in force that is not a record too, as
-// those of the first release are not until their project is next used.
-func (s *Store) holdsLoneRule(path string) bool {
-	c, err := s.loadConversation(path)
-	if err != nil {
-		return !errors.Is(err, ErrNotFound)
-	}
-	refs, _ := s.records.Refs() // then none counts as unpinned
-	unpinned := record.Unpinned(refs)
-	return slices.ContainsFunc(c.Memory.Rules, func(rule conversation.Rule) bool { return c.Kept[wordsOf(rule)] == "" && !unpinned[rule.ID] })
 }

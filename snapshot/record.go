@@ -35,7 +35,7 @@ const (
 // recorded is a type that embeds [Record].
 type recorded interface{ Header() *Record }
 
-// refs lists the records, newest first, after fetching those that only Redis had.
+// refs lists the records but for rules, newest first, after fetching those that only Redis had.
 func (s *Store) refs(ctx context.Context) ([]record.Ref, error) {
 	if err := s.Sync(ctx); err != nil {
 		s.FellBack(ctx, err)
@@ -43,22 +43,30 @@ func (s *Store) refs(ctx context.Context) ([]record.Ref, error) {
 	return s.records.Refs()
 }
 
+// allRefs is [Store.refs] with the rules of every project.
+func (s *Store) allRefs(ctx context.Context) ([]record.Ref, error) {
+	if _, err := s.refs(ctx); err != nil {
+		return nil, err
+	}
+	return s.records.All()
+}
+
 // add makes value a new record, and leaves in it what was stored.
 func (s *Store) add(ctx context.Context, value recorded, id, subject string) error {
 	if s.redis == nil {
-		return s.addToDisk(ctx, value, record.Ref{ID: id, Subject: subject})
+		return s.addToDisk(ctx, value, record.Ref{ID: id, Subject: subject}, nil)
 	}
 	// Redis is asked first only for the counter. Whatever it does, the write is made.
 	var written bool
 	var onDisk error
 	inRedis := s.redis.WithView(ctx, func(v *replica.View) error {
-		if written, onDisk = true, s.addToDisk(ctx, value, record.Ref{ID: id, Subject: subject, Counter: v.Counter()}); onDisk != nil {
+		if written, onDisk = true, s.addToDisk(ctx, value, record.Ref{ID: id, Subject: subject}, v); onDisk != nil {
 			return nil
 		}
 		return s.redis.Merge(ctx, v)
 	})
 	if !written {
-		onDisk = s.addToDisk(ctx, value, record.Ref{ID: id, Subject: subject})
+		onDisk = s.addToDisk(ctx, value, record.Ref{ID: id, Subject: subject}, nil)
 	}
 	if inRedis != nil {
 		s.FellBack(ctx, inRedis)
@@ -76,27 +84,20 @@ func (s *Store) push(ctx context.Context) {
 	}
 }
 
-// addToDisk writes value with a counter above that of r and of every record on disk. Writers that
-// race may take the same one, and their ids then order them.
-func (s *Store) addToDisk(ctx context.Context, value recorded, r record.Ref) error {
-	refs, err := s.records.Refs()
+// addToDisk writes value as the record r, given the view of Redis if there is one.
+func (s *Store) addToDisk(ctx context.Context, value recorded, r record.Ref, v *replica.View) error {
+	list := s.records.Refs
+	if r.Kind = value.Header().Kind; r.Kind == record.Unpin { // which may let a rule roll out
+		list = s.records.All
+	}
+	refs, err := list()
 	if err != nil {
 		return err
 	}
-	if len(refs) > 0 {
-		r.Counter = max(r.Counter, refs[0].Counter)
-	}
-	now, header := s.Now(), value.Header()
-	r.Kind = header.Kind
-	r.Counter++
-	*header = Record{Version: codec.Version, ID: r.ID, Counter: r.Counter, Kind: r.Kind, Time: now.Time.Truncate(time.Millisecond)}
-	data, err := s.disk.Encode(value)
+	r.Counter = s.nextCounter(newestOf(refs), v)
+	data, err := s.flush(r, value)
 	if err != nil {
 		return err
-	}
-	if err := s.records.Write(r, data, now, disk.Flushed); err != nil {
-		s.CountFailure()
-		return fmt.Errorf("the record was not saved: %w", err)
 	}
 	if r.Kind.IsSnapshot() {
 		s.Count(ctx, Counters{Saved: 1})
@@ -107,13 +108,55 @@ func (s *Store) addToDisk(ctx context.Context, value recorded, r record.Ref) err
 	return json.Unmarshal(data, value)
 }
 
+// newestOf returns the newest record in some listings, or none.
+func newestOf(listings ...[]record.Ref) (newest record.Ref) {
+	for _, refs := range listings {
+		if len(refs) > 0 && refs[0].Counter > newest.Counter {
+			newest = refs[0]
+		}
+	}
+	return newest
+}
+
+// nextCounter returns a counter above that of the newest record on disk, and those in a view of Redis
+// if there is one. Writers that race may take the same one, and their ids then order them.
+func (s *Store) nextCounter(newest record.Ref, v *replica.View) uint64 {
+	switch {
+	case v != nil:
+		now := v.Clock.Millis(s.Now())
+		return max(s.records.TimedCounter(newest, time.UnixMilli(now)), v.NextCounter(now))
+	case s.redis != nil || replica.HasMerged(s.disk):
+		return s.records.TimedCounter(newest, s.Now().Time)
+	}
+	return newest.Counter + 1
+}
+
+// flush fills in the header of value, and writes it as the record r. It returns what it wrote.
+func (s *Store) flush(r record.Ref, value recorded) ([]byte, error) {
+	now := s.Now()
+	*value.Header() = Record{Version: codec.Version, ID: r.ID, Counter: r.Counter, Kind: r.Kind, Time: now.Time.Truncate(time.Millisecond)}
+	data, err := s.disk.Encode(value)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.records.Write(r, data, now, disk.Flushed); err != nil {
+		s.CountFailure()
+		return nil, fmt.Errorf("the record was not saved: %w", err)
+	}
+	return data, nil
+}
+
 // readRecord reads the record r into value, with its age. If it is damaged, Redis may have it whole.
 func (s *Store) readRecord(ctx context.Context, r record.Ref, value recorded) error {
-	data, err := s.disk.Load(s.records.Path(r), value)
+	load := s.disk.Load
+	if _, isOutline := value.(*Outline); isOutline {
+		load = s.disk.LoadOutline
+	}
+	data, err := load(s.records.Path(r), value)
 	if errors.Is(err, codec.ErrDamaged) {
 		s.records.Relist()
 		if s.redis != nil && s.redis.WithView(ctx, func(v *replica.View) error { return s.redis.Merge(ctx, v) }) == nil {
-			data, err = s.disk.Load(s.records.Path(r), value)
+			data, err = load(s.records.Path(r), value)
 		}
 	}
 	if err == nil {
@@ -134,10 +177,10 @@ func records[T any, P interface {
 				continue
 			}
 			value := P(new(T))
-			if err := s.readRecord(ctx, r, value); err == nil && !yield(value) {
+			if err := s.readRecord(ctx, r, value); err != nil {
+				s.warnUnlessMissing(err)
+			} else if !yield(value) {
 				return
-			} else if err != nil && !errors.Is(err, ErrNotFound) {
-				s.Warn(err)
 			}
 		}
 	}

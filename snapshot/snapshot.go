@@ -68,6 +68,15 @@ func (s *Store) Snapshots(ctx context.Context, kinds ...Kind) (iter.Seq[*Snapsho
 	return records[Snapshot](ctx, s, refs, func(r record.Ref) bool { return isSnapshotOf(r, kinds) }), err
 }
 
+// Outline is a snapshot that may lack its Memory and Data.
+type Outline struct{ Snapshot }
+
+// SnapshotOutlines is [Store.Snapshots] for a listing, and several times as fast.
+func (s *Store) SnapshotOutlines(ctx context.Context) (iter.Seq[*Outline], error) {
+	refs, err := s.refs(ctx)
+	return records[Outline](ctx, s, refs, func(r record.Ref) bool { return r.Kind.IsSnapshot() }), err
+}
+
 func isSnapshotOf(r record.Ref, kinds []Kind) bool {
 	return r.Kind.IsSnapshot() && (len(kinds) == 0 || slices.Contains(kinds, r.Kind))
 }

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
 
 	"github.com/depthwatch/depthwatch/snapshot/clock"
@@ -26,9 +27,9 @@ type Standing struct {
 }
 
 // Standing returns the pins, the user's rules and the agent's notes, each oldest first. It reads
-// every conversation, so it is not for a hook.
+// the rules of every project, so it is not for a hook.
 func (s *Store) Standing(ctx context.Context) ([]Standing, error) {
-	refs, err := s.refs(ctx)
+	refs, err := s.allRefs(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -47,15 +48,16 @@ func (s *Store) Standing(ctx context.Context) ([]Standing, error) {
 	return append([]Standing{}, slices.Concat(pins, rules, notes)...), nil
 }
 
-// rules gathers the projects' rules, and those that have no record: from this machine's
-// conversations, and from the last snapshots of all others.
+// rules gathers the projects' rules, and those that have no record: from leftover conversations,
+// and from the snapshots that the first release saved on other machines.
 func (s *Store) rules(ctx context.Context, refs []record.Ref) ([]Standing, error) {
-	conversations, err := s.Conversations()
+	leftovers, err := s.leftovers("")
 	if err != nil {
 		return nil, err
 	}
 	var rules []Standing
-	current, passed, read := currentRules(refs, ""), record.Unpinned(refs), make(map[string]bool)
+	passed := record.Unpinned(refs)
+	current := currentRules(refs, "", passed)
 	list := func(rule conversation.Rule, key conversation.Key, at *Record) {
 		if !passed[rule.ID] {
 			passed[rule.ID] = true
@@ -66,7 +68,6 @@ func (s *Store) rules(ctx context.Context, refs []record.Ref) ([]Standing, error
 		}
 	}
 	gather := func(c *conversation.Record, at *Record) {
-		read[subjectOf(c.Key)] = true
 		scope := scopeOf(c)
 		for _, rule := range c.Memory.Rules {
 			if _, hasRecord := current[scope+wordsOf(rule)]; !hasRecord {
@@ -77,10 +78,21 @@ func (s *Store) rules(ctx context.Context, refs []record.Ref) ([]Standing, error
 	for stored := range records[ruleRecord](ctx, s, refs, func(r record.Ref) bool { return current[r.About()] == r }) {
 		list(stored.Rule, stored.Key, &stored.Record)
 	}
-	for c := range conversations {
-		gather(c, &Record{Time: s.Now().Time})
+	for _, subject := range s.lastChangedFirst(leftovers) {
+		if c, err := s.loadConversation(subject); err != nil {
+			s.warnUnlessMissing(err)
+		} else {
+			gather(c, &Record{Time: s.Now().Time})
+		}
 	}
-	for saved := range records[Snapshot](ctx, s, refs, func(r record.Ref) bool { return r.Kind.IsSnapshot() && !read[r.About()] }) {
+	isOnlyTrace := func(r record.Ref) bool {
+		if !r.Kind.IsSnapshot() || r.Writer() != "" {
+			return false
+		}
+		_, err := os.Lstat(s.conversationPath(r.About()))
+		return err != nil
+	}
+	for saved := range records[Snapshot](ctx, s, refs, isOnlyTrace) {
 		gather(&conversation.Record{Key: saved.Key, Project: saved.Project, Memory: saved.Memory}, &saved.Record)
 	}
 	slices.SortStableFunc(rules, func(a, b Standing) int { return cmp.Compare(b.Age, a.Age) })

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -22,6 +23,12 @@ func (s *Store) Warnings() []string {
 
 // Warn keeps err for [Store.Warnings].
 func (s *Store) Warn(err error) { s.warnOnce(err) }
+
+func (s *Store) warnUnlessMissing(err error) {
+	if !errors.Is(err, ErrNotFound) {
+		s.Warn(err)
+	}
+}
 
 // warnOnce reports whether err is news.
 func (s *Store) warnOnce(err error) bool {

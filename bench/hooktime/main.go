@@ -3,11 +3,13 @@
 //	go build -o depthwatch ./cmd/depthwatch && go run ./bench/hooktime ./depthwatch
 //
 // It starts a sidecar on the simulator in a temporary state folder, and takes turns between Node and
-// the events, so that a noisy machine weighs on both alike.
+// the events, so that a noisy machine weighs on both alike. Given several binaries, it takes turns
+// between those too.
 package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -27,18 +29,19 @@ const nodeRow = "env -i node empty.js"
 func main() {
 	rounds := flag.Int("rounds", 30, "how many times each event is timed")
 	megabytes := flag.Int("size", 50, "the large transcript's size in MB")
+	earlier := flag.Int("conversations", 0, "how many conversations, never ended, the project has had")
 	flag.Parse()
-	if flag.NArg() != 1 || *rounds < 1 {
-		fmt.Fprintln(os.Stderr, "usage: hooktime [-rounds N] [-size MB] DEPTHWATCH")
+	if flag.NArg() < 1 || *rounds < 1 {
+		fmt.Fprintln(os.Stderr, "usage: hooktime [-rounds N] [-size MB] [-conversations N] DEPTHWATCH...")
 		os.Exit(1)
 	}
-	if err := run(flag.Arg(0), *rounds, *megabytes); err != nil {
+	if err := run(flag.Args(), *rounds, *megabytes, *earlier); err != nil {
 		fmt.Fprintln(os.Stderr, "hooktime:", err)
 		os.Exit(1)
 	}
 }
 
-// A bench is a scratch home and the timings taken in it.
+// A bench is a scratch home for one binary, and the timings taken in it.
 type bench struct {
 	binary, dir string
 	names       []string
@@ -48,45 +51,71 @@ type bench struct {
 	err         error
 }
 
-func run(binary string, rounds, megabytes int) error {
+func run(binaries []string, rounds, megabytes, earlier int) error {
 	node, err := exec.LookPath("node")
 	if err != nil {
 		return err
 	}
-	b := &bench{binary: binary, times: map[string][]time.Duration{}, cpu: map[string][]time.Duration{}, resident: map[string]int64{}}
-	if b.dir, err = os.MkdirTemp("", "hooktime"); err != nil {
-		return err
-	}
-	defer os.RemoveAll(b.dir)
-	small, large, empty := filepath.Join(b.dir, "small.jsonl"), filepath.Join(b.dir, "large.jsonl"), filepath.Join(b.dir, "empty.js")
-	chat := filepath.Join(b.dir, "chat.jsonl")
-	if err := errors.Join(writeChat(chat, megabytes*1_000_000), writeTranscript(small, 100_000), writeTranscript(large, megabytes*1_000_000), os.WriteFile(empty, nil, 0o600)); err != nil {
-		return err
-	}
-	stop, err := b.startSidecar()
+	dir, err := os.MkdirTemp("", "hooktime")
 	if err != nil {
 		return err
 	}
-	defer stop()
-
-	for round := range rounds {
-		command := exec.Command(node, empty)
-		command.Env = []string{}
-		b.time(nodeRow, command)
+	defer os.RemoveAll(dir)
+	small, large, chat := filepath.Join(dir, "small.jsonl"), filepath.Join(dir, "large.jsonl"), filepath.Join(dir, "chat.jsonl")
+	empty := filepath.Join(dir, "empty.js")
+	if err := errors.Join(writeChat(chat, megabytes*1_000_000), writeTranscript(small, 100_000), writeTranscript(large, megabytes*1_000_000), os.WriteFile(empty, nil, 0o600)); err != nil {
+		return err
+	}
+	var benches []*bench
+	for i, binary := range binaries {
+		b := &bench{
+			binary: binary, dir: filepath.Join(dir, fmt.Sprint(i)),
+			times: map[string][]time.Duration{}, cpu: map[string][]time.Duration{}, resident: map[string]int64{},
+		}
+		stop, err := b.startSidecar()
+		if err != nil {
+			return err
+		}
+		defer stop()
+		b.fill(earlier)
+		benches = append(benches, b)
+	}
+	inTurns := func(do func(b *bench, round int)) {
+		for round := range rounds {
+			for _, b := range benches {
+				command := exec.Command(node, empty)
+				command.Env = []string{}
+				b.time(nodeRow, command)
+				do(b, round)
+			}
+		}
+	}
+	inTurns(func(b *bench, round int) {
 		b.events("", fmt.Sprint("small", round), small, round)
 		b.hook(fmt.Sprintf("first read of %d MB", megabytes), fmt.Sprint("large", round), large, "Stop", "")
 		b.events(fmt.Sprintf(", %d MB seen", megabytes), fmt.Sprint("large", round), large, round)
-	}
-	for round := range rounds { // each in a project of its own, which has none of its rules yet
-		command := exec.Command(node, empty)
-		command.Env = []string{}
-		b.time(nodeRow, command)
+	})
+	inTurns(func(b *bench, round int) { // each in a project of its own, which has none of its rules yet
 		b.hookIn(filepath.Join(b.dir, fmt.Sprint("chat", round)), fmt.Sprintf("first read of %d MB of chat", megabytes), fmt.Sprint("chat", round), chat, "Stop", "")
+	})
+	for _, b := range benches {
+		if err := cmp.Or(b.err, b.print()); err != nil {
+			return err
+		}
 	}
-	if b.err != nil {
-		return b.err
+	return nil
+}
+
+// fill gives the project conversations that never end, each with a snapshot and every tenth with a rule.
+func (b *bench) fill(conversations int) {
+	for i := range conversations {
+		prompt := fmt.Sprintf("Show the group round wing %d.", i)
+		if i%10 == 0 {
+			prompt += fmt.Sprintf(" Never enter the store of wing %d.", i)
+		}
+		b.hook("", fmt.Sprint("earlier", i), "", "UserPromptSubmit", fmt.Sprintf(`,"prompt":%q`, prompt))
+		b.hook("", fmt.Sprint("earlier", i), "", "PreCompact", "")
 	}
-	return b.print()
 }
 
 // events goes through a conversation's life. Each starts where the last one ended, so it has work to resume.
@@ -122,6 +151,7 @@ func (b *bench) hookIn(project, row, session, transcript, event, fields string) 
 	b.time(row, command)
 }
 
+// time runs a command, and notes its time in a row, if one is named.
 func (b *bench) time(row string, command *exec.Cmd) {
 	var problems bytes.Buffer
 	command.Stderr = &problems
@@ -132,7 +162,9 @@ func (b *bench) time(row string, command *exec.Cmd) {
 		b.err = errors.Join(err, fmt.Errorf("%s failed: %s", row, &problems))
 		return
 	}
-	if b.times[row] == nil {
+	if row == "" {
+		return
+	} else if b.times[row] == nil {
 		b.names = append(b.names, row)
 	}
 	b.times[row] = append(b.times[row], took)
@@ -145,6 +177,9 @@ func (b *bench) time(row string, command *exec.Cmd) {
 }
 
 func (b *bench) startSidecar() (stop func(), err error) {
+	if err := os.Mkdir(b.dir, 0o700); err != nil {
+		return nil, err
+	}
 	sidecar := b.command("run", "sim", "--http", "127.0.0.1:0", "--nats-listen", "127.0.0.1:0")
 	if err := sidecar.Start(); err != nil {
 		return nil, err
@@ -169,7 +204,7 @@ func (b *bench) print() error {
 		return fmt.Sprintf("%.1f\t%.2f", at(row), at(row)/at(nodeRow))
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "process\tmin ms\tof Node\tmedian ms\tof Node\tCPU ms\tof Node\tresident MB")
+	fmt.Fprintln(table, filepath.Base(b.binary)+"\tmin ms\tof Node\tmedian ms\tof Node\tCPU ms\tof Node\tresident MB")
 	for _, row := range b.names {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\n", row, figure(b.times, row, 0), figure(b.times, row, 0.5), figure(b.cpu, row, 0.5), b.resident[row]/1e6)
 	}

@@ -128,9 +128,6 @@ func TestAFullDiskLosesNoRuleSnapshotOrBlock(t *testing.T) {
 		h.session, h.transcript = fmt.Sprint("cleared", i), ""
 		mentions(t, h.send("SessionStart", `"source":"clear"`, full.atStart), append(work, "## Working Memory"), nil)
 		h.send("UserPromptSubmit", `"prompt":"Go on."`, false)
-		if full.atEnd && full.atStart {
-			work = work[:2] // no word of the clearing was stored, so the tasks wait for the host's next start
-		}
 		mentions(t, h.send("SessionStart", `"source":"compact"`, false), work, nil)
 	}
 	mentions(t, h.Run("snapshot", "list"), []string{saved}, nil)

@@ -83,11 +83,18 @@ func snapshotListCommand(flags *settingsFlags) *cobra.Command {
 		Example: "  depthwatch snapshot list --json",
 		Args:    cobra.NoArgs,
 		RunE: flags.withStore(func(command *cobra.Command, store *snapshot.Store, _ []string) error {
-			snapshots, err := store.Snapshots(command.Context())
+			if wantsJSON(command) {
+				snapshots, err := store.Snapshots(command.Context())
+				if err != nil {
+					return err
+				}
+				return outputList(command, slices.Collect(snapshots), nil, "")
+			}
+			outlines, err := store.SnapshotOutlines(command.Context())
 			if err != nil {
 				return err
 			}
-			return outputList(command, slices.Collect(snapshots), show.Snapshots, "no snapshot has been saved for "+store.Entity())
+			return outputList(command, slices.Collect(outlines), show.Snapshots, "no snapshot has been saved for "+store.Entity())
 		}),
 	})
 }

@@ -28,11 +28,19 @@ func Take(ctx context.Context, store *snapshot.Store, reader *recall.Reader, con
 // which it takes unless the latest has every message, and the decisions of all its conversations.
 // For a folder in which no hook has run, the project is that of the robot's latest snapshot.
 func Current(ctx context.Context, store *snapshot.Store, reader *recall.Reader, project string) (*snapshot.Snapshot, []conversation.Decision, error) {
-	all, err := store.ConversationsIn(project)
+	outlines, err := store.Outlines()
 	if err != nil {
 		return nil, nil, err
 	}
-	conversations := slices.Collect(all)
+	var conversations []*conversation.Record
+	for outline := range outlines {
+		if outline.Project != project {
+			continue
+		}
+		if c, err := store.Conversation(outline.Key); err == nil {
+			conversations = append(conversations, c)
+		}
+	}
 	saved, err := store.Latest(ctx)
 	switch {
 	case len(conversations) > 0:

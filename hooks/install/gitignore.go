@@ -34,11 +34,10 @@ func findIgnoreLines(text []byte, target Target) []int {
 // For a local target it is the repository's own list, which is never committed, or nil outside a repository.
 func openIgnoreFile(p *plan, target Target) (*file, error) {
 	if target.Local {
-		git := filepath.Join(snapshot.Repository(target.Project), ".git")
-		if info, _ := os.Stat(git); info == nil || !info.IsDir() {
-			return nil, nil
+		if path, found := snapshot.ExcludeFile(target.Project); found {
+			return p.open(path, 0o644, 1)
 		}
-		return p.open(filepath.Join(git, "info", "exclude"), 0o644, 1)
+		return nil, nil
 	}
 	if target.Project != "" {
 		return p.open(filepath.Join(target.Project, ".gitignore"), 0o644, 0)

@@ -77,3 +77,18 @@ func IsRunning(hosts []conversation.Host) bool {
 	p, running := lookUp(host.PID)
 	return running && p.start == host.Start && host.Boot == clock.Now().Boot
 }
+
+// A Watch is [IsRunning] for many conversations, which often share a host. It asks once for each.
+type Watch map[conversation.Host]bool
+
+// IsRunning reports whether a conversation's host ran when it was first asked about.
+func (w Watch) IsRunning(hosts []conversation.Host) bool {
+	if len(hosts) == 0 {
+		return true
+	}
+	host := hosts[len(hosts)-1]
+	if _, known := w[host]; !known {
+		w[host] = IsRunning(hosts)
+	}
+	return w[host]
+}

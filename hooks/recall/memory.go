@@ -64,7 +64,7 @@ func (r *Reader) MemoryOf(ctx context.Context, c *conversation.Record, recent Ro
 		memory.History = excerpt.Limits(memory.History, subagentHistory)
 	}
 	memory.Rules, _ = r.store.InForce(ctx, ruled.Memory.Rules) // it fails as Unpinned does
-	memory.RulesDropped = ruled.Memory.RulesDropped
+	memory.RulesDropped = ruled.Memory.RulesDropped + ruled.Adopted.Omitted
 	memory.Findings = slices.DeleteFunc(withEvents(findings, events, r.store.Now().Time), func(f conversation.Finding) bool { return unpinned[f.Note] })
 	return memory, errors.Join(notesErr, eventsErr, unpinnedErr, adoptErr)
 }

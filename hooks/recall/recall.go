@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/depthwatch/depthwatch/hooks/block"
@@ -110,9 +111,9 @@ func (r *Reader) lastActive(ctx context.Context) (conversation.Key, *snapshot.Sn
 
 // latest returns the last changed conversation, or nil.
 func (r *Reader) latest() *conversation.Record {
-	conversations, _ := r.store.Conversations() // then there are none
-	for c := range conversations {
-		if c.Agent == "" {
+	outlines, _ := r.store.Outlines() // then there are none
+	for outline := range outlines {
+		if c, err := r.store.Conversation(outline.Key); err == nil {
 			return c
 		}
 	}
@@ -122,11 +123,6 @@ func (r *Reader) latest() *conversation.Record {
 // Current returns the key of the conversation that one of the given processes holds, or a zero key.
 // An MCP server, which is not told its conversation, finds it by its [process.Ancestors].
 func (r *Reader) Current(hosts []conversation.Host) conversation.Key {
-	conversations, _ := r.store.ConversationsOf(hosts) // then there are none
-	for c := range conversations {
-		if c.Ended == nil && process.Holds(hosts, c.Hosts) {
-			return c.Key
-		}
-	}
-	return conversation.Key{}
+	untaken, _ := r.store.Handovers() // then there are none
+	return r.store.LastChanged(slices.DeleteFunc(untaken, func(h snapshot.Handover) bool { return h.Fate != "" || !process.Holds(hosts, h.Hosts) }))
 }

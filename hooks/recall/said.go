@@ -1,9 +1,11 @@
 package recall
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/depthwatch/depthwatch/hooks/process"
+	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/history"
 )
@@ -12,20 +14,15 @@ import (
 // that are over, oldest first. One that is running beside it, or is a separate chat, keeps its words to itself.
 func (r *Reader) Said(c *conversation.Record) ([]conversation.Entry, error) {
 	lines, err := history.Read(r.store, c.Project)
-	visible := map[string]bool{c.Conversation: true}
-	for _, followed := range c.Follows {
-		visible[followed.Conversation] = true
-	}
+	untaken, untakenErr := r.store.HandoversIn(c.Project)
+	watch := process.Watch{}
+	running := snapshot.Among(slices.DeleteFunc(untaken, func(h snapshot.Handover) bool { return h.Fate != "" || !watch.IsRunning(h.Hosts) }))
 	var said []conversation.Entry
 	for _, line := range lines {
-		if _, known := visible[line.Conversation]; !known {
-			other, err := r.store.Conversation(conversation.Key{Conversation: line.Conversation})
-			visible[line.Conversation] = !c.Alone && (err != nil || !other.Alone && (other.Ended != nil || !process.IsRunning(other.Hosts)))
-		}
-		if visible[line.Conversation] {
+		if line.Conversation == c.Conversation || !c.Alone && !line.Alone && !running(conversation.Key{Conversation: line.Conversation}) {
 			said = append(said, line.Entry)
 		}
 	}
 	slices.SortStableFunc(said, func(a, b conversation.Entry) int { return a.Time.Compare(b.Time) })
-	return said, err
+	return said, errors.Join(err, untakenErr)
 }

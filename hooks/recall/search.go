@@ -93,15 +93,18 @@ func (r *Reader) Recall(ctx context.Context, key conversation.Key, project strin
 }
 
 func (r *Reader) factsOf(ctx context.Context, c *conversation.Record) (block.Facts, error) {
-	var notesErr, memoryErr, pinsErr error
+	var notesErr, memoryErr, rulesErr, pinsErr error
 	facts := block.Facts{Now: r.store.Now().Time}
 	c.Memory.Findings, notesErr = r.Notes(ctx, c, snapshot.MaxNotes)
 	facts.Memory, memoryErr = r.current(ctx, c)
+	if facts.Memory.RulesDropped > 0 {
+		facts.Memory.Rules, rulesErr = r.store.AllRules(ctx, *c)
+	}
 	facts.Pins, pinsErr = r.store.Pins(ctx)
 	if pad.IsCurrent(c) {
 		facts.PlanFile = c.Pad.Name
 	}
-	return facts, errors.Join(notesErr, memoryErr, pinsErr)
+	return facts, errors.Join(notesErr, memoryErr, rulesErr, pinsErr)
 }
 
 // A candidate is an item that may be found. That of a message is written only if it is returned.

@@ -15,14 +15,14 @@ import (
 )
 
 // Snapshots prints a line for each of the snapshots, which are newest first.
-func Snapshots(w io.Writer, snapshots []*snapshot.Snapshot) error {
+func Snapshots(w io.Writer, snapshots []*snapshot.Outline) error {
 	t := table{{"BACK", "ID", "SAVED", "KIND", "CONVERSATION", "WAYPOINT", "NOTE"}}
 	for back, s := range snapshots {
 		waypoint := "-"
 		if fact := s.Live.Robot.Waypoint; fact != nil {
 			waypoint = inert.Text(fact.Value.String(), shortText)
 		}
-		t.row(strconv.Itoa(back), s.ID, ago(s.Age), kind(s), cmp.Or(owner(s.Key), "-"), waypoint, inert.Text(s.Note, shortText))
+		t.row(strconv.Itoa(back), s.ID, ago(s.Age), kind(&s.Snapshot), cmp.Or(owner(s.Key), "-"), waypoint, inert.Text(s.Note, shortText))
 	}
 	return t.print(w)
 }

@@ -43,8 +43,8 @@ func TestInterfaces(t *testing.T) {
 	}
 }
 
-// fill gives a user's store that many conversations, each with tasks, a compaction and its share of
-// the rules that a project may hold, and as many pins and notes as it takes.
+// fill gives a user's store that many conversations, each with rules, tasks and a compaction, and as
+// many pins and notes as it takes.
 func fill(t *testing.T, user *testenv.User, conversations int) {
 	options := snapshot.DefaultOptions()
 	options.StateDir = user.StateDir
@@ -54,9 +54,7 @@ func fill(t *testing.T, user *testenv.User, conversations int) {
 	for i := range conversations {
 		var rules, tasks strings.Builder
 		for j := range min(conversations, 20) {
-			if j < snapshot.MaxRules/conversations {
-				fmt.Fprintf(&rules, "Never enter room %d of wing %d. ", j, i)
-			}
+			fmt.Fprintf(&rules, "Never enter room %d of wing %d. ", j, i)
 			fmt.Fprintf(&tasks, "- [ ] Visit case %d of wing %d\n", j, i)
 		}
 		for _, event := range []hooks.Event{

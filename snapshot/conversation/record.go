@@ -38,7 +38,14 @@ type Record struct {
 	Pad          Pad    `json:"pad,omitzero"`
 
 	// Kept is the store's own: which record each rule was last read from or written to, by its words' digest.
-	Kept map[string]string `json:"kept,omitempty"`
+	Kept    map[string]string `json:"kept,omitempty"`
+	Adopted Adopted           `json:"adopted,omitzero"`
+}
+
+// Adopted is how a conversation's rules stood to its project's when they were last compared.
+type Adopted struct {
+	Version string `json:"version,omitzero"` // of the project's; empty if they are to be compared again
+	Omitted int    `json:"omitted,omitzero"` // how many of them the conversation does not hold
 }
 
 // Host is the process that holds a conversation. Its start time tells it from a later one with the same id.
@@ -52,6 +59,17 @@ type Host struct {
 type Ending struct {
 	Time   time.Time `json:"time"`
 	Reason string    `json:"reason,omitzero"`
+}
+
+// ClearReason is that of a conversation that was cleared.
+const ClearReason = "clear"
+
+// Fate tells whether the conversation was cleared.
+func (e Ending) Fate() Fate {
+	if e.Reason == ClearReason {
+		return Cleared
+	}
+	return Ended
 }
 
 // Session is a conversation from one start or resumption to its end.
@@ -105,6 +123,14 @@ func (c *Record) LastHeard() time.Time {
 		return c.Memory.Messages[n-1].Time
 	}
 	return c.Opened
+}
+
+// LastSign returns the time of the end, or else [Record.LastHeard].
+func (c *Record) LastSign() time.Time {
+	if c.Ended != nil {
+		return c.Ended.Time
+	}
+	return c.LastHeard()
 }
 
 // UnreadError is how many bytes of a transcript were left for lack of time.

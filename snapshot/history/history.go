@@ -30,6 +30,7 @@ const (
 type Line struct {
 	Version      int    `json:"version"`
 	Conversation string `json:"conversation"`
+	Alone        bool   `json:"alone,omitzero"` // as in a [conversation.Record]
 	conversation.Entry
 }
 
@@ -47,7 +48,7 @@ func Append(store *snapshot.Store, c *conversation.Record, entries []conversatio
 	encoder := json.NewEncoder(lines)
 	encoder.SetEscapeHTML(false)
 	for _, entry := range entries {
-		if err := encoder.Encode(Line{codec.Version, c.Conversation, entry}); err != nil {
+		if err := encoder.Encode(Line{codec.Version, c.Conversation, c.Alone, entry}); err != nil {
 			return err
 		}
 	}

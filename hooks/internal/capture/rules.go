@@ -6,12 +6,13 @@ import (
 	"time"
 
 	"github.com/depthwatch/depthwatch/hooks/internal/phrase"
+	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
 const (
-	// MaxRules is how many rules a conversation keeps: several times what a block has room for.
-	MaxRules = 400
+	// maxRules is how many rules a conversation has at once: 400 new ones beside those that it holds of its project's.
+	maxRules = snapshot.HeldRules + 400
 	maxLater = 3
 	// maxAmended is how many rules a sentence is shown with for the words that they share.
 	maxAmended = 3
@@ -65,7 +66,7 @@ func (b rulebook) add(said conversation.Remark, by conversation.Basis, echo bool
 		place--
 	}
 	b.memory.Rules = slices.Insert(rules, place, conversation.Rule{ID: ruleID(said), Text: strings.Clone(said.Text), Time: said.Time, By: by, Renewed: renewed})
-	TrimRules(b.memory)
+	trimRules(b.memory)
 }
 
 func (b rulebook) find(text string) int {
@@ -78,10 +79,10 @@ func SameWords(a, b string) bool {
 	return max(len(a)-len(b), len(b)-len(a)) <= closing && strings.EqualFold(strings.TrimRight(a, ".! "), strings.TrimRight(b, ".! "))
 }
 
-// TrimRules lets rules go from the middle until there are [MaxRules], and counts them: the first and the latest stay.
-func TrimRules(memory *conversation.Memory) {
-	if extra := len(memory.Rules) - MaxRules; extra > 0 {
-		memory.Rules = slices.Delete(memory.Rules, MaxRules/2, MaxRules/2+extra)
+// trimRules lets rules go from the middle until there are maxRules, and counts them: the first and the latest stay.
+func trimRules(memory *conversation.Memory) {
+	if extra := len(memory.Rules) - maxRules; extra > 0 {
+		memory.Rules = slices.Delete(memory.Rules, maxRules/2, maxRules/2+extra)
 		memory.RulesDropped += extra
 	}
 }

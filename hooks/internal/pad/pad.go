@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/depthwatch/depthwatch/hooks/internal/capture"
 	"github.com/depthwatch/depthwatch/hooks/internal/userfile"
+	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/inert"
 	"github.com/depthwatch/depthwatch/snapshot/redact"
@@ -72,15 +72,10 @@ func create(dir, text string, names ...string) (name string, err error) {
 
 // exclude lists the copies in the exclude file of the project's repository, which is not itself committed.
 func exclude(project string) error {
-	path, err := exec.Command("git", "-C", project, "rev-parse", "--git-path", "info/exclude").Output()
-	if err != nil {
-		return nil // there is no repository, or no git
+	if file, found := snapshot.ExcludeFile(project); found {
+		return userfile.AddLines(file, Patterns()...)
 	}
-	file := strings.TrimSpace(string(path))
-	if !filepath.IsAbs(file) {
-		file = project + string(filepath.Separator) + file // not cleaned, as ".." may follow a link
-	}
-	return userfile.AddLines(file, Patterns()...)
+	return nil
 }
 
 // Remove removes a conversation's copy of its plan, unless a person has changed it.

@@ -7,10 +7,13 @@ import (
 	"strings"
 )
 
+// DigestSize is the length of a [Digest].
+const DigestSize = 16
+
 // Digest stands for any text in a file's name or a key.
 func Digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:8])
+	return hex.EncodeToString(sum[:DigestSize/2])
 }
 
 // RandomHex returns size random bytes in hexadecimal.

@@ -125,12 +125,12 @@ func Remove(path string) error {
 	return nil
 }
 
-// Touch makes an empty file, which needs no room on the disk and is still there after a power cut.
-func Touch(path string) error {
+// Touch makes an empty file, which needs no room on the disk.
+func Touch(path string, how Durability) error {
 	if err := MakeDir(filepath.Dir(path)); err != nil {
 		return err
 	}
-	if err := os.WriteFile(path, nil, PrivateFile); err != nil {
+	if err := os.WriteFile(path, nil, PrivateFile); err != nil || how == Cached {
 		return err
 	}
 	return syncDir(filepath.Dir(path))

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
+	"time"
 
 	"github.com/tidwall/sjson"
 
@@ -14,27 +16,56 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot/internal/disk"
 )
 
-const recordsDir = "records"
+const (
+	recordsDir = "records"
+	// rulesDir has a folder for each scope, since nothing bounds rules as retention does the other records.
+	rulesDir = "rules"
+)
 
 // Folder holds an entity's records on disk. It is safe for concurrent use, also across processes.
 type Folder struct {
 	Disk disk.Folder
 	Retention
-	// ListOnce is for a process that answers one request: the folder is listed again only after a change of its own.
+	// ListOnce is for a process that answers one request: a folder is listed again only after a change of its own.
 	ListOnce bool
 
-	listing atomic.Pointer[[]Ref]
+	listings sync.Map // []Ref by folder
+}
+
+func dirOf(r Ref) string {
+	if r.Kind == Rule {
+		return filepath.Join(rulesDir, r.scope())
+	}
+	return recordsDir
 }
 
 // Path returns where a record is kept.
-func (f *Folder) Path(r Ref) string { return f.Disk.Path(recordsDir, r.String()+".json") }
+func (f *Folder) Path(r Ref) string { return f.Disk.Path(dirOf(r), r.String()+".json") }
 
-// Refs lists the records on disk, newest first. The caller must not change the list.
-func (f *Folder) Refs() ([]Ref, error) {
-	if listed := f.listing.Load(); listed != nil {
-		return *listed, nil
+// Refs lists the records on disk but for rules, newest first. The caller must not change the list.
+func (f *Folder) Refs() ([]Ref, error) { return f.list(recordsDir) }
+
+// Rules is [Folder.Refs] for the rules of one scope.
+func (f *Folder) Rules(scope string) ([]Ref, error) { return f.list(filepath.Join(rulesDir, scope)) }
+
+// All lists the records of every kind and scope, newest first.
+func (f *Folder) All() ([]Ref, error) {
+	all, refsErr := f.Refs()
+	scopes, err := disk.ReadDir(f.Disk.Path(rulesDir))
+	all = slices.Clone(all)
+	for _, scope := range scopes {
+		rules, rulesErr := f.Rules(scope)
+		all, err = append(all, rules...), errors.Join(err, rulesErr)
 	}
-	names, err := disk.ReadDir(f.Disk.Path(recordsDir))
+	slices.SortFunc(all, NewestFirst)
+	return all, errors.Join(refsErr, err)
+}
+
+func (f *Folder) list(dir string) ([]Ref, error) {
+	if listed, ok := f.listings.Load(dir); ok {
+		return listed.([]Ref), nil
+	}
+	names, err := disk.ReadDir(f.Disk.Path(dir))
 	if err != nil {
 		return nil, err
 	}
@@ -47,19 +78,29 @@ func (f *Folder) Refs() ([]Ref, error) {
 		}
 	}
 	slices.SortFunc(refs, NewestFirst)
-	f.listed(refs)
+	if f.ListOnce {
+		f.listings.Store(dir, refs)
+	}
 	return refs, nil
 }
 
-// listed saves listing the folder again, where that is allowed.
-func (f *Folder) listed(refs []Ref) {
-	if f.ListOnce {
-		f.listing.Store(&refs)
-	}
-}
+// Relist makes the next listings new ones.
+func (f *Folder) Relist() { f.listings.Clear() }
 
-// Relist makes the next listing a new one.
-func (f *Folder) Relist() { f.listing.Store(nil) }
+// RulesVersion returns, without a listing, a text that changes whenever a scope's rules or the unpins
+// do. It rests on the times of folders, which are coarse, so for a while after a change it is empty.
+func (f *Folder) RulesVersion(scope string) string {
+	const coarsest = 2 * time.Second
+	version := scope
+	for _, dir := range []string{f.Disk.Path(rulesDir), f.Disk.Path(rulesDir, scope)} {
+		info, err := os.Stat(dir)
+		if err != nil || time.Since(info.ModTime()) < coarsest {
+			return ""
+		}
+		version += fmt.Sprintf("-%x", info.ModTime().UnixNano())
+	}
+	return version
+}
 
 // Has reports whether a record is on disk.
 func (f *Folder) Has(r Ref) bool {
@@ -67,14 +108,18 @@ func (f *Folder) Has(r Ref) bool {
 	return err == nil
 }
 
-// Write stores a record that was saved at a moment of this machine'f.
+// Write stores a record that was saved at a moment of this machine's.
 func (f *Folder) Write(r Ref, data []byte, saved clock.Stamp, how disk.Durability) error {
 	data, err := sjson.SetBytes(data, stampField, saved)
 	if err != nil {
 		return err
 	}
-	defer f.Relist()
-	return f.Disk.Write(f.Path(r), data, how)
+	defer f.listings.Delete(dirOf(r))
+	if err := f.Disk.Write(f.Path(r), data, how); err != nil || r.Kind != Unpin {
+		return err
+	}
+	_ = os.Chtimes(f.Disk.Path(rulesDir), time.Time{}, time.Now()) // for RulesVersion, if there are rules
+	return nil
 }
 
 // Export returns a record on disk as Redis holds it, and when it was saved.
@@ -89,12 +134,12 @@ func (f *Folder) Export(r Ref) (data []byte, saved clock.Stamp, ok bool) {
 	return data, saved, err == nil
 }
 
-// Prune removes the records that have rolled out, and what killed writers left.
+// Prune removes those of some records that have rolled out, and what killed writers left.
 func (f *Folder) Prune(refs []Ref) (err error) {
-	kept, gone := f.Retain(refs)
-	f.listed(kept)
+	_, gone := f.Retain(refs)
 	for _, r := range gone {
 		err = errors.Join(err, disk.RemoveRecord(f.Path(r)))
+		f.listings.Delete(dirOf(r))
 	}
 	return errors.Join(err, f.Disk.Sweep())
 }

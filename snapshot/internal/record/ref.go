@@ -39,8 +39,8 @@ func ParseRef(text string) (r Ref, ok bool) {
 // NoSubject is the subject of a record that has none.
 const NoSubject = "-"
 
-// By returns the subject of a snapshot or a rule that one state folder writes. Counters order only
-// what one writer saved, or had seen, so retention keeps each writer's last word.
+// By returns the subject of a snapshot or a rule that one state folder writes. Counters are sure to
+// order only what one writer saved, or had seen, so retention keeps each writer's last word.
 func By(about, writer string) string { return about + "_" + writer }
 
 // About returns the subject of a snapshot or a rule without its writer.
@@ -49,8 +49,11 @@ func (r Ref) About() string {
 	return about
 }
 
-// writer is empty for a snapshot of the first release's.
-func (r Ref) writer() string {
+// scope is the digest that a rule's subject begins with.
+func (r Ref) scope() string { return r.Subject[:min(len(r.Subject), codec.DigestSize)] }
+
+// Writer is empty for a snapshot of the first release's.
+func (r Ref) Writer() string {
 	_, writer, _ := strings.Cut(r.Subject, "_")
 	return writer
 }

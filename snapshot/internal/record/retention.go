@@ -48,7 +48,7 @@ func (p Retention) Retain(refs []Ref) (kept, gone []Ref) {
 		return counts[series{of, kind}] <= limit
 	}
 	keepsSnapshot := func(r Ref) bool {
-		about, writer, class := r.About(), "_"+r.writer(), Routine
+		about, writer, class := r.About(), "_"+r.Writer(), Routine
 		if r.Kind.InWindow() {
 			class = Compaction
 		}

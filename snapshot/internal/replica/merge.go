@@ -86,7 +86,7 @@ func (r *round) isEmpty() bool {
 }
 
 func (s *Replica) planRound(v *View, tried map[record.Ref]bool) (*round, error) {
-	local, err := s.records.Refs()
+	local, err := s.records.All()
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func (s *Replica) planRound(v *View, tried map[record.Ref]bool) (*round, error) 
 	remote := v.refs()
 	all := slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(local, remote)), record.NewestFirst))
 	if len(all) > 0 && !HasMerged(s.records.Disk) {
-		if err := disk.Touch(s.records.Disk.Path(mergedFile)); err != nil {
+		if err := disk.Touch(s.records.Disk.Path(mergedFile), disk.Flushed); err != nil {
 			s.records.Disk.Warn(err)
 		}
 	}
@@ -169,7 +169,7 @@ func (r *round) run(ctx context.Context) error {
 		}
 	}
 	if len(pulled) > 0 {
-		refs, _ := s.records.Refs() // the next round tells
+		refs, _ := s.records.All() // the next round tells
 		s.records.Tidy(refs)
 	}
 	if err := s.Refusal(writes...); err != nil {

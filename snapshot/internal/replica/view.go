@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/tidwall/gjson"
@@ -110,11 +111,17 @@ func (s *Replica) look(ctx context.Context) (*View, error) {
 // refs lists the records in Redis, newest first.
 func (v *View) refs() []record.Ref { return slices.SortedFunc(maps.Keys(v.index), record.NewestFirst) }
 
-// Counter returns the highest counter in Redis.
-func (v *View) Counter() uint64 {
-	highest := v.latest.Counter
+// NextCounter is [record.Folder.TimedCounter] by the records in Redis, at a time on its clock.
+func (v *View) NextCounter(nowMillis int64) uint64 {
+	newest := v.latest
 	for r := range v.index {
-		highest = max(highest, r.Counter)
+		if r.Counter >= newest.Counter {
+			newest = r
+		}
 	}
-	return highest
+	saved, listed := v.index[newest]
+	if !listed {
+		return newest.Counter + 1
+	}
+	return newest.CounterAfter(time.Duration(nowMillis-saved) * time.Millisecond)
 }

@@ -1,0 +1,187 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
+	"github.com/depthwatch/depthwatch/snapshot/internal/record"
+)
+
+// MaxRules is how many rules a project keeps in force.
+const MaxRules = 20_000
+
+// errNoTime means that some rules were left to be written later.
+var errNoTime = errors.New("out of time")
+
+// ruleRecord is a standing rule of a project's. It is a record of its own, so that it outlasts the
+// conversation in which it was said. A rule that changes, or is said again, gets a new one.
+//
+// Its subject is its scope and the digest of its words. Its id is its edition, the second in which it
+// was said and a random part, so that a listing tells which rules a conversation lacks.
+type ruleRecord struct {
+	Record
+	conversation.Key                   // where it was last said or changed
+	Project          string            `json:"project,omitzero"`
+	Rule             conversation.Rule `json:"rule"`
+}
+
+// scopeOf names those who share their rules with a conversation.
+func scopeOf(c *conversation.Record) string {
+	if c.Alone {
+		return subjectOf(conversation.Key{Conversation: c.Conversation})
+	}
+	return ProjectID(c.Project)
+}
+
+func wordsOf(rule conversation.Rule) string { return codec.Digest(rule.Words()) }
+
+const editionDigits = 8
+
+// editionOf is the rule's id, and a digest that changes with what is shown of it.
+func editionOf(rule conversation.Rule) string {
+	texts := []string{rule.Text}
+	for _, later := range rule.Later {
+		texts = append(texts, later.Text)
+	}
+	return rule.ID + "-" + codec.Digest(strings.Join(texts, "\n"))[:editionDigits]
+}
+
+// isEdition reports whether the record with an id holds a rule as it is now.
+func isEdition(id string, rule conversation.Rule) bool { return strings.HasPrefix(id, editionOf(rule)) }
+
+// firstSaidFirst orders the records of rules.
+func firstSaidFirst(a, b record.Ref) int {
+	said := func(r record.Ref) string {
+		const secondDigits = 8
+		rest := r.ID[min(len(r.Target())+1+editionDigits, len(r.ID)):]
+		return rest[:min(len(rest), secondDigits)]
+	}
+	return cmp.Or(strings.Compare(said(a), said(b)), record.NewestFirst(b, a))
+}
+
+// currentRules returns the record that counts for each rule, by its subject less a scope and its
+// writer. It is the newest in force among each writer's last, or else the newest.
+func currentRules(refs []record.Ref, scope string, unpinned map[string]bool) map[string]record.Ref {
+	current, seen := make(map[string]record.Ref, len(refs)), make(map[string]bool, len(refs))
+	for _, r := range refs {
+		if r.Kind != record.Rule || seen[r.Subject] {
+			continue
+		}
+		seen[r.Subject] = true
+		words := strings.TrimPrefix(r.About(), scope)
+		if newer, known := current[words]; !known || unpinned[newer.Target()] && !unpinned[r.Target()] {
+			current[words] = r
+		}
+	}
+	return current
+}
+
+// A rulebook is the listing of one scope's rules on this machine.
+type rulebook struct {
+	store    *Store
+	scope    string
+	others   []record.Ref          // the records that are no rules
+	rules    []record.Ref          // as listed
+	current  map[string]record.Ref // by the digest of their words
+	unpinned map[string]bool
+	newest   record.Ref // of all these records, and those written since
+}
+
+func (s *Store) rulebook(scope string) (*rulebook, error) {
+	others, othersErr := s.records.Refs()
+	rules, err := s.records.Rules(scope)
+	if err = errors.Join(othersErr, err); err != nil {
+		return nil, err
+	}
+	unpinned := record.Unpinned(others)
+	return &rulebook{
+		store: s, scope: scope, others: others, rules: rules, unpinned: unpinned,
+		current: currentRules(rules, scope, unpinned), newest: newestOf(others, rules),
+	}, nil
+}
+
+// inForce returns the records that count and were not unpinned, in no order.
+func (b *rulebook) inForce() []record.Ref {
+	refs := make([]record.Ref, 0, len(b.current))
+	for _, r := range b.current {
+		if !b.unpinned[r.Target()] {
+			refs = append(refs, r)
+		}
+	}
+	return refs
+}
+
+// read returns a rule with its times on the present clock, or nil after a warning.
+func (b *rulebook) read(ctx context.Context, r record.Ref) *ruleRecord {
+	stored := new(ruleRecord)
+	if err := b.store.readRecord(ctx, r, stored); err != nil {
+		b.store.warnUnlessMissing(err)
+		return nil
+	}
+	conversation.Retime(stored, b.store.Now().Time.Sub(stored.Time)-time.Duration(stored.Age))
+	return stored
+}
+
+// lastTouched returns when a rule was unpinned, or else stored.
+func (b *rulebook) lastTouched(ctx context.Context, stored *ruleRecord) time.Time {
+	age := stored.Age
+	for removal := range records[unpin](ctx, b.store, b.others, func(r record.Ref) bool { return r.Kind == record.Unpin && r.Subject == stored.Rule.ID }) {
+		age = min(age, removal.Age)
+	}
+	return b.store.Now().Time.Add(-time.Duration(age))
+}
+
+// write flushes a record of each of some rules of a conversation's, and notes that in its Kept. Once
+// ctx has ended, it fails with errNoTime.
+func (b *rulebook) write(ctx context.Context, c *conversation.Record, rules []conversation.Rule) error {
+	if len(rules) == 0 {
+		return nil
+	}
+	s := b.store
+	writer, counter, room := s.writer(ctx), s.nextCounter(b.newest, nil), MaxRules-len(b.inForce())
+	var replacing []record.Ref
+	defer func() {
+		if len(replacing) > 0 {
+			s.records.Tidy(slices.Concat(replacing, b.rules))
+		}
+	}()
+	for i, rule := range rules {
+		if i > 0 && ctx.Err() != nil {
+			return errNoTime
+		}
+		words := wordsOf(rule)
+		old, known := b.current[words]
+		if !known || b.unpinned[old.Target()] {
+			if room--; room < 0 {
+				return fmt.Errorf("%w: this project has %d rules, so new ones stay with their conversation: unpin some", ErrInvalid, MaxRules)
+			}
+		}
+		r := record.Ref{
+			Counter: counter + uint64(i), Kind: record.Rule, Subject: record.By(b.scope+words, writer),
+			ID: fmt.Sprintf("%s%08x%s", editionOf(rule), uint32(rule.Time.Unix()), codec.RandomHex(4)),
+		}
+		if _, err := s.flush(r, &ruleRecord{Key: c.Key, Project: c.Project, Rule: rule}); err != nil {
+			return err
+		}
+		if known {
+			replacing = append(replacing, r)
+		}
+		b.current[words], b.newest = r, r
+		noteKept(c, words, r)
+	}
+	return nil
+}
+
+func noteKept(c *conversation.Record, words string, r record.Ref) {
+	if c.Kept == nil {
+		c.Kept = make(map[string]string)
+	}
+	c.Kept[words] = r.ID
+}
