@@ -48,7 +48,7 @@ func (t *turn) weighResume(ctx context.Context) {
 	}
 	t.standing = t.standingDigest(ctx)
 	isKnown := t.event.Source == Resume && len(c.Memory.Messages) > 0 && c.Told.Condition != "" && !t.wasDue
-	if c.Due.Occasion == conversation.AfterReplay && isKnown && t.standing == c.ToldStanding && !block.Matters(c.Told, block.Told(&t.live)) {
+	if c.Due.Occasion == conversation.AfterReplay && isKnown && t.standing == c.ToldStanding && !t.hasNews() {
 		c.Due = nil
 	}
 }

@@ -36,7 +36,7 @@ func (t *turn) given(ctx context.Context) {
 		if c.Due != nil && t.givesBlock() && c.Due.Giver == t.due.Giver {
 			c.Due, c.ToldStanding = nil, t.standing
 		}
-		c.Told = block.Told(&t.live)
+		c.Told = block.Tell(c.Told, &t.live, t.now)
 		return nil
 	})
 	if t.recovered {

@@ -158,7 +158,14 @@ func (t *turn) apply(ctx context.Context, c *conversation.Record) {
 			t.fail("the plan was not copied into the project", pad.Write(c))
 		}
 	}
-	t.liveIsNews = t.event.Name.injects() && (t.givesBlock() || t.event.Name == SubagentStart || block.Matters(c.Told, block.Told(&t.live)))
+	t.liveIsNews = t.event.Name.injects() && (t.givesBlock() || t.event.Name == SubagentStart || t.hasNews())
+}
+
+// hasNews reports whether the live line is due. Only tool calls come often enough for news to be held back.
+func (t *turn) hasNews() bool {
+	told := &t.conversation.Told
+	news := block.Weigh(told, &t.live, t.now)
+	return news.IsDue(*told, t.now) || news != block.NoNews && !t.event.Name.isTool()
 }
 
 // respond saves what the event calls for, and makes the answer.
@@ -220,6 +227,7 @@ func (t *turn) memory(ctx context.Context) conversation.Memory {
 // facts gathers what a block needs, to be compared with the last snapshot of a conversation.
 func (t *turn) facts(ctx context.Context, savedBy conversation.Key) block.Facts {
 	facts := block.Facts{Now: t.now, Live: t.live, Memory: t.memory(ctx), PlanFile: t.conversation.Pad.Name, NoRobot: !t.hasRobot()}
+	facts.Events, _ = t.events() // the memory tells of a failure
 	var err error
 	facts.Pins, err = t.store.Pins(ctx)
 	t.fail("the pins cannot be read", err)

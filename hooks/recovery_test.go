@@ -33,6 +33,7 @@ Verifying critical state against the robot now:
 - [x] Obstacle status: obstacle 2.0 m ahead, same now (0.0 s ago)
 - [x] Tour progress: 60%, same now (0.0 s ago)
 - [x] Last decision: advice to proceed forward, same now (0.0 s ago)
+Meanwhile: nothing was recorded.
 
 The user said: "Never enter the loading dock." (5.0 s ago)
 Agreed: "Yes, let's go with the ramp." in answer to "I suggest the ramp. Shall I go with it?" (3.0 s ago)
@@ -97,7 +98,7 @@ func TestOldStateIsNeverPresentedAsCurrent(t *testing.T) {
 	text := c.start(hooks.Compact)
 	has(t, text, "[!] Current waypoint: was 3 (26 h ago); now 4", "was obstacle 2.0 m ahead (26 h ago); now obstacle 0.8 m ahead")
 	for line := range strings.Lines(text[strings.Index(text, "- ["):strings.Index(text, "**Ask")]) {
-		if line != "\n" && !strings.HasPrefix(line, "History of") {
+		if line != "\n" && !strings.HasPrefix(line, "History of") && line != "Meanwhile: nothing was recorded.\n" {
 			has(t, line, " ago")
 		}
 	}

@@ -2,6 +2,7 @@ package snapshot_test
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -243,8 +244,10 @@ func TestParkedRobotWritesNothing(t *testing.T) {
 		return len(beats) > 10
 	})
 	robot.stop()
-	must(robot.store.Dir())
-	equal(t, "files", slices.Collect(maps.Keys(files(t, opts.StateDir))), nil)
+	log := filepath.Join(must(robot.store.Dir()), "events.jsonl")
+	written := files(t, opts.StateDir)
+	equal(t, "files", slices.Collect(maps.Keys(written)), []string{log})
+	equal(t, "lines, for the start and the stop", strings.Count(written[log], "\n"), 2)
 }
 
 func TestFleetSharesRedisAndNothingElse(t *testing.T) {

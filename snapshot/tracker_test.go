@@ -107,7 +107,7 @@ func TestOnlyFreshDepthReadsAsClear(t *testing.T) {
 	for event := range events {
 		told = append(told, event.String())
 	}
-	equal(t, "events", told, []string{"camera stale", "camera back", "camera frozen", "camera back"})
+	equal(t, "events", told, []string{"camera stale", "camera back after 2.0 s", "camera frozen", "camera back after 1.5 s"})
 }
 
 func TestFeedingAllocatesNothingAndWaitsForNoOne(t *testing.T) {
@@ -200,7 +200,8 @@ func TestEventsAreBoundedAndOutliveTheSidecar(t *testing.T) {
 	store := open(t, opts)
 	equal(t, "of the last hour", waypoints(must(client.New(store).Events(t.Context(), time.Hour))), []string{"last"})
 	all := must(client.New(store).Events(t.Context(), 3*time.Hour))
-	equal(t, "kept", []uint64{all[0].Number, all[len(all)-1].Number}, []uint64{7002, 8001})
+	kept := waypoints(all)
+	equal(t, "kept", []string{strconv.Itoa(len(kept)), kept[0], kept[len(kept)-1]}, []string{"2000", "6001", "last"})
 	size := 0
 	for _, content := range files(t, dir) {
 		size += len(content)

@@ -1,12 +1,16 @@
 package summarize
 
-import "time"
+import (
+	"time"
+
+	"github.com/depthwatch/depthwatch/summarize/route"
+)
 
 // Event is a change worth telling and storing.
 type Event struct {
 	Time time.Time `json:"time"`
 	Kind EventKind `json:"kind"`
-	// Place is where the obstacle is, in an event that has one, and otherwise where the robot was.
+	// Place is where the thing is that appeared, cleared or was found, and otherwise where the robot was.
 	Place Place `json:"place,omitzero"`
 	// Waypoint is the id of the stop that was reached. In any other event it is the stop nearest to
 	// Place, or the one last reached if the route has no coordinates.
@@ -19,6 +23,23 @@ type Event struct {
 	Sensor   string  `json:"sensor,omitzero"` // in a camera's event; empty for the main camera
 	Jump     float64 `json:"jump,omitzero"`   // metres by which a relocalisation moved the robot
 }
+
+// Locate gives an event that has no place the robot's, and names its stop if it has none.
+func (e *Event) Locate(robot Place, stops []route.Stop, position route.Position) {
+	if e.Place == (Place{}) {
+		e.Place = robot
+	}
+	if e.Waypoint != "" {
+		return
+	}
+	e.Waypoint, e.Name = position.Waypoint, position.Name
+	if stop, ok := route.Nearest(stops, e.Place.X, e.Place.Y); ok && (e.Place.Frame == InMap || e.Place.Frame == InOdom) {
+		e.Waypoint, e.Name = stop.ID, stop.Name
+	}
+}
+
+// Place returns where a pose is.
+func (p Pose) Place() Place { return Place{p.X, p.Y, p.Frame} }
 
 // Place is a point on the floor, in metres. The zero value is an unknown place.
 type Place struct {
@@ -51,4 +72,5 @@ const (
 	CameraFrozen   EventKind = "camera frozen"
 	CameraBack     EventKind = "camera back"
 	SidecarStarted EventKind = "sidecar started"
+	SidecarStopped EventKind = "sidecar stopped"
 )

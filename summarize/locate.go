@@ -18,6 +18,7 @@ func (s *Summarizer) takePoses(report *depth.Report) *depth.Pose {
 	if report.Pose == nil && report.Odom == nil || report.Validate() != nil {
 		return nil
 	}
+	s.hearPoses(report)
 	main := s.sensors[0]
 	for frame, reported := range [...]*depth.Pose{pose.Odom: report.Odom, pose.Map: report.Pose} {
 		if reported == nil {

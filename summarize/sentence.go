@@ -117,7 +117,7 @@ func (n *narrator) narrate(summary *Summary, blocker Obstacle, s *Summarizer) {
 		}
 		text = append(appendMetres(text, free), " ahead"...)
 		if blocker.ID != 0 {
-			text = appendName(append(text, ", then "...), &blocker)
+			text = blocker.AppendName(append(text, ", then "...))
 		} else if summary.Ahead.Until == UntilUnknown {
 			text = append(text, ", then unknown"...)
 		}
@@ -151,12 +151,17 @@ func isPlain(o *Obstacle) bool {
 
 // appendPosition writes, for example, "At waypoint 3 (fossil hall), 60% of the tour. ".
 func appendPosition(text []byte, position route.Position) []byte {
+	const longestLeg = 48 // bytes of the two stops' labels, beyond which they would crowd out the obstacles
 	start := len(text)
-	if position.Waypoint != "" {
-		text = appendLabel(append(text, "At waypoint "...), position.Waypoint)
-		if position.Name != "" && position.Name != position.Waypoint {
-			text = append(appendLabel(append(text, " ("...), position.Name), ')')
-		}
+	switch p := &position; {
+	case p.Waypoint == "":
+	case !p.Between:
+		text = appendStop(append(text, "At waypoint "...), p.Waypoint, p.Name)
+	case p.Next != "" && len(p.Waypoint)+len(p.Name)+len(p.Next)+len(p.NextName) <= longestLeg:
+		text = appendStop(append(text, "Between stops "...), p.Waypoint, p.Name)
+		text = appendStop(append(text, " and "...), p.Next, p.NextName)
+	default:
+		text = appendStop(append(text, "Between stops, after "...), p.Waypoint, p.Name)
 	}
 	if position.Progress.Known {
 		if len(text) > start {
@@ -166,6 +171,13 @@ func appendPosition(text []byte, position route.Position) []byte {
 	}
 	if len(text) > start {
 		text = append(text, ". "...)
+	}
+	return text
+}
+
+func appendStop(text []byte, id, name string) []byte {
+	if text = appendLabel(text, id); name != "" && name != id {
+		text = append(appendLabel(append(text, " ("...), name), ')')
 	}
 	return text
 }

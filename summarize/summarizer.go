@@ -53,6 +53,7 @@ type Summarizer struct {
 	narrator narrator
 	noticer  noticer
 	edges    edges
+	history  history
 	summary  Summary
 	events   []Event
 }
@@ -166,6 +167,7 @@ func (s *Summarizer) absorb(from *sensor, now float64, untimed bool) {
 		from.doorways = append(from.doorways[:0], s.finder.Doorways...)
 		s.endStage(StageObstacles)
 		step := s.locate(from, now)
+		s.history.reckoning.add(s.base, step, s.poses.Slack() > 0, s.clock.now)
 		if step.Lost && untimed {
 			s.startAfresh()
 		}
@@ -185,6 +187,7 @@ func (s *Summarizer) absorb(from *sensor, now float64, untimed bool) {
 		s.endStage(StageMap)
 	}
 	s.describe()
+	s.noteHistory(from)
 	s.endStage(StageAdvice)
 }
 
@@ -217,11 +220,13 @@ func (s *Summarizer) Report(report depth.Report) {
 	if stop, reached := s.route.Report(report); reached {
 		s.events = append(s.events, Event{Time: report.Time, Kind: WaypointReached, Waypoint: stop.ID, Name: stop.Name})
 	}
+	s.hearWords(&report)
 	if report.ClearBlind {
 		s.grid.Remove(func(m *grid.Mark) bool { return !m.Fresh })
 		s.tracker.ForgetUnseen()
 		s.noteCleared(report.Time)
 	}
+	s.Locate(s.events)
 }
 
 // Position returns where the robot is on its route.

@@ -10,7 +10,8 @@ func (o *Obstacle) AppendWords(text []byte) []byte {
 
 func toDecimetres(metres float64) int { return int(10*metres + 0.5) }
 
-func appendName(text []byte, o *Obstacle) []byte {
+// AppendName appends what the obstacle is called, for example "low obstacle".
+func (o *Obstacle) AppendName(text []byte) []byte {
 	if o.PersonSized {
 		text = append(text, "person-sized "...)
 	}
@@ -27,7 +28,7 @@ func appendName(text []byte, o *Obstacle) []byte {
 
 // appendObstacle takes the figure to tell, which the sentence holds steady while the distance wavers.
 func appendObstacle(text []byte, o *Obstacle, decimetres int) []byte {
-	text = appendName(text, o)
+	text = o.AppendName(text)
 	text = append(append(appendMetres(append(text, ' '), decimetres), ' '), o.Direction...)
 	if o.Remembered {
 		return append(text, " (remembered)"...)

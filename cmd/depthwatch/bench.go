@@ -55,7 +55,7 @@ The exit code is 3 on a regression against --compare.`,
 		}
 		return measure.Speed(ctx, out, in, plan, against)
 	})
-	command.AddCommand(benchSimCommand(), benchDriveCommand(), benchRaceCommand(flags, baseline.OpenCV(), "a tuned OpenCV pipeline"),
+	command.AddCommand(benchSimCommand(), benchDriveCommand(), benchCheckCommand(), benchRaceCommand(flags, baseline.OpenCV(), "a tuned OpenCV pipeline"),
 		benchRaceCommand(flags, baseline.OctoMap(), "OctoMap"))
 	return command
 }
@@ -137,7 +137,9 @@ func withTrials(command *cobra.Command, things string, count int, action func(co
 	command.Flags().Uint64Var(&trials.Seed, "seed", 0, "draw them from seed `N` (default: a fresh one, which is printed)")
 	command.Flags().IntVar(&trials.Show, "show", -1, "describe number `N` of the seed's "+things+" in full, and score none")
 	command.Flags().Lookup("show").DefValue = "0" // which the help leaves out
-	command.Flags().StringVar(&trials.Pictures, "png", "", "draw those that fail, or the one shown, into `DIR`")
+	if things != "compactions" { // which have no one frame to draw
+		command.Flags().StringVar(&trials.Pictures, "png", "", "draw those that fail, or the one shown, into `DIR`")
+	}
 	command.Args = cobra.NoArgs
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if !command.Flags().Changed("seed") {

@@ -61,7 +61,8 @@ func eventsCommand(flags *settingsFlags) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "events",
 		Short: "Show what happened",
-		Long:  "Show what happened, oldest first: obstacles that appeared and cleared, waypoints reached, and the camera's faults.\nThe last 1000 events are kept.",
+		Long:  "Show what happened, oldest first: what came and went, drops, blockages, stops reached, what the robot\n" +
+			"reported, and outages, each with its stop and place. Events are kept for a week, as far as there is room.",
 		Example: `  depthwatch events
   depthwatch events --since 10m --json`,
 		Args: cobra.NoArgs,

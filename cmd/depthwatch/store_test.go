@@ -70,7 +70,7 @@ func TestReportsShowInStatusEventsAndSnapshots(t *testing.T) {
 
 	prints(t, user, "events --since 10m", "waypoint reached: 3", "waypoint reached: 7")
 	sidecar.Stop()
-	if events := askJSON[[]live.Event](t, user, "events"); len(events) != 5 {
+	if events := askJSON[[]live.Event](t, user, "events"); len(events) != 8 { // with a decision, the start and the stop
 		t.Errorf("with the sidecar stopped, the events are %v", events)
 	}
 }

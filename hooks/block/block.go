@@ -73,6 +73,9 @@ type Facts struct {
 	Now    time.Time
 	Saved  *snapshot.Snapshot // nil if there is none
 	Live   live.State
+	Events []live.Event // those that [compare.Needed] chooses
+	// Away is how long ago the earlier conversation was last heard, for one that saved no snapshot.
+	Away   clock.Age
 	Pins   []*snapshot.Pin
 	Memory conversation.Memory
 	// PlanFile names the copy of the plan in the project, if there is one.
@@ -100,19 +103,24 @@ func Resume(intro string, items []Item, f Facts) *Block {
 	return f.assemble(ResumeHeading, intro, lines, len(items)-len(top))
 }
 
-// CheckLines returns the four check lines.
+// CheckLines returns the four check lines, and what has happened meanwhile.
 func (b *Block) CheckLines() string {
 	var lines []string
 	for _, item := range b.Check.Items() {
 		lines = append(lines, "- "+unforged(item.String()))
 	}
+	if b.Check.Meanwhile != "" {
+		lines = append(lines, "Meanwhile: "+unforged(b.Check.Meanwhile))
+	}
 	return strings.Join(lines, "\n")
 }
 
 func (f Facts) assemble(heading, intro string, work []Line, omitted int) *Block {
-	b := &Block{Check: compare.WithLive(f.Saved, f.Live), Changed: []string{}}
+	b := &Block{Check: compare.WithLive(f.Saved, f.Live, f.Events...), Changed: []string{}}
 	if f.Saved != nil {
 		b.Snapshot = f.Saved.ID
+	} else if f.Away > 0 {
+		b.Check.Meanwhile = compare.Meanwhile(f.Away, f.Live, f.Events)
 	}
 	for _, item := range b.Check.Items() {
 		if item.Verdict == compare.Changed {

@@ -12,6 +12,7 @@ import (
 	"github.com/depthwatch/depthwatch/hooks/internal/capture"
 	"github.com/depthwatch/depthwatch/hooks/internal/excerpt"
 	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/compare"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/summarize"
@@ -33,7 +34,7 @@ type RobotEvents func() ([]live.Event, error)
 
 // RobotEvents asks for nothing until its result is called.
 func (r *Reader) RobotEvents(ctx context.Context) RobotEvents {
-	return sync.OnceValues(func() ([]live.Event, error) { return client.New(r.store).Events(ctx, block.RecentFindings) })
+	return sync.OnceValues(func() ([]live.Event, error) { return client.New(r.store).Find(ctx, compare.Needed()) })
 }
 
 // Prefetch asks in the background, as the answer is a round trip of its own.
@@ -88,6 +89,9 @@ func withEvents(findings []conversation.Finding, events []live.Event, now time.T
 	isEvent := func(f conversation.Finding) bool { return f.Note == "" }
 	all := slices.DeleteFunc(slices.Clone(findings), func(f conversation.Finding) bool { return !isEvent(f) })
 	for _, event := range events {
+		if time.Duration(event.Age) > block.RecentFindings {
+			continue
+		}
 		all = append(all, conversation.Finding{
 			Text: event.String(), Importance: importance(event), Hazard: isHazard(event), Time: now.Add(-time.Duration(event.Age)),
 		})
@@ -108,17 +112,17 @@ func withEvents(findings []conversation.Finding, events []live.Event, now time.T
 }
 
 func isHazard(event live.Event) bool {
-	return event.Kind == summarize.Appeared && event.Obstacle.Type == summarize.Drop
+	return event.Kind == summarize.DropFound || event.Kind == summarize.Appeared && event.Obstacle.Type == summarize.Drop
 }
 
 // importance rates a robot event from 0 to 1. Above 0.6, it may enter a checkpoint.
 func importance(event live.Event) float64 {
 	switch obstacle := event.Obstacle; event.Kind {
-	case summarize.CameraStale, summarize.CameraFrozen:
+	case summarize.CameraStale, summarize.CameraFrozen, summarize.PoseLost:
 		return 0.8
-	case summarize.WaypointReached:
+	case summarize.WaypointReached, summarize.Blocked:
 		return 0.7
-	case summarize.Appeared:
+	case summarize.Appeared, summarize.DropFound:
 		if isHazard(event) {
 			return 0.9
 		} else if obstacle.Direction == summarize.InTheWay && obstacle.Distance <= nearby {

@@ -32,9 +32,11 @@ func (r *Reader) Check(ctx context.Context, key conversation.Key) (*block.Block,
 		return nil, err
 	}
 	facts := block.Facts{Now: r.store.Now().Time, Saved: saved, Live: client.New(r.store).Live(ctx)}
-	if facts.Memory, err = r.current(ctx, c); err != nil {
+	events := r.RobotEvents(ctx)
+	if facts.Memory, err = r.current(ctx, c, events); err != nil {
 		return nil, err
 	}
+	facts.Events, _ = events() // the memory would have failed
 	if facts.Pins, err = r.store.Pins(ctx); err != nil {
 		return nil, err
 	}
@@ -57,13 +59,13 @@ func (r *Reader) Memory(ctx context.Context, key conversation.Key) (conversation
 	if err != nil {
 		return conversation.Memory{}, err
 	}
-	memory, err := r.current(ctx, c)
+	memory, err := r.current(ctx, c, r.RobotEvents(ctx))
 	return block.Shown(memory), err
 }
 
-func (r *Reader) current(ctx context.Context, c *conversation.Record) (conversation.Memory, error) {
+func (r *Reader) current(ctx context.Context, c *conversation.Record, events RobotEvents) (conversation.Memory, error) {
 	_ = capture.StateFile(&c.Memory, c.Project) // its tasks stay as a hook last read them
-	return r.MemoryOf(ctx, c, r.RobotEvents(ctx))
+	return r.MemoryOf(ctx, c, events)
 }
 
 // find returns a conversation and the snapshot to compare with, which may be nil. A snapshot stands

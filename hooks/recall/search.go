@@ -96,7 +96,7 @@ func (r *Reader) factsOf(ctx context.Context, c *conversation.Record) (block.Fac
 	var notesErr, memoryErr, rulesErr, pinsErr error
 	facts := block.Facts{Now: r.store.Now().Time}
 	c.Memory.Findings, notesErr = r.Notes(ctx, c, snapshot.MaxNotes)
-	facts.Memory, memoryErr = r.current(ctx, c)
+	facts.Memory, memoryErr = r.current(ctx, c, r.RobotEvents(ctx))
 	if facts.Memory.RulesDropped > 0 {
 		facts.Memory.Rules, rulesErr = r.store.AllRules(ctx, *c)
 	}

@@ -217,7 +217,7 @@ func TestTheEventStreamCatchesUpAndGoesOn(t *testing.T) {
 	c := serve(t)
 	reached := func(id string) summarize.Event { return summarize.Event{Kind: summarize.WaypointReached, Waypoint: id} }
 	c.see(reached("1"), reached("2"))
-	response := c.open("GET /events", "", header("Last-Event-ID", "1"))
+	response := c.open("GET /events", "", header("Last-Event-ID", "2")) // the sidecar's start is the first
 	defer response.Body.Close()
 	c.see(reached("3"))
 

@@ -4,11 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"net/http"
 	"strconv"
 	"time"
 
+	"github.com/depthwatch/depthwatch/snapshot/clock"
 	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
@@ -16,18 +16,22 @@ const (
 	maxStreams = 256
 	// heartbeatEvery keeps proxies from closing a quiet stream, and finds clients that have gone.
 	heartbeatEvery = 15 * time.Second
-	ever           = time.Duration(math.MaxInt64)
 )
 
 func (s *Server) recentEvents(w http.ResponseWriter, r *http.Request) error {
-	since := ever
+	query := live.Query{Since: live.KeepEvents}
+	var err error
 	if text := r.URL.Query().Get("since"); text != "" {
-		var err error
-		if since, err = time.ParseDuration(text); err != nil || since < 0 {
+		if query.Since, err = time.ParseDuration(text); err != nil || query.Since < 0 {
 			return refusal{http.StatusBadRequest, errors.New("since must be a time with its unit, such as 90s or 1h")}
 		}
 	}
-	return writeJSON(w, http.StatusOK, append([]live.Event{}, s.Tracker.Events(since)...))
+	if text := r.URL.Query().Get("latest"); text != "" {
+		if query.Latest, err = strconv.Atoi(text); err != nil || query.Latest < 0 {
+			return refusal{http.StatusBadRequest, errors.New("latest must be a number of events")}
+		}
+	}
+	return writeJSON(w, http.StatusOK, s.Tracker.Find(query))
 }
 
 // streamEvents sends server-sent events from now on, or from after the client's Last-Event-ID.
@@ -45,10 +49,9 @@ func (s *Server) streamEvents(w http.ResponseWriter, r *http.Request) error {
 	stream := eventStream{w: w}
 	stream.write(": events follow\n\n")
 	if last, err := strconv.ParseUint(r.Header.Get("Last-Event-ID"), 10, 64); err == nil {
-		for _, event := range s.Tracker.Events(ever) {
-			if event.Number > last {
-				stream.send(event)
-			}
+		for _, event := range s.Tracker.EventsAfter(last) {
+			event.Age = clock.AgeAt(s.Store.Now(), event.Stamp)
+			stream.send(event.Event)
 		}
 	}
 	for heartbeat := time.Tick(heartbeatEvery); stream.err == nil; {

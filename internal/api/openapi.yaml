@@ -112,6 +112,7 @@ paths:
       summary: Past changes, oldest first.
       parameters:
         - {name: since, in: query, description: "How far back, such as 90s or 1h. By default, all that are kept.", schema: {type: string}}
+        - {name: latest, in: query, description: "At most this many of each class, such as drops or passers-by. By default, all.", schema: {type: integer}}
       responses:
         "200":
           description: The events.
@@ -334,6 +335,8 @@ components:
             right: {$ref: "#/components/schemas/Clearance"}
             behind: {$ref: "#/components/schemas/Clearance"}
             can_turn: {type: string, enum: ["yes", "no", unknown]}
+        outlook: {type: object, description: "For the double check alone: how far the floor is free all round, and how well the robot's motion is known."}
+        totals: {type: object, description: "Counts over all runs: events, driven (metres), stops, drops, blockages, blocked (seconds), outages and starts."}
         doorways: {type: array, items: {type: object, properties: {bearing: {type: number}, distance: {type: number}, width: {type: number}, fits: {type: boolean}}}}
         obstacles: {type: array, maxItems: 8, items: {$ref: "#/components/schemas/Obstacle"}}
         gaps: {type: array, items: {type: object, properties: {bearing: {type: number}, width: {type: number}, distance: {type: number}}}}
@@ -343,7 +346,7 @@ components:
           properties: {source: {type: string, enum: [fitted, mount, none]}, height: {type: number}, pitch: {type: number}, roll: {type: number}, confirmed: {type: boolean}}
         route:
           type: object
-          properties: {waypoint: {type: string}, name: {type: string}, next: {type: string}, distance: {type: number}, bearing: {type: number}, progress: {type: number}}
+          properties: {waypoint: {type: string}, name: {type: string}, between: {type: boolean}, next: {type: string}, next_name: {type: string}, distance: {type: number}, bearing: {type: number}, progress: {type: number}}
         entity: {type: string}
         condition: {$ref: "#/components/schemas/Condition"}
         stale: {type: boolean}
@@ -413,7 +416,17 @@ components:
         number: {type: integer}
         time: {type: string, format: date-time}
         age: {type: number}
-        kind: {type: string, enum: [appeared, cleared, waypoint reached, camera stale, camera frozen, camera back]}
+        kind:
+          type: string
+          enum: [appeared, cleared, drop found, blocked, unblocked, waypoint reached, status, decision, pose lost, pose back, relocalised,
+                 camera stale, camera frozen, camera back, sidecar started, sidecar stopped]
+        place:
+          type: object
+          properties: {x: {type: number}, "y": {type: number}, frame: {type: string, enum: [map, odom, estimated]}}
+        duration: {type: number, description: "Seconds, in the event that ends a blockage or an outage."}
+        text: {type: string, description: The status or decision.}
+        sensor: {type: string, description: Left out for the main camera.}
+        jump: {type: number, description: Metres by which a relocalisation moved the robot.}
         obstacle: {$ref: "#/components/schemas/Obstacle"}
         waypoint: {type: string}
         name: {type: string}

@@ -2,10 +2,10 @@ package api
 
 import (
 	"errors"
-	"math"
 	"net/http"
 
 	"github.com/depthwatch/depthwatch/internal/liveview"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 func servePage(w http.ResponseWriter, r *http.Request) error {
@@ -21,7 +21,7 @@ func serveAsset(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) viewState(w http.ResponseWriter, _ *http.Request) error {
-	return writeJSON(w, http.StatusOK, liveview.NewState(s.Tracker.Live(), s.Tracker.Events(math.MaxInt64), s.Stops))
+	return writeJSON(w, http.StatusOK, liveview.NewState(s.Tracker.Live(), s.Tracker.Find(live.Query{Since: live.KeepEvents, Latest: 50}), s.Stops))
 }
 
 func (s *Server) viewFrame(w http.ResponseWriter, r *http.Request) error {

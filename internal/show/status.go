@@ -14,6 +14,7 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/inert"
 	"github.com/depthwatch/depthwatch/snapshot/live"
+	"github.com/depthwatch/depthwatch/summarize"
 )
 
 // shownConversations is how many conversations' compactions a status lists.
@@ -133,7 +134,11 @@ func Events(w io.Writer, events []live.Event) error {
 	var t table
 	now := time.Now()
 	for _, event := range events {
-		t.row(now.Add(-time.Duration(event.Age)).Format(time.DateTime), ago(event.Age), event.String())
+		text := event.String()
+		if place := event.Place; place.Frame == summarize.InMap || place.Frame == summarize.InOdom {
+			text += fmt.Sprintf(" [%s %.1f, %.1f]", place.Frame, place.X, place.Y)
+		}
+		t.row(now.Add(-time.Duration(event.Age)).Format(time.DateTime), ago(event.Age), text)
 	}
 	return t.print(w)
 }

@@ -66,7 +66,8 @@ func (p *pipeline) sense(reading depth.Reading, captured time.Time) error {
 	}
 	sensor, origin := reading.Sensor()
 	p.isCamera[sensor] = origin == depth.Camera
-	p.tracker.Sensed(live.Reading{Sensor: sensor, Age: depth.Since(captured), Origin: origin, Frozen: p.summarizer.Frozen()}, summary, p.summarizer.Events())
+	sensed := live.Reading{Sensor: sensor, Age: depth.Since(captured), Origin: origin, Frozen: p.summarizer.Frozen(), Outlook: p.summarizer.Outlook()}
+	p.tracker.Sensed(sensed, summary, p.summarizer.Events())
 	if p.wanted() {
 		if err := p.out.Encode(published{summary, origin, sensor}); err != nil {
 			return err

@@ -93,7 +93,7 @@ func (s *Sidecar) open(spec source.Spec) error {
 	s.pipeline = &pipeline{
 		summarizer: summarizer,
 		isCamera:   make(map[string]bool),
-		tracker:    upkeep.NewTracker(store, nil),
+		tracker:    upkeep.NewTracker(store, nil, options.Stops...),
 		clock:      s.feeds[0].Clock,
 		out:        json.NewEncoder(summarySubject{conn}),
 		wanted:     conn.SummaryWanted,

@@ -75,24 +75,29 @@ func (c Client) Report(ctx context.Context, report depth.Report) error {
 // Events returns the events of the last while, oldest first: by the same ways as [Client.Live], else
 // from the log that a sidecar left in this state folder. It fails only if since is not above zero.
 func (c Client) Events(ctx context.Context, since time.Duration) ([]live.Event, error) {
-	if since <= 0 {
+	return c.Find(ctx, live.Query{Since: since})
+}
+
+// Find is [Client.Events] for a query.
+func (c Client) Find(ctx context.Context, q live.Query) ([]live.Event, error) {
+	if q.Since <= 0 {
 		return nil, fmt.Errorf("%w: since must be above zero, such as 30m or 24h", codec.ErrInvalid)
 	}
 	events := []live.Event{}
-	_, err := c.askSidecar(ctx, http.MethodGet, EventsRoute+"?since="+url.QueryEscape(since.String()), nil, &events)
+	_, err := c.askSidecar(ctx, http.MethodGet, fmt.Sprintf("%s?since=%s&latest=%d", EventsRoute, url.QueryEscape(q.Since.String()), q.Latest), nil, &events)
 	if err == nil {
 		return events, nil
 	} else if !errors.Is(err, errNoSocket) {
 		c.store.Warn(err)
 	}
-	logged := journal.Read(c.store)
+	logged := journal.Read(c.store, q)
 	if c.store.Replica() != nil {
-		switch mirrored, err := mirror.Events(ctx, c.store); {
+		switch mirrored, err := mirror.Events(ctx, c.store, q); {
 		case err != nil:
 			c.store.FellBack(ctx, err)
 		case len(mirrored) > 0 && (len(logged) == 0 || mirrored[len(mirrored)-1].Stamp.Sub(logged[len(logged)-1].Stamp) > mirror.ClockJump):
 			logged = mirrored // this folder has had no sidecar, or not the last one
 		}
 	}
-	return live.Recent(logged, c.store.Now(), since), nil
+	return live.Recent(logged, c.store.Now(), q.Since), nil
 }

@@ -12,7 +12,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -43,7 +42,7 @@ func (c Client) SocketPath() (string, error) {
 		err = disk.MakeDir(filepath.Dir(path))
 	}
 	if err == nil && outside {
-		err = checkPrivate(filepath.Dir(path))
+		err = disk.CheckPrivate(filepath.Dir(path))
 	}
 	return path, err
 }
@@ -64,21 +63,9 @@ func (c Client) socketPath() (path string, outside bool, err error) {
 	return fmt.Sprintf("/tmp/depthwatch-%d/%s.sock", os.Getuid(), codec.Digest(dir)), true, nil
 }
 
-// checkPrivate refuses a folder that another user could have put a socket in.
-func checkPrivate(dir string) error {
-	info, err := os.Lstat(dir)
-	if err != nil {
-		return err
-	}
-	if !info.IsDir() || info.Mode().Perm() != disk.PrivateDir || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid() {
-		return fmt.Errorf("%s is not a private folder of this user's: remove it, or use a shorter --state-dir", dir)
-	}
-	return nil
-}
-
 // dialSidecar connects to this user's sidecar, else to the packaged service.
 func (c Client) dialSidecar() (conn net.Conn, via string, err error) {
-	if path, outside, err := c.socketPath(); err == nil && (!outside || checkPrivate(filepath.Dir(path)) == nil) {
+	if path, outside, err := c.socketPath(); err == nil && (!outside || disk.CheckPrivate(filepath.Dir(path)) == nil) {
 		if conn, err := net.Dial("unix", path); err == nil {
 			return conn, "socket", nil
 		}

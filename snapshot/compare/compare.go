@@ -58,15 +58,17 @@ type Check struct {
 	Obstacles Item `json:"obstacles"`
 	Progress  Item `json:"progress"`
 	Decision  Item `json:"decision"`
+	// Meanwhile tells in one inert line what has happened since the saving. It is empty without a snapshot.
+	Meanwhile string `json:"meanwhile,omitzero"`
 }
 
 // Items returns the four items in the block's order.
 func (c Check) Items() []Item { return []Item{c.Waypoint, c.Obstacles, c.Progress, c.Decision} }
 
 // WithLive checks a snapshot against the live state. With a nil snapshot, it only tells which parts
-// of the live state are fresh.
-func WithLive(saved *snapshot.Snapshot, state live.State) Check {
-	c := comparison{now: &state, was: new(live.State), saved: saved != nil}
+// of the live state are fresh. The events are those that [Needed] chooses, oldest first.
+func WithLive(saved *snapshot.Snapshot, state live.State, events ...live.Event) Check {
+	c := comparison{now: &state, was: new(live.State), saved: saved != nil, events: events}
 	if c.saved {
 		c.was, c.passed = &saved.Live, saved.Age
 	}
@@ -86,9 +88,11 @@ func WithLive(saved *snapshot.Snapshot, state live.State) Check {
 	if camera := cmp.Or(check.Obstacles.Now, check.Obstacles.Was); camera != nil {
 		named = live.StandIn(camera.Origin)
 	}
-	check.Obstacles.Text = check.Obstacles.words(c.passed, "")
 	for _, item := range []*Item{&check.Waypoint, &check.Progress, &check.Decision} {
 		item.Text = item.words(c.passed, named)
+	}
+	if c.saved {
+		check.Meanwhile = c.meanwhile()
 	}
 	return check
 }
@@ -97,6 +101,7 @@ type comparison struct {
 	was, now *live.State
 	saved    bool
 	passed   clock.Age // since the saving
+	events   []live.Event
 }
 
 func compareFacts[T any](c comparison, label string, was, now *live.Fact[T], words func(T) string, same func(a, b T) bool) Item {
@@ -130,6 +135,9 @@ func (c comparison) judge(label string, was, now *Reading, same bool) Item {
 }
 
 func sameStop(a, b live.Stop) bool {
+	if a.Between != b.Between {
+		return false
+	}
 	// The agent's claim is as it was typed, so it may be the name of a stop.
 	return strings.EqualFold(cmp.Or(a.ID, a.Name), cmp.Or(b.ID, b.Name)) ||
 		a.Name != "" && strings.EqualFold(a.Name, b.ID) || b.Name != "" && strings.EqualFold(a.ID, b.Name)

@@ -20,8 +20,20 @@ const (
 // toldObstacles is how many of the nearest obstacles an item tells, besides what ends the way ahead.
 const toldObstacles = 2
 
+// obstacles compares in the world's coordinates where it can, and else the two views as they are.
 func (c comparison) obstacles() Item {
-	return c.camera("Obstacle status", DescribeScene, SameScene)
+	const label = "Obstacle status"
+	motion, known := motionBetween(c.was, c.now)
+	if !known || c.now.Condition != live.Fresh || c.was.StandIn() != c.now.StandIn() {
+		item := c.camera(label, DescribeScene, SameScene)
+		item.Text = item.words(c.passed, "")
+		return item
+	}
+	w := worlds{c, motion}
+	changes := w.changes()
+	item := c.camera(label, DescribeScene, func(_, _ *summarize.Summary) bool { return len(changes) == 0 })
+	item.Text = w.describe(item, changes)
+	return item
 }
 
 // advice stands in for the last decision where the robot never reported one.
@@ -57,10 +69,13 @@ func (c comparison) camera(label string, words func(*summarize.Summary) string, 
 
 // SameScene reports whether two summaries agree, within noise, on the way ahead and on the nearest obstacles.
 func SameScene(a, b *summarize.Summary) bool {
+	return sameWay(a, b) && foundIn(told(a), b.Obstacles) && foundIn(told(b), a.Obstacles)
+}
+
+func sameWay(a, b *summarize.Summary) bool {
 	return a.Ahead.Until == b.Ahead.Until && sameDistance(a.Ahead.Free, b.Ahead.Free) &&
 		(a.Decision == summarize.Stop) == (b.Decision == summarize.Stop) &&
-		(a.Floor.Source == summarize.FloorNone) == (b.Floor.Source == summarize.FloorNone) &&
-		foundIn(told(a), b.Obstacles) && foundIn(told(b), a.Obstacles)
+		(a.Floor.Source == summarize.FloorNone) == (b.Floor.Source == summarize.FloorNone)
 }
 
 func sameDistance(a, b float64) bool { return math.Abs(a-b) <= sameWithin+sameWithinShare*min(a, b) }
@@ -74,13 +89,17 @@ func foundIn(wanted, others []summarize.Obstacle) bool {
 	})
 }
 
-// told returns the nearest obstacles that the way ahead does not already stand for.
+// told returns the nearest obstacles that the way ahead does not already stand for, and any drop nearby.
 func told(s *summarize.Summary) []summarize.Obstacle {
 	blocked := s.Ahead.Until == summarize.UntilObstacle || s.Ahead.Until == summarize.UntilDrop
 	others := slices.DeleteFunc(slices.Clone(s.Obstacles), func(o summarize.Obstacle) bool {
 		return endsTheWay(s, o) || inTheWay(o) && (blocked || o.Distance < s.Ahead.Free)
 	})
-	return others[:min(len(others), toldObstacles)]
+	nearest := others[:min(len(others), toldObstacles)]
+	if drop, ok := NearestDrop(s); ok && slices.Contains(others[len(nearest):], drop) {
+		return append(nearest, drop)
+	}
+	return nearest
 }
 
 // endsTheWay is false for every obstacle of a summary that was stored without Ahead.ObstacleID.
@@ -105,9 +124,7 @@ func DescribeScene(s *summarize.Summary) string {
 }
 
 func describeWay(s *summarize.Summary) string {
-	if i := slices.IndexFunc(s.Obstacles, func(o summarize.Obstacle) bool { return endsTheWay(s, o) }); i >= 0 {
-		end := s.Obstacles[i]
-		end.Distance = s.Ahead.Free
+	if end := s.Ending(); end.ID != 0 {
 		return string(end.AppendWords(nil))
 	}
 	switch s.Ahead.Until {

@@ -55,13 +55,17 @@ func (i Item) words(snapshotAge clock.Age, named string) string {
 	default:
 		text = cmp.Or(now, was, "unknown")
 	}
+	return text + i.caveat()
+}
+
+func (i Item) caveat() string {
 	switch {
 	case i.Why == "":
-		return text
-	case fresh:
-		return text + "; cannot be fully checked: " + i.Why
+		return ""
+	case i.Now != nil && i.Now.Confirms:
+		return "; cannot be fully checked: " + i.Why
 	}
-	return text + "; cannot be checked: " + i.Why
+	return "; cannot be checked: " + i.Why
 }
 
 func unless(said, text string) string {

@@ -109,7 +109,26 @@ type Told struct {
 	Decision  string             `json:"decision,omitzero"` // the robot's own
 	Advice    summarize.Decision `json:"advice,omitzero"`
 	Free      float64            `json:"free,omitzero"` // metres
+	// Reopened says that the way has since been seen open, so that a stop is news again.
+	Reopened bool `json:"reopened,omitzero"`
+	// Drop grades the drop that it knows to be nearby, and Drops counts those that had been found.
+	Drop     DropGrade `json:"drop,omitzero"`
+	DropSeen time.Time `json:"drop_seen,omitzero"`
+	Drops    int       `json:"drops,omitzero"`
+	// Spent is until when the lines so far have used up the allowance for news that can wait.
+	Spent time.Time `json:"spent,omitzero"`
 }
+
+// DropGrade is how pressing a drop is.
+type DropGrade uint8
+
+// The grades.
+const (
+	NoDrop DropGrade = iota
+	DropBeside
+	DropAhead
+	DropClose // ahead
+)
 
 // Pad is the copy of the plan that was written into the project.
 type Pad struct {

@@ -1,56 +1,87 @@
 // Package journal keeps the sidecar's events on disk.
+//
+// New events are appended to one file. When that is full, what is still to be kept of it joins a second.
 package journal
 
 import (
 	"bytes"
 	"errors"
+	"math"
 	"os"
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
 	"github.com/depthwatch/depthwatch/snapshot/internal/disk"
 	"github.com/depthwatch/depthwatch/snapshot/live"
+	"github.com/depthwatch/depthwatch/summarize"
 )
 
 const (
 	eventsFile = "events.jsonl"
-	// maxEventLog is the size in bytes at which the event log replaces its one older part.
+	olderFile  = eventsFile + ".1"
+	// maxEventLog is the size in bytes from which the first file is full.
 	maxEventLog = 512 << 10
-	olderSuffix = ".1"
 )
 
-// Read returns the last events on disk, oldest first. Lines that cannot be read are left out.
-func Read(store *snapshot.Store) []live.LoggedEvent {
-	var events []live.LoggedEvent
-	for _, name := range []string{eventsFile + olderSuffix, eventsFile} {
+// Read returns the events on disk that a query may choose, in the order of their numbers, and the last
+// one however old it is. Lines that cannot be read are left out.
+func Read(store *snapshot.Store, q live.Query) []live.LoggedEvent {
+	var (
+		events []live.LoggedEvent
+		counts [live.Classes]int
+		now           = store.Now()
+		below  uint64 = math.MaxUint64 // a sidecar that was killed in merging the files leaves events in both
+	)
+	for _, name := range [...]string{eventsFile, olderFile} {
 		data, _ := os.ReadFile(store.Folder().Path(name)) // there is none until something has happened
-		for line := range bytes.Lines(data) {
+		for _, line := range slices.Backward(bytes.Split(data, []byte("\n"))) {
+			class := classOf(line)
 			var event live.LoggedEvent
-			if codec.Decode(line, &event) == nil {
+			if counts[class] == q.Limit(class) || codec.Decode(line, &event) != nil || event.Number >= below {
+				continue
+			}
+			// One that was backdated must not hide those before it. Across boots the clock may have been set,
+			// and so each event is judged by itself.
+			isOld := now.Sub(event.Stamp)-time.Hour > min(q.Since, live.KeepEvents) && len(events) > 0
+			if isOld && event.Stamp.Boot == now.Boot {
+				return live.InOrder(events)
+			} else if below = event.Number; !isOld {
 				events = append(events, event)
+				counts[class]++
 			}
 		}
 	}
-	return events[max(len(events)-live.MaxEvents, 0):]
+	return live.InOrder(events)
+}
+
+// classOf takes a tenth of the time of decoding the line.
+func classOf(line []byte) live.Class {
+	event := summarize.Event{Kind: summarize.EventKind(gjson.GetBytes(line, "kind").Str)}
+	if event.Kind == summarize.Appeared || event.Kind == summarize.Cleared {
+		o := gjson.GetBytes(line, "obstacle")
+		event.Obstacle = summarize.Obstacle{
+			Type: summarize.Type(o.Get("type").Str), Motion: summarize.Motion(o.Get("motion").Str), PersonSized: o.Get("person_sized").Bool(),
+		}
+	}
+	return live.ClassOf(&event)
 }
 
 // Append is for the entity's one sidecar. It does not flush: events are not worth an SD card's life.
 func Append(store *snapshot.Store, events []live.LoggedEvent) error {
-	var lines []byte
-	for _, event := range events {
-		line, err := codec.Encode(event)
-		if err != nil {
-			return err
-		}
-		// The break comes first, so that a line torn by a power cut does not spoil the next.
-		lines = append(append(lines, '\n'), line...)
+	lines, err := encode(events)
+	if err != nil {
+		return err
 	}
 	if err := disk.MakeDir(store.Folder().Dir); err != nil {
 		return err
 	}
 	path := store.Folder().Path(eventsFile)
 	if info, err := os.Stat(path); err == nil && info.Size() > maxEventLog {
-		if err := os.Rename(path, path+olderSuffix); err != nil {
+		if err := merge(store); err != nil {
 			return err
 		}
 	}
@@ -60,4 +91,28 @@ func Append(store *snapshot.Store, events []live.LoggedEvent) error {
 	}
 	_, err = file.Write(lines)
 	return errors.Join(err, file.Close())
+}
+
+// merge leaves all that is to be kept in the older file. That is flushed, as it holds the whole week.
+func merge(store *snapshot.Store) error {
+	kept, err := encode(Read(store, live.Query{Since: live.KeepEvents}))
+	if err != nil {
+		return err
+	}
+	if err := store.Folder().Write(store.Folder().Path(olderFile), kept, disk.Flushed); err != nil {
+		return err
+	}
+	return disk.Remove(store.Folder().Path(eventsFile))
+}
+
+func encode(events []live.LoggedEvent) (lines []byte, err error) {
+	for _, event := range events {
+		line, err := codec.Encode(event)
+		if err != nil {
+			return nil, err
+		}
+		// The break comes first, so that a line torn by a power cut does not spoil the next.
+		lines = append(append(lines, '\n'), line...)
+	}
+	return lines, nil
 }

@@ -1,6 +1,8 @@
 package live
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
@@ -9,13 +11,11 @@ import (
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
-// MaxEvents is how many events are kept, in memory and in Redis.
-const MaxEvents = 1000
-
-// maxEventText is the length of the longest event in words, in characters.
+// maxEventText is the length of the longest outside text in an event, in characters.
 const maxEventText = 160
 
-// Event is a change that the sidecar saw. Its Time is on the sidecar's clock.
+// Event is a change that the sidecar saw. Its Time is on the sidecar's clock, and may be a little
+// before that of an event with a lower number: a blockage is known only once it has lasted.
 type Event struct {
 	summarize.Event
 	Number uint64       `json:"number"` // one more than that of the event before it
@@ -26,59 +26,65 @@ type Event struct {
 // String describes the event in one inert line, without its time.
 func (e Event) String() string {
 	text := string(e.Kind)
-	switch e.Kind {
-	case summarize.Appeared, summarize.Cleared:
-		text += ": " + string(e.Obstacle.AppendWords(nil))
-	case summarize.WaypointReached:
-		text += ": " + Stop{ID: e.Waypoint, Name: e.Name}.String()
-	case summarize.CameraStale, summarize.CameraFrozen, summarize.CameraBack:
-		if e.Name != "" {
-			text += ": " + e.Name
-		}
+	if e.Duration > 0 {
+		text += " after " + e.Lasted().String()
 	}
-	if text = inert.Text(text, maxEventText); StandIn(e.Origin) != "" {
-		text += " (" + StandIn(e.Origin) + ")"
+	if detail := e.detail(); detail != "" {
+		text += ": " + inert.Text(detail, maxEventText)
+	}
+	if e.Kind != summarize.WaypointReached && e.Waypoint != "" {
+		text += ", near " + e.Stop()
+	}
+	if standIn := StandIn(e.Origin); standIn != "" {
+		text += " (" + standIn + ")"
 	}
 	return text
 }
+
+func (e Event) detail() string {
+	switch {
+	case e.Kind == summarize.WaypointReached:
+		return e.Stop()
+	case e.Kind == summarize.Relocalised:
+		return fmt.Sprintf("the pose jumped by %.1f m", e.Jump)
+	case e.Obstacle.Type != "":
+		return string(e.Obstacle.AppendWords(nil))
+	}
+	return e.Text + e.Sensor
+}
+
+// Stop returns the label of the event's stop, inert. It is empty if there is none.
+func (e Event) Stop() string {
+	const longest = 60 // characters
+	return inert.Text(Stop{ID: e.Waypoint, Name: e.Name}.Label(), longest)
+}
+
+// Lasted returns the event's duration.
+func (e Event) Lasted() clock.Age { return clock.Age(e.Duration * float64(time.Second)) }
 
 // LoggedEvent is an event as the sidecar holds it, and a line of the event log.
 type LoggedEvent struct {
 	Version int `json:"version"`
 	Event
-	Stamp clock.Stamp `json:"stamp"`
+	Stamp  clock.Stamp `json:"stamp"`
+	Totals Totals      `json:"totals,omitzero"` // with this event, for a later run to count on from
 }
 
-// Recent returns the events no older than since, with their ages.
+// Recent returns the events no older than since, nor than [KeepEvents], with their ages, oldest first.
 func Recent(logged []LoggedEvent, now clock.Stamp, since time.Duration) []Event {
+	// An event changes places only with one that is a moment away. Further apart, the numbers know
+	// better than a clock that may have been set.
+	const backdated = clock.Age(time.Minute)
 	events := []Event{}
 	for _, event := range logged {
-		if event.Age = clock.AgeAt(now, event.Stamp); event.Age <= clock.Age(since) {
-			events = append(events, event.Event)
+		if event.Age = clock.AgeAt(now, event.Stamp); event.Age > clock.Age(min(since, KeepEvents)) {
+			continue
 		}
-	}
-	return events
-}
-
-// eventRing holds the last events without allocating.
-type eventRing struct {
-	events [MaxEvents]LoggedEvent
-	count  int // ever pushed
-}
-
-func (r *eventRing) push(event LoggedEvent) {
-	r.events[r.count%MaxEvents] = event
-	r.count++
-}
-
-func (r *eventRing) lastNumber() uint64 { return r.events[(r.count+MaxEvents-1)%MaxEvents].Number }
-
-// after returns a copy of what is still held of the events after the first n.
-func (r *eventRing) after(n int) []LoggedEvent {
-	n = max(n, r.count-MaxEvents)
-	events := make([]LoggedEvent, 0, r.count-n)
-	for ; n < r.count; n++ {
-		events = append(events, r.events[n%MaxEvents])
+		at := len(events)
+		for at > 0 && event.Age-events[at-1].Age > clock.Age(50*time.Millisecond) && event.Age-events[at-1].Age < backdated {
+			at--
+		}
+		events = slices.Insert(events, at, event.Event)
 	}
 	return events
 }

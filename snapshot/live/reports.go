@@ -38,6 +38,7 @@ type account struct {
 type reports struct {
 	robot, agent account
 	standstill   standstill
+	position     route.Position // after the robot's last report
 	// Whether the route worked these out, so that what it worked from confirms them.
 	waypointFromPose, progressFromRoute bool
 }
@@ -49,6 +50,7 @@ func (r *reports) take(report depth.Report, position route.Position, now clock.S
 		return
 	}
 	r.robot.take(report, w)
+	r.position = position
 	standing := r.standstill.take(report, now)
 	if standing {
 		r.robot.pose.word = w
@@ -62,7 +64,7 @@ func (r *reports) take(report depth.Report, position route.Position, now clock.S
 		r.waypointFromPose = false
 	} else if located {
 		r.waypointFromPose = r.waypointFromPose || position.Distance.Known || stop != r.robot.waypoint.value
-		placed = r.waypointFromPose
+		placed = r.waypointFromPose || position.Between
 	}
 	if (named || placed) && stop != (Stop{}) {
 		r.robot.waypoint.set(stop, w)
@@ -116,6 +118,9 @@ func (r *reports) at(now clock.Stamp, confirmWithin time.Duration) Robot {
 	}
 	if fact := robot.Waypoint; fact != nil {
 		fact.Value = Stop{ID: redact.String(fact.Value.ID), Name: redact.String(fact.Value.Name)}
+		if p := r.position; p.Between && !fact.ByAgent {
+			fact.Value.Between, fact.Value.Next = true, redact.String(Stop{ID: p.Next, Name: p.NextName}.Label())
+		}
 	}
 	for _, fact := range []*Fact[string]{robot.Status, robot.Decision} {
 		if fact != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/snapshot/clock"
 	"github.com/depthwatch/depthwatch/snapshot/inert"
+	"github.com/depthwatch/depthwatch/summarize"
 )
 
 // A reading is stale after three of its sensor's intervals, within these limits. Long intervals may also
@@ -52,6 +53,8 @@ type Reading struct {
 	Age    time.Duration // since its capture
 	Origin depth.Origin
 	Frozen bool // it repeats earlier ones
+	// Outlook is that of the summary, or zero.
+	Outlook summarize.Outlook
 }
 
 // A sensor is what a tracker knows of one.
@@ -59,6 +62,7 @@ type sensor struct {
 	name      string
 	health    func() depth.Health // may be nil
 	condition Condition           // as last judged
+	outSince  clock.Stamp         // its last good reading, while it is stale or frozen
 
 	last      Reading
 	arrived   clock.Stamp      // when that came

@@ -54,7 +54,10 @@ type State struct {
 	// Sensors lists the main camera and the further sensors, if there are any. The state is fresh while one is.
 	Sensors []Sensor `json:"sensors,omitzero"`
 	Robot   Robot    `json:"robot,omitzero"`
-	Via     string   `json:"via,omitzero"` // socket, service or redis
+	// Outlook goes with the camera's last word, and Totals with the events. Both are for comparing two states.
+	Outlook *summarize.Outlook `json:"outlook,omitzero"`
+	Totals  Totals             `json:"totals,omitzero"`
+	Via     string             `json:"via,omitzero"` // socket, service or redis
 }
 
 // Robot is what has been reported of the robot. What never was is nil.
@@ -88,16 +91,30 @@ type Provenance struct {
 type Stop struct {
 	ID   string `json:"id"`
 	Name string `json:"name,omitzero"`
+	// Between says that the robot has left it, for the Next one if that is known.
+	Between bool   `json:"between,omitzero"`
+	Next    string `json:"next,omitzero"` // in words
 }
 
-// String returns "3 (fossil hall)", or the one of the two that is known.
-func (s Stop) String() string {
+// Label returns "3 (fossil hall)", or the one of the two that is known.
+func (s Stop) Label() string {
 	if s.ID == "" || s.Name == "" {
 		return s.ID + s.Name
 	} else if s.Name == s.ID {
 		return s.ID
 	}
 	return s.ID + " (" + s.Name + ")"
+}
+
+// String returns the label, or "between stops 3 (fossil hall) and 4 (ocean room)".
+func (s Stop) String() string {
+	switch {
+	case !s.Between:
+		return s.Label()
+	case s.Next == "":
+		return "between stops, after " + s.Label()
+	}
+	return "between stops " + s.Label() + " and " + s.Next
 }
 
 func (f *Fact[T]) provenance() *Provenance {

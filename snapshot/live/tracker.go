@@ -8,13 +8,9 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/snapshot/clock"
-	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
 	"github.com/depthwatch/depthwatch/summarize"
 	"github.com/depthwatch/depthwatch/summarize/route"
 )
-
-// subscriberQueue is how many events a subscriber may fall behind before it misses some.
-const subscriberQueue = 64
 
 // TrackerOptions say whose state a [Tracker] holds.
 type TrackerOptions struct {
@@ -24,6 +20,8 @@ type TrackerOptions struct {
 	Clock         func() clock.Stamp
 	// Health is that of the main camera, or nil.
 	Health func() depth.Health
+	// Stops are those of the route, by which events are placed.
+	Stops []route.Stop
 }
 
 // Tracker holds the live state in the sidecar's memory. It is safe for concurrent use. The methods
@@ -31,24 +29,29 @@ type TrackerOptions struct {
 type Tracker struct {
 	opts TrackerOptions
 
-	mu       sync.Mutex
-	sensors  []*sensor // the main camera first
-	summary  summarize.Summary
-	reports  reports
-	position route.Position // after the last report
-	rerouted bool           // that came after the summary
+	mu        sync.Mutex
+	sensors   []*sensor // the main camera first
+	summary   summarize.Summary
+	reports   reports
+	outlook   summarize.Outlook
+	rerouted  bool // a report came after the summary
+	odometer  odometer
+	restarted clock.Stamp // when this run began, if there was one before it
 
-	events      eventRing
+	journal     journal
+	totals      Totals
 	subscribers map[chan Event]struct{}
 }
 
 // NewTracker returns the live state of a sidecar that has had no frame yet, with the events of
 // earlier runs.
 func NewTracker(opts TrackerOptions, earlier []LoggedEvent) *Tracker {
-	t := &Tracker{opts: opts, subscribers: make(map[chan Event]struct{})}
+	t := &Tracker{opts: opts, journal: newJournal(), subscribers: make(map[chan Event]struct{})}
 	t.AddSensor("", opts.Health)
 	for _, event := range earlier {
-		t.events.push(event)
+		t.journal.push(event)
+		t.totals = event.Totals
+		t.totals.Events = event.Number
 	}
 	return t
 }
@@ -92,9 +95,8 @@ func (t *Tracker) Sensed(reading Reading, summary *summarize.Summary, events []s
 	own.Doorways = append(own.Doorways[:0], summary.Doorways...)
 	t.summary, t.rerouted = *summary, false
 	t.summary.Sentence, t.summary.Obstacles, t.summary.Gaps, t.summary.Doorways = own.Sentence, own.Obstacles, own.Gaps, own.Doorways
-	for _, event := range events {
-		t.raise(event, reading.Origin, now)
-	}
+	t.outlook = reading.Outlook
+	t.raiseAll(events, reading.Origin, summary.Timestamp, now.Add(-reading.Age))
 }
 
 // Report takes a robot report, with the position that the route gives after it and the events that
@@ -110,25 +112,11 @@ func (t *Tracker) Report(report depth.Report, position route.Position, events []
 	defer t.mu.Unlock()
 	t.reports.take(report, position, now, age)
 	if !report.ByAgent {
-		t.position, t.rerouted = position, true
+		t.rerouted = true
+		t.totals.Driven += t.odometer.take(report, now.Add(-age))
 	}
 	for _, event := range events {
-		t.raise(event, report.Origin, now)
-	}
-}
-
-// watch raises an event for each sensor whose condition has changed. A first frame is not the camera coming back.
-func (t *Tracker) watch(now clock.Stamp) {
-	for _, s := range t.sensors {
-		was := s.condition
-		if s.condition = s.judge(now); s.condition == was || was == NoFrameYet && s.condition == Fresh {
-			continue
-		}
-		kind := summarize.CameraBack
-		if s.condition != Fresh {
-			kind = summarize.EventKind(s.condition)
-		}
-		t.raise(summarize.Event{Kind: kind, Name: s.name}, s.last.Origin, now)
+		t.raise(event, report.Origin, now.Add(-age))
 	}
 }
 
@@ -142,18 +130,6 @@ func (t *Tracker) leading() *sensor {
 		}
 	}
 	return best
-}
-
-func (t *Tracker) raise(change summarize.Event, origin depth.Origin, now clock.Stamp) {
-	change.Time = now.Time // a recording's own time may be years ago
-	event := Event{Event: change, Number: t.events.lastNumber() + 1, Origin: origin}
-	t.events.push(LoggedEvent{Version: codec.Version, Event: event, Stamp: now})
-	for subscriber := range t.subscribers {
-		select {
-		case subscriber <- event:
-		default:
-		}
-	}
 }
 
 // origin names a stand-in if any sensor is one, as the summary is made of them all.
@@ -171,7 +147,7 @@ func (t *Tracker) Live() State {
 	t.mu.Lock()
 	now := t.opts.Clock()
 	t.watch(now)
-	state := State{Entity: t.opts.Entity, Health: t.sensors[0].state(now).Health}
+	state := State{Entity: t.opts.Entity, Health: t.sensors[0].state(now).Health, Totals: t.totals.rounded()}
 	state.Timestamp, state.Detail = now.Time, state.Health.Problem
 	leading, reports := t.leading(), t.reports
 	condition := leading.condition
@@ -179,7 +155,10 @@ func (t *Tracker) Live() State {
 		state.Summary, state.Condition, state.Origin = *t.summary.Clone(), Fresh, t.origin()
 		state.Age, state.StaleAfter = clock.AgeAt(now, leading.seen), clock.Age(leading.staleAfter())
 		if t.rerouted {
-			state.SetRoute(t.position)
+			state.SetRoute(reports.position)
+		}
+		if t.outlook.Reporting != "" {
+			state.Outlook = new(t.outlook)
 		}
 	}
 	if len(t.sensors) > 1 {
@@ -197,33 +176,4 @@ func (t *Tracker) Live() State {
 	state.Robot = reports.at(now, t.opts.ConfirmWithin)
 	state.Settle(t.opts.ConfirmWithin)
 	return state
-}
-
-// Events returns the events of the last while, oldest first.
-func (t *Tracker) Events(since time.Duration) []Event {
-	events, _ := t.EventsAfter(0)
-	return Recent(events, t.opts.Clock(), since)
-}
-
-// EventsAfter returns a copy of the events after the first n, and how many there have been.
-func (t *Tracker) EventsAfter(n int) (events []LoggedEvent, count int) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.watch(t.opts.Clock())
-	return t.events.after(n), t.events.count
-}
-
-// Subscribe returns a channel of events from now on, which cancel closes. A subscriber that falls
-// behind misses events, as a gap in their numbers shows.
-func (t *Tracker) Subscribe() (events <-chan Event, cancel func()) {
-	subscriber := make(chan Event, subscriberQueue)
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.subscribers[subscriber] = struct{}{}
-	return subscriber, sync.OnceFunc(func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		delete(t.subscribers, subscriber)
-		close(subscriber)
-	})
 }

@@ -36,6 +36,10 @@ const (
 	// for two beats, as it may be the last word of a run that crashed, and for rivalLife once it comes again.
 	rivalLife = 2 * time.Second
 
+	// followedEvents is the length of the stream of all events. A refill sends eventsPerBeat at a time,
+	// so that the state does not go stale behind it.
+	followedEvents, eventsPerBeat = 1000, 250
+
 	// maxWaitingReports is how many reports may wait in Redis, and reportLife for how long.
 	maxWaitingReports = 1000
 	reportLife        = 5 * time.Second
@@ -63,7 +67,7 @@ type mirror struct {
 
 	clock       replica.Clock // as last read
 	linked      bool          // the last beat went well, so that the clock and sent hold
-	sent        int           // how many of the tracker's events Redis has
+	sent        uint64        // the number of the last event that Redis has
 	resend      bool          // its events are to be replaced: some are lost, or their times are off
 	taken       []string      // ids of the reports that were delivered and are still in Redis
 	rival       string        // the last other sidecar whose state was replaced
@@ -105,7 +109,9 @@ func (m *mirror) run(ctx context.Context) {
 	state.Detail = "the sidecar was stopped"
 	state.Settle(m.store.Options().ConfirmWithin)
 	m.deliver = nil
-	_ = m.beat(ctx, state) // readers see it from the silence otherwise
+	// Readers see it from the silence otherwise.
+	for last := state.Totals.Events; m.beat(ctx, state) == nil && m.sent < last; {
+	}
 }
 
 // beat writes the state and the new events, and collects reports. Until Redis's clock is known, it only reads.
@@ -117,10 +123,15 @@ func (m *mirror) beat(ctx context.Context, state live.State) error {
 		lastEvent, inbox *redis.XMessageSliceCmd
 		writes           []redis.Cmder
 		value            []byte
+		events           []live.LoggedEvent
+		journaled        *redis.IntCmd
 	)
-	events, count := m.tracker.EventsAfter(m.sent)
 	writing := m.linked
 	if writing {
+		if events = m.tracker.EventsAfter(m.sent); len(events) > eventsPerBeat {
+			events = events[:eventsPerBeat]
+			defer loop.Nudge(m.beatNow)
+		}
 		stopped := state.Condition == live.SidecarDown
 		if time.Now().Before(m.sharedUntil) { // a reader could not tell whose state it has
 			state = absent(m.store, live.EntityShared, errShared)
@@ -138,6 +149,7 @@ func (m *mirror) beat(ctx context.Context, state live.State) error {
 			writes = m.write(ctx, pipe, value, events)
 		}
 		lastEvent = pipe.XRevRangeN(ctx, keys.Events(), "+", "-", 1)
+		journaled = pipe.Exists(ctx, keys.Journal(live.Faults.String()))
 		inbox = pipe.XRange(ctx, keys.Reports(), "-", "+")
 	})
 	var now replica.Clock
@@ -153,15 +165,20 @@ func (m *mirror) beat(ctx context.Context, state live.State) error {
 
 	m.noteRival(before.Val(), now)
 	if writing {
-		m.sent, m.resend = count, false
+		if m.resend = false; len(events) > 0 {
+			m.sent = events[len(events)-1].Number
+		}
 		m.checkOwner(before.Val())
 	} else {
 		loop.Nudge(m.beatNow)
 	}
 	if last := lastEvent.Val(); len(last) == 0 || m.resend {
-		m.sent = 0
+		m.sent, m.resend = 0, true
 	} else if !writing {
-		m.sent = m.eventsThrough(last[0])
+		// Every run begins with an event of this class, so a Redis without one was filled by an earlier version.
+		if m.sent = m.eventsThrough(last[0]); journaled.Val() == 0 && m.sent > 0 {
+			m.sent, m.resend = 0, true
+		}
 	}
 	m.follow(now)
 	m.collect(inbox.Val())
@@ -174,10 +191,15 @@ func (m *mirror) write(ctx context.Context, pipe redis.Pipeliner, value []byte, 
 	pipe.SAdd(ctx, replica.EntitiesKey, m.store.Options().Entity) // an ACL may forbid it, and only the list suffers
 	if m.resend {
 		writes = append(writes, pipe.Del(ctx, keys.Events()))
+		for class := range live.Classes {
+			writes = append(writes, pipe.Del(ctx, keys.Journal(class.String())))
+		}
 	}
 	for _, event := range events {
 		if data, err := codec.Encode(event); err == nil {
-			writes = append(writes, addEntry(ctx, pipe, keys.Events(), live.MaxEvents, data, m.clock.Millis(event.Stamp)))
+			class, at := live.ClassOf(&event.Event.Event), m.clock.Millis(event.Stamp)
+			writes = append(writes, addEntry(ctx, pipe, keys.Events(), followedEvents, data, at),
+				addEntry(ctx, pipe, keys.Journal(class.String()), int64(class.Room()), data, at))
 		}
 	}
 	if len(m.taken) > 0 { // which tells their senders that the state holds them
@@ -186,14 +208,15 @@ func (m *mirror) write(ctx context.Context, pipe redis.Pipeliner, value []byte, 
 	return writes
 }
 
-// eventsThrough returns how many of the tracker's events a stream that ends in last has had.
-func (m *mirror) eventsThrough(last redis.XMessage) int {
+// eventsThrough returns the number of a stream's last event, or zero if that is none of the tracker's.
+func (m *mirror) eventsThrough(last redis.XMessage) uint64 {
 	var theirs live.LoggedEvent
 	data, _ := entry(last)
 	_ = codec.Decode(data, &theirs) // one that cannot be read is none of ours
-	events, count := m.tracker.EventsAfter(0)
-	i := slices.IndexFunc(events, func(e live.LoggedEvent) bool { return e.Number == theirs.Number && e.Time.Equal(theirs.Time) })
-	return count - len(events) + i + 1
+	if ours := m.tracker.EventsAfter(theirs.Number - 1); len(ours) > 0 && ours[0].Number == theirs.Number && ours[0].Time.Equal(theirs.Time) {
+		return theirs.Number
+	}
+	return 0
 }
 
 // noteRival looks at the head of the state in Redis for another sidecar that is running.

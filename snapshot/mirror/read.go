@@ -91,28 +91,49 @@ func deliver(ctx context.Context, s *snapshot.Store, v *replica.View, report []b
 	return fmt.Errorf("the sidecar is down: it did not take the report from %s", s.Replica())
 }
 
-// Events returns the mirrored events, oldest first, with stamps of this machine's.
-func Events(ctx context.Context, s *snapshot.Store) ([]live.LoggedEvent, error) {
+// Events returns the mirrored events that a query may choose, in the order of their numbers, with stamps of this machine's.
+func Events(ctx context.Context, s *snapshot.Store, q live.Query) ([]live.LoggedEvent, error) {
+	limits := make(map[string]int)
+	for class := range live.Classes {
+		limits[s.Replica().Keys.Journal(class.String())] = q.Limit(class)
+	}
+	events, found, err := readStreams(ctx, s, limits, q.Since)
+	if !found && err == nil { // an earlier version has only this stream
+		events, _, err = readStreams(ctx, s, map[string]int{s.Replica().Keys.Events(): followedEvents}, q.Since)
+	}
+	return live.InOrder(events), err
+}
+
+// readStreams returns the recent ones among the newest events of each stream, and whether there were any at all.
+func readStreams(ctx context.Context, s *snapshot.Store, limits map[string]int, since time.Duration) (events []live.LoggedEvent, found bool, err error) {
 	var query replica.ClockQuery
-	var stream *redis.XMessageSliceCmd
+	var streams []*redis.XMessageSliceCmd
 	if err := s.Replica().Exchange(ctx, func(ctx context.Context, pipe redis.Pipeliner) {
-		query, stream = s.Replica().AskClock(ctx, pipe), pipe.XRange(ctx, s.Replica().Keys.Events(), "-", "+")
+		query, streams = s.Replica().AskClock(ctx, pipe), nil
+		for key, limit := range limits {
+			streams = append(streams, pipe.XRevRangeN(ctx, key, "+", "-", int64(limit)))
+		}
 	}); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	theirs, err := s.Replica().ReadClock(query)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	var events []live.LoggedEvent
-	for _, message := range stream.Val() {
-		var event live.LoggedEvent
-		if data, at := entry(message); codec.Decode(data, &event) == nil {
-			event.Stamp = theirs.Stamp(at)
-			events = append(events, event)
+	for _, stream := range streams {
+		if err := s.Replica().Refusal(stream); err != nil {
+			return nil, false, err
+		}
+		for _, message := range stream.Val() {
+			var event live.LoggedEvent
+			if data, at := entry(message); theirs.Ours.Sub(theirs.Stamp(at)) <= since && codec.Decode(data, &event) == nil {
+				event.Stamp = theirs.Stamp(at)
+				events = append(events, event)
+			}
+			found = true
 		}
 	}
-	return events, s.Replica().Refusal(stream)
+	return events, found, nil
 }
 
 // entry returns the content of a stream's entry and its time on Redis's clock.

@@ -13,6 +13,7 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot/journal"
 	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/snapshot/mirror"
+	"github.com/depthwatch/depthwatch/summarize/route"
 )
 
 const (
@@ -24,15 +25,19 @@ const (
 type Tracker struct {
 	*live.Tracker
 	store  *snapshot.Store
-	logged int // how many of the events are on disk; Run's alone
+	pulse  journal.PulseFile
+	logged uint64 // the number of the last event on disk; Run's alone
 }
 
 // NewTracker returns the live state of a sidecar that has had no frame yet, with the events of
-// earlier runs. Health is that of its source, or nil.
-func NewTracker(store *snapshot.Store, health func() depth.Health) *Tracker {
-	earlier := journal.Read(store)
-	opts := live.TrackerOptions{Entity: store.Entity(), ConfirmWithin: store.Options().ConfirmWithin, Clock: store.Now, Health: health}
-	return &Tracker{Tracker: live.NewTracker(opts, earlier), store: store, logged: len(earlier)}
+// earlier runs. Health is that of its source, or nil. The stops place its events.
+func NewTracker(store *snapshot.Store, health func() depth.Health, stops ...route.Stop) *Tracker {
+	earlier := journal.Read(store, live.Query{Since: live.KeepEvents})
+	opts := live.TrackerOptions{Entity: store.Entity(), ConfirmWithin: store.Options().ConfirmWithin, Clock: store.Now, Health: health, Stops: stops}
+	t := &Tracker{Tracker: live.NewTracker(opts, earlier), store: store, pulse: journal.OpenPulse(store)}
+	t.logged = t.Pulse().Totals.Events
+	t.Start(t.pulse.Read())
+	return t
 }
 
 // Run works until ctx ends: it notices a camera gone silent, logs events to disk and prunes the
@@ -44,26 +49,34 @@ func NewTracker(store *snapshot.Store, health func() depth.Health) *Tracker {
 func (t *Tracker) Run(ctx context.Context, log *slog.Logger, deliver func(depth.Report)) {
 	var workers sync.WaitGroup
 	defer workers.Wait()
+	// The mirror's last word must come after the last event.
+	mirroring, stopMirroring := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopMirroring()
 	if t.store.Replica() != nil {
-		workers.Go(func() { mirror.Run(ctx, t.store, t.Tracker, log, deliver) })
+		workers.Go(func() { mirror.Run(mirroring, t.store, t.Tracker, log, deliver) })
 	}
 	pruning := loop.Fault{What: "pruning the state folder", Log: log, Count: t.store.CountFailure}
 	workers.Go(func() {
 		loop.Repeat(ctx, pruneEvery, nil, func() { pruning.Note(t.store.Prune()) })
 	})
 	logging := loop.Fault{What: "logging events", Log: log, Count: t.store.CountFailure}
-	loop.Repeat(ctx, watchEvery, nil, func() { t.logEvents(&logging) })
+	loop.Repeat(ctx, watchEvery, nil, func() {
+		t.logEvents(&logging)
+		t.pulse.Write(t.Pulse())
+	})
+	t.Stop()
 	t.logEvents(&logging)
+	t.pulse.Remove()
 }
 
 // logEvents appends the new events to the log. Those that it cannot are tried again next time.
 func (t *Tracker) logEvents(logging *loop.Fault) {
-	events, count := t.EventsAfter(t.logged)
+	events := t.EventsAfter(t.logged)
 	if len(events) == 0 {
 		return
 	}
 	err := journal.Append(t.store, events)
 	if logging.Note(err); err == nil {
-		t.logged = count
+		t.logged = events[len(events)-1].Number
 	}
 }

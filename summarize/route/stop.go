@@ -18,6 +18,17 @@ type Stop struct {
 	Placed bool    `json:"placed,omitzero"`
 }
 
+// Nearest returns the stop that is nearest to a place on the map, if any has coordinates.
+func Nearest(stops []Stop, x, y float64) (nearest Stop, ok bool) {
+	least := math.Inf(1)
+	for _, stop := range stops {
+		if distance := stop.point().distance(point{x, y}); stop.Placed && distance < least {
+			nearest, least = stop, distance
+		}
+	}
+	return nearest, nearest.Placed
+}
+
 // point is a place on the map, in metres.
 type point struct{ x, y float64 }
 

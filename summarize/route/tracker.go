@@ -48,6 +48,7 @@ type Tracker struct {
 	poseTime time.Time
 	posed    bool
 	arrivals arrivals
+	stay     stay
 
 	position Position
 }
@@ -88,6 +89,12 @@ func (t *Tracker) Report(report depth.Report) (reached Stop, ok bool) {
 	}
 	if waypoint != "" {
 		reached, ok = t.hear(waypoint)
+	}
+	if ok {
+		t.stay = stay{}
+	}
+	if t.posed {
+		t.stay.follow(t.place(), t.reached(), t.radius)
 	}
 	if report.Progress != nil {
 		t.progress = Number{*report.Progress, true}
@@ -141,6 +148,14 @@ func (t *Tracker) reach(index int) (reached Stop, ok bool) {
 	return t.stops[index], true
 }
 
+// reached returns the stop last reached. It has no ID if there is none.
+func (t *Tracker) reached() Stop {
+	if t.offRoute != "" || t.current == none {
+		return Stop{ID: t.offRoute}
+	}
+	return t.stops[t.current]
+}
+
 func (t *Tracker) place() point { return point{t.pose.X, t.pose.Y} }
 
 // isAt reports whether a place is within the radius of a stop, which may be none.
@@ -149,18 +164,15 @@ func (t *Tracker) isAt(index int, place point) bool {
 }
 
 func (t *Tracker) locate() Position {
-	position := Position{Waypoint: t.offRoute, Progress: t.progress}
-	if t.offRoute != "" || t.current == none && !t.posed {
-		return position
-	}
-	if t.current != none {
-		position.Waypoint, position.Name = t.stops[t.current].ID, t.stops[t.current].Name
-	}
-	if t.current+1 == len(t.stops) {
+	last := t.reached()
+	position := Position{Waypoint: last.ID, Name: last.Name, Between: t.stay.over && last.ID != "", Progress: t.progress}
+	if t.offRoute != "" || t.current == none && !t.posed || t.current+1 == len(t.stops) {
 		return position
 	}
 	next := t.stops[t.current+1]
-	position.Next = next.ID
+	if position.Next = next.ID; position.Between {
+		position.NextName = next.Name
+	}
 	if next.Placed && t.posed {
 		turn := math.Atan2(next.Y-t.pose.Y, next.X-t.pose.X) - t.pose.Theta
 		position.Distance = Number{round(t.place().distance(next.point()), 100), true}

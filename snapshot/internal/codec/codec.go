@@ -51,7 +51,8 @@ func Encode(value any) ([]byte, error) {
 // that were redacted would be taken for one. Every other string is text.
 func isIdentifier(field string) bool {
 	switch field {
-	case "conversation", "agent", "project", "entity", "id", "target", "snapshot", "call", "calls_ahead", "proposed_by", "asked_by":
+	case "conversation", "agent", "project", "entity", "id", "target", "snapshot", "call", "calls_ahead", "proposed_by", "asked_by",
+		"rays": // of an outlook: no identifier, but no text either
 		return true
 	}
 	return false

@@ -26,8 +26,11 @@ func (k Keys) counters() string          { return string(k) + "store:counters" }
 // Live is the string that holds the live state.
 func (k Keys) Live() string { return string(k) + "depth:latest" }
 
-// Events is the stream of events.
+// Events is the stream of the last events, for programs that follow them.
 func (k Keys) Events() string { return string(k) + "depth:events" }
+
+// Journal is the stream of all that is kept of one class of events.
+func (k Keys) Journal(class string) string { return string(k) + "depth:journal:" + class }
 
 // Reports is the stream of reports that wait for the sidecar.
 func (k Keys) Reports() string { return string(k) + "robot:reports" }

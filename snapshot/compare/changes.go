@@ -1,0 +1,303 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/cmplx"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/live"
+	"github.com/depthwatch/depthwatch/summarize"
+)
+
+const (
+	// A thing's place is measured within this many metres, plus this share of its distance.
+	placeNoise, placeNoiseShare = 0.08, 0.025
+	// leastWidth is the metres that a change must span. Thinner things are seen from one place and not from another.
+	leastWidth = 0.12
+	// samePlace is the metres within which two reports are of one thing, and movedWithin those within
+	// which a thing that went and a like one that came are.
+	samePlace, movedWithin = 0.7, 2.5
+	// laneWidth is the metres to either side of the robot's middle within which a place is in the way.
+	laneWidth = 0.4
+	// toldChanges is how many changes the line names.
+	toldChanges = 3
+	// knownDrop is for how long before a saving a drop that was found is among the agent's findings.
+	knownDrop = clock.Age(30 * time.Minute)
+)
+
+// thing is something that has come or gone.
+type thing struct {
+	summarize.Obstacle       // with its place from the robot now
+	at                 point // likewise, from the base
+}
+
+// worlds lays the saved view and the present one on each other.
+type worlds struct {
+	comparison
+	motion
+}
+
+// changes tells what is otherwise around the robot, apart from its own travel.
+func (w worlds) changes() []string {
+	came := w.standingOnFloor(w.now, w.was, frame{heading: 1}, w.step.apply)
+	gone := w.standingOnFloor(w.was, w.now, frame{w.step.local(0), 1 / w.step.heading}, w.step.local)
+	for _, event := range w.netChanges() {
+		list := &came
+		if event.Kind == summarize.Cleared {
+			list = &gone
+		}
+		if at, ok := w.locate(event.Place); ok && w.matters(at) && w.bearsOut(event, at) && !slices.ContainsFunc(*list, near(at, samePlace)) {
+			*list = append(*list, w.thingAt(event.Obstacle, at))
+		}
+	}
+
+	var told []string
+	slices.SortFunc(came, func(a, b thing) int { return cmp.Compare(a.Distance, b.Distance) })
+	for _, t := range came {
+		i := slices.IndexFunc(gone, func(g thing) bool { return near(t.at, movedWithin)(g) && alike(g.Obstacle, t.Obstacle) })
+		if i < 0 {
+			told = append(told, words(t.Obstacle)+" is new")
+			continue
+		}
+		told = append(told, fmt.Sprintf("%s has moved there from %.1f m %s", words(t.Obstacle), gone[i].Distance, gone[i].Direction))
+		gone = slices.Delete(gone, i, i+1)
+	}
+	for _, t := range gone {
+		told = append(told, words(t.Obstacle)+" has gone")
+	}
+	if len(told) > toldChanges {
+		told = append(told[:toldChanges], fmt.Sprintf("and %d more", len(told)-toldChanges))
+	}
+	way := w.way(len(told) > 0)
+	if slices.ContainsFunc(came, func(t thing) bool { return t.Direction == summarize.InTheWay }) {
+		way = "" // that says it all
+	}
+	return slices.DeleteFunc(slices.Concat([]string{w.newDrop(), way}, told), func(text string) bool { return text == "" })
+}
+
+// bearsOut reports whether the present view leaves an event standing. A passer-by must still be there.
+func (w worlds) bearsOut(event live.Event, at point) bool {
+	ray := w.now.Outlook.Rays.Towards(cmplx.Phase(at))
+	isThere := ray.Hits() && math.Abs(ray.Free()-cmplx.Abs(at)) < samePlace/2
+	switch {
+	case event.Kind == summarize.Cleared:
+		return !isThere
+	case live.ClassOf(&event.Event) == live.Passers:
+		return isThere
+	}
+	return ray.Free() < cmplx.Abs(at)+samePlace/2
+}
+
+func near(at point, within float64) func(thing) bool {
+	return func(t thing) bool { return cmplx.Abs(t.at-at) < within }
+}
+
+func alike(a, b summarize.Obstacle) bool {
+	return a.PersonSized && b.PersonSized || a.PersonSized == b.PersonSized && math.Abs(a.Height-b.Height) < 0.15+0.2*a.Height
+}
+
+func words(o summarize.Obstacle) string {
+	o.Remembered, o.Motion = false, ""
+	return string(o.AppendWords(nil))
+}
+
+// standingOnFloor returns the things of one view that stand where the other has free floor. The view's
+// base is at a pose from the present one, and toOther takes its points to the other's base.
+func (w worlds) standingOnFloor(view, other *live.State, from frame, toOther func(point) point) (things []thing) {
+	rays := &view.Outlook.Rays
+	var run []point
+	finish := func() {
+		if len(run) > 1 && cmplx.Abs(run[0]-run[len(run)-1])+cmplx.Abs(run[0])*summarize.RayAngle >= leastWidth {
+			if at := slices.MinFunc(run, func(a, b point) int { return cmp.Compare(w.rank(from.apply(a)), w.rank(from.apply(b))) }); w.matters(from.apply(at)) {
+				things = append(things, w.thingAt(listedAt(view, run), from.apply(at)))
+			}
+		}
+		run = run[:0]
+	}
+	for i, ray := range rays {
+		p := cmplx.Rect(ray.Free(), rays.Bearing(i))
+		there := toOther(p)
+		margin := w.errorAt(min(ray.Free(), cmplx.Abs(there))) + placeNoise + placeNoiseShare*max(ray.Free(), cmplx.Abs(there))
+		if !ray.Hits() || !isFree(&other.Outlook.Rays, there, margin) {
+			continue
+		}
+		if len(run) > 0 && cmplx.Abs(p-run[len(run)-1]) > samePlace/2 {
+			finish()
+		}
+		run = append(run, p)
+	}
+	finish()
+	return things
+}
+
+// isFree reports whether the rays show free floor at a point, and for some metres all round it.
+func isFree(rays *summarize.Rays, p point, margin float64) bool {
+	distance, bearing := cmplx.Polar(p)
+	sides := int(math.Asin(min(margin/distance, 1))/summarize.RayAngle + 0.5)
+	for i := -sides; i <= sides; i++ {
+		aside := distance * math.Sin(float64(i)*summarize.RayAngle)
+		if rays.Towards(bearing+float64(i)*summarize.RayAngle).Free() < distance+math.Sqrt(max(margin*margin-aside*aside, 0)) {
+			return false
+		}
+	}
+	return true
+}
+
+// listedAt returns the obstacle that a state lists at some points, or else a plain one.
+func listedAt(state *live.State, points []point) summarize.Obstacle {
+	found, least := summarize.Obstacle{Type: summarize.Object}, samePlace/2
+	for _, o := range state.Seen().Obstacles {
+		for _, p := range points {
+			if apart := cmplx.Abs(placeOf(o, state) - p); apart < least && o.Type != summarize.Drop {
+				found, least = o, apart
+			}
+		}
+	}
+	return found
+}
+
+// placeOf returns a listed obstacle's nearest point, from the base.
+func placeOf(o summarize.Obstacle, state *live.State) point {
+	return complex(state.Outlook.Front, 0) + cmplx.Rect(o.Distance, o.Bearing*math.Pi/180)
+}
+
+func (w worlds) fromFront(p point) point { return p - complex(w.now.Outlook.Front, 0) }
+
+func (w worlds) isInTheWay(p point) bool {
+	ahead := w.fromFront(p)
+	return real(ahead) > 0 && real(ahead) < w.now.Ahead.Free+samePlace && math.Abs(imag(ahead)) < laneWidth
+}
+
+// matters reports whether a point, from the present base, is near the robot or in its way.
+func (w worlds) matters(p point) bool {
+	return cmplx.Abs(w.fromFront(p)) <= summarize.Vicinity || w.isInTheWay(p)
+}
+
+// rank is least for the point of a thing that is most worth naming.
+func (w worlds) rank(p point) float64 {
+	if w.isInTheWay(p) {
+		return real(p) - 100
+	}
+	return cmplx.Abs(w.fromFront(p))
+}
+
+// thingAt places an obstacle at a point from the present base. One that is listed there keeps the summary's figures.
+func (w worlds) thingAt(o summarize.Obstacle, at point) thing {
+	for _, listed := range w.now.Obstacles {
+		if listed.ID == o.ID && listed.Type != summarize.Wall && cmplx.Abs(placeOf(listed, w.now)-at) < samePlace {
+			return thing{listed, at}
+		}
+	}
+	distance, bearing := cmplx.Polar(w.fromFront(at))
+	switch o.Distance = distance; {
+	case w.isInTheWay(at):
+		o.Direction = summarize.InTheWay
+	case math.Abs(bearing) > 0.75*math.Pi:
+		o.Direction = "behind"
+	case bearing > 0:
+		o.Direction = summarize.Left
+	default:
+		o.Direction = summarize.Right
+	}
+	if o.Type == summarize.Wall { // a thing that stands against one
+		o.Type = summarize.Object
+	}
+	return thing{o, at}
+}
+
+// locate returns an event's place from the present base, if the two are in one frame.
+func (w worlds) locate(place summarize.Place) (point, bool) {
+	return frameOf(w.now.Pose).local(complex(place.X, place.Y)), place.Frame == w.now.Pose.Frame
+}
+
+// netChanges returns the events of things that have come or gone since the saving, without those that were undone.
+func (c comparison) netChanges() (net []live.Event) {
+	// What was met on the way and then left it was never part of the saved world. A lasting change has no ID.
+	wasKnown := func(o summarize.Obstacle) bool {
+		return o.ID == 0 || c.was.Seen() != nil && slices.ContainsFunc(c.was.Seen().Obstacles, func(saved summarize.Obstacle) bool { return saved.ID == o.ID })
+	}
+	for _, event := range c.since(summarize.Appeared, summarize.Cleared) {
+		undoes := func(earlier live.Event) bool {
+			return earlier.Kind != event.Kind && (event.Obstacle.ID != 0 && earlier.Obstacle.ID == event.Obstacle.ID ||
+				math.Hypot(earlier.Place.X-event.Place.X, earlier.Place.Y-event.Place.Y) < samePlace && alike(earlier.Obstacle, event.Obstacle))
+		}
+		if i := slices.IndexFunc(net, undoes); i >= 0 {
+			net = slices.Delete(net, i, i+1)
+		} else if event.Kind == summarize.Appeared || wasKnown(event.Obstacle) {
+			net = append(net, event)
+		}
+	}
+	return net
+}
+
+// way tells if the way has come inside the slow distance or left it, by more than noise. A robot that
+// has not moved has measured the same way twice, so any difference counts, unless it is explained already.
+func (w worlds) way(explained bool) string {
+	was, now, slow := w.was.Seen(), &w.now.Summary, w.now.Outlook.SlowDistance
+	wasShort, isShort := was.Ahead.Free < slow && !w.was.Outlook.Turning, now.Ahead.Free < slow && !w.now.Outlook.Turning
+	end := w.step.apply(complex(w.now.Outlook.Front+now.Ahead.Free, 0)) - complex(w.was.Outlook.Front+was.Ahead.Free, 0)
+	same := sameWay(was, now)
+	switch {
+	case w.isStill() && (same || explained), same && cmplx.Abs(end) < samePlace+w.error:
+	case isShort && (!wasShort || !same || cmplx.Abs(end) > samePlace):
+		return "the way has become short: " + words(now.Ending())
+	case wasShort && now.Ahead.Free >= slow:
+		return fmt.Sprintf("the way is open again, where %s ended it after %.1f m", named(was.Ending()), was.Ahead.Free)
+	case w.isStill():
+		return "the way ahead is another"
+	}
+	return ""
+}
+
+// newDrop tells of a drop nearby that was neither in the saved view nor lately found before the saving.
+func (w worlds) newDrop() string {
+	drop, ok := NearestDrop(&w.now.Summary)
+	if !ok {
+		return ""
+	}
+	at := placeOf(drop, w.now)
+	// The nearest point of an edge slides along it.
+	reach := min(drop.Width+samePlace, summarize.Vicinity)
+	known := slices.ContainsFunc(w.was.Seen().Obstacles, func(o summarize.Obstacle) bool {
+		return o.Type == summarize.Drop && o.Distance <= summarize.Vicinity && cmplx.Abs(placeOf(o, w.was)-w.step.apply(at)) < reach
+	})
+	for _, event := range w.events {
+		if found, ok := w.locate(event.Place); ok && event.Kind == summarize.DropFound && cmplx.Abs(found-at) < reach {
+			known = !w.isNew(event) && (known || event.Age-w.passed < knownDrop)
+		}
+	}
+	if known {
+		return ""
+	}
+	return words(drop) + " is new to you"
+}
+
+// NearestDrop returns the nearest drop that a summary lists within [summarize.Vicinity], if there is one.
+func NearestDrop(s *summarize.Summary) (summarize.Obstacle, bool) {
+	for _, o := range append([]summarize.Obstacle{s.Ending()}, s.Obstacles...) {
+		if o.Type == summarize.Drop && o.Distance <= summarize.Vicinity {
+			return o, true
+		}
+	}
+	return summarize.Obstacle{}, false
+}
+
+// describe words the item of a comparison in the world's coordinates.
+func (w worlds) describe(item Item, changes []string) string {
+	which := strings.Join(changes, "; ")
+	present := ". From where it is now: " + item.Now.String()
+	switch {
+	case w.isStill() && which != "":
+		return item.words(w.passed, "") + ". What changed: " + which
+	case which != "":
+		return which + present + item.caveat()
+	case item.Verdict == Unchecked, w.isStill() && item.Was.Text == item.Now.Text:
+		return item.words(w.passed, "")
+	}
+	return "nothing has changed around the robot" + present
+}
