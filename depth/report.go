@@ -81,6 +81,8 @@ type Report struct {
 	Pose *Pose `json:"pose,omitempty"`
 	// Odom is by odometry: smooth, and drifting. Either of the two will do alone.
 	Odom *Pose `json:"odom,omitempty"`
+	// Map names the map that Pose is on, for a robot that has several, such as one for each storey.
+	Map string `json:"map,omitempty"`
 	// OfCamera says that the poses are the main camera's and not the base's, as in a TUM recording.
 	OfCamera bool `json:"of_camera,omitempty"`
 
@@ -132,6 +134,8 @@ func (r Report) Validate() error {
 		return fmt.Errorf("time is %w", r.Stamp.Validate())
 	case max(len(r.Waypoint), len(r.Status), len(r.Decision)) > MaxReportText:
 		return fmt.Errorf("a waypoint, status or decision is limited to %d bytes", MaxReportText)
+	case len(r.Map) > MaxReportText:
+		return fmt.Errorf("the name of a map is limited to %d bytes", MaxReportText)
 	case r.ClearBlind && r.ByAgent:
 		return errors.New("only a person can clear the blind stretch")
 	case r.Origin != "" && r.Origin != Camera && r.Origin != Recording && r.Origin != Simulator:

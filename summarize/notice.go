@@ -32,7 +32,7 @@ type noticer struct {
 	lanes   [8]lane // a ring
 	newest  int
 	blocks  [4]block
-	sayings [8]Saying // a ring
+	sayings [sayings]Saying // a ring
 	said    int
 }
 
@@ -58,6 +58,9 @@ type block struct {
 	told     bool
 	sizeable bool
 }
+
+// sayings is how many of the last events about the way are remembered.
+const sayings = 16
 
 // Saying is an event about the way, with its place in the grid's coordinates.
 type Saying struct {
@@ -141,7 +144,7 @@ func (s *Summarizer) noteLeaving(b *block, present *lane) {
 	case local.Len() > 2*noticeReach, !b.told && (present.time-b.time > laneLife || !b.sizeable || b.time-b.since < stayTime):
 	case tracked && t.InWay && t.Nearest.To(local) < laneEnd:
 		return
-	case tracked && walks(t), b.told && passes, !tracked && (b.told || passes) && !s.isMarked(b.at):
+	case tracked && walks(t), b.told && (passes || s.robot.Distance(local) < -laneSide), !tracked && (b.told || passes) && !s.isMarked(b.at):
 		s.say(Cleared, b, s.summary.Timestamp)
 	default:
 		return

@@ -54,6 +54,7 @@ type Summarizer struct {
 	noticer  noticer
 	edges    edges
 	history  history
+	chart    Chart
 	summary  Summary
 	events   []Event
 }
@@ -196,7 +197,7 @@ func (s *Summarizer) startAfresh() {
 	s.grid.Reset()
 	s.tracker.Reset()
 	s.pilot.Reset()
-	s.noticer = noticer{}
+	s.noticer, s.chart.Resets = noticer{}, s.chart.Resets+1
 	s.narrator, s.adviser.urgency, s.adviser.turn = narrator{}, ample, ""
 }
 
@@ -213,6 +214,7 @@ func (s *Summarizer) Report(report depth.Report) {
 	if report.ByAgent {
 		return
 	}
+	s.noteChart(&report)
 	report.Pose = s.takePoses(&report)
 	if report.Time.IsZero() {
 		report.Time = s.summary.Timestamp

@@ -55,7 +55,8 @@ The exit code is 3 on a regression against --compare.`,
 		}
 		return measure.Speed(ctx, out, in, plan, against)
 	})
-	command.AddCommand(benchSimCommand(), benchDriveCommand(), benchCheckCommand(), benchRaceCommand(flags, baseline.OpenCV(), "a tuned OpenCV pipeline"),
+	command.AddCommand(benchSimCommand(), benchDriveCommand(), benchCheckCommand(), benchChangesCommand(),
+		benchRaceCommand(flags, baseline.OpenCV(), "a tuned OpenCV pipeline"),
 		benchRaceCommand(flags, baseline.OctoMap(), "OctoMap"))
 	return command
 }

@@ -274,6 +274,7 @@ components:
         pose: {$ref: "#/components/schemas/Pose", description: The base on the map. It may jump.}
         odom: {$ref: "#/components/schemas/Pose", description: The base by odometry.}
         time: {type: number, description: "When it was true, in Unix seconds on the sender's clock. Without it, when it arrives."}
+        map: {type: string, maxLength: 1000, description: "The name of the map that the pose is on, such as a storey's."}
         of_camera: {type: boolean, description: "The poses are the main camera's, and not the base's."}
         waypoint:
           description: A stop's id or name.

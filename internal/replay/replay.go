@@ -18,6 +18,7 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot/inert"
 	"github.com/depthwatch/depthwatch/summarize"
 	"github.com/depthwatch/depthwatch/summarize/picture"
+	"github.com/depthwatch/depthwatch/summarize/places"
 )
 
 // Options say what to write.
@@ -81,7 +82,7 @@ func (r *replayer) replay(ctx context.Context, spec source.Spec) error {
 		}
 	}
 
-	events := []summarize.Event{}
+	events, world := []summarize.Event{}, places.New(options)
 	numbers := make(map[string]int)
 	for assumed := false; ; {
 		reading, err := frames.Next(ctx)
@@ -106,7 +107,8 @@ func (r *replayer) replay(ctx context.Context, spec source.Spec) error {
 			return err
 		}
 		l.Sensor, l.Origin = reading.Sensor()
-		events = append(events, summarizer.Events()...)
+		events = append(append(events, summarizer.Events()...), world.Follow(summarizer)...)
+		summarizer.Locate(events)
 		l.Frame, l.Events = numbers[l.Sensor], events
 		if frame := reading.Frame; frame != nil {
 			l.File, assumed = frame.Name, !l.Floor.Confirmed

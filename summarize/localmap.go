@@ -1,0 +1,128 @@
+package summarize
+
+import (
+	"time"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+	"github.com/depthwatch/depthwatch/summarize/internal/grid"
+	"github.com/depthwatch/depthwatch/summarize/internal/objects"
+	"github.com/depthwatch/depthwatch/summarize/internal/sense"
+)
+
+// LocalMap is a copy of what a Summarizer knows of the robot's surroundings, for package places to
+// work on outside the hot loop. Its places are in the grid's own coordinates, which never jump.
+type LocalMap struct {
+	// Time is that of the latest reading, and Origin says whether that was a stand-in's. Both are the caller's to replace.
+	Time   time.Time
+	Origin depth.Origin
+	// Seconds is the same moment on the clock of the marks and the sayings.
+	Seconds float64
+
+	Grid    *grid.Grid
+	Things  [grid.Owners]Thing // in their owners' slots
+	Sights  []Sight            // one for each layer
+	Ahead   Ahead
+	Sayings [sayings]Saying
+
+	Base geom.Pose
+	// Frame is that of the summary's pose, and Outward takes places into it.
+	Frame   PoseFrame
+	Outward geom.Pose
+	Chart
+}
+
+// Chart is what the robot has said of its map, and how often the grid has been emptied.
+type Chart struct {
+	MapName          string
+	MapPoses, Resets int
+}
+
+// noteChart takes what a report says of the robot's map. The drops of one map are not another's.
+func (s *Summarizer) noteChart(report *depth.Report) {
+	if report.Pose != nil {
+		s.chart.MapPoses++
+	}
+	if report.Map != "" && report.Map != s.chart.MapName {
+		s.chart.MapName, s.edges.count = report.Map, 0
+	}
+}
+
+// Thing is what is known of the owner of some marks.
+type Thing struct {
+	Owner    grid.Owner
+	Obstacle Obstacle
+	Visible  bool
+	Walks    bool // or has done so
+	// MayBePerson is false for what is person-sized but of one height all across, as a plinth is.
+	MayBePerson bool
+}
+
+// Sight is what one sensor looks at.
+type Sight struct {
+	Current bool
+	Flat    bool // a lidar
+	Edge    geom.Pose
+	Origin  geom.Vec2 // from Edge
+	Free    [geom.Sectors]sense.Span
+	// Its view reaches up to Ceiling metres, and Rise more for each metre away.
+	Ceiling, Rise float64
+}
+
+// Seconds returns the time of the latest reading, on the clock of [LocalMap.Seconds].
+func (s *Summarizer) Seconds() float64 { return s.clock.now }
+
+// CopyMap overwrites a LocalMap, which is the zero value or was last filled by s. It allocates only the first time.
+func (s *Summarizer) CopyMap(to *LocalMap) {
+	if to.Grid == nil {
+		to.Grid, to.Sights = grid.New(s.robot.Footprint, len(s.sensors)), make([]Sight, len(s.sensors))
+	}
+	s.grid.CopyTo(to.Grid)
+	_, toWorld := s.poses.Outside()
+	to.Time, to.Seconds, to.Ahead, to.Sayings = s.summary.Timestamp, s.clock.now, s.summary.Ahead, s.noticer.sayings
+	to.Base, to.Frame, to.Outward, to.Chart = s.base, s.describePose().Frame, toWorld.Inverse(), s.chart
+	for i, from := range s.sensors {
+		sight := &to.Sights[i]
+		if sight.Flat, sight.Current = from.lidar != nil, from.isCurrent(s.clock.now); sight.Current {
+			o := from.Observation()
+			_, near := from.Heights(o.Origin.Add(o.Heading))
+			_, far := from.Heights(o.Origin.Add(o.Heading.Scale(2)))
+			near, far = min(near, 2*s.robot.Height), min(far, 4*s.robot.Height)
+			sight.Edge, sight.Origin, sight.Free, sight.Ceiling, sight.Rise = from.edge, o.Origin, o.Free, 2*near-far, far-near
+		}
+	}
+	for slot := range s.tracker.Tracks {
+		t := &s.tracker.Tracks[slot]
+		if to.Things[slot] = (Thing{}); t.Present() {
+			to.Things[slot] = Thing{t.Owner, obstacleOf(t), t.Visible, t.HasWalked(), t.MayBePerson() && !s.isBoxy(t)}
+		}
+	}
+}
+
+// isBoxy reports whether the latest reading shows a thing to reach from the floor to one height all
+// across. A person's head stands out and their arms hang free.
+func (s *Summarizer) isBoxy(t *objects.Track) bool {
+	// In metres. A child is narrower from the side, and where the top is not seen, so is a long coat.
+	const level, narrowest, narrowestTall = 0.08, 0.24, 0.52
+	top := min(t.Height, s.robot.Height)
+	topless := t.Cut || top > s.robot.Height-level
+	if !t.Visible || t.Width() < narrowest || topless && t.Width() < narrowestTall || s.latest.camera == nil {
+		return false
+	}
+	var across, full, sector int
+	filled, hits := false, s.latest.Observation().Hits
+	for i := range hits {
+		h := &hits[i]
+		if s.tracker.Claims[h.Label].Owner != t.Owner {
+			continue
+		}
+		if across == 0 || int(h.Sector) != sector {
+			across, sector, filled = across+1, int(h.Sector), false
+		}
+		low, high := s.latest.Heights(h.At)
+		if !filled && float64(h.Top) > min(top, high)-level && (!topless || float64(h.Bottom) < max(low, 0)+3*level) {
+			full, filled = full+1, true
+		}
+	}
+	return across >= 3 && 4*full > 3*across
+}

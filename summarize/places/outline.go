@@ -1,0 +1,145 @@
+package places
+
+import "github.com/depthwatch/depthwatch/summarize/internal/geom"
+
+// A block is 8 cells along each side, as the bits of a word: row by row, from the lowest.
+const (
+	blockBits     = 3
+	blocksPerTile = tileSide >> blockBits
+)
+
+// blocks is a bit for each cell of a tile.
+type blocks [blocksPerTile * blocksPerTile]uint64
+
+func (p point) block() point { return point{p.x >> blockBits, p.y >> blockBits} }
+func (p point) bit() uint64  { return 1 << (p.y&7<<blockBits | p.x&7) }
+
+// blockIndex returns where in its tile's [blocks] the block at p is.
+func (p point) blockIndex() int {
+	return int(p.y&(blocksPerTile-1))*blocksPerTile + int(p.x&(blocksPerTile-1))
+}
+
+func (b *blocks) set(cell point)      { b[cell.block().blockIndex()] |= cell.bit() }
+func (b *blocks) has(cell point) bool { return b[cell.block().blockIndex()]&cell.bit() != 0 }
+
+// outline is a tile as a planner needs it. It is worked out when it is first asked for.
+type outline struct {
+	seen      blocks // floor, or beside it
+	obstacles []obstacle
+	// barred is where the robot's middle cannot be, for this tile's obstacles and its neighbours'.
+	// walled is the same without those that came with a change.
+	barred, walled blocks
+	complete       bool // it has those two
+}
+
+// obstacle is a point that the robot must keep clear of.
+type obstacle struct {
+	at   geom.Vec2
+	seen uint32 // Unix seconds
+	kind Kind
+	top  uint8
+	// isNew says that it came with a change, or is in the grid and perhaps only passing.
+	isNew, isPerson bool
+}
+
+// berth returns how near a robot's middle may come. Cells are coarse, so a little is given, which
+// makes a gap as likely to be judged too wide as too narrow. The far side of a drop is not seen.
+func (o *obstacle) berth(width float64) float64 {
+	const given, unseenSide = 0.03, 0.1
+	if o.kind == Solid {
+		return width/2 - given
+	}
+	return width/2 + unseenSide
+}
+
+// bar sets the bits of the cells of one tile that are too near to the obstacle.
+func (o *obstacle) bar(tile point, width float64, into *blocks) {
+	berth, first := o.berth(width), tile.cellOf(0)
+	low, high := cellAt(o.at.Sub(geom.Vec2{X: berth, Y: berth})), cellAt(o.at.Add(geom.Vec2{X: berth, Y: berth}))
+	for y := max(low.y, first.y); y <= min(high.y, first.y+tileSide-1); y++ {
+		for x := max(low.x, first.x); x <= min(high.x, first.x+tileSide-1); x++ {
+			if off := (point{x, y}).middle().Sub(o.at); off.Dot(off) < berth*berth {
+				into.set(point{x, y})
+			}
+		}
+	}
+}
+
+// outdate says that a cell has changed, which bears on its tile's outline and on those around.
+func (s *sheet) outdate(cell point) {
+	s.tile(cell).outline = nil
+	for at := range cell.tile().around {
+		if t := s.tiles[at]; t != nil && t.outline != nil {
+			t.outline.complete = false
+		}
+	}
+}
+
+// around yields p and its eight neighbours.
+func (p point) around(yield func(point) bool) {
+	for i := range int32(9) {
+		if !yield(p.add(i%3-1, i/3-1)) {
+			return
+		}
+	}
+}
+
+// obstacles returns those of a tile, which need not exist.
+func (s *sheet) obstacles(at point) []obstacle {
+	t := s.tiles[at]
+	if t == nil {
+		return nil
+	}
+	if t.outline == nil {
+		t.outline = new(outline)
+		for i := range t.cells {
+			if c, p := &t.cells[i], at.cellOf(i); c.blocks() {
+				t.outline.obstacles = append(t.outline.obstacles, obstacle{at: p.surface(c.surface), seen: c.seen, kind: c.kind, top: c.top, isNew: c.flags&changed != 0})
+			} else if c.shown() == Free {
+				t.outline.seen.set(p)
+			}
+		}
+		t.outline.seen.widen()
+	}
+	return t.outline.obstacles
+}
+
+// widen adds the cells beside those that are set, within each block. That closes the holes that noise leaves.
+func (b *blocks) widen() {
+	for i := range b {
+		b[i] = grow(b[i])
+	}
+}
+
+// The first and the last column of a block.
+const firstColumn, lastColumn = 0x0101010101010101, 0x8080808080808080
+
+// grow adds to a block's cells those that share a side with one.
+func grow(cells uint64) uint64 {
+	return cells | cells<<8 | cells>>8 | cells&^lastColumn<<1 | cells&^firstColumn>>1
+}
+
+// outlineOf returns that of a tile, which need not exist, for a robot of some width.
+func (s *sheet) outlineOf(at point, width float64) *outline {
+	s.obstacles(at)
+	o := new(outline)
+	if t := s.tiles[at]; t != nil {
+		o = t.outline
+	}
+	if !o.complete {
+		o.barred, o.walled, o.complete = blocks{}, blocks{}, true
+		for other := range at.around {
+			for _, thing := range s.obstacles(other) {
+				if thing.isNew {
+					thing.bar(at, width, &o.barred)
+				} else {
+					thing.bar(at, width, &o.walled)
+				}
+			}
+		}
+		for i := range o.barred {
+			o.barred[i] |= o.walled[i]
+		}
+	}
+	return o
+}

@@ -1,0 +1,175 @@
+package places
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A tile is saved soon once it has this many cells of news, and otherwise once its times are this many seconds behind.
+const newsWorthSaving, refreshAfter = 24, 3600
+
+// Index is all of a map but its tiles.
+type Index struct {
+	Site    Site        `json:"site"`
+	Sheets  []SheetInfo `json:"sheets"` // the one in use last
+	Changes []Entry     `json:"changes"`
+}
+
+// TileID names a tile by its sheet, column and row.
+type TileID struct {
+	Sheet uint32
+	X, Y  int32
+}
+
+const tileIDFormat = "%08x_%d_%d"
+
+// String returns a name that is safe in a file's or a key.
+func (id TileID) String() string { return fmt.Sprintf(tileIDFormat, id.Sheet, id.X, id.Y) }
+
+// ParseTileID is the inverse of [TileID.String].
+func ParseTileID(name string) (id TileID, ok bool) {
+	const furthest = 1 << 25 // tiles, which no pose reaches and no cell's number overflows at
+	_, err := fmt.Sscanf(name, tileIDFormat, &id.Sheet, &id.X, &id.Y)
+	return id, err == nil && id.String() == name && max(id.X, id.Y) < furthest && min(id.X, id.Y) > -furthest
+}
+
+// Batch is what a store has to write. A tile that is nil is to be removed.
+type Batch struct {
+	Index *Index // nil if it has not changed
+	Tiles map[TileID][]byte
+}
+
+// Urgency says which tiles go into a [Batch].
+type Urgency int
+
+// The urgencies.
+const (
+	News    Urgency = iota // those that have learnt something, or are an hour behind
+	Touched                // those that have been seen at all since they were saved
+)
+
+// Unsaved returns what has changed since the last call.
+func (m *Map) Unsaved(urgency Urgency) Batch {
+	m.mu.Lock()
+	batch, copies := Batch{Tiles: make(map[TileID][]byte)}, make(map[TileID]*tile)
+	for _, id := range m.removed {
+		batch.Tiles[id] = nil
+	}
+	for _, s := range m.sheets {
+		for at, t := range s.tiles {
+			if s.lasts() && t.touched && (urgency == Touched || t.news >= newsWorthSaving || t.news > 0 && t.saved == 0 || t.saved+refreshAfter < t.newest) {
+				copies[TileID{s.Number, at.x, at.y}] = new(*t)
+				t.news, t.touched, t.saved = 0, false, t.newest
+			}
+		}
+	}
+	if m.indexChanged {
+		batch.Index = m.index()
+	}
+	m.removed, m.indexChanged = nil, false
+	m.mu.Unlock()
+	for id, t := range copies {
+		batch.Tiles[id] = t.encode()
+	}
+	return batch
+}
+
+// Index returns a copy of the map's index.
+func (m *Map) Index() *Index {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.index()
+}
+
+func (m *Map) index() *Index {
+	index := &Index{Site: m.site, Changes: slices.Clone(m.changes)}
+	for _, s := range m.sheets {
+		index.Sheets = append(index.Sheets, s.SheetInfo)
+	}
+	return index
+}
+
+// Saved returns the names of the tiles that have been in a [Batch], or were added.
+func (m *Map) Saved() (ids []TileID) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, s := range m.sheets {
+		for at, t := range s.tiles {
+			if t.saved != 0 {
+				ids = append(ids, TileID{s.Number, at.x, at.y})
+			}
+		}
+	}
+	return ids
+}
+
+// Encode returns a tile's record, or nil if the map does not have it.
+func (m *Map) Encode(id TileID) []byte {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if s := m.sheet(id.Sheet); s != nil && s.tiles[point{id.X, id.Y}] != nil {
+		return s.tiles[point{id.X, id.Y}].encode()
+	}
+	return nil
+}
+
+// FromIndex returns the map that an index describes, without its tiles. It is for answering questions away from the robot.
+func FromIndex(index *Index) *Map {
+	m := &Map{site: index.Site, changes: index.Changes}
+	for _, info := range index.Sheets {
+		m.sheets = append(m.sheets, newSheet(info))
+	}
+	return m
+}
+
+// Adopt adds the lasting sheets of an index that the map lacks, with their changes, and returns their numbers.
+func (m *Map) Adopt(index *Index) (adopted []uint32) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	var sheets []*sheet
+	for _, info := range index.Sheets {
+		if info.lasts() && m.sheet(info.Number) == nil && !slices.Contains(adopted, info.Number) {
+			sheets, adopted = append(sheets, newSheet(info)), append(adopted, info.Number)
+		}
+	}
+	changes := slices.DeleteFunc(slices.Clone(index.Changes), func(e Entry) bool { return !slices.Contains(adopted, e.Sheet) })
+	if n := len(changes); n > 0 {
+		for i := range m.changes { // which come after them
+			if m.changes[i].Number += changes[n-1].Number; m.changes[i].Undoes != 0 {
+				m.changes[i].Undoes += changes[n-1].Number
+			}
+		}
+	}
+	m.sheets, m.changes, m.indexChanged = append(sheets, m.sheets...), append(changes, m.changes...), m.indexChanged || len(adopted) > 0
+	return adopted
+}
+
+// Add takes in the record of a tile. It reports whether the map has that tile's sheet.
+func (m *Map) Add(id TileID, record []byte) (bool, error) {
+	t, err := decodeTile(record)
+	if err != nil {
+		return false, err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	s, at := m.sheet(id.Sheet), point{id.X, id.Y}
+	if s == nil {
+		return false, nil
+	}
+	s.remove(at)
+	s.tiles[at] = t
+	s.outdate(at.cellOf(0))
+	return true, nil
+}
+
+// Prepare works out what a search for a way needs of each tile, so that the first question is as quick as the rest.
+func (m *Map) Prepare() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	s := m.current()
+	for at, t := range s.tiles {
+		if t.outline == nil || !t.outline.complete {
+			s.outlineOf(at, m.site.Width)
+		}
+	}
+}

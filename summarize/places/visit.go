@@ -1,0 +1,167 @@
+package places
+
+import (
+	"math"
+	"slices"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/summarize"
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+)
+
+// visit is the robot's stay on one sheet. The zero value is on none.
+type visit struct {
+	*sheet
+	toSheet geom.Pose // from the grid's coordinates
+	outward geom.Pose // likewise, by the robot's last word
+	base    geom.Pose // in the grid's coordinates
+	chart   summarize.Chart
+
+	travel   float64 // metres, with turns counted in
+	located  float64 // the travel at the last map pose
+	odometer []reading
+	// horizon is the Unix second before which nothing that was seen still counts.
+	horizon uint32
+
+	ballots map[point]*ballot
+	flips   map[point]flip
+	recognition
+}
+
+// reading is the travel up to a Unix second.
+type reading struct {
+	time   uint32
+	travel float64
+}
+
+// locate finds the robot's sheet and its pose on that, and reports whether they are known.
+func (m *Map) locate(local *summarize.LocalMap) bool {
+	v := &m.visit
+	info := SheetInfo{Frame: local.Frame}
+	if info.lasts() {
+		info.Map, info.StandIn = local.MapName, local.Origin == depth.Recording || local.Origin == depth.Simulator
+	}
+	reported := local.Outward.Then(local.Base)
+	leapt := v.sheet != nil && (exceeds(v.outward.Then(local.Base).StepTo(reported), leapDistance, leapAngle) || local.Resets != v.chart.Resets)
+	switch {
+	case v.sheet == nil || !v.isLike(info) || leapt && !v.lasts():
+		m.enter(m.sheetFor(info), local)
+	case leapt:
+		v.abandon()
+		v.toSheet, v.recognition = local.Outward, recognition{leapt: true}
+	}
+	step := v.base.StepTo(local.Base)
+	v.travel += step.At.Len() + turnTravel*math.Abs(step.Heading.Angle())
+	if local.MapPoses != v.chart.MapPoses {
+		v.located = v.travel
+	}
+	v.base, v.outward, v.chart = local.Base, local.Outward, local.Chart
+	v.readOdometer(unix(local.Time))
+
+	robot := v.align(local, v.toSheet.Then(local.Base).Towards(reported, poseGain))
+	if exceeds(reported.StepTo(robot), mostShift, mostTurn) {
+		robot = robot.Towards(reported, 0.5)
+	}
+	v.toSheet = robot.Then(local.Base.Inverse())
+	return v.isLocated()
+}
+
+func exceeds(step geom.Pose, metres, radians float64) bool {
+	return step.At.Len() > metres || math.Abs(step.Heading.Angle()) > radians
+}
+
+func (v *visit) isLocated() bool {
+	return v.sheet != nil && (!v.lasts() || v.travel-v.located < unlocated)
+}
+
+// isLike reports whether another sheet could stand in for s.
+func (s *SheetInfo) isLike(other SheetInfo) bool {
+	other.Number = s.Number
+	return other == *s
+}
+
+// sheetFor returns the sheet of a description that was last used, if that still holds, or else a new one.
+func (m *Map) sheetFor(info SheetInfo) *sheet {
+	for _, s := range slices.Backward(m.sheets) {
+		if s.lasts() && s.isLike(info) {
+			return s
+		}
+	}
+	return m.begin(info)
+}
+
+// enter begins a visit.
+func (m *Map) enter(s *sheet, local *summarize.LocalMap) {
+	m.visit.abandon()
+	for _, other := range slices.Clone(m.sheets) {
+		if other != s && (!other.lasts() || len(other.tiles) == 0) {
+			m.discard(other)
+		}
+	}
+	m.sheets = append(slices.DeleteFunc(m.sheets, func(other *sheet) bool { return other == s }), s)
+	m.trail, m.indexChanged = m.trail[:0], true
+	m.visit = visit{
+		sheet: s, toSheet: local.Outward, outward: local.Outward, base: local.Base, chart: local.Chart,
+		ballots: make(map[point]*ballot), flips: make(map[point]flip), recognition: recognition{sure: len(s.tiles) == 0},
+	}
+}
+
+// abandon takes back what has been written too lately to be sure of, as it may be the wrong pose's doing.
+func (v *visit) abandon() {
+	for p := range v.ballots {
+		v.closeBallot(p)
+	}
+	for p, f := range v.flips {
+		if v.settle(p); !f.recorded && v.tile(p) != nil {
+			c, _ := v.edit(p)
+			*c = f.was
+			v.outdate(p)
+		}
+	}
+}
+
+func (v *visit) readOdometer(now uint32) {
+	const step = 0.5 // metres
+	if v.lasts() {
+		return
+	}
+	if n := len(v.odometer); n == 0 || v.travel-v.odometer[n-1].travel > step {
+		v.odometer = append(v.odometer, reading{now, v.travel})
+	}
+	for len(v.odometer) > 1 && v.travel-v.odometer[0].travel > travelLife {
+		v.odometer = slices.Delete(v.odometer, 0, 1)
+		v.horizon = v.odometer[0].time
+	}
+}
+
+// drift returns the metres by which what was seen at a time may have shifted since.
+func (v *visit) drift(seen uint32) float64 {
+	for _, r := range slices.Backward(v.odometer) {
+		if r.time <= seen {
+			return travelSlack * (v.travel - r.travel)
+		}
+	}
+	return travelSlack * travelLife * float64(min(len(v.odometer), 1))
+}
+
+// cell returns a cell of the sheet, unless it is beyond the horizon.
+func (v *visit) cell(p point) cell {
+	if c := v.at(p); c.seen >= v.horizon {
+		return c
+	}
+	return cell{}
+}
+
+// before returns a cell as it was before any late flip.
+func (v *visit) before(p point) cell {
+	c := v.cell(p)
+	if c.flags&flipped != 0 {
+		return v.flips[p].was
+	}
+	return c
+}
+
+// isOld reports whether a cell was seen on an earlier visit, and so says something that the robot's pose does not.
+func (v *visit) isOld(c *cell, now uint32) bool {
+	return c.flags&revisited != 0 || c.seen+visitGap < now || !v.sure
+}
