@@ -66,7 +66,7 @@ func (k key) find(path string) (key, error) {
 			continue
 		}
 		children := k.children()
-		name := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(part)))
+		name := underscored(strings.ToLower(strings.TrimSpace(part)))
 		i := slices.IndexFunc(children, func(child key) bool { return child.lastName() == name })
 		if i < 0 && isDigits(name) {
 			return key{}, fmt.Errorf("%s has a stray %s: write numbers with a decimal point, not a comma", k.name, name)
@@ -90,7 +90,17 @@ func (k key) childNames() string {
 
 // variable is the name of the environment variable that sets k.
 func (k key) variable() string {
-	return "DEPTHWATCH_" + strings.ToUpper(strings.NewReplacer(".", "_", "-", "_").Replace(k.name))
+	return "DEPTHWATCH_" + strings.ToUpper(underscored(k.name))
+}
+
+// underscored puts _ for the other marks that may part the words of a name.
+func underscored(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '.' || r == '-' || r == ' ' {
+			return '_'
+		}
+		return r
+	}, name)
 }
 
 // setText sets k from a flag or a variable. Text is taken as it is; all else is read as YAML.

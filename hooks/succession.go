@@ -121,11 +121,9 @@ func (t *turn) predecessors(ctx context.Context, source string, isNew bool) (fou
 }
 
 func describePredecessor(c *conversation.Record, source string) *conversation.Predecessor {
-	described := &conversation.Predecessor{Key: c.Key, Fate: conversation.Crashed, Time: c.LastSign()}
+	described := &conversation.Predecessor{Key: c.Key, Fate: cmp.Or(c.Fate(), conversation.Crashed), Time: c.LastSign()}
 	if source == Clear {
 		described.Fate = conversation.Cleared
-	} else if c.Ended != nil {
-		described.Fate = c.Ended.Fate()
 	}
 	return described
 }

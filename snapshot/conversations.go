@@ -51,7 +51,8 @@ func (s *Store) UpdateConversation(ctx context.Context, key conversation.Key, ch
 			return nil, err
 		}
 		hasNewRules, lasting = s.keepRules(ctx, c, now.Time)
-		if key.Agent == "" && (!c.Opened.Equal(before.Opened) || handoverOf(c).name() != handoverOf(&before).name()) {
+		isMoved := stateName(c.Fate(), c.Hosts) != stateName(before.Fate(), before.Hosts)
+		if key.Agent == "" && (!c.Opened.Equal(before.Opened) || c.Project != before.Project || isMoved) {
 			lasting = errors.Join(lasting, s.offer(c))
 		}
 		if c.Due != nil && c.Due.Occasion == conversation.AtStart {

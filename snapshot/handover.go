@@ -33,19 +33,19 @@ type Handover struct {
 }
 
 func handoverOf(c *conversation.Record) Handover {
-	h := Handover{Hosts: c.Hosts[max(0, len(c.Hosts)-1):], project: ProjectID(c.Project), subject: subjectOf(c.Key)}
-	if c.Ended != nil {
-		h.Fate = c.Ended.Fate()
-	}
-	return h
+	return Handover{Fate: c.Fate(), Hosts: c.Hosts[max(0, len(c.Hosts)-1):], project: ProjectID(c.Project), subject: subjectOf(c.Key)}
 }
 
 func (h Handover) name() string {
-	name := h.project + "." + h.subject + "." + string(h.Fate)
-	for _, host := range h.Hosts {
-		name += fmt.Sprintf(".%d.%d.%s", host.PID, host.Start, host.Boot)
+	return h.project + "." + h.subject + "." + stateName(h.Fate, h.Hosts)
+}
+
+func stateName(fate conversation.Fate, hosts []conversation.Host) string {
+	if len(hosts) == 0 {
+		return string(fate)
 	}
-	return name
+	host := hosts[len(hosts)-1]
+	return fmt.Sprintf("%s.%d.%d.%s", fate, host.PID, host.Start, host.Boot)
 }
 
 // Is reports whether the handover is a conversation's.
@@ -182,11 +182,15 @@ func (s *Store) Forgo(handovers []Handover) (err error) {
 // offer notes that a conversation has work to hand on, in place of what was noted of it before.
 func (s *Store) offer(c *conversation.Record) error {
 	own := handoverOf(c)
+	path := s.disk.Path(handoverDir, own.name())
 	handovers, err := s.handovers()
-	if err = errors.Join(err, disk.Touch(s.disk.Path(handoverDir, own.name()), disk.Cached)); err != nil {
-		return err
+	if handovers = slices.DeleteFunc(handovers, func(h Handover) bool { return h.subject != own.subject }); len(handovers) == 0 {
+		return errors.Join(err, disk.Touch(path, disk.Cached))
 	}
-	return s.Forgo(slices.DeleteFunc(handovers, func(h Handover) bool { return h.subject != own.subject || h.name() == own.name() }))
+	for _, h := range handovers {
+		err = errors.Join(err, os.Rename(s.disk.Path(handoverDir, h.name()), path))
+	}
+	return err
 }
 
 // takeUp notes that a conversation has the work of those that it follows.

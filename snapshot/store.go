@@ -73,6 +73,9 @@ func Open(opts Options) (*Store, error) {
 func newStore(opts Options, common *shared) *Store {
 	s := &Store{opts: opts, shared: common}
 	s.disk = disk.Folder{Dir: filepath.Join(opts.StateDir, entitiesDir, opts.Entity), Warn: s.Warn, Token: s.existingToken}
+	if opts.OneShot {
+		s.disk.Token = sync.OnceValue(s.existingToken)
+	}
 	s.records = &record.Folder{
 		Disk: s.disk, ListOnce: opts.OneShot,
 		Retention: record.Retention{Window: opts.Window, Idle: opts.Retention, Now: opts.Clock},

@@ -58,6 +58,10 @@ func rootCommand() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	flags := addSettingsFlags(root)
+	if len(os.Args) > 1 && os.Args[1] == "hook" { // which runs at every event, and has no use for the others
+		addGroup(root, "Agent hosts", hookCommand(flags))
+		return root
+	}
 
 	addGroup(root, "Seeing",
 		demoCommand(),

@@ -64,9 +64,12 @@ type Ending struct {
 // ClearReason is that of a conversation that was cleared.
 const ClearReason = "clear"
 
-// Fate tells whether the conversation was cleared.
-func (e Ending) Fate() Fate {
-	if e.Reason == ClearReason {
+// Fate tells how the conversation ended. It is empty if it has not.
+func (c *Record) Fate() Fate {
+	switch {
+	case c.Ended == nil:
+		return ""
+	case c.Ended.Reason == ClearReason:
 		return Cleared
 	}
 	return Ended

@@ -20,11 +20,10 @@ const (
 // decideAll notes the decisions in some prompts. Only the latest are kept, so the search goes backwards.
 func (r *Recorder) decideAll(prompts []prompt) {
 	tried := 0
-	for i := range slices.Backward(prompts) {
-		if (tried >= 2*maxDecisions || i < len(prompts)-loggedPrompts) && i >= openingPrompts {
+	for i, p := range slices.Backward(prompts) {
+		if (tried >= 2*maxDecisions || i < len(prompts)-wholePrompts) && i >= openingPrompts {
 			continue
 		}
-		p := prompts[i]
 		if kept := r.memory.Decisions; len(kept) == maxDecisions && p.at.Before(kept[0].Time) {
 			return
 		}

@@ -1,11 +1,8 @@
 package capture
 
 import (
-	"fmt"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -25,24 +22,28 @@ const (
 	askedSize  = 160 // characters
 )
 
-// How many prompts are taken in, counting back, when a long transcript is read for the first time.
-// Every prompt is searched for standing rules.
+// How many prompts are read when a long transcript is heard for the first time. Every prompt is
+// searched for standing rules.
 const (
-	loggedPrompts  = 1000
-	studiedPrompts = 80 // for the history, and as many again that may limit, lift or agree
-	openingPrompts = 3  // from the start, for the history
-	earlyLimits    = 30 // and likewise
+	wholePrompts    = 1000 // from the start, which are logged, as are those near the end
+	studiedPrompts  = 60   // from the end, for the history
+	openingPrompts  = 3    // and from the start
+	limitingPrompts = 30   // and again from each end, of those that may limit
+	liftsAfterRule  = 20   // in between, of those that may lift a rule
+
+	// maxWaiting bounds the memory that waiting prompts take, in bytes.
+	maxWaiting = 16 << 20
 )
 
 // A prompt is a user's message that waits to be taken in.
 type prompt struct {
 	text      string
 	at        time.Time
-	answers   *message // the assistant's message just before it, if there is one
-	answersAt int64    // or where that is in the transcript, if it was skipped
-	echo      bool     // it was heard before
-	afterPlan bool     // that message is the latest plan
-	signs     phrase.Signs
+	answers   *message     // the assistant's message just before it, if there is one
+	answersAt int64        // or where that is in the transcript, if it was skipped
+	echo      bool         // it was heard before
+	afterPlan bool         // that message is the latest plan
+	signs     phrase.Signs // only among many
 }
 
 // queueUser adds a user's message to those that wait, given the messages before it.
@@ -53,31 +54,32 @@ func (r *Recorder) queueUser(text string, at time.Time, echo bool, before []mess
 	} else if n > 0 && before[n-1].Role == conversation.Assistant {
 		p.answers, p.afterPlan = new(before[n-1]), r.isLatestPlan(before[n-1].Time)
 	}
-	if len(r.prompts) == cap(r.prompts) {
-		r.glancer.wait()
-		r.thin()
-	}
-	if r.prompts = append(r.prompts, p); len(r.prompts)-r.glancer.done == glancedPrompts {
-		r.glancer.start(r.prompts)
-	}
+	r.prompts = append(r.prompts, p)
 	if r.promptBytes += len(p.text); r.promptBytes > maxWaiting {
 		r.takePrompts()
 	}
 }
 
-// thin lets go of the waiting prompts that would not be taken in, so that a long chat needs little memory.
-func (r *Recorder) thin() {
-	if len(r.prompts) < 3*loggedPrompts {
-		return
+// passesOver reports whether a prompt far from a transcript's end is one of very many, and has no sign
+// of a rule, nor of lifting one that was just said.
+func (r *Recorder) passesOver(text string) bool {
+	if len(r.prompts) < wholePrompts {
+		return false
 	}
-	kept, studied := r.prompts[:0], r.study(r.prompts)
-	r.promptBytes = 0
-	for i, p := range r.prompts {
-		if studied[i] || p.signs&phrase.MayLast != 0 || i >= len(r.prompts)-loggedPrompts {
-			kept, r.promptBytes = append(kept, p), r.promptBytes+len(p.text)
-		}
+	wanted := phrase.MayLast
+	if r.liftsDue > 0 {
+		wanted |= phrase.MayLift
 	}
-	r.prompts, r.glancer.done = slices.Grow(kept, len(kept)), len(kept)
+	switch signs := phrase.Glance(ends(text), wanted); {
+	case signs&phrase.MayLast != 0:
+		r.liftsDue = liftsAfterRule
+	case signs != 0:
+		r.liftsDue--
+	default:
+		r.memory.HistoryDropped++
+		return true
+	}
+	return false
 }
 
 // answered returns the assistant's message just before a prompt, or nil.
@@ -87,12 +89,6 @@ func (r *Recorder) answered(p *prompt) *message {
 	}
 	return p.answers
 }
-
-const (
-	// maxWaiting bounds the memory that waiting prompts take, in bytes.
-	maxWaiting     = 16 << 20
-	glancedPrompts = 256 // in a batch
-)
 
 // ends returns a prompt, or the two ends of a huge one, cut at line ends.
 func ends(text string) string {
@@ -117,83 +113,40 @@ func (r *Recorder) takePrompts() {
 	if len(prompts) == 0 {
 		return
 	}
-	studied, rules := r.study(prompts), newRulebook(r.memory)
-	r.glancer.done = 0
+	studied, rules, lifts := study(prompts), newRulebook(r.memory), liftsAfterRule
 	for i := range prompts {
 		p := &prompts[i]
-		isLogged := i >= len(prompts)-loggedPrompts
-		if !studied[i] && !isLogged && p.signs&phrase.MayLast == 0 {
-			continue
-		}
 		text := redact.String(transcript.Unframed(p.text))
+		if p.signs&phrase.MayLast != 0 {
+			lifts = liftsAfterRule
+		}
 		if studied[i] || p.signs&phrase.MayLast != 0 {
-			rules.hear(phrase.Own(text), p.at, p.echo, studied[i])
+			rules.hear(phrase.Own(text), p.at, p.echo)
+		} else if p.signs&phrase.MayLift != 0 && lifts > 0 {
+			lifts--
+			rules.hear(phrase.Own(text), p.at, p.echo)
 		}
-		if studied[i] || isLogged {
-			r.note(p, text, studied[i])
-		}
+		r.note(p, text, studied[i])
 	}
 	r.decideAll(prompts)
 	trimHistory(r.memory)
 }
 
-// study chooses the prompts to read in full. Of a few, that is all.
-func (r *Recorder) study(prompts []prompt) []bool {
+// study chooses the prompts for the history, and notes the signs of the others. Of a few, that is all.
+func study(prompts []prompt) []bool {
 	studied := make([]bool, len(prompts))
-	if len(prompts) > studiedPrompts {
-		r.glancer.start(prompts)
-		r.glancer.wait()
-	}
-	limits, lifts := 0, 0
-	for i := range slices.Backward(prompts) {
-		p := &prompts[i]
-		if studied[i] = i >= len(prompts)-studiedPrompts || i < openingPrompts; studied[i] {
-			continue
-		}
-		if p.signs&phrase.MayLimit != 0 && limits < studiedPrompts {
-			studied[i], limits = true, limits+1
-		} else if p.signs&phrase.MayLift != 0 && lifts < studiedPrompts {
-			studied[i], lifts = true, lifts+1
+	var limiting []int
+	for i := range prompts {
+		if studied[i] = i < openingPrompts || i >= len(prompts)-studiedPrompts; !studied[i] {
+			if prompts[i].signs = phrase.Glance(prompts[i].text, phrase.MayLast|phrase.MayLift|phrase.MayLimit); prompts[i].signs&phrase.MayLimit != 0 {
+				limiting = append(limiting, i)
+			}
 		}
 	}
-	limits = 0
-	for i := 0; i < len(prompts) && limits < earlyLimits; i++ {
-		if prompts[i].signs&phrase.MayLimit != 0 {
-			studied[i], limits = true, limits+1
-		}
+	for n, i := range limiting {
+		studied[i] = n < limitingPrompts || n >= len(limiting)-limitingPrompts
 	}
 	return studied
-}
-
-// A glancer finds the signs of prompts on another core, while the transcript is being read.
-type glancer struct {
-	done    int // how many prompts it has been given
-	running sync.WaitGroup
-	failure atomic.Value // what a batch panicked with
-}
-
-// start glances at the prompts that it has not been given yet.
-func (g *glancer) start(prompts []prompt) {
-	batch := prompts[g.done:]
-	g.done = len(prompts)
-	g.running.Go(func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				g.failure.Store(fmt.Sprint(cause))
-			}
-		}()
-		for i := range batch {
-			batch[i].signs = phrase.Glance(batch[i].text)
-		}
-	})
-}
-
-// wait passes on a batch's panic here, where a hook can catch it.
-func (g *glancer) wait() {
-	g.running.Wait()
-	if cause := g.failure.Load(); cause != nil {
-		panic(cause)
-	}
 }
 
 // note adds a prompt, whose redacted text is given, to what is to be logged, and if it is studied to the history.

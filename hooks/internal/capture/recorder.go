@@ -47,7 +47,7 @@ type Recorder struct {
 	plan        *conversation.Plan
 	prompts     []prompt // that wait to be taken in
 	promptBytes int
-	glancer     glancer
+	liftsDue    int                  // see passesOver
 	skipped     int64                // where the last message is in the transcript, if it is the assistant's and was skipped
 	said        []conversation.Entry // for the log
 	agreement   *phrase.Agreement

@@ -28,13 +28,11 @@ func newRulebook(memory *conversation.Memory) rulebook {
 	return rulebook{memory, make(map[string]phrase.Topic)}
 }
 
-// hear takes in the typed sentences of one message. They may lift earlier rules only if amends is set.
-func (b rulebook) hear(sentences []phrase.Sentence, at time.Time, echo, amends bool) {
+// hear takes in the typed sentences of one message.
+func (b rulebook) hear(sentences []phrase.Sentence, at time.Time, echo bool) {
 	for i, sentence := range sentences {
 		said := remark(sentence, at, i)
-		if amends {
-			b.amend(sentence, said)
-		}
+		b.amend(sentence, said)
 		if sentence.Lasts() {
 			b.add(said, conversation.ByMarker, echo)
 		}

@@ -64,6 +64,10 @@ func (l *listener) Said(said transcript.Message) {
 	} else if said.Skipped { // it may be one that an event has brought
 		said.Text = transcript.TextAt(l.transcript, said.Offset)
 	}
+	if said.ByUser && said.Far && len(l.cursor.Ahead) == 0 && l.passesOver(said.Text) {
+		l.heard, l.skipped = true, 0
+		return
+	}
 	role := conversation.Assistant
 	if said.ByUser {
 		role = conversation.User

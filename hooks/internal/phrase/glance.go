@@ -11,123 +11,74 @@ type Signs uint8
 
 // The signs.
 const (
-	MayLast Signs = 1 << iota
-	MayLift
+	MayLast Signs = 1 << iota // a standing rule
+	MayLift                   // what lifts one
 	MayLimit
 )
 
-// The constants of FNV-1a.
-const (
-	hashStart uint32 = 2166136261
-	hashPrime uint32 = 16777619
-)
+var signClasses = [...]struct {
+	*lexicon
+	Signs
+}{{&lasting, MayLast}, {&leading, MayLast}, {&inner, MayLast}, {&lifts, MayLift}, {&retracts, MayLift}, {&limits, MayLimit}}
 
-// A signTable holds what each phrase is a sign of, by the hash of its last word or two.
-type signTable struct {
-	isLast [1 << 13]bool // by the hash of a last word: most look-ups end here
-	slots  [1 << 11]struct {
-		key   uint32
-		signs Signs
-	}
+// signTable holds what each phrase in ASCII is a sign of, by the hashes of its last two words.
+var signTable struct {
+	once   sync.Once
+	ofLast [1 << 14]Signs // by the last word alone: most look-ups end here
+	signs  map[[2]uint32]Signs
 }
-
-// slot returns where a key is, or would be.
-func (t *signTable) slot(key uint32) uint32 {
-	i := (key ^ key>>15) % uint32(len(t.slots))
-	for t.slots[i].signs != 0 && t.slots[i].key != key {
-		i = (i + 1) % uint32(len(t.slots))
-	}
-	return i
-}
-
-func (t *signTable) add(previous, last string, signs Signs) {
-	key := pair(hash(previous), hash(last))
-	entry := &t.slots[t.slot(key)]
-	entry.key, entry.signs = key, entry.signs|signs
-	t.isLast[hash(last)%uint32(len(t.isLast))] = true
-}
-
-// at returns the signs of a word, alone and after the one before it, given their hashes.
-func (t *signTable) at(previous, last uint32) Signs {
-	if !t.isLast[last%uint32(len(t.isLast))] {
-		return 0
-	}
-	return t.slots[t.slot(pair(hashStart, last))].signs | t.slots[t.slot(pair(previous, last))].signs
-}
-
-var (
-	signsOnce sync.Once
-	signs     signTable
-)
 
 func buildSigns() {
-	for _, of := range []struct {
-		*lexicon
-		Signs
-	}{{&lasting, MayLast}, {&leading, MayLast}, {&inner, MayLast}, {&lifts, MayLift}, {&retracts, MayLift}, {&limits, MayLimit}} {
-		for e := range of.entries() {
-			words := strings.Fields(e.first + " " + e.rest)
-			last, previous := words[len(words)-1], ""
-			if len(words) > 1 && !strings.ContainsAny(words[len(words)-2], "*#") {
-				previous = words[len(words)-2]
+	signTable.signs = make(map[[2]uint32]Signs)
+	for _, class := range signClasses {
+		class.once.Do(class.build)
+		for _, e := range class.entries {
+			var key [2]uint32
+			for word := range strings.FieldsSeq(strings.ReplaceAll(e.first+" "+e.rest, "do not", "dont")) {
+				if strings.ContainsAny(word, "*#") { // a pattern may be any word, and a marker never ends in one
+					key = [2]uint32{}
+					continue
+				}
+				key = [2]uint32{key[1], 0}
+				for _, c := range []byte(word) {
+					key[1] = hash(key[1], c)
+				}
 			}
-			if strings.ContainsAny(last, "*#") {
-				last, previous = previous, ""
-			}
-			if previous == "not" { // which may be written as part of a contraction
-				previous = ""
-			}
-			if last != "" && last[0] < utf8.RuneSelf { // the other scripts and endings are read by their words
-				signs.add(previous, last, of.Signs)
-			}
+			signTable.ofLast[key[1]%uint32(len(signTable.ofLast))] |= class.Signs
+			signTable.signs[key] |= class.Signs
 		}
 	}
-	for _, contraction := range []string{"dont", "cant", "cannot", "mustnt", "shouldnt"} {
-		signs.add("", contraction, MayLimit)
-	}
 }
 
-func hash(word string) uint32 {
-	sum := hashStart
-	for i := range len(word) {
-		sum = (sum ^ uint32(word[i])) * hashPrime
-	}
-	return sum
-}
+func hash(sum uint32, c byte) uint32 { return sum*33 + uint32(c|0x20) }
 
-func pair(previous, last uint32) uint32 { return previous*hashPrime + last }
-
-// Glance tells, many times faster than [Own], what a message may hold. It never misses [MayLast].
-// It is for choosing which of very many messages to read.
-func Glance(message string) Signs {
-	signsOnce.Do(buildSigns)
-	var found Signs
-	previous, sum := hashStart, hashStart
-	for i := range len(message) {
-		switch c := message[i]; {
-		case (c|0x20)-'a' < 26:
-			sum = (sum ^ uint32(c|0x20)) * hashPrime
-		case c >= utf8.RuneSelf:
-			return glanceAtWords(Parse(message))
-		case c != '\'' && sum != hashStart:
-			found |= signs.at(previous, sum)
-			previous, sum = sum, hashStart
+// Glance tells, many times faster than [Own], which of the wanted signs a message has. It is for choosing
+// which of very many messages to read.
+func Glance(message string, wanted Signs) (found Signs) {
+	signTable.once.Do(buildSigns)
+	var previous, sum uint32
+	for i := 0; i <= len(message); i++ {
+		for ; i < len(message) && (message[i]|0x20)-'a' < 26; i++ {
+			sum = hash(sum, message[i])
+		}
+		switch {
+		case i < len(message) && message[i] >= utf8.RuneSelf:
+			return glanceAtWords(Parse(message).words) & wanted
+		case sum != 0 && (i == len(message) || message[i] != '\''):
+			if signTable.ofLast[sum%uint32(len(signTable.ofLast))]&wanted&^found != 0 {
+				found |= signTable.signs[[2]uint32{0, sum}] | signTable.signs[[2]uint32{previous, sum}]
+			}
+			previous, sum = sum, 0
 		}
 	}
-	return found | signs.at(previous, sum)
+	return found & wanted
 }
 
-func glanceAtWords(s Sentence) Signs {
-	var found Signs
-	words := s.words
-	if s.HasMarker() {
-		found |= MayLast
-	}
-	if lifts.in(words) || retracts.in(words) {
-		found |= MayLift
-	}
-	if limits.in(words) {
-		found |= MayLimit
+func glanceAtWords(words []string) (found Signs) {
+	for _, class := range signClasses {
+		if class.in(words) {
+			found |= class.Signs
+		}
 	}
 	return found
 }

@@ -3,7 +3,6 @@ package phrase
 import (
 	_ "embed"
 	"iter"
-	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -12,91 +11,72 @@ import (
 //go:embed languages.txt
 var languages string
 
-// A lexicon is a set of phrases, indexed on first use: a list with commas between, or else a class
-// of languages.txt, which tells how they are written.
+// A lexicon is the phrases of one class of languages.txt, which tells how they are written. It is
+// indexed on first use, and without a map, as every hook is a new process.
 type lexicon struct {
-	list, class string
+	class string
 
-	once  sync.Once
-	index map[string][]entry // by first word
-	// Most look-ups end at these: which slots a first word has, and which last bytes an ending.
-	slots     [slots]bool
-	lastBytes [256]bool
-	endings   []entry // those whose first word is "*" and an ending
+	once    sync.Once
+	entries []entry
+	last    [256]uint16 // by slot, the number of the last entry in it
 }
 
 type entry struct {
-	language    string
-	first, rest string
+	language, first, rest string
+	previous              uint16 // the number of the entry before it in its slot; they count from 1
 }
-
-const slots = 1 << 10
 
 // anyLanguage matches the phrases of every language.
 const anyLanguage = ""
 
-func (l *lexicon) entries() iter.Seq[entry] {
-	return func(yield func(entry) bool) {
-		list := func(language, phrases string) bool {
-			for phrase := range strings.SplitSeq(phrases, ",") {
-				phrase = strings.TrimSpace(phrase)
-				first, _, _ := strings.Cut(phrase, " ")
-				if r, size := utf8.DecodeRuneInString(phrase); isUnspaced(r) {
-					first = phrase[:size]
-				}
-				if phrase != "" && !yield(entry{language, first, strings.TrimLeft(phrase[len(first):], " ")}) {
-					return false
-				}
-			}
-			return true
-		}
-		if l.class == "" {
-			list(anyLanguage, l.list)
-			return
-		}
-		var language string
-		for line := range strings.Lines(languages) {
-			if line[0] == '[' {
-				language = line
-			} else if rest, found := strings.CutPrefix(line, l.class); found && rest[0] == ':' && !list(language, rest[1:]) {
-				return
-			}
-		}
-	}
-}
-
 func (l *lexicon) build() {
-	l.index = make(map[string][]entry, 32)
-	for e := range l.entries() {
-		if e.first[0] == '*' || e.first == "#" {
-			l.endings, l.lastBytes[e.first[len(e.first)-1]] = append(l.endings, e), true
-		} else {
-			l.index[e.first], l.slots[slot(e.first)] = append(l.index[e.first], e), true
+	var language string
+	for line := range strings.Lines(languages) {
+		if line[0] == '[' {
+			language = line
+		} else if rest, found := strings.CutPrefix(line, l.class); found && rest[0] == ':' {
+			l.add(language, rest[1:])
 		}
 	}
 }
 
-func slot(word string) int {
-	return (int(word[0])*131 + int(word[len(word)/2])*31 + int(word[len(word)-1])*17 + len(word)*59) % slots
+// add takes in phrases with commas between.
+func (l *lexicon) add(language, phrases string) {
+	for phrase := range strings.SplitSeq(phrases, ",") {
+		if first, rest := cutWord(strings.TrimSpace(phrase)); first != "" {
+			l.entries = append(l.entries, entry{language, first, rest, l.last[slot(first)]})
+			l.last[slot(first)] = uint16(len(l.entries))
+		}
+	}
 }
 
-// mayStart rules out, at little cost, most words that start no phrase.
-func (l *lexicon) mayStart(words []string) bool {
-	if l.once.Do(l.build); len(words) == 0 || words[0] == "" {
-		return false
+// cutWord cuts a phrase after its first word.
+func cutWord(phrase string) (word, rest string) {
+	word, _, _ = strings.Cut(phrase, " ")
+	if r, size := utf8.DecodeRuneInString(phrase); isUnspaced(r) {
+		word = phrase[:size]
 	}
-	word := words[0]
-	return l.slots[slot(word)] || l.lastBytes[word[len(word)-1]] || l.lastBytes['#'] && isNumber(word)
+	return word, strings.TrimLeft(phrase[len(word):], " ")
+}
+
+// slot goes by a word's last two bytes, which it shares with a pattern such as "*ed". Patterns with
+// less to go by are in slot 0, which every word is tried against.
+func slot(word string) uint8 {
+	if n := len(word); word != "#" && (word[0] != '*' || n > 2) {
+		return max(word[n-1]*31+word[max(n-2, 0)], 1)
+	}
+	return 0
 }
 
 // matches yields the language and the length in words of each phrase that words start with.
 func (l *lexicon) matches(words []string) iter.Seq2[string, int] {
 	return func(yield func(string, int) bool) {
-		if !l.mayStart(words) {
+		if l.once.Do(l.build); len(words) == 0 || words[0] == "" {
 			return
 		}
-		for _, entries := range [...][]entry{l.index[words[0]], l.endings} {
-			for _, e := range entries {
+		for _, number := range [...]uint16{l.last[slot(words[0])], l.last[0]} {
+			for ; number > 0; number = l.entries[number-1].previous {
+				e := &l.entries[number-1]
 				if length := e.match(words); length > 0 && !yield(e.language, length) {
 					return
 				}
@@ -105,32 +85,21 @@ func (l *lexicon) matches(words []string) iter.Seq2[string, int] {
 	}
 }
 
-func (e entry) match(words []string) int {
-	if !fits(e.first, words[0]) {
-		return 0
-	}
-	length := 1
-	for rest := e.rest; rest != ""; length++ {
-		want, _, _ := strings.Cut(rest, " ")
-		if r, size := utf8.DecodeRuneInString(rest); isUnspaced(r) {
-			want = rest[:size]
+func (e *entry) match(words []string) int {
+	want, rest := e.first, e.rest
+	for i := 0; i < len(words) && fits(want, words[i]); i++ {
+		if want, rest = cutWord(rest); want == "" {
+			return i + 1
 		}
-		if length == len(words) || !fits(want, words[length]) {
-			return 0
-		}
-		rest = strings.TrimLeft(rest[len(want):], " ")
 	}
-	return length
+	return 0
 }
 
 func fits(pattern, word string) bool {
-	switch pattern[0] {
-	case '*':
-		return len(word) > len(pattern) && word[len(word)-1] == pattern[len(pattern)-1] && strings.HasSuffix(word, pattern[1:]) || pattern == "*"
-	case '#':
-		return isNumber(word)
+	if pattern[0] == '*' {
+		return pattern == "*" || len(word) > len(pattern) && strings.HasSuffix(word, pattern[1:])
 	}
-	return pattern == word
+	return pattern == word || pattern == "#" && isNumber(word)
 }
 
 // startsIn returns the length in words of a language's longest phrase that words start with, or 0.
@@ -144,8 +113,6 @@ func (l *lexicon) startsIn(language string, words []string) int {
 	return longest
 }
 
-func (l *lexicon) starts(words []string) int { return l.startsIn(anyLanguage, words) }
-
 // occursIn reports whether words have a phrase of a language.
 func (l *lexicon) occursIn(language string, words []string) bool {
 	for i := range words {
@@ -156,13 +123,9 @@ func (l *lexicon) occursIn(language string, words []string) bool {
 	return false
 }
 
-func (l *lexicon) in(words []string) bool { return l.occursIn(anyLanguage, words) }
-
-func (l *lexicon) has(word string) bool { return l.starts([]string{word}) > 0 }
-
-// ends reports whether words end in a phrase of a language.
-func (l *lexicon) ends(language string, words []string) bool {
-	for i := range slices.Backward(words) {
+// endsIn reports whether words end in a phrase of a language.
+func (l *lexicon) endsIn(language string, words []string) bool {
+	for i := range words {
 		if l.startsIn(language, words[i:]) == len(words)-i {
 			return true
 		}
@@ -178,4 +141,8 @@ func (l *lexicon) afterIn(language string, words []string) []string {
 	return words
 }
 
+func (l *lexicon) starts(words []string) int     { return l.startsIn(anyLanguage, words) }
+func (l *lexicon) opens(words []string) bool     { return l.starts(words) > 0 }
+func (l *lexicon) in(words []string) bool        { return l.occursIn(anyLanguage, words) }
+func (l *lexicon) has(word string) bool          { return l.opens([]string{word}) }
 func (l *lexicon) after(words []string) []string { return l.afterIn(anyLanguage, words) }

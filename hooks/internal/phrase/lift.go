@@ -104,7 +104,7 @@ func (t Topic) Has(stem string) bool {
 	return found
 }
 
-var bearings = lexicon{list: "north, south, east, west, front, rear, upper, lower"}
+var bearings = lexicon{class: "bearing"}
 
 // Shared counts the stems of t that other has too. The east wing and the west wing share none.
 func (t Topic) Shared(other Topic) int {

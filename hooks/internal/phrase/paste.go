@@ -65,15 +65,18 @@ func unwrap(message string) string {
 	return message
 }
 
-// closeGaps takes the lines between those of a log for the log's too, as many of its lines look like prose.
+// closeGaps takes the lines between those of a log for the log's too, as many of its lines look like
+// prose. Those that are a paragraph of their own, or ask or order anything, stay the writer's.
 func closeGaps(lines []line) {
 	const widest = 12 // lines
 	last := -1
-	for i, line := range lines {
-		if !line.isPasted() {
+	for i, l := range lines {
+		if !l.isPasted() {
 			continue
 		}
-		if gap := lines[last+1 : i]; last >= 0 && len(gap) <= widest && !slices.ContainsFunc(gap, isSpoken) && !isApart(gap) {
+		gap := lines[last+1 : i]
+		isApart := len(gap) > 2 && gap[0].text == "" && gap[len(gap)-1].text == ""
+		if last >= 0 && len(gap) <= widest && !isApart && !slices.ContainsFunc(gap, isSpoken) {
 			for j := range gap {
 				gap[j].own = ""
 			}
@@ -82,19 +85,12 @@ func closeGaps(lines []line) {
 	}
 }
 
-// isSpoken reports whether a line, even between two pastes, is likely to be its writer's.
 func isSpoken(l line) bool {
-	if l.own == "" || !isProse(l.own) {
-		return false
-	}
 	s := Parse(l.own[:min(len(l.own), maxSentence)])
-	return s.Weight() == Limits || s.isQuestion() || addressing.starts(s.words) > 0 || pointing.in(s.words)
+	return s.Weight() == Limits || s.isQuestion() || s.turnsToListener()
 }
 
-// isApart reports whether lines are a paragraph of their own.
-func isApart(lines []line) bool {
-	return len(lines) > 2 && lines[0].text == "" && lines[len(lines)-1].text == ""
-}
+func (s Sentence) turnsToListener() bool { return addressing.opens(s.words) || pointing.in(s.words) }
 
 // pasted follows a message's pastes from line to line.
 type pasted struct {
@@ -144,142 +140,14 @@ func runsOn(previous, line string) bool {
 func (p pasted) ends(line, rest string) bool {
 	isLast := strings.TrimSpace(rest) == ""
 	if p.kind == excerpt {
-		return p.afterLog && isLast || p.begun && addressing.starts(Parse(line).words) > 0
+		return p.afterLog && isLast || p.begun && addressing.opens(Parse(line).words)
 	}
 	if !p.begun || p.previous != "" && !isLast {
 		return false
 	}
 	words := Parse(line).words
-	return addressing.starts(words) > 0 || isLast && p.previous == "" && (p.tight || pointing.in(words))
+	return addressing.opens(words) || isLast && p.previous == "" && (p.tight || pointing.in(words))
 }
-
-var (
-	// addressing starts a sentence that turns to the listener, and pointing refers to what was just shown.
-	addressing = lexicon{list: `anyway, so, also, from now on, and never, and do not, can you, could you, what, why, ok, okay, because of,
-		given that, given this, based on, my rule, my rules, your rules, rule, new rule, that is why, which means, summarise, summarize, translate, yani, bundan sonra`}
-	pointing = lexicon{list: `i, me, my, lets, go there, in there, near there, up there, down there, again, that one, that door, that room,
-		that area, that way, that corridor, do that, them there, the above, oraya, bana`}
-
-	excerpts = lexicon{list: `dice, sagt, dit, пишет, log, logs, output, error, errors, trace, traceback, stacktrace, stderr, stdout, says, said, saying, reads, prints,
-		printed, shows, wrote, writes, states, asked, told me, got this, get this, getting this, found this, saw this, excerpt, sign, label,
-		plaque, sticker, proofread this, translate this, summarise this, summarize this, quote, this warning, warning message, hata, cikti, yaziyor, diyor`}
-	documents = lexicon{list: `email, emails, e mail, mail, letter, memo, manual, handbook, readme, readme.md, docs, documentation, datasheet,
-		faq, article, brochure, leaflet, flyer, poster, notice, newsletter, review, reviews, transcript, chat log, web page, webpage, website,
-		wiki, changelog, release notes, licence, license, contract, ticket, bug report, forum, blog, poem, lyrics, story, paragraph,
-		passage, document, this text, following text, the text, message from, this message, note from, sent me, sent us, sent this,
-		forwarded, forwarding, fwd, pasted, pasting, copied, e posta, eposta, kilavuz, kilavuzu, kilavuzdan, mektup`}
-	// showing marks a sentence with no colon as the start of a paste.
-	showing = lexicon{list: `here is, heres, here are, below, following, summarise this, summarize this, translate this, proofread this,
-		read this, look at this, explain this, what does this, make of this, got this, found this, sent this, pasting, forwarding, pasted, copied`}
-	// adopting makes a pasted text the writer's own order.
-	adopting = lexicon{list: "i said, as said, that said, my rule, my rules, your rules, follow, obey, stick to, abide by, comply with, apply"}
-	// concerning starts a heading for the writer's own words about a text.
-	concerning = lexicon{list: "when, if, while, before, after, for, about, regarding, as for, on"}
-	speaking   = lexicon{list: "i wrote, rule, rules, i asked"}
-	showed     = lexicon{list: "that is from, that was from, this is from, that is what the, that was the, the above, above is"}
-	closings   = lexicon{list: "regards, best regards, kind regards, best wishes, best, sincerely, yours sincerely, yours, cheers, thanks, many thanks, thank you, saygilarimla"}
-)
-
-// cutPaste takes off what follows "the log says:", and tells what kind of paste the next lines are.
-// Only a line that leads a paragraph can announce one without a colon.
-func cutPaste(line string, leads bool) (own string, next paste) {
-	colon := strings.Index(strings.TrimRight(line, "*_")+" ", ": ")
-	if colon < 0 {
-		if !leads || len(line) > maxSentence {
-			return line, noPaste
-		}
-		if intro := lastSentence(line); intro.shows() && !slices.Contains(intro.words, "attached") {
-			return line, intro.introduces()
-		}
-		return line, noPaste
-	}
-	intro, rest := lastSentence(line[:colon]), strings.Trim(line[colon+1:], " *_")
-	kind := intro.introduces()
-	switch {
-	case kind == noPaste, rest != "" && isCommand(intro.words) && !intro.shows():
-		return line, noPaste
-	case rest == "":
-		return line, kind
-	}
-	after := split(strings.TrimSpace(line[colon+1:]))[1:]
-	if !strings.ContainsAny(rest[:1], `"'`) && !strings.HasPrefix(rest, "“") && !terse.in(intro.words) {
-		resumes := slices.IndexFunc(after, func(text string) bool {
-			words := Parse(text).words
-			return addressing.starts(words) > 0 || pointing.in(words)
-		})
-		if resumes < 0 {
-			resumes = len(after)
-		}
-		after = after[resumes:]
-	}
-	return strings.Join(append([]string{line[:colon]}, after...), "\n"), noPaste
-}
-
-// terse are the sources of which one sentence is quoted.
-var terse = lexicon{list: "log, logs, error, output, stderr, got this, get this, getting this, hata"}
-
-func lastSentence(text string) Sentence {
-	sentences := split(text)
-	return Parse(sentences[len(sentences)-1])
-}
-
-// shows reports whether a sentence hands a text over: "Here is ...", "Can you tidy up this notice?".
-func (s Sentence) shows() bool {
-	this := slices.Index(s.words, "this")
-	return showing.in(s.words) ||
-		this > 0 && (documents.starts(s.words[this+1:]) > 0 || excerpts.starts(s.words[this+1:]) > 0) && requests.starts(s.words) > 0
-}
-
-// introduces tells what a sentence announces, if a paste follows it.
-func (s Sentence) introduces() paste {
-	kind := noPaste
-	switch opening := fillers.after(s.words); {
-	case len(s.words) == 1 && documents.in(s.words) && s.words[0] != "notice": // or a heading of the writer's own
-		kind = excerpt
-	case len(s.words) > 1 && documents.in(s.words) && (s.shows() || excerpts.in(s.words) || !isCommand(opening) && concerning.starts(opening) == 0):
-		kind = document
-	case excerpts.in(s.words):
-		kind = excerpt
-	}
-	if kind == noPaste || adopting.in(s.words) || kind == excerpt && speaking.in(s.words) || s.gives() {
-		return noPaste
-	}
-	return kind
-}
-
-// pointsBack knows "That is from the manual", after which all that came before is a paste.
-func pointsBack(line string) bool {
-	if !strings.ContainsAny(line[:min(len(line), 1)], "TtAa^") {
-		return false
-	}
-	first := Parse(split(line)[0])
-	return showed.starts(first.words) > 0 && first.introduces() == document
-}
-
-// opensDocument knows the first line of an e-mail or a README that nothing introduced.
-func opensDocument(line, rest string) bool {
-	switch first, _, _ := strings.Cut(line, " "); first {
-	case "From:", "Subject:", "To:":
-		return first == "Subject:" || strings.Contains(line, "@") || strings.Contains(rest, "\nSubject: ")
-	case "Dear", "Hi", "Hello", "Sayın":
-		return strings.HasSuffix(line, ",") && slices.ContainsFunc(audiences[:], func(all string) bool { return strings.HasSuffix(strings.ToLower(line), all) })
-	case "On":
-		return strings.HasSuffix(line, " wrote:") && !strings.HasPrefix(strings.TrimSpace(rest), ">")
-	case "#":
-		return strings.Contains(rest, "\n## Install") || strings.Contains(rest, "\n## Licen") || strings.Contains(rest, "\n## Contributing")
-	}
-	return (line[0] == '-' || line[0] == 'B') && (strings.Contains(line, "orwarded message") || strings.Contains(line, "Original Message"))
-}
-
-// audiences end a greeting that is not to the robot.
-var audiences = [...]string{" all,", " team,", " everyone,", " colleagues,", " staff,", " customer,", " visitors,", " madam,", " sir,"}
-
-func isClosing(line string) bool {
-	words := Parse(line[:min(len(line), 40)]).words
-	return len(words) > 0 && closings.starts(words) == len(words)
-}
-
-func isRuler(line string) bool { return len(line) >= 3 && strings.Trim(line, "-=") == "" }
 
 // opens returns what closes the fence, tag or quotation of several lines that line starts, and the rest of the line.
 func opens(line, rest string) (closer, remainder string) {
@@ -303,14 +171,3 @@ func opens(line, rest string) (closer, remainder string) {
 	}
 	return "", line
 }
-
-var notVerbs = lexicon{list: `the, a, an, this, that, these, those, there, here, my, your, our, his, her, their, i, we, you, it, he, she, they,
-	in, at, on, for, from, when, if, what, why, how, got, *ed, show, explain, tell me, summarise, summarize, read`}
-
-// isCommand guesses by what a clause's first word is not, as there is no end of verbs.
-func isCommand(clause []string) bool {
-	return len(clause) > 0 && notVerbs.starts(clause) == 0 && !isNumber(clause[0])
-}
-
-// gives reports whether a heading is an order itself, which its items complete: "Never enter:".
-func (s Sentence) gives() bool { return s.Lasts() || leading.starts(fillers.after(s.words)) > 0 }

@@ -54,25 +54,17 @@ func TestOnlyAnOrderThatSaysThatItLastsIsARule(t *testing.T) {
 		if got := rulesIn(e.message); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", e.message, got, want)
 		}
-		if want != nil && phrase.Glance(e.message)&phrase.MayLast == 0 {
+		if want != nil && phrase.Glance(e.message, phrase.MayLast) == 0 {
 			t.Errorf("a glance misses %q", e.message)
 		}
 	}
 }
 
-// A guess may miss, as the message is history all the same.
-func TestMostLimitsAreGuessed(t *testing.T) {
-	limits, guessed := 0, 0
+func TestEveryLimitGetsRoomBeforeOtherHistory(t *testing.T) {
 	for _, e := range examples(t, "rules.txt") {
-		if e.sign == '+' {
-			limits++
-			if slices.ContainsFunc(phrase.Own(e.message), func(s phrase.Sentence) bool { return s.Weight() >= phrase.Corrects }) {
-				guessed++
-			}
+		if e.sign == '+' && !slices.ContainsFunc(phrase.Own(e.message), func(s phrase.Sentence) bool { return s.Weight() >= phrase.Corrects }) {
+			t.Errorf("%q is not guessed", e.message)
 		}
-	}
-	if guessed*10 < limits*9 {
-		t.Errorf("%d of %d were guessed", guessed, limits)
 	}
 }
 
@@ -84,7 +76,7 @@ func TestTheLanguagesAreWrittenAsTheyAreMatched(t *testing.T) {
 	for line := range strings.Lines(string(data)) {
 		if _, phrases, found := strings.Cut(line, ":"); found && line[0] != '#' {
 			for word := range strings.FieldsSeq(strings.NewReplacer(",", " ", "*", " ", "#", " ").Replace(phrases)) {
-				if key := phrase.Key(word); key != word {
+				if key := phrase.Key(word); key != strings.ReplaceAll(word, ".", " ") {
 					t.Errorf("%q is read as %q", word, key)
 				}
 			}

@@ -16,16 +16,13 @@ const (
 
 // Own returns the sentences of a message that its writer said, leaving out what they pasted or
 // quoted: code, logs, tagged blocks and lines after ">". A list stays with the order that heads it.
-func Own(message string) []Sentence {
-	sentences := ownUnparsed(message)
-	parse(sentences)
-	return sentences
-}
+func Own(message string) []Sentence { return parse(ownUnparsed(message)) }
 
-func parse(sentences []Sentence) {
+func parse(sentences []Sentence) []Sentence {
 	for i, s := range sentences {
 		sentences[i] = Parse(s.Text)
 	}
+	return sentences
 }
 
 // ownUnparsed is [Own] for a caller that may not need the words of every sentence.
@@ -99,7 +96,7 @@ func continues(line, next string) bool {
 	return len(line) >= wrapWidth || strings.HasSuffix(line, ",") || dangling.has(lastWord)
 }
 
-var dangling = lexicon{list: "the, a, an, to, of, and, or, not, never, than, into, with, unless, when, if"}
+var dangling = lexicon{class: "dangling"}
 
 // split cuts a line after each full stop, question mark or exclamation mark that ends a sentence.
 func split(line string) []string {
@@ -148,4 +145,13 @@ func endsSentence(word, rest string) bool {
 		return unicode.IsUpper(next)
 	}
 	return !unicode.IsLower(next) || bare == word && !strings.HasSuffix(bare, "...")
+}
+
+// Join returns sentences as one text.
+func Join(sentences []Sentence) string {
+	texts := make([]string, len(sentences))
+	for i, s := range sentences {
+		texts[i] = s.Text
+	}
+	return strings.Join(texts, " ")
 }

@@ -34,8 +34,10 @@ type Message struct {
 	Place
 	Text   string
 	ByUser bool
-	// Skipped is set, in place of Text and Time, on an assistant's message that has no Markdown in it and is
-	// far from the transcript's end. Few of those are ever needed, and [TextAt] reads one.
+	// Far is set if a megabyte or more of the transcript follows.
+	Far bool
+	// Skipped is set, in place of Text and Time, on an assistant's message that is far and has no Markdown in it.
+	// Few of those are ever needed, and [TextAt] reads one.
 	Skipped bool
 }
 

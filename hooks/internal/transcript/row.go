@@ -153,11 +153,11 @@ func (r *row) tell(offset int64, isFar bool) {
 	case `"attachment"`:
 		r.tellQueued(place)
 	case `"assistant"`, `"user"`:
-		r.tellContent(place)
+		r.tellContent(place, isFar)
 	}
 }
 
-func (r *row) tellContent(place Place) {
+func (r *row) tellContent(place Place, isFar bool) {
 	byUser := r.kind == `"user"`
 	for _, b := range r.content {
 		if b.kind == `"tool_use"` && !byUser {
@@ -171,7 +171,7 @@ func (r *row) tellContent(place Place) {
 		return
 	}
 	if text := textOf(r.content); byUser && Typed(text) || !byUser && text != "" {
-		r.listener.Said(Message{Place: place, Text: text, ByUser: byUser})
+		r.listener.Said(Message{Place: place, Text: text, ByUser: byUser, Far: isFar})
 	}
 }
 

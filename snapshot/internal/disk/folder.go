@@ -126,7 +126,23 @@ func Update[T any](ctx context.Context, f Folder, path string, change func(*T) (
 	if err != nil || bytes.Equal(after, before) {
 		return err
 	}
+	if len(after) == len(before) && len(after) <= sector {
+		return overwrite(path, after)
+	}
 	return f.Write(path, after, Cached)
+}
+
+// sector is how many bytes one write puts in place whole, whenever its process dies.
+const sector = 512
+
+// overwrite changes a small file, such as the counters, at a fraction of the cost of a new one.
+func overwrite(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Close())
 }
 
 // Prune removes the files of a folder that keep does not choose by their rank and age.
