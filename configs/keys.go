@@ -45,15 +45,6 @@ func (k key) children() []key {
 	return children
 }
 
-// all returns every key below k, each section before its contents.
-func (k key) all() []key {
-	var keys []key
-	for _, child := range k.children() {
-		keys = append(append(keys, child), child.all()...)
-	}
-	return keys
-}
-
 // find returns the key at a dotted path below k, in any letter case and with - or a space for _.
 func (k key) find(path string) (key, error) {
 	for part := range strings.SplitSeq(path, ".") {

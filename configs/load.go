@@ -87,14 +87,24 @@ func (s *Settings) readFile(file string) error {
 // variables returns the settings in the environment. Other DEPTHWATCH_* variables are passed over,
 // since container platforms make up their own from a service's name.
 func (s *Settings) variables() []Override {
-	if !slices.ContainsFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "DEPTHWATCH_") }) {
+	environment := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !strings.HasPrefix(entry, "DEPTHWATCH_") })
+	if len(environment) == 0 {
 		return nil
 	}
-	var overrides []Override
-	for _, k := range s.root().all() {
-		if value := os.Getenv(k.variable()); value != "" {
-			overrides = append(overrides, Override{k.name, value, k.variable()})
+	return s.root().variablesIn(environment)
+}
+
+// variablesIn passes over the sections that no variable is named after, as every hook comes this way.
+func (k key) variablesIn(environment []string) (overrides []Override) {
+	for _, child := range k.children() {
+		name := child.variable()
+		if !slices.ContainsFunc(environment, func(entry string) bool { return strings.HasPrefix(entry, name) }) {
+			continue
 		}
+		if value := os.Getenv(name); value != "" {
+			overrides = append(overrides, Override{child.name, value, name})
+		}
+		overrides = append(overrides, child.variablesIn(environment)...)
 	}
 	return overrides
 }

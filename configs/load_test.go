@@ -220,3 +220,12 @@ func FuzzSettingsFile(f *testing.F) {
 		}
 	})
 }
+
+// all returns every key below k, each section before its contents.
+func (k key) all() []key {
+	var keys []key
+	for _, child := range k.children() {
+		keys = append(append(keys, child), child.all()...)
+	}
+	return keys
+}

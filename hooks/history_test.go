@@ -107,6 +107,16 @@ func TestRoomGoesToTheLastRequestTheGoalAndTheLimits(t *testing.T) {
 	has(t, strings.Split(next.recall("robot IP", ""), "\n")[0], fact)
 }
 
+func TestABanOutlastsLesserLimits(t *testing.T) {
+	c := newRig(t).talk("a")
+	for i := range 300 {
+		if c.prompt(fmt.Sprintf("Keep left as far as case %d, and stay there for a minute.", i)); i == 150 {
+			c.prompt("Don't use the lift.")
+		}
+	}
+	has(t, c.block(), "Don't use the lift.")
+}
+
 func TestHistoryNeverPushesOutARule(t *testing.T) {
 	c := newRig(t).talk("a")
 	for i := range 120 {

@@ -3,10 +3,14 @@ package hooks
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"time"
+
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
 // A Protocol translates between one host's JSON and a [Handler].
@@ -26,6 +30,7 @@ type Protocol interface {
 // given only once it has been written to stdout.
 func Serve(stdin io.Reader, stdout, stderr io.Writer, protocol Protocol, open func() (*Handler, error)) {
 	start := time.Now()
+	go json.Marshal(conversation.Record{}) //nolint:errcheck // on another core, encoding/json learns the types meanwhile
 	handlers := make(chan *Handler, 1)
 	events := make(chan Event, 1)
 	outcomes := make(chan outcome, 1)
@@ -35,6 +40,7 @@ func Serve(stdin io.Reader, stdout, stderr io.Writer, protocol Protocol, open fu
 				outcomes <- failed(fmt.Errorf("the hook failed, which is a bug: %v", cause))
 			}
 		}()
+		growStack()
 		handler, openErr := open()
 		if openErr == nil {
 			handlers <- handler
@@ -75,6 +81,15 @@ func Serve(stdin io.Reader, stdout, stderr io.Writer, protocol Protocol, open fu
 	if _, err := stdout.Write(protocol.Encode(event, answer)); err == nil {
 		by(start.Add(handler.opts.share(givenShare)), false, func(ctx context.Context) bool { result.given(ctx); return true })
 	}
+}
+
+// growStack gives the goroutine at once the stack that answering takes. Growing it by steps, from deep
+// inside encoding/json, costs a hook 2% of its time.
+//
+//go:noinline
+func growStack() {
+	var room [24 << 10]byte
+	runtime.KeepAlive(&room)
 }
 
 // outcome is an answer, and what to call once it has been written out.

@@ -122,7 +122,8 @@ func (b *bench) fill(conversations int) {
 func (b *bench) events(suffix, session, transcript string, round int) {
 	for _, event := range [][3]string{
 		{"SessionStart", "startup", `"source":"startup"`},
-		{"UserPromptSubmit", "", fmt.Sprintf(`"prompt":"Go on to the next stop. Never enter room %d."`, round%5)},
+		{"UserPromptSubmit", "with a rule", fmt.Sprintf(`"prompt":"Plan the next stops. Never enter room %d."`, round%5)},
+		{"UserPromptSubmit", "", `"prompt":"Go on to the next stop."`},
 		{"PostToolUse", "", `"tool_name":"Bash","tool_input":{"command":"true"},"tool_response":{"stdout":""}`},
 		{"Stop", "", fmt.Sprintf(`"last_assistant_message":%q`, plan)},
 		{"PreCompact", "", `"trigger":"auto"`},

@@ -45,10 +45,11 @@ type message struct {
 
 type part struct {
 	phrase.Part
-	size   int
-	weight phrase.Weight
-	chosen bool
-	hidden bool // a standing rule, which has a line of its own or was unpinned, or a gap
+	sentence phrase.Sentence // unless it was pasted
+	size     int
+	weight   phrase.Weight
+	chosen   bool
+	hidden   bool // a standing rule, which has a line of its own or was unpinned, or a gap
 }
 
 // A chooser spends room on messages.
@@ -66,6 +67,9 @@ type chooser struct {
 // were said again after a lift that the history may show.
 func Choose(history []conversation.Entry, rules []conversation.Rule, room int) (chosen []conversation.Entry, omitted int) {
 	c := chooser{messages: read(history, rules), room: room}
+	if 2*Size(history) > room { // else all fits, whatever its gaps cost
+		c.weigh()
+	}
 	n := len(c.messages)
 	if n == 0 {
 		return nil, 0
@@ -73,12 +77,14 @@ func Choose(history []conversation.Entry, rules []conversation.Rule, room int) (
 	c.takeLast(c.messages[n-1])
 	c.takeOpenings()
 	shared := c.room
-	c.takeWeighty(phrase.Limits, shared/2, messageSize)
+	c.takeWeighty(phrase.Forbids, shared/3, messageSize)
+	c.takeWeighty(phrase.Limits, c.room-shared/2, messageSize)
 	c.takeWeighty(phrase.Corrects, shared/3, messageSize)
 	c.takeNewest(c.messages[max(0, n-newest):], 0)
-	for _, weight := range []phrase.Weight{phrase.Limits, phrase.Corrects, phrase.Informs} {
+	for _, weight := range []phrase.Weight{phrase.Forbids, phrase.Limits, phrase.Corrects, phrase.Informs} {
 		c.takeWeighty(weight, c.room, messageSize)
 	}
+	c.takeWeighty(phrase.Forbids, c.room, room)
 	c.takeWeighty(phrase.Limits, c.room, room)
 	c.takeNewest(c.messages, substance)
 	c.takeNewest(c.messages, 0)
@@ -95,13 +101,15 @@ func Choose(history []conversation.Entry, rules []conversation.Rule, room int) (
 // Limits returns, of the sentences in a history that forbid, limit or lift a limit, what fits in room characters.
 func Limits(history []conversation.Entry, room int) (chosen []conversation.Entry) {
 	c := chooser{messages: read(history, nil), room: room}
+	c.weigh()
 	for _, m := range c.messages {
 		for i, p := range m.parts {
-			if !p.Pasted && phrase.Parse(p.Text).Reach() >= phrase.AnyTopic {
-				m.parts[i].weight = phrase.Limits
+			if p.sentence.Reach() >= phrase.AnyTopic {
+				m.parts[i].weight = phrase.Forbids
 			}
 		}
 	}
+	c.takeWeighty(phrase.Forbids, room, room)
 	c.takeWeighty(phrase.Limits, room, room)
 	chosen, _ = c.entries()
 	return chosen
@@ -146,11 +154,8 @@ func newMessage(entry conversation.Entry, isLast bool, inForce []conversation.Ru
 		}
 		next.size = utf8.RuneCountInString(next.Text)
 		if !p.Pasted {
-			sentence := phrase.Parse(p.Text)
-			hasMarker = hasMarker || sentence.HasMarker()
-			if next.weight, m.size = sentence.Weight(), m.size+next.size; entry.WasRule {
-				next.weight = phrase.Limits
-			}
+			next.sentence, m.size = phrase.Parse(p.Text), m.size+next.size
+			hasMarker = hasMarker || next.sentence.HasMarker()
 		}
 		m.parts = append(m.parts, next)
 	}
@@ -168,6 +173,19 @@ func newMessage(entry conversation.Entry, isLast bool, inForce []conversation.Ru
 		}
 	}
 	return m
+}
+
+func (c *chooser) weigh() {
+	for _, m := range c.messages {
+		for i, p := range m.parts {
+			if p.Pasted {
+				continue
+			}
+			if m.parts[i].weight = p.sentence.Weight(); m.WasRule {
+				m.parts[i].weight = max(m.parts[i].weight, phrase.Limits)
+			}
+		}
+	}
 }
 
 // hide marks the parts that make up a sentence, which may run over several lines.

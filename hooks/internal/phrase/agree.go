@@ -40,7 +40,9 @@ func (a *Agreement) Agrees(reply []Sentence, proposal string) bool {
 	for len(reply) > 1 && len(courtesy.after(reply[0].words)) == 0 {
 		reply = reply[1:]
 	}
-	turns := func(s Sentence) bool { return hedges.opens(courtesy.after(s.words)) && !s.Lasts() }
+	turns := func(s Sentence) bool {
+		return hedges.opens(courtesy.after(s.words)) && !s.Lasts() || slices.Index(s.words, "wait") == 0
+	}
 	if len(reply) == 0 || proposal == "" || slices.ContainsFunc(reply, Sentence.isQuestion) || slices.ContainsFunc(reply[1:], turns) {
 		return false
 	}

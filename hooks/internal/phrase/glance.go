@@ -19,7 +19,7 @@ const (
 var signClasses = [...]struct {
 	*lexicon
 	Signs
-}{{&lasting, MayLast}, {&leading, MayLast}, {&inner, MayLast}, {&lifts, MayLift}, {&retracts, MayLift}, {&limits, MayLimit}}
+}{{&lasting, MayLast}, {&leading, MayLast}, {&inner, MayLast}, {&lifts, MayLift}, {&retracts, MayLift}, {&bans, MayLimit}, {&limits, MayLimit}}
 
 // signTable holds what each phrase in ASCII is a sign of, by the hashes of its last two words.
 var signTable struct {

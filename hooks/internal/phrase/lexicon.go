@@ -31,12 +31,18 @@ const anyLanguage = ""
 
 func (l *lexicon) build() {
 	var language string
+	var lists [][2]string
+	count := 0
 	for line := range strings.Lines(languages) {
 		if line[0] == '[' {
 			language = line
 		} else if rest, found := strings.CutPrefix(line, l.class); found && rest[0] == ':' {
-			l.add(language, rest[1:])
+			lists, count = append(lists, [2]string{language, rest[1:]}), count+1+strings.Count(rest, ",")
 		}
+	}
+	l.entries = make([]entry, 0, count)
+	for _, list := range lists {
+		l.add(list[0], list[1])
 	}
 }
 

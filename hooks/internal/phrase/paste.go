@@ -87,7 +87,7 @@ func closeGaps(lines []line) {
 
 func isSpoken(l line) bool {
 	s := Parse(l.own[:min(len(l.own), maxSentence)])
-	return s.Weight() == Limits || s.isQuestion() || s.turnsToListener()
+	return s.Weight() >= Limits || s.isQuestion() || s.turnsToListener()
 }
 
 func (s Sentence) turnsToListener() bool { return addressing.opens(s.words) || pointing.in(s.words) }

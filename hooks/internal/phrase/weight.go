@@ -14,10 +14,12 @@ const (
 	Plain    Weight = iota
 	Informs         // it states a goal, or has an address, a path or a figure
 	Corrects        // it says that something is wrong, or how it should be
-	Limits          // it forbids, limits or sets a condition
+	Limits          // it limits, or sets a condition
+	Forbids         // or insists
 )
 
 var (
+	bans        = lexicon{class: "ban"}
 	limits      = lexicon{class: "limit"}
 	corrections = lexicon{class: "correction"}
 	preferences = lexicon{class: "preference"}
@@ -29,7 +31,9 @@ var (
 func (s Sentence) Weight() Weight {
 	isRequest := !s.isQuestion() || requests.in(s.words) || s.endsInTag()
 	switch {
-	case isRequest && (s.has(&limits) || s.bans()), lasting.in(s.words):
+	case isRequest && s.has(&bans), lasting.in(s.words):
+		return Forbids
+	case isRequest && (s.has(&limits) || s.excludes()):
 		return Limits
 	case isRequest && (s.has(&corrections) || preferences.in(s.words)):
 		return Corrects
@@ -51,8 +55,8 @@ func (s Sentence) has(class *lexicon) bool {
 	return false
 }
 
-// bans reports whether a clause has the shape of "no stairs" or "not through the shop".
-func (s Sentence) bans() bool {
+// excludes reports whether a clause has the shape of "no stairs" or "not through the shop".
+func (s Sentence) excludes() bool {
 	for n := range s.clauses {
 		if clause := fillers.after(s.clause(n)); len(clause) > 1 && (clause[0] == "no" || clause[0] == "not") {
 			return true

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -126,7 +127,7 @@ func Update[T any](ctx context.Context, f Folder, path string, change func(*T) (
 	if err != nil || bytes.Equal(after, before) {
 		return err
 	}
-	if len(after) == len(before) && len(after) <= sector {
+	if len(after) <= sector && slices.EqualFunc(before, after, isSameButDigits) {
 		return overwrite(path, after)
 	}
 	return f.Write(path, after, Cached)
@@ -135,7 +136,10 @@ func Update[T any](ctx context.Context, f Folder, path string, change func(*T) (
 // sector is how many bytes one write puts in place whole, whenever its process dies.
 const sector = 512
 
-// overwrite changes a small file, such as the counters, at a fraction of the cost of a new one.
+func isSameButDigits(a, b byte) bool { return a == b || a-'0' < 10 && b-'0' < 10 }
+
+// overwrite changes the figures in a small file, such as the counters, at a fraction of the cost of a
+// new file. A reader that races with it finds other figures at worst.
 func overwrite(path string, data []byte) error {
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
