@@ -37,6 +37,9 @@ func (e *Expander) Expand(old, packed []byte, compression string, limit int) ([]
 		return old[:0], err
 	}
 	data := old[:0]
+	if cap(data) <= limit && limit <= usualChunk {
+		data = make([]byte, 0, limit+limit/8+1) // with room for the next chunk, which is seldom the same size
+	}
 	for len(data) <= limit {
 		if len(data) == cap(data) { // memory is taken only as data arrive
 			data = append(make([]byte, 0, min(max(4*len(data), 1<<20), limit+1)), data...)
