@@ -5,14 +5,17 @@ import (
 	"encoding/json"
 	"math"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/depthwatch/depthwatch/internal/liveview"
 	"github.com/depthwatch/depthwatch/internal/testenv"
 	"github.com/depthwatch/depthwatch/snapshot/live"
 )
@@ -54,7 +57,7 @@ func TestEachSensorHasItsOwnAge(t *testing.T) {
 
 func TestALidarSeesTheWayWithoutTheCamera(t *testing.T) {
 	user := testenv.NewUser(t)
-	user.Sidecar("nats", "--set", "sensors={lidar: {mount: {height: 0.2}, offset: {forward: -0.3}}}")
+	sidecar := user.Sidecar("nats", "--set", "sensors={lidar: {mount: {height: 0.2}, offset: {forward: -0.3}}}")
 	keepSending(t, robotsProgram(t, user), func() *nats.Msg {
 		ranges := make([]float32, 360)
 		for i := range ranges {
@@ -67,6 +70,17 @@ func TestALidarSeesTheWayWithoutTheCamera(t *testing.T) {
 	})
 	if state := awaitSensors(t, user, "main: no frame yet", "lidar: fresh"); math.Abs(state.Ahead.Free-1) > 0.1 {
 		t.Errorf("with a box 1 m from the front edge, the way is %+v", state.Ahead)
+	}
+	request, _ := http.NewRequest(http.MethodGet, regexp.MustCompile(`http://\S+/`).FindString(sidecar.Printed())+"view/frame", nil)
+	request.Header.Set("Authorization", "Bearer "+user.Token())
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	var frame liveview.Frame
+	if err := json.NewDecoder(response.Body).Decode(&frame); err != nil || frame.Image != "" || frame.Cells.Image == "" || len(frame.Told) == 0 {
+		t.Errorf("the live view has %+v, or %v", frame, err)
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/depthwatch/depthwatch/internal/liveview"
 )
 
 // requireToken admits a request that bears the token. A browser cannot be made to send the header
@@ -19,6 +21,10 @@ func (s *Server) requireToken(next handler) handler {
 		inAddress := r.URL.Path == "/" && s.isToken(r.URL.Query().Get("token"))
 		if !inHeader && !inAddress {
 			w.Header().Set("WWW-Authenticate", "Bearer")
+			if r.URL.Path == "/" && strings.Contains(r.Header.Get("Accept"), "text/html") {
+				liveview.ServeLocked(w)
+				return nil
+			}
 			return refusal{http.StatusUnauthorized, errors.New("send `Authorization: Bearer TOKEN`, with the state folder's file `token`; a browser opens /?token=TOKEN")}
 		}
 		s.admit(r)

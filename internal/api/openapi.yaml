@@ -155,7 +155,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /view/state:
     get:
-      summary: The live state, the latest events and the route, worded for the live view.
+      summary: The live state and the route, worded for the live view.
       responses:
         "200":
           description: The state.
@@ -173,6 +173,29 @@ paths:
             application/json:
               schema: {type: object}
         "204": {description: No frame came within 3 s.}
+        default: {$ref: "#/components/responses/Error"}
+  /view/floor:
+    get:
+      summary: The known floor, with the way driven and the day's changes, drawn for the live view.
+      responses:
+        "200":
+          description: The floor.
+          content:
+            application/json:
+              schema: {type: object}
+        "204": {description: No place has been seen yet.}
+        default: {$ref: "#/components/responses/Error"}
+  /view/journal:
+    get:
+      summary: The events of the last 24 hours, worded for the live view.
+      parameters:
+        - {name: after, in: query, description: Only those with a higher number., schema: {type: integer, minimum: 0}}
+      responses:
+        "200":
+          description: The lines, oldest first.
+          content:
+            application/json:
+              schema: {type: array, items: {type: object}}
         default: {$ref: "#/components/responses/Error"}
   /view/window:
     get:

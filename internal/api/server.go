@@ -17,6 +17,7 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/client"
 	"github.com/depthwatch/depthwatch/snapshot/upkeep"
+	"github.com/depthwatch/depthwatch/summarize/places"
 	"github.com/depthwatch/depthwatch/summarize/route"
 )
 
@@ -40,6 +41,7 @@ type Options struct {
 	// Camera and Stops are what the live view shows beside the state.
 	Camera *liveview.Camera
 	Stops  []route.Stop
+	Places *places.Map // may be nil
 	Log    *slog.Logger
 }
 
@@ -47,13 +49,14 @@ type Options struct {
 type Server struct {
 	Options
 	metrics *sidecarMetrics
+	started time.Time
 	lobby   lobby.Lobby
 	streams chan struct{} // holds a value for each open event stream
 }
 
 // New returns a server that listens nowhere yet.
 func New(options Options) *Server {
-	return &Server{Options: options, metrics: newMetrics(options.Store.Entity()), streams: make(chan struct{}, maxStreams)}
+	return &Server{Options: options, started: time.Now(), metrics: newMetrics(options.Store.Entity()), streams: make(chan struct{}, maxStreams)}
 }
 
 // Who may use a route.
@@ -87,6 +90,8 @@ func (s *Server) routes() []endpoint {
 		{"GET /assets/{name}", anyone, serveAsset},
 		{"GET /view/state", withToken, s.viewState},
 		{"GET /view/frame", withToken, s.viewFrame},
+		{"GET /view/floor", withToken, s.viewFloor},
+		{"GET /view/journal", withToken, s.viewJournal},
 		{"GET /view/window", withToken, s.viewWindow},
 		{"GET /healthz", anyone, s.health},
 		{"GET /metrics", anyone, s.writeMetrics},

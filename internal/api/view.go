@@ -1,15 +1,19 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
+	"strconv"
+	"time"
 
 	"github.com/depthwatch/depthwatch/internal/liveview"
 	"github.com/depthwatch/depthwatch/snapshot/live"
+	"github.com/depthwatch/depthwatch/summarize/places"
 )
 
-func servePage(w http.ResponseWriter, r *http.Request) error {
-	liveview.ServePage(w, r)
+func servePage(w http.ResponseWriter, _ *http.Request) error {
+	liveview.ServePage(w)
 	return nil
 }
 
@@ -21,10 +25,11 @@ func serveAsset(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) viewState(w http.ResponseWriter, _ *http.Request) error {
-	return writeJSON(w, http.StatusOK, liveview.NewState(s.Tracker.Live(), s.Tracker.Find(live.Query{Since: live.KeepEvents, Latest: 50}), s.Stops))
+	return writeJSON(w, http.StatusOK, liveview.NewState(s.Tracker.Live(), s.Tracker.Position(), s.Stops))
 }
 
 func (s *Server) viewFrame(w http.ResponseWriter, r *http.Request) error {
+	asked := time.Now()
 	frame, err := s.Camera.Next(r.Context())
 	if err != nil {
 		return err
@@ -33,7 +38,33 @@ func (s *Server) viewFrame(w http.ResponseWriter, r *http.Request) error {
 		w.WriteHeader(http.StatusNoContent)
 		return nil
 	}
-	return writeJSON(w, http.StatusOK, frame)
+	return writeJSON(w, http.StatusOK, frame.Leased(asked, s.Tracker.Live()))
+}
+
+func (s *Server) viewFloor(w http.ResponseWriter, _ *http.Request) error {
+	floor, err := liveview.NewFloor(s.Places)
+	if errors.Is(err, places.ErrEmpty) {
+		w.WriteHeader(http.StatusNoContent)
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, floor)
+}
+
+func (s *Server) viewJournal(w http.ResponseWriter, r *http.Request) error {
+	const most = 1000 // of each class
+	after, err := strconv.ParseUint(cmp.Or(r.URL.Query().Get("after"), "0"), 10, 64)
+	if err != nil {
+		return refusal{http.StatusBadRequest, errors.New("after must be the number of an event")}
+	}
+	var events []live.Event
+	if after == 0 {
+		events = s.Tracker.Find(live.Query{Since: liveview.Day, Latest: most})
+	} else {
+		events = live.Recent(s.Tracker.EventsAfter(after), s.Store.Now(), liveview.Day)
+	}
+	return writeJSON(w, http.StatusOK, liveview.NewJournal(events, s.started))
 }
 
 func (s *Server) viewWindow(w http.ResponseWriter, r *http.Request) error {

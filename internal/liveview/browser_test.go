@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -132,21 +133,56 @@ func (b *browser) resize(width, height int, phone bool) {
 }
 
 // evaluate returns the value of an expression, in which $ finds an element, text gives its text, and
-// seen tells whether it is displayed.
+// seen tells whether it is displayed. all lists the elements that are.
 func (b *browser) evaluate(expression string) gjson.Result {
 	b.t.Helper()
-	const helpers = `const $ = (s) => document.querySelector(s), text = (s) => $(s)?.textContent ?? "", seen = (s) => !!$(s)?.checkVisibility();`
+	const helpers = `const $ = (s) => document.querySelector(s), text = (s) => $(s)?.textContent ?? "", seen = (s) => !!$(s)?.checkVisibility(),
+		all = (s) => [...document.querySelectorAll(s)].filter((e) => e.checkVisibility());`
 	return b.call("Runtime.evaluate", `{"returnByValue":true,"expression":%s}`, quoted("{"+helpers+expression+"}")).Get("result.value")
 }
 
 // await waits until all the expressions hold at once.
 func (b *browser) await(expressions ...string) {
 	b.t.Helper()
-	all := strings.Join(expressions, " && ")
+	all, held := strings.Join(expressions, " && "), false
+	defer func() {
+		if !held {
+			b.t.Log("these do not hold:", slices.DeleteFunc(expressions, b.holds), b.complaints)
+			b.screenshot("failure")
+		}
+	}()
 	testenv.Eventually(b.t, all, func() bool {
 		time.Sleep(50 * time.Millisecond) // leave the processor to the page
-		return b.evaluate("!!(" + all + ")").Bool()
+		held = b.holds(all)
+		return held
 	})
+}
+
+func (b *browser) holds(expression string) bool { return b.evaluate("!!(" + expression + ")").Bool() }
+
+// want fails the test unless an expression holds now.
+func (b *browser) want(expression string) {
+	b.t.Helper()
+	if !b.holds(expression) {
+		b.t.Errorf("this does not hold: %s", expression)
+	}
+}
+
+// touch moves fingers in a straight line, each from one point of an element to another, in pixels from its middle.
+func (b *browser) touch(selector string, fingers ...[4]float64) {
+	b.t.Helper()
+	const steps = 4
+	box := b.evaluate(fmt.Sprintf(`$(%q).scrollIntoView({block: "center"}); $(%[1]q).getBoundingClientRect().toJSON()`, selector))
+	x, y := box.Get("x").Float()+box.Get("width").Float()/2, box.Get("y").Float()+box.Get("height").Float()/2
+	for step := range steps + 1 {
+		var points []string
+		for id, f := range fingers {
+			share := float64(step) / steps
+			points = append(points, fmt.Sprintf(`{"id":%d,"x":%f,"y":%f}`, id, x+f[0]+share*(f[2]-f[0]), y+f[1]+share*(f[3]-f[1])))
+		}
+		b.call("Input.dispatchTouchEvent", `{"type":%q,"touchPoints":[%s]}`, [...]string{"touchStart", "touchMove"}[min(step, 1)], strings.Join(points, ","))
+	}
+	b.call("Input.dispatchTouchEvent", `{"type":"touchEnd","touchPoints":[]}`)
 }
 
 func (b *browser) screenshot(name string) {

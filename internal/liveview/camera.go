@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
@@ -15,17 +14,14 @@ const (
 	framePatience = 3 * time.Second
 )
 
-// Sight is one frame with what was made of it. It shares no memory with the hot loop.
-type Sight struct {
-	Frame   *depth.Frame
-	View    *summarize.View
-	Summary *summarize.Summary
-}
+// A Look waits for the hot loop's next reading, has it copied into a moment, and returns when it was captured.
+type Look func(context.Context, *summarize.Moment) (captured time.Time, err error)
 
 // Camera draws frames for the page. It has no goroutine, and looks only when a page asks.
 type Camera struct {
-	look func(context.Context) (*Sight, error)
-	last chan taken // whoever holds its one value may look
+	look   Look
+	last   chan taken // whoever holds its one value may look
+	moment summarize.Moment
 }
 
 type taken struct {
@@ -33,8 +29,8 @@ type taken struct {
 	at    time.Time
 }
 
-// NewCamera returns a camera whose look waits for the hot loop's next frame.
-func NewCamera(look func(context.Context) (*Sight, error)) *Camera {
+// NewCamera returns a camera that has not looked yet.
+func NewCamera(look Look) *Camera {
 	c := &Camera{look: look, last: make(chan taken, 1)}
 	c.last <- taken{}
 	return c
@@ -57,12 +53,12 @@ func (c *Camera) Next(ctx context.Context) (*Frame, error) {
 		return last.frame, nil
 	}
 	time.Sleep(time.Until(last.at.Add(framePeriod)))
-	sight, err := c.look(ctx)
+	captured, err := c.look(ctx, &c.moment)
 	if err != nil {
 		return nil, nil //nolint:nilerr // a look fails only when ctx ends
 	}
 	at := time.Now()
-	frame, err := newFrame(sight)
+	frame, err := newFrame(&c.moment, captured)
 	if err == nil {
 		last = taken{frame, at}
 	}

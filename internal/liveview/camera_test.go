@@ -1,28 +1,28 @@
 package liveview
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
 func TestCameraLooksOnlyWhileWatchedAndOnceForAll(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		looks := 0
-		camera := NewCamera(func(context.Context) (*Sight, error) {
+		summarizer, err := summarize.New(summarize.DefaultOptions())
+		if err != nil {
+			t.Fatal(err)
+		}
+		camera := NewCamera(func(_ context.Context, into *summarize.Moment) (time.Time, error) {
 			looks++
 			time.Sleep(time.Second / 30)
-			return &Sight{
-				Frame: &depth.Frame{Pix: []uint16{1000}, Width: 1, Height: 1, Stride: 1, Unit: depth.Millimetre},
-				View:  &summarize.View{Width: 1, Height: 1, Classes: []summarize.Class{summarize.ClassFloor}, Range: 6},
-			}, nil
+			summarizer.CopyMoment(into, nil)
+			return time.Now(), nil
 		})
 		var watchers sync.WaitGroup
 		for range 20 {
@@ -44,9 +44,9 @@ func TestCameraLooksOnlyWhileWatchedAndOnceForAll(t *testing.T) {
 
 func TestCameraGivesUpOnAStillSource(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		camera := NewCamera(func(ctx context.Context) (*Sight, error) {
+		camera := NewCamera(func(ctx context.Context, _ *summarize.Moment) (time.Time, error) {
 			<-ctx.Done()
-			return nil, ctx.Err()
+			return time.Time{}, ctx.Err()
 		})
 		start := time.Now()
 		if frame, err := camera.Next(t.Context()); frame != nil || err != nil || time.Since(start) != framePatience {
@@ -55,19 +55,13 @@ func TestCameraGivesUpOnAStillSource(t *testing.T) {
 	})
 }
 
-func TestRunsJoinNeighbouringCells(t *testing.T) {
-	const floor = summarize.ClassFloor
-	got := runsOf([]summarize.Point{
-		{X: 1.5, Y: -0.5, Class: floor},
-		{X: 1.5, Y: 0.2, Class: floor},
-		{X: 1.6, Y: 0.7, Class: floor},
-		{X: 1.5, Y: 1.5, Class: summarize.ClassDrop},
-		{X: 1.5, Y: 2.5, Class: floor},
-		{X: 1.1, Y: 2.5, Class: floor},
-		{X: 5, Y: 5, Class: floor},
-	}, floor, 1)
-	slices.SortFunc(got, func(a, b run) int { return cmp.Compare(a[1], b[1]) })
-	if want := []run{{1, -1, 2}, {1, 2, 1}}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+func TestAFrameIsFreshNoLongerThanTheState(t *testing.T) {
+	asked := time.Now()
+	frame, state := Frame{captured: asked.Add(-300 * time.Millisecond)}, live.State{StaleAfter: 1e9}
+	if got := frame.Leased(asked, state).FreshFor; got != 7e8 {
+		t.Errorf("one of 0.3 s before the request is fresh for %s", got)
+	}
+	if state.Stale = true; frame.Leased(asked, state).FreshFor != 0 {
+		t.Error("a frozen camera's frame is fresh")
 	}
 }

@@ -2,76 +2,113 @@ package liveview
 
 import (
 	"bytes"
-	"encoding/base64"
 	"fmt"
 	"image/jpeg"
 	"math"
+	"time"
 
+	"github.com/depthwatch/depthwatch/snapshot/clock"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/summarize"
 	"github.com/depthwatch/depthwatch/summarize/picture"
 )
 
-// cellsInRange sets the grain of the map: 5 cm at a range of 6 m.
-const cellsInRange = 120
-
-// Frame is a sight as the page draws it.
+// Frame is one reading as the page draws it. Places are metres forward and left of the robot's front edge.
 type Frame struct {
-	Image      string             `json:"image"` // a data URL
-	Classes    []class            `json:"classes"`
-	Cell       float64            `json:"cell"` // metres along the side of a cell of the map
-	RobotWidth float64            `json:"robot_width"`
-	Range      float64            `json:"range"`
-	Summary    *summarize.Summary `json:"summary"`
+	// FreshFor is for how long from the request it may be shown as the present.
+	FreshFor clock.Age          `json:"fresh_for"`
+	Image    string             `json:"image,omitzero"` // a data URL; none while only other sensors than the main camera speak
+	Size     [2]int             `json:"size"`           // of the image
+	Legend   []key              `json:"legend"`
+	Cells    cells              `json:"cells"`
+	Path     []pair             `json:"path"`
+	Told     []told             `json:"told"`
+	Robot    body               `json:"robot"`
+	Range    float64            `json:"range"`
+	Summary  *summarize.Summary `json:"summary"`
+
+	captured time.Time
 }
 
-type class struct {
+type key struct {
 	Name   string `json:"name"`
 	Colour string `json:"colour"`
-	Runs   []run  `json:"runs"`
 }
 
-// run is a row of the map counted forward from the robot, a column counted to its left, and the
-// number of cells from there leftwards.
-type run [3]int
+// told is a thing in the sentence.
+type told struct {
+	Words   string `json:"words"`
+	At      pair   `json:"at"`
+	Pixel   [2]int `json:"pixel"`
+	InView  bool   `json:"in_view"`
+	EndsWay bool   `json:"ends_way"`
+}
 
-func newFrame(sight *Sight) (*Frame, error) {
-	var encoded bytes.Buffer
-	// Depth noise makes a PNG several times the size, which Wi-Fi would feel.
-	if err := jpeg.Encode(&encoded, picture.Classes(sight.Frame, sight.View), &jpeg.Options{Quality: 88}); err != nil {
-		return nil, err
-	}
-	view := sight.View
+type body struct {
+	Width  float64 `json:"width"`
+	Length float64 `json:"length"`
+	Front  float64 `json:"front"`
+}
+
+func newFrame(moment *summarize.Moment, captured time.Time) (*Frame, error) {
+	view := moment.View()
 	frame := &Frame{
-		Image: "data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(encoded.Bytes()),
-		Cell:  view.Range / cellsInRange, RobotWidth: view.RobotWidth, Range: view.Range, Summary: sight.Summary,
+		Size: [2]int{view.Width, view.Height}, Path: []pair{}, Told: []told{}, Robot: body{view.RobotWidth, view.RobotLength, view.RobotFront},
+		Range: view.Range, Summary: moment.Summary, captured: captured,
 	}
-	for _, key := range picture.Legend() {
-		colour := fmt.Sprintf("#%02x%02x%02x", key.Colour.R, key.Colour.G, key.Colour.B)
-		frame.Classes = append(frame.Classes, class{key.Name, colour, runsOf(view.Points, key.Class, frame.Cell)})
+	if moment.Frame != nil {
+		var encoded bytes.Buffer
+		// Depth noise makes a PNG several times the size, which Wi-Fi would feel.
+		if err := jpeg.Encode(&encoded, picture.Classes(moment.Frame, view), &jpeg.Options{Quality: 88}); err != nil {
+			return nil, err
+		}
+		frame.Image = dataURL("jpeg", &encoded)
 	}
-	return frame, nil
+	for _, k := range picture.Legend() {
+		frame.Legend = append(frame.Legend, key{k.Name, fmt.Sprintf("#%02x%02x%02x", k.Colour.R, k.Colour.G, k.Colour.B)})
+	}
+	for _, point := range view.Path {
+		frame.Path = append(frame.Path, pairOf(point))
+	}
+	for _, l := range view.Labels {
+		frame.Told = append(frame.Told, told{l.Words, pairOf(l.At), [2]int{l.Pixel.X, l.Pixel.Y}, l.InView, l.EndsWay})
+	}
+	var err error
+	frame.Cells, err = cellsAround(view)
+	return frame, err
 }
 
-// runsOf returns the cells that hold points of a class. A point on its own is speckle, and is left out.
-func runsOf(points []summarize.Point, wanted summarize.Class, cell float64) []run {
-	cells := map[run]int{}
-	for _, point := range points {
-		if point.Class == wanted {
-			cells[run{int(math.Floor(float64(point.X) / cell)), int(math.Floor(float64(point.Y) / cell))}]++
+func pairOf(p summarize.Point) pair {
+	return pair{math.Round(100*float64(p.X)) / 100, math.Round(100*float64(p.Y)) / 100}
+}
+
+// cellsAround draws the points in their order, which has the floor first.
+func cellsAround(view *summarize.View) (cells, error) {
+	const reach = 160 // cells from the middle to an edge
+	canvas := newCanvas(2*reach, 2*reach)
+	for _, p := range view.Points {
+		x, y, half := reach+float64(p.X)/view.CellSize, reach+float64(p.Y)/view.CellSize, 0.0
+		if p.Class != summarize.ClassFloor {
+			half = max(float64(p.Radius)/view.CellSize, 0.5) // a single cell would be lost on a phone
+		}
+		for row := int(y - half); row <= int(y+half); row++ {
+			for column := int(x - half); column <= int(x+half); column++ {
+				canvas.SetColorIndex(column, row, ink(p.Class))
+			}
 		}
 	}
-	runs := []run{}
-	for start := range cells {
-		if cells[run{start[0], start[1] - 1}] > 0 {
-			continue
-		}
-		count := 1
-		for cells[run{start[0], start[1] + count}] > 0 {
-			count++
-		}
-		if count > 1 || cells[start] > 1 {
-			runs = append(runs, run{start[0], start[1], count})
-		}
+	return newCells(canvas, pair{-reach * view.CellSize, -reach * view.CellSize}, view.CellSize)
+}
+
+// Leased returns the frame with the time for which it is fresh, counted from when it was asked for. That is
+// before its capture, so the page need not know how long it was waited for.
+func (f Frame) Leased(asked time.Time, current live.State) Frame {
+	lasts := current.StaleAfter
+	if f.Image != "" && len(current.Sensors) > 0 {
+		lasts = current.Sensors[0].StaleAfter
 	}
-	return runs
+	if !current.Stale {
+		f.FreshFor = max(clock.Age(f.captured.Sub(asked))+lasts, 0)
+	}
+	return f
 }

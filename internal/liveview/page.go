@@ -9,19 +9,27 @@ import (
 	"net/http"
 )
 
-//go:embed index.html assets
+//go:embed index.html locked.html assets
 var files embed.FS
 
 // policy lets the page load from its own sidecar alone, and makes the browser refuse to parse any
 // string as markup or script.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; " +
-	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+	"base-uri 'none'; form-action 'self'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
 // ServePage writes the page.
-func ServePage(w http.ResponseWriter, r *http.Request) {
+func ServePage(w http.ResponseWriter) { serve(w, http.StatusOK, "index.html") }
+
+// ServeLocked writes the page that asks for the token.
+func ServeLocked(w http.ResponseWriter) { serve(w, http.StatusUnauthorized, "locked.html") }
+
+func serve(w http.ResponseWriter, status int, name string) {
+	page, _ := files.ReadFile(name) // it is embedded
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", policy)
 	w.Header().Set("Referrer-Policy", "no-referrer") // the page's address holds the token
-	http.ServeFileFS(w, r, files, "index.html")
+	w.WriteHeader(status)
+	_, _ = w.Write(page) // the browser has gone
 }
 
 // ServeAsset writes one of the page's scripts, styles and icons, and reports whether it exists.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/depthwatch/depthwatch/internal/testenv"
 )
@@ -18,42 +19,63 @@ const markup = "<img id=planted>"
 const (
 	live  = `!seen("#alarm") && text("#condition") === "live" && !document.title.includes("STALE")`
 	stale = `seen("#alarm") && document.title.includes("STALE") && text("#decision") === "unknown" &&
-		text("#sentence") === "The way ahead is unknown." && getComputedStyle($(".picture"), "::after").content === '"STALE"'`
+		text("#sentence") === "The way ahead is unknown." && all(".picture").every((p) => getComputedStyle(p, "::after").content === '"STALE"')`
 )
 
+// writeRoute returns the file of the simulated tour's route, and of further stops that make it twelve.
 func writeRoute(t *testing.T) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "route.csv")
-	route := "id,name,x,y\n1," + markup + ",0,0\n2,meteorite case,4,0\n3,fossil hall,9,0\n4,ocean room,9,4\n5,gift shop,0,4\n"
-	if err := os.WriteFile(path, []byte(route), 0o600); err != nil {
+	route := []byte("id,name,x,y\n1," + markup + ",0,0\n2,meteorite case,4,0\n3,fossil hall,9,0\n4,ocean room,9,4\ngift-shop,gift shop,0,4\n")
+	for id := 6; id <= 12; id++ {
+		route = fmt.Appendf(route, "%d,gallery %[1]d,%d,6\n", id, id-6)
+	}
+	if err := os.WriteFile(path, route, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return path
 }
 
+func addressOf(sidecar *testenv.Process) string {
+	return regexp.MustCompile(`Live view: (\S+/)`).FindStringSubmatch(sidecar.Printed())[1]
+}
+
 // One browser and one sidecar go through it all, as both are costly to start.
 func TestPageInChromium(t *testing.T) {
 	page, user := newBrowser(t), testenv.NewUser(t)
-	sidecar := user.Sidecar("nats", "--route", writeRoute(t))
-	address := regexp.MustCompile(`Live view: (\S+/)`).FindStringSubmatch(sidecar.Printed())[1]
+	sidecar := user.Sidecar("nats", "--route", writeRoute(t), "--set", "window=4")
+	address := addressOf(sidecar)
 	// So slow a source stays fresh for 3 s, which leaves a loaded machine time to show it.
 	publish := func() *testenv.Process { return user.Start("publish", "sim", "--set", "sim.rate=1") }
 	page.resize(1280, 1400, false)
 
-	t.Log("without the token there is no page")
+	t.Log("without the token there is a page that takes it")
 	page.open(address + "?token=wrong")
-	page.await(`text("body").includes("Bearer")`, `!$("#map")`)
+	page.await(`text("body").includes("depthwatch doctor")`, `!$("#map")`)
+	page.screenshot("locked")
 	page.complaints = nil
+	page.evaluate(fmt.Sprintf(`$("#token").value = %q; $("button").click()`, user.Token()))
 
-	t.Log("before the first frame it is stale")
-	page.open(address + "?token=" + user.Token())
-	page.await(stale, `text("#trouble").includes("no depth frame yet")`)
+	t.Log("before the first frame only depth is missing")
+	user.Run("report", "--waypoint", "2")
+	page.await(stale, `text("#trouble").includes("no depth frame yet")`, `!$(".lost")`, `/Waypoint.* s ago/.test(text("#sources"))`,
+		`text("#route [aria-current]").includes("meteorite")`, `$("#map .stop")`)
+
+	t.Log("the agent's word is shown as such")
+	testenv.Eventually(t, "the robot's word is old enough to give way", func() bool {
+		user.Run("report", "--agent", "--waypoint", "4")
+		time.Sleep(500 * time.Millisecond)
+		return page.evaluate(`text("#route .claimed").includes("ocean")`).Bool()
+	})
+	page.want(`text("#route [aria-current]").includes("meteorite") && /Last reached 2 .* The agent says 4/.test(text("#position"))`)
+	page.screenshot("no-frame-yet")
 
 	t.Log("the frame, the map, the sentence, the ages and the events")
 	publisher := publish()
 	page.await(live, `$("#image").naturalWidth === 424`, `text("#legend").includes("obstacle")`, `text("#sentence").includes(" m ")`,
-		`text("#stand-in").includes("simulator")`, `/Depth.* s ago.*Pose.* s ago/.test(text("#sources"))`, `text("#events").includes(" ago")`)
-	for _, part := range []string{".cells[data-class=floor][d^=M]", ".free", ".blind", ".gap", ".steer", ".obstacle", ".path", ".stop"} {
+		`text("#stand-in").includes("simulator")`, `/Depth.* s ago.*Pose.* s ago/.test(text("#sources"))`,
+		`/\d\d:\d\d:\d\d/.test(text("#events"))`, `/Next is .* m away/.test(text("#position"))`)
+	for _, part := range []string{".around .cells", ".free", ".blind", ".gap", ".steer", ".obstacle", ".route", ".stop"} {
 		page.await(fmt.Sprintf("$(%q)", "#map "+part))
 	}
 
@@ -68,8 +90,29 @@ func TestPageInChromium(t *testing.T) {
 		user.Run("snapshot", "save")
 	}
 	page.await(`$("#window").rows.length === 3`, `/lift.*planted/.test(text("#diff"))`, `!text("#diff").includes("ramp")`)
-	page.evaluate(`$("#window tr:last-child [data-end=from]").click()`)
+	page.evaluate(`$("#window tr:last-child [data-end=from]").focus(); document.activeElement.click()`)
 	page.await(`/ramp.*planted/.test(text("#diff"))`, `!text("#diff").includes("lift")`)
+	page.want(`document.activeElement === $("#window tr:last-child [data-end=from]")`)
+	page.want(`all("#window [aria-pressed=true]").every((end) => text("#diff").includes(end.value))`)
+
+	t.Log("the choice outlasts the window, and what a stale camera last saw is marked")
+	publisher = publish()
+	page.await(live)
+	user.Run("snapshot", "save", "--note", "while fresh")
+	publisher.Stop()
+	page.await(stale)
+	user.Run("snapshot", "save", "--note", "while stale")
+	page.await(`text("#window").includes("while stale")`, `text("#window-note").includes("has left the window")`, `/ramp.*planted/.test(text("#diff"))`)
+	page.evaluate(`$("#window tr:nth-child(2) [data-end=from]").click(); $("#window tr [data-end=to]").click()`)
+	page.await(`/while fresh.*while stale.*last seen/.test(text("#diff"))`)
+
+	t.Log("a selection outlasts the ages around it")
+	const rule = `all("#block span").find((line) => line.textContent.includes("Keep clear"))`
+	selected := page.evaluate(`window.line = ` + rule + `.textContent; getSelection().setBaseAndExtent(` + rule + `.firstChild, 0, ` + rule + `.firstChild, 25); String(getSelection())`).String()
+	page.await(rule + `.textContent !== window.line`)
+	if got := page.evaluate(`String(getSelection())`).String(); got != selected || len(got) != 25 {
+		t.Errorf("%q was selected, and now %q is", selected, got)
+	}
 
 	t.Log("the block is the agent's")
 	ages := regexp.MustCompile(`[\d.]+ (s|min)\b`)
@@ -88,6 +131,7 @@ func TestPageInChromium(t *testing.T) {
 	t.Log("it fits a phone")
 	page.resize(360, 2400, true)
 	page.await(live, `innerWidth === 360`, `document.documentElement.scrollWidth === 360`, `$("#map").clientWidth > 300`)
+	page.want(`all("#route li").length === 12 && $("#route").scrollHeight <= $("#route").clientHeight`)
 	page.screenshot("phone")
 
 	t.Log("a sidecar that hangs or ends is stale")
@@ -97,11 +141,20 @@ func TestPageInChromium(t *testing.T) {
 			t.Error(err)
 		}
 	}
+	stopped := time.Now()
 	func() {
 		signal(syscall.SIGSTOP)
 		defer signal(syscall.SIGCONT)
 		page.await(stale, `text("#condition") === "no contact"`, `text("#block-note") === "out of date"`)
 	}()
+	woke := time.Now()
+	page.await(live, `/camera back after/.test(all("#events li").find((row) => row.textContent.includes("camera")).textContent)`)
+	page.await(fmt.Sprintf(`all("#events li").some((row) => row.textContent.includes("camera stale") && Math.abs(Date.parse(row.firstChild.dateTime) - %d) < 3500 && Date.parse(row.firstChild.dateTime) < %d)`,
+		stopped.UnixMilli(), woke.Add(-time.Second).UnixMilli()))
+
+	t.Log("a hidden tab is paused, not stale")
+	page.want(`Object.defineProperty(document, "hidden", {value: true, configurable: true}) && document.dispatchEvent(new Event("visibilitychange")) &&
+		document.title.startsWith("paused") && delete document.hidden && document.dispatchEvent(new Event("visibilitychange"))`)
 	page.await(live)
 	sidecar.Stop()
 	page.await(stale, `text("#trouble").includes("does not answer")`)

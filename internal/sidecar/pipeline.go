@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
-	"github.com/depthwatch/depthwatch/internal/liveview"
 	"github.com/depthwatch/depthwatch/internal/source"
 	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/snapshot/upkeep"
@@ -23,11 +22,12 @@ type pipeline struct {
 	out     *json.Encoder       // takes every summary
 	wanted  func() bool         // while somebody may be listening
 	observe func(time.Duration) // takes each frame's time from arrival to summary out
-	looks   chan chan<- *liveview.Sight
+	looks   chan look
 
 	mu         sync.Mutex // readings come from several goroutines
 	summarizer *summarize.Summarizer
 	isCamera   map[string]bool // by sensor: its last reading was no stand-in's
+	pictured   time.Time       // when the main camera's last frame was captured
 }
 
 // published is a summary as it goes out, naming a recording or the simulator as such.
@@ -73,17 +73,12 @@ func (p *pipeline) sense(reading depth.Reading, captured time.Time) error {
 			return err
 		}
 	}
-	f := reading.Frame
-	if f == nil || sensor != "" {
-		return nil
+	var picture *depth.Frame
+	if sensor == "" && reading.Frame != nil {
+		picture, p.pictured = reading.Frame, captured
+		p.observe(time.Since(captured) - picture.Lag)
 	}
-	p.observe(time.Since(captured) - f.Lag)
-
-	select {
-	case reply := <-p.looks:
-		reply <- &liveview.Sight{Frame: f.Clone(), View: p.summarizer.View(f), Summary: summary.Clone()}
-	default:
-	}
+	p.show(picture, captured)
 	return nil
 }
 
@@ -99,16 +94,4 @@ func (p *pipeline) report(report depth.Report, captured time.Time) {
 	p.summarizer.Report(report)
 	report.Time = captured
 	p.tracker.Report(report, p.summarizer.Position(), p.summarizer.Events())
-}
-
-// look waits for the main camera's next frame, and returns it with what was made of it. Only then does the hot
-// loop pay for a copy.
-func (p *pipeline) look(ctx context.Context) (*liveview.Sight, error) {
-	reply := make(chan *liveview.Sight, 1)
-	select {
-	case p.looks <- reply:
-		return <-reply, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }

@@ -97,7 +97,7 @@ func (s *Sidecar) open(spec source.Spec) error {
 		clock:      s.feeds[0].Clock,
 		out:        json.NewEncoder(summarySubject{conn}),
 		wanted:     conn.SummaryWanted,
-		looks:      make(chan chan<- *liveview.Sight),
+		looks:      make(chan look),
 	}
 	for _, feed := range s.feeds {
 		for name, health := range feed.Sensors {

@@ -29,6 +29,9 @@ func Contents(s *snapshot.Snapshot) []Section {
 	var scene, advice, plan string
 	if seen := s.Live.Seen(); seen != nil {
 		scene, advice = DescribeScene(seen), string(seen.Decision)
+		if s.Live.Stale {
+			scene, advice = "last seen: "+scene, "last seen: "+advice
+		}
 	}
 	if memory.Plan != nil {
 		plan = fmt.Sprintf("%s (%d characters, %.6s)", memory.Plan.Title, len([]rune(memory.Plan.Text)), codec.Digest(memory.Plan.Text))

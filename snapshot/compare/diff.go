@@ -26,7 +26,7 @@ func Snapshots(from, to *snapshot.Snapshot) Diff {
 	before, after := Contents(from), Contents(to)
 	for i, section := range before {
 		was, now := without(section.Lines, after[i].Lines), without(after[i].Lines, section.Lines)
-		if a, b := from.Live.Seen(), to.Live.Seen(); section.Name == obstaclesSection && a != nil && b != nil && SameScene(a, b) {
+		if a, b := from.Live.Seen(), to.Live.Seen(); section.Name == obstaclesSection && a != nil && b != nil && from.Live.Stale == to.Live.Stale && SameScene(a, b) {
 			continue
 		}
 		if !section.List && len(was) == 1 && len(now) == 1 {

@@ -35,6 +35,9 @@ func Draw(f *depth.Frame, view *summarize.View, summary *summarize.Summary) *ima
 
 	classes := Classes(f, view)
 	draw.NearestNeighbor.Scale(c.RGBA, scaled, classes, classes.Rect, draw.Src, nil)
+	drawLabels(c.part(scaled), view.Labels, func(l summarize.Label) image.Point {
+		return image.Pt(int(scale*float64(l.Pixel.X)), int(scale*float64(l.Pixel.Y)))
+	})
 	drawPlan(c.part(image.Rect(split+margin, 0, split+planWidth, panelHeight)), view, summary)
 	drawCaption(c.part(image.Rect(0, panelHeight, c.Rect.Max.X, c.Rect.Max.Y).Inset(margin)), summary)
 	return c.RGBA

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"image"
 	"math"
-	"slices"
 
 	"github.com/depthwatch/depthwatch/summarize"
 )
@@ -12,9 +11,8 @@ import (
 // plan is the view from above, with the robot at the foot and forward up.
 type plan struct {
 	canvas
-	origin image.Point       // the middle of the robot's front
-	scale  float64           // pixels a metre
-	taken  []image.Rectangle // by rings and labels
+	origin image.Point // the middle of the robot's front
+	scale  float64     // pixels a metre
 }
 
 func drawPlan(c canvas, view *summarize.View, summary *summarize.Summary) {
@@ -44,12 +42,10 @@ func drawPlan(c canvas, view *summarize.View, summary *summarize.Summary) {
 		p.line(p.origin, goal, 2, steerInk)
 		p.dot(goal, 8, steerInk)
 	}
-	for _, obstacle := range summary.Obstacles {
-		p.ring(obstacle)
+	for _, o := range summary.Obstacles {
+		p.circle(p.towards(o.Bearing, o.Distance, 0), ringRadius/2, 1, ink)
 	}
-	for _, obstacle := range summary.Obstacles {
-		p.label(obstacle)
-	}
+	drawLabels(c, view.Labels, func(l summarize.Label) image.Point { return p.at(float64(l.At.X), float64(l.At.Y)) })
 }
 
 // at returns the pixel of a place, in metres forward and left.
@@ -83,37 +79,4 @@ func (p *plan) gap(gap summarize.Gap) {
 	p.line(left, right, 2, gapColour)
 	p.dot(left, 6, gapColour)
 	p.dot(right, 6, gapColour)
-}
-
-// ringRadius is in pixels.
-const ringRadius = 6
-
-// ring marks an obstacle's nearest point.
-func (p *plan) ring(o summarize.Obstacle) {
-	nearest := p.towards(o.Bearing, o.Distance, 0)
-	p.circle(nearest, ringRadius, 2, ink)
-	p.taken = append(p.taken, image.Rectangle{nearest, nearest}.Inset(-ringRadius))
-}
-
-// label names an obstacle on the side away from the robot's way, and higher up if that place is taken.
-func (p *plan) label(o summarize.Obstacle) {
-	nearest := p.towards(o.Bearing, o.Distance, 0)
-	label := fmt.Sprintf("%d %s", o.ID, o.Type)
-	if o.Motion != "" {
-		label += ", " + string(o.Motion)
-	}
-	if o.Remembered {
-		label += fmt.Sprintf(", %.0f s ago", o.Age)
-	}
-	box := textBox(nearest.Add(image.Pt(2*ringRadius, -lineHeight/2)), label)
-	if o.Bearing > 0 {
-		box = box.Sub(image.Pt(box.Dx()+4*ringRadius, 0))
-	}
-	box = box.Add(image.Pt(max(p.Rect.Min.X-box.Min.X, 0)+min(p.Rect.Max.X-box.Max.X, 0), 0))
-	for slices.ContainsFunc(p.taken, box.Overlaps) {
-		box = box.Sub(image.Pt(0, lineHeight/2))
-	}
-	p.taken = append(p.taken, box)
-	p.fill(box, background)
-	p.text(box.Min, label, ink)
 }

@@ -1,12 +1,19 @@
+/** A lease that has run out twice within so many milliseconds is not held again until it has lasted that long. */
+const calm = 3000;
+
 /**
  * A Lease lets something be shown as the present for a limited time. It ends by itself, so a page
- * that hears nothing more, for whatever reason, turns stale.
+ * that hears nothing more, for whatever reason, turns stale. On a link that is barely too slow it
+ * stays ended, and does not flash.
  */
 export class Lease {
+  held = false;
   #timer = 0;
+  #ranOut = -Infinity;
+  #heldFrom = 0;
   #changed;
 
-  /** @param {(held: boolean) => void} changed called on each renewal and end */
+  /** @param {() => void} changed called on each renewal and end */
   constructor(changed) {
     this.#changed = changed;
     // Timers stop in a hidden tab and on a locked phone.
@@ -21,12 +28,21 @@ export class Lease {
     const left = 1000 * seconds - Math.abs(Date.now() - asked);
     if (left <= 0 || document.hidden) return this.end();
     clearTimeout(this.#timer);
-    this.#timer = window.setTimeout(() => this.end(), left);
-    this.#changed(true);
+    this.#timer = window.setTimeout(() => this.#runOut(), left);
+    this.held = performance.now() >= this.#heldFrom;
+    this.#changed();
+  }
+
+  #runOut() {
+    const now = performance.now();
+    if (now - this.#ranOut < calm) this.#heldFrom = now + calm;
+    this.#ranOut = now;
+    this.end();
   }
 
   end() {
     clearTimeout(this.#timer);
-    this.#changed(false);
+    this.held = false;
+    this.#changed();
   }
 }

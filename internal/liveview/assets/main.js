@@ -1,29 +1,38 @@
 /** @import { Frame, State, Stop } from "./types.js" */
+import { drawDepth } from "./depth.js";
 import { byId, fill, html } from "./dom.js";
+import { watchJournal } from "./journal.js";
 import { Lease } from "./lease.js";
-import { drawMap } from "./map.js";
+import { showOnMap, watchMap } from "./map.js";
 import { refreshBlock, watchMemory } from "./memory.js";
-import { get, poll } from "./sidecar.js";
+import { follow } from "./sidecar.js";
 
-/** The last answer, and when it was asked for. @type {{state: State, asked: number} | undefined} */
+/** The last state, and when it was asked for. @type {{state: State, asked: number} | undefined} */
 let last;
+/** @type {Frame | undefined} */
+let frame;
 /** Why the last request failed; empty if it did not. */
 let failure = "";
 
 const present = new Lease(showSummary);
-const contact = new Lease((held) => document.body.classList.toggle("lost", !held));
-const picture = new Lease((held) => document.body.classList.toggle("old-picture", !held));
+const picture = new Lease(showSummary);
+const contact = new Lease(() => document.body.classList.toggle("lost", !contact.held));
 
-/** @param {boolean} fresh */
-function showSummary(fresh) {
-  const state = fresh ? last?.state : undefined;
-  document.body.classList.toggle("stale", !state);
-  document.title = `${state ? "" : "STALE · "}${last?.state.entity ?? ""} depthwatch`;
-  byId("decision").dataset.advice = state?.decision ?? "";
-  fill("decision", state?.decision ?? "unknown");
-  fill("sentence", state?.sentence ?? "The way ahead is unknown.");
-  fill("condition", state ? "live" : (!failure && last?.state.trouble && last.state.condition) || "no contact");
-  fill("trouble", state ? "" : trouble());
+/** The words are those of the frame in the pictures. Only while that is marked as old are they the state's. */
+function showSummary() {
+  const pictured = present.held && picture.held ? frame : undefined;
+  const words = pictured ? { decision: pictured.summary.decision, sentence: pictured.summary.summary } : present.held ? last?.state : undefined;
+  document.body.classList.toggle("stale", !words);
+  if (document.body.classList.contains("old-map") !== !pictured) showOnMap({ current: !!pictured }, true);
+  document.body.classList.toggle("old-map", !pictured);
+  document.body.classList.toggle("old-picture", !pictured?.image);
+  const warning = document.hidden ? "paused · " : words ? "" : "STALE · ";
+  document.title = `${warning}${last?.state.entity ?? ""} depthwatch`;
+  byId("decision").dataset.advice = words?.decision ?? "";
+  fill("decision", words?.decision ?? "unknown");
+  fill("sentence", words?.sentence ?? "The way ahead is unknown.");
+  fill("condition", words ? "live" : (!failure && last?.state.trouble && last.state.condition) || "no contact");
+  fill("trouble", words ? "" : trouble());
 }
 
 function trouble() {
@@ -33,56 +42,51 @@ function trouble() {
 }
 
 /** @param {Stop} stop */
-function stopItem({ id, name, current }) {
-  return html("li", current ? { "aria-current": "step" } : {}, html("b", {}, id), name === id ? "" : name);
+function stopItem({ id, name, reached, next, claimed }) {
+  const attributes = { class: `${next ? "next" : ""} ${claimed ? "claimed" : ""}`, ...(reached && { "aria-current": "step" }) };
+  return html("li", attributes, html("b", {}, id), name === id ? "" : name);
 }
 
-async function refreshState() {
-  const asked = Date.now();
-  /** @type {State} */
-  const state = await (await get("view/state")).json();
+/**
+ * @param {State} state
+ * @param {number} asked
+ */
+function takeState(state, asked) {
+  const contactLasts = 3; // seconds, within which a report confirms
   // The block must not go on ticking what the header calls stale.
   if (last && last.state.condition !== state.condition) refreshBlock();
   last = { state, asked };
   failure = "";
   present.renew(asked, state.fresh_for);
-  contact.renew(asked, state.stale_after);
+  contact.renew(asked, contactLasts);
 
   fill("entity", state.entity);
   fill("stand-in", state.stand_in);
+  fill("position", state.position);
   fill("route", ...state.route.map(stopItem));
-  fill("sources", ...state.sources.map(({ name, value, age, fresh }) =>
-    html("tr", { class: fresh ? "fresh" : "old" }, html("th", {}, name), html("td", {}, value), html("td", { class: "age" }, age))));
-  fill("events", ...state.events.map(({ text, age }) => html("tr", {}, html("td", {}, text), html("td", { class: "age" }, age))));
+  fill("sources", ...state.sources.map(({ name, value, age, fresh }) => html("tr", { class: fresh ? "fresh" : "old" },
+    html("th", {}, name), html("td", { title: value }, html("div", {}, value)), html("td", { class: "age" }, age))));
+  showOnMap({ state }, !picture.held);
 }
 
-async function refreshFrame() {
-  const asked = Date.now();
-  const response = await get("view/frame");
-  if (response.status === 204) return;
-  /** @type {Frame} */
-  const frame = await response.json();
-  const { floor, ahead } = frame.summary;
-
-  byId("image").setAttribute("src", frame.image);
-  byId("image").hidden = false;
-  fill("legend", ...frame.classes.map(({ name, colour }) => {
-    const item = html("li", {}, name);
-    item.style.setProperty("--swatch", colour);
-    return item;
-  }));
-  fill("floor", floor.source === "none" ? "no floor in view"
-    : `floor ${floor.source === "mount" ? "from the mount" : "fitted"}: ${floor.height.toFixed(2)} m, pitch ${floor.pitch}°, roll ${floor.roll}°`);
-  fill("ahead", `${ahead.free.toFixed(1)} m free, until ${ahead.until}`);
-  drawMap(frame, last?.state.route ?? []);
-  // The frame came after the request, and the next may be as long in coming.
-  picture.renew(asked, 2 * (last?.state.stale_after ?? 1));
+/**
+ * @param {Frame} next
+ * @param {number} asked
+ */
+function takeFrame(next, asked) {
+  frame = next;
+  drawDepth(frame);
+  showOnMap({ frame }, true);
+  picture.renew(asked, frame.fresh_for);
 }
 
-poll(200, refreshState, (reason) => {
+follow("view/state", 3, takeState, (reason) => {
   failure = reason;
   present.end();
   contact.end();
 });
-poll(150, refreshFrame, () => picture.end());
+follow("view/frame", 2, takeFrame, () => picture.end());
+new ResizeObserver(() => frame && drawDepth(frame)).observe(byId("camera"));
+watchMap();
+watchJournal();
 watchMemory();

@@ -1,135 +1,133 @@
-// The map from above. The robot's front is at the origin and faces up the screen.
+// The map: which part of the world it shows, and in what order its layers and labels are drawn.
 
-/** @import { Frame, Gap, Obstacle, Polar, Stop } from "./types.js" */
-import { byId, svg } from "./dom.js";
+/** @import { Floor, Frame, Place, Pose, State } from "./types.js" */
+/** @import { Label } from "./labels.js" */
+import { byId, fill, onButton, press, svg } from "./dom.js";
+import { layOut } from "./labels.js";
+import { aroundRobot, knownFloor, robotBody, route, scaleBar } from "./layers.js";
+import { get, poll } from "./sidecar.js";
+import { Viewport } from "./viewport.js";
 
-/** The picture's units from the robot to the end of its range. */
-const reach = 400;
+/** @type {{state?: State, frame?: Frame, current?: boolean, floor?: Floor, found?: {place: Place, text: string}}} */
+const shown = {};
+/** "robot" follows it, heading up. "floor" has x to the right and y up. */
+let view = "robot";
+/** Takes the world to the picture. The whole floor holds still once the user has moved it. */
+let framing = new DOMMatrix();
 
-/** @typedef {{x: number, y: number}} Point in the picture's units */
+const viewport = new Viewport(byId("map"), draw);
 
 /**
- * @param {Frame} frame
- * @param {Stop[]} route
+ * @param {typeof shown} news
+ * @param {boolean} redraw
  */
-export function drawMap(frame, route) {
-  const scale = reach / frame.range;
-  const { ahead, gaps, steer, obstacles } = frame.summary;
-  const width = frame.robot_width * scale;
-  const behind = Math.min(width, reach / 4) + 8;
-  const lane = (/** @type {string} */ kind, /** @type {number} */ metres) =>
-    svg("rect", { class: kind, x: -width / 2, y: -metres * scale, width, height: metres * scale });
-
-  const map = byId("map");
-  map.setAttribute("viewBox", `${-0.72 * reach} ${-reach - 16} ${1.44 * reach} ${reach + 16 + behind}`);
-  map.replaceChildren(
-    ...rings(frame.range, scale),
-    ...cells(frame, scale),
-    lane("free", ahead.free),
-    ...blindStretch(width, (ahead.blind ?? 0) * scale),
-    ...gaps.map((gap) => gapMark(gap, scale)),
-    ...(steer ? [steerMark(at(steer, scale))] : []),
-    ...path(route, frame.summary.route?.next, scale),
-    svg("rect", { class: "robot", x: -width / 2, y: 0, width, height: behind - 12, rx: width / 4 }),
-    ...obstacleMarks(obstacles, scale),
-  );
+export function showOnMap(news, redraw) {
+  Object.assign(shown, news);
+  if (redraw) draw();
 }
 
 /**
- * @param {Polar} place
- * @param {number} scale
- * @returns {Point}
+ * Marks a place on the whole floor, and reports whether that has its coordinates.
+ * @param {Place} place
+ * @param {string} text
  */
-function at({ distance, bearing }, scale) {
-  const angle = (bearing * Math.PI) / 180;
-  return { x: -distance * scale * Math.sin(angle), y: -distance * scale * Math.cos(angle) };
+export function findOnMap(place, text) {
+  if (place.frame !== coordinates()) return false;
+  shown.found = { place, text };
+  choose("floor");
+  byId("above").scrollIntoView({ block: "nearest" });
+  return true;
+}
+
+/** @param {string} chosen */
+function choose(chosen) {
+  view = chosen;
+  press("views", view);
+  byId("above").dataset.view = view;
+  viewport.reset();
+}
+
+/** While the frame is not current, the robot is where it last said it was, and without what it saw then if it has moved since. */
+function located() {
+  const seen = shown.frame?.summary.pose, reported = shown.state?.pose;
+  const moved = seen && reported && !shown.current && Math.hypot(seen.x - reported.x, seen.y - reported.y) > 0.5;
+  return seen && !moved ? { pose: seen, frame: shown.frame } : { pose: reported };
+}
+
+function coordinates() { return located().pose?.frame ?? shown.floor?.frame ?? "map"; }
+
+/** @param {Pose} pose */
+function fromBase({ x, y, theta }) { return new DOMMatrix().translate(x, y).rotate((theta * 180) / Math.PI); }
+
+/**
+ * @param {Pose} pose
+ * @param {{width: number, height: number}} size
+ */
+function frameRobot(pose, { width, height }) {
+  const ahead = 0.6; // of the picture's height
+  const scale = Math.min(width / 2, ahead * height) / ((shown.frame?.range ?? 6) + 0.7);
+  return new DOMMatrix([0, -scale, -scale, 0, width / 2, ahead * height]).multiply(fromBase(pose).inverse());
 }
 
 /**
- * @param {number} range
- * @param {number} scale
+ * @param {{x: number, y: number}[]} places that must be in sight
+ * @param {{width: number, height: number}} size
  */
-function rings(range, scale) {
-  const step = [0.25, 0.5, 1, 2, 5].find((metres) => range / metres <= 6) ?? 5;
-  return Array.from({ length: Math.floor(range / step) }, (_, i) => {
-    const metres = (i + 1) * step;
-    const label = metres * scale < 0.68 * reach ? { x: -metres * scale + 4, y: 16 }
-      : { x: -0.71 * reach, y: -Math.sqrt(Math.max((metres * scale) ** 2 - (0.68 * reach) ** 2, 0)) };
-    return svg("g", { class: "ring" }, svg("circle", { r: metres * scale }), svg("text", label, `${metres} m`));
+function frameFloor(places, { width, height }) {
+  const span = (/** @type {number[]} */ values) => {
+    const low = Math.floor(Math.min(...values)) - 1, high = Math.ceil(Math.max(...values)) + 1;
+    return values.length > 0 ? { middle: (low + high) / 2, length: Math.max(high - low, 6) } : { middle: 0, length: 10 };
+  };
+  const x = span(places.map((place) => place.x)), y = span(places.map((place) => place.y));
+  const scale = Math.min(width / x.length, height / y.length);
+  return new DOMMatrix([scale, 0, 0, -scale, width / 2, height / 2]).translate(-x.middle, -y.middle);
+}
+
+function draw() {
+  const size = byId("map").getBoundingClientRect();
+  const { pose, frame } = located();
+  const floor = shown.floor?.frame === coordinates() ? shown.floor : undefined;
+  const found = shown.found?.place.frame === coordinates() ? shown.found : undefined;
+  const stops = coordinates() === "estimated" ? [] : (shown.state?.route ?? []);
+  if (view === "robot" && pose) {
+    framing = frameRobot(pose, size);
+  } else if (!viewport.moved) {
+    const corners = floor?.known.map(([x, y]) => ({ x, y })) ?? [];
+    framing = frameFloor([...corners, ...stops.flatMap(({ at }) => (at ? [{ x: at[0], y: at[1] }] : [])), ...(pose ? [pose] : []), ...(found ? [found.place] : [])], size);
+  }
+  const world = viewport.matrix.multiply(framing);
+  const base = pose && world.multiply(fromBase(pose));
+
+  const layers = [
+    floor && knownFloor(floor, world),
+    frame && base && aroundRobot(frame, base, view === "robot"),
+    route(stops, world),
+    base && robotBody(shown.frame, base),
+    scaleBar(world, size),
+  ].filter((layer) => layer !== undefined);
+  /** @type {Label[]} */
+  const labels = found ? [{ at: world.transformPoint(found.place), text: found.text, kind: "found" }] : [];
+  const rank = (/** @type {Label} */ { kind, stays }) => (kind.startsWith("told") ? 0 : stays === "on" ? 1 : stays ? 3 : 2);
+  labels.push(...layers.flatMap((layer) => layer.labels).sort((a, b) => rank(a) - rank(b)));
+  const tools = ["views", "zoom"].map((id) => {
+    const { x, y, width, height } = byId(id).getBoundingClientRect();
+    return { x: x - size.x, y: y - size.y, width, height };
   });
+  fill("map", ...layers.map((layer) => layer.shapes), svg("g", {}, ...layOut(labels, size, [...tools, ...layers.flatMap((layer) => layer.covers ?? [])])));
+
+  const ahead = frame?.summary.ahead;
+  fill("ahead", ahead ? `the way ends at ${ahead.until === "range" ? "the range" : ahead.until}${pose?.frame === "estimated" ? "; no poses" : ""}` : "");
 }
 
-/**
- * @param {Frame} frame
- * @param {number} scale
- */
-function cells({ classes, cell }, scale) {
-  return classes.map(({ name, colour, runs }) => svg("path", {
-    class: "cells", "data-class": name, fill: colour, transform: `scale(${-cell * scale})`,
-    d: runs.map(([row, column, count]) => `M${column} ${row}h${count}v1h${-count}z`).join(""),
-  }));
-}
-
-/**
- * @param {number} width
- * @param {number} length
- */
-function blindStretch(width, length) {
-  if (length === 0) return [];
-  const stripes = svg("pattern", { id: "stripes", width: 6, height: 6, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" },
-    svg("rect", { width: 2.5, height: 6 }));
-  return [stripes, svg("rect", { class: "blind", fill: "url(#stripes)", x: -width / 2, y: -length, width, height: length })];
-}
-
-/**
- * @param {Stop[]} route
- * @param {string | undefined} next
- * @param {number} scale
- */
-function path(route, next, scale) {
-  const stops = route.flatMap(({ id, place }) => (place ? [{ id, x: -place.y * scale, y: -place.x * scale }] : []));
-  return [
-    svg("polyline", { class: "path", points: stops.map(({ x, y }) => `${x},${y}`).join(" ") }),
-    ...stops.map(({ id, x, y }) => svg("g", { class: id === next ? "stop next" : "stop", transform: `translate(${x} ${y})` },
-      svg("circle", { r: 11 }), svg("text", { y: 5 }, id))),
-  ];
-}
-
-/**
- * A gap is drawn as a bar of its width, at the distance to which it was seen to be free.
- * @param {Gap} gap
- * @param {number} scale
- */
-function gapMark({ bearing, width, distance }, scale) {
-  const half = (width * scale) / 2;
-  return svg("path", { class: "gap", transform: `rotate(${-bearing})`, d: `M${-half} ${-distance * scale + 7}v-7H${half}v7` });
-}
-
-/** @param {Point} point */
-function steerMark({ x, y }) {
-  return svg("g", { class: "steer" }, svg("line", { x2: x, y2: y }), svg("circle", { cx: x, cy: y, r: 6 }));
-}
-
-/**
- * Marks each obstacle's nearest point. A label that would cover a nearer one's is left out.
- * @param {Obstacle[]} obstacles
- * @param {number} scale
- */
-function obstacleMarks(obstacles, scale) {
-  /** @type {Point[]} */
-  const labels = [];
-  return obstacles.map((obstacle) => {
-    const point = at(obstacle, scale);
-    const text = `${obstacle.type} ${obstacle.distance.toFixed(1)} m`;
-    const note = obstacle.remembered ? "remembered" : (obstacle.motion ?? "");
-    const label = Math.abs(point.x) < 30 // beside the free way, not on it
-      ? { x: point.x < -10 ? -95 : 95, y: point.y + 5 }
-      : { x: Math.max(-0.58 * reach, Math.min(point.x, 0.58 * reach)), y: point.y + 22 };
-    const crowded = labels.some(({ x, y }) => Math.abs(x - label.x) < 100 && Math.abs(y - label.y) < 20);
-    if (!crowded) labels.push(label);
-    return svg("g", { class: `obstacle ${obstacle.direction}${obstacle.remembered ? " remembered" : ""}` },
-      svg("title", {}, `${obstacle.id}: ${text} ${note}`),
-      svg("circle", { cx: point.x, cy: point.y, r: 5 }),
-      crowded ? "" : svg("text", label, text, svg("tspan", { x: label.x, dy: 15 }, note)));
+export function watchMap() {
+  onButton("views", (value) => {
+    shown.found = undefined;
+    choose(value);
+  });
+  onButton("zoom", (value) => viewport.zoom(1.5 ** Number(value)));
+  new ResizeObserver(draw).observe(byId("map"));
+  poll(1500, async () => {
+    const response = await get("view/floor");
+    showOnMap({ floor: response.status === 204 ? undefined : await response.json() }, true);
   });
 }

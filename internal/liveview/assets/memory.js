@@ -1,22 +1,22 @@
 // The recovery block, the snapshot window and the diff between two of its snapshots.
 
 /** @import { Diff, Saved } from "./types.js" */
-import { byId, fill, html } from "./dom.js";
+import { byId, fill, html, onButton } from "./dom.js";
 import { Lease } from "./lease.js";
 import { get, poll } from "./sidecar.js";
 
 /** @typedef {"from" | "to"} End */
 
-/** The ids that the user chose. Without a choice, the diff is that of the newest two. @type {Partial<Record<End, string>>} */
+/** What the user chose, which outlasts the window. Without a choice, the diff is that of the newest two. @type {Partial<Record<End, Saved>>} */
 let chosen = {};
 /** @type {Saved[]} */
 let saved = [];
 /** The query of the diff that is shown or on its way. */
 let compared = "";
 
-const blockLease = new Lease((held) => {
-  byId("recovery").classList.toggle("outdated", !held);
-  fill("block-note", held ? "as the agent would get it now" : "out of date");
+const blockLease = new Lease(() => {
+  byId("recovery").classList.toggle("outdated", !blockLease.held);
+  fill("block-note", blockLease.held ? "as the agent gets it" : "out of date");
 });
 
 let blockRequests = 0;
@@ -27,48 +27,56 @@ export async function refreshBlock() {
   const block = await get("context/check").then((response) => response.text()).catch(() => "");
   if (request !== blockRequests) return;
   if (!block) return blockLease.end();
-  // Every character is kept; a line's mark only chooses its colour.
+  // Every character is kept; a line's mark only chooses its colour. A line stays the same one while only its ages change.
   const marks = { "- [x]": "confirmed", "- [!]": "changed", "## ": "heading" };
-  fill("block", ...block.split(/(?<=\n)/).map((line) =>
-    html("span", { class: Object.entries(marks).find(([mark]) => line.startsWith(mark))?.[1] ?? "" }, line)));
+  fill("block", ...block.split(/(?<=\n)/).map((line) => html("span", {
+    class: Object.entries(marks).find(([mark]) => line.startsWith(mark))?.[1] ?? "",
+    "data-key": line.replace(/[\d.]+ (s|min|h|d)\b ?/g, ""),
+  }, line)));
   blockLease.renew(asked, 4);
 }
 
-/** @returns {Record<End, string | undefined>} */
-function ends() {
-  const kept = (/** @type {string | undefined} */ wanted) => saved.find(({ id }) => id === wanted)?.id;
-  return { from: kept(chosen.from) ?? saved[1]?.id, to: kept(chosen.to) ?? saved[0]?.id };
-}
+/** @returns {Record<End, Saved | undefined>} */
+function ends() { return { from: chosen.from ?? saved[1], to: chosen.to ?? saved[0] }; }
 
 /**
  * @param {End} end
  * @param {string} id
  */
 function choice(end, id) {
-  const attributes = { "data-end": end, value: id, "aria-pressed": String(ends()[end] === id), "aria-label": `compare ${end} ${id}` };
+  const attributes = { "data-end": end, value: id, "aria-pressed": String(ends()[end]?.id === id), "aria-label": `compare ${end} ${id}` };
   return html("button", attributes, end);
 }
 
-async function showWindow() {
-  fill("window-note", saved.length > 1 ? "choose any two to compare" : "");
-  fill("window", ...saved.map(({ id, kind, age, sentence }) => html("tr", {},
-    ...(saved.length > 1 ? [html("td", { class: "choice" }, html("div", {}, choice("from", id), choice("to", id)))] : []),
-    html("td", {}, html("b", {}, kind), " ", html("code", {}, id), html("small", {}, sentence)),
-    html("td", { class: "age" }, age))));
+/** @param {Saved} snapshot */
+function title({ kind, id, note }) {
+  return [html("b", {}, kind), " ", html("code", {}, id), note ? html("q", {}, note) : ""];
+}
 
+async function showWindow() {
   const { from, to } = ends();
-  const query = from && to ? String(new URLSearchParams({ from, to })) : "";
+  const gone = [from, to].find((end) => end && !saved.some(({ id }) => id === end.id));
+  fill("window-note", gone ? `${gone.id} has left the window` : saved.length > 1 ? "choose any two to compare" : "");
+  fill("window", ...saved.map((snapshot) => html("tr", { "data-key": snapshot.id },
+    html("td", { class: "choice" }, saved.length > 1 ? html("div", {}, choice("from", snapshot.id), choice("to", snapshot.id)) : ""),
+    html("td", {}, ...title(snapshot), html("small", {}, snapshot.sentence)),
+    html("td", { class: "age" }, snapshot.age))));
+
+  const query = from && to ? String(new URLSearchParams({ from: from.id, to: to.id })) : "";
   if (query === compared) return;
   compared = query;
   fill("diff");
-  if (!query) return;
+  if (!from || !to) return;
   /** @type {Diff} */
   const diff = await (await get(`context/diff?${query}`)).json();
   if (query !== compared) return; // the user has chosen again meanwhile
-  fill("diff", diff.changes.length === 0 ? html("p", {}, "No difference.") : html("dl", {}, ...diff.changes.flatMap(({ what, was, now }) => [
-    html("dt", {}, what),
-    html("dd", {}, was ? html("del", {}, was) : "", now ? html("ins", {}, now) : ""),
-  ])));
+  fill("diff", html("dl", {},
+    html("dt", {}, "Comparing"), html("dd", {}, html("del", {}, ...title(from)), html("ins", {}, ...title(to))),
+    ...diff.changes.flatMap(({ what, was, now }) => [
+      html("dt", {}, what),
+      html("dd", {}, was ? html("del", {}, was) : "", now ? html("ins", {}, now) : ""),
+    ]),
+    diff.changes.length === 0 ? html("dt", {}, "No difference.") : ""));
 }
 
 /** @param {string} reason */
@@ -78,9 +86,8 @@ function windowFailed(reason) {
 }
 
 export function watchMemory() {
-  byId("window").addEventListener("click", ({ target }) => {
-    if (!(target instanceof HTMLButtonElement)) return;
-    chosen = { ...ends(), [String(target.dataset.end)]: target.value };
+  onButton("window", (value, button) => {
+    chosen = { ...ends(), [String(button.dataset.end)]: saved.find(({ id }) => id === value) };
     showWindow().catch((error) => windowFailed(error.message));
   });
   poll(1000, refreshBlock);

@@ -2,37 +2,45 @@
 // and positive to the left, and times in seconds.
 
 /**
+ * @typedef {[number, number]} Pair x and y, or forward and left of the robot's front edge
  * @typedef {{distance: number, bearing: number}} Polar
- * @typedef {Polar & {id: number, type: string, direction: string, motion?: string, remembered?: boolean}} Obstacle
  * @typedef {Polar & {width: number}} Gap
+ * @typedef {{x: number, y: number, frame: string}} Place
+ * @typedef {Place & {theta: number}} Pose of the base, with theta in radians
  *
  * @typedef {object} Summary
+ * @property {string} summary the sentence
+ * @property {string} decision
+ * @property {Pose} [pose]
  * @property {{free: number, until: string, blind?: number}} ahead
- * @property {Obstacle[]} obstacles
+ * @property {Polar[]} obstacles
  * @property {Gap[]} gaps
  * @property {Polar} [steer]
  * @property {{source: string, height: number, pitch: number, roll: number}} floor
- * @property {{next?: string}} [route]
  *
- * @typedef {object} Class
- * @property {string} name
- * @property {string} colour
- * @property {[number, number, number][]} runs cells of the map: row, first column, count
+ * @typedef {{image: string, origin: Pair, cell: number, columns: number, rows: number}} Cells
+ * @typedef {{words: string, at: Pair, pixel: Pair, in_view: boolean, ends_way: boolean}} Told a thing in the sentence
  *
  * @typedef {object} Frame
- * @property {string} image a data URL
- * @property {Class[]} classes
- * @property {number} cell
- * @property {number} robot_width
+ * @property {number} fresh_for how long this answer may be shown as the present
+ * @property {string} [image] a data URL
+ * @property {Pair} size of the image
+ * @property {{name: string, colour: string}[]} legend
+ * @property {Cells} cells
+ * @property {Pair[]} path
+ * @property {Told[]} told
+ * @property {{width: number, length: number, front: number}} robot
  * @property {number} range
  * @property {Summary} summary
  *
- * @typedef {object} Stop
- * @property {string} id
- * @property {string} name
- * @property {boolean} current
- * @property {{x: number, y: number}} [place] forward and left of the robot
+ * @typedef {object} Floor
+ * @property {string} frame
+ * @property {Cells} cells
+ * @property {Pair[]} known two opposite corners
+ * @property {Pair[]} trail
+ * @property {{kind: string, at: Pair, width: number, time: string}[]} changes
  *
+ * @typedef {{id: string, name: string, at?: Pair, reached: boolean, next: boolean, claimed: boolean}} Stop
  * @typedef {{name: string, value: string, age: string, fresh: boolean}} Source
  *
  * @typedef {object} State
@@ -40,15 +48,16 @@
  * @property {string} condition
  * @property {string} trouble
  * @property {string} stand_in
- * @property {number} fresh_for how long this answer may be shown as the present
- * @property {number} stale_after
+ * @property {number} fresh_for
  * @property {string} sentence
  * @property {string} decision
+ * @property {string} position
+ * @property {Pose} [pose]
  * @property {Source[]} sources
  * @property {Stop[]} route
- * @property {{text: string, age: string}[]} events
  *
- * @typedef {{id: string, kind: string, age: string, sentence: string}} Saved
+ * @typedef {{number: number, time: string, text: string, topic: string, trouble: boolean, place?: Place}} Entry
+ * @typedef {{id: string, kind: string, note?: string, age: string, sentence: string}} Saved
  * @typedef {{changes: {what: string, was?: string, now?: string}[]}} Diff
  */
 
