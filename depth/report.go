@@ -92,6 +92,8 @@ type Report struct {
 	Decision string   `json:"decision,omitempty"`
 	// ClearBlind is a person's word that nothing remains in the camera's blind stretch.
 	ClearBlind bool `json:"clear_blind,omitempty"`
+	// Rewound says that a recording starts again, so that what it showed is no longer around the robot.
+	Rewound bool `json:"rewound,omitempty"`
 	// ByAgent marks the agent's own claim, which is shown as such and confirms nothing.
 	ByAgent bool `json:"by_agent,omitempty"`
 	// Origin is set for a report out of a recording or the simulator.
@@ -138,6 +140,8 @@ func (r Report) Validate() error {
 		return fmt.Errorf("the name of a map is limited to %d bytes", MaxReportText)
 	case r.ClearBlind && r.ByAgent:
 		return errors.New("only a person can clear the blind stretch")
+	case r.Rewound && r.Origin != Recording:
+		return errors.New("only a recording can be rewound")
 	case r.Origin != "" && r.Origin != Camera && r.Origin != Recording && r.Origin != Simulator:
 		return errors.New("the origin must be camera, recording or simulator")
 	}

@@ -214,6 +214,9 @@ func (s *Summarizer) Report(report depth.Report) {
 	if report.ByAgent {
 		return
 	}
+	if report.Rewound {
+		s.startAfresh()
+	}
 	s.noteChart(&report)
 	report.Pose = s.takePoses(&report)
 	if report.Time.IsZero() {

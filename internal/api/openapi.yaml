@@ -306,6 +306,7 @@ components:
         progress: {type: number, minimum: 0, maximum: 1}
         decision: {type: string, maxLength: 1000}
         clear_blind: {type: boolean, description: A person's word that nothing remains in the blind stretch.}
+        rewound: {type: boolean, description: "A recording starts again, and what it showed is forgotten. Only with the origin `recording`."}
         by_agent: {type: boolean, description: "The agent's own claim, which confirms nothing."}
         origin: {$ref: "#/components/schemas/Origin"}
     SnapshotRequest:

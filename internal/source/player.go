@@ -58,6 +58,9 @@ func (p *player) run(ctx context.Context, source depth.Source, open func() (dept
 		if source, err = open(); err != nil {
 			return err
 		}
+		if p.Health().Received-before > 1 { // a single frame is a camera that stands still
+			p.PutReport(depth.Report{Rewound: true, Origin: depth.Recording})
+		}
 	}
 }
 

@@ -46,8 +46,13 @@ func TestARecordingPlaysAtItsOwnPace(t *testing.T) {
 			defer player.Close()
 			var got []time.Duration
 			var last time.Time
+			rewinds := 0
 			for len(got) < len(c.want) {
 				reading, err := player.Next(t.Context())
+				if reading.Report != nil && reading.Report.Rewound && len(got)%2 == 1 {
+					rewinds++
+					continue
+				}
 				if err != nil || reading.Frame.Origin != depth.Recording || !reading.Frame.Time.Equal(time.Now()) {
 					t.Fatalf("%s: got %+v, %v", name, reading.Frame, err)
 				}
@@ -56,8 +61,8 @@ func TestARecordingPlaysAtItsOwnPace(t *testing.T) {
 				}
 				last = reading.Frame.Time
 			}
-			if !slices.Equal(got, c.want) {
-				t.Errorf("%s: frames came %v apart, want %v", name, got, c.want)
+			if !slices.Equal(got, c.want) || (rewinds == 2) != c.loop {
+				t.Errorf("%s: frames came %v apart, want %v; it was rewound %d times", name, got, c.want, rewinds)
 			}
 			if _, err := player.Next(t.Context()); Ended(err) == c.loop {
 				t.Errorf("%s: then came %v", name, err)
