@@ -76,6 +76,7 @@ func TestTheMapOnAPhone(t *testing.T) {
 	if t.Logf("it turned stale %d times in 6 s", alarms); alarms > 3 {
 		t.Error("that is flashing")
 	}
+	page.await(live)
 	page.call("Network.emulateNetworkConditions", `{"offline":false,"latency":0,"downloadThroughput":-1,"uploadThroughput":-1}`)
 	page.wantNoFaults()
 

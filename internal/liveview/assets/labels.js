@@ -52,7 +52,8 @@ export function layOut(labels, bounds, taken) {
   const boxes = [...taken, ...dots.map(({ at }) => ({ x: at.x - 5, y: at.y - 5, width: 10, height: 10 }))];
   return visible.flatMap((label) => {
     const { at, kind } = label;
-    const text = label.text.length > 44 ? `${label.text.slice(0, 43)}…` : label.text;
+    let text = label.text;
+    while (text.length > 1 && ruler.measureText(text).width > Math.min(bounds.width - 4 * padding, 320)) text = `${text.slice(0, -2)}…`;
     const width = Math.max(ruler.measureText(text).width + 2 * padding, lineHeight);
     const box = places(label, width)
       .map(({ x, y }) => ({ x: within(x, bounds.width - width), y: within(y, bounds.height - lineHeight), width, height: lineHeight }))

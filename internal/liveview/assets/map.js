@@ -115,8 +115,7 @@ function draw() {
   });
   fill("map", ...layers.map((layer) => layer.shapes), svg("g", {}, ...layOut(labels, size, [...tools, ...layers.flatMap((layer) => layer.covers ?? [])])));
 
-  const ahead = frame?.summary.ahead;
-  fill("ahead", ahead ? `the way ends at ${ahead.until === "range" ? "the range" : ahead.until}${pose?.frame === "estimated" ? "; no poses" : ""}` : "");
+  fill("coordinates", { odom: "by odometry", estimated: "no poses: motion is estimated" }[coordinates()] ?? "");
 }
 
 export function watchMap() {

@@ -11,7 +11,8 @@ const patience = 5000;
  */
 async function request(path) {
   const headers = new Headers(token ? { Authorization: `Bearer ${token}` } : {});
-  const response = await fetch(path, { headers, signal: AbortSignal.timeout(patience) }).catch(() => {
+  // With its cache in use, a browser holds a request back until the last to that address is answered.
+  const response = await fetch(path, { headers, cache: "no-store", signal: AbortSignal.timeout(patience) }).catch(() => {
     throw new Error("The sidecar does not answer.");
   });
   if (response.status === 401) throw new Error("The sidecar refuses this token: open the address that it printed.");
