@@ -10,6 +10,7 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/sim"
+	"github.com/depthwatch/depthwatch/summarize"
 )
 
 // maxClipBytes bounds the pixels held in memory: about 650 frames of 848x480.
@@ -21,7 +22,7 @@ type Clip struct {
 	Frames []*depth.Frame
 	// Cut is set when the recording goes on after the last frame.
 	Cut bool
-	// Poses is [Recorded] or, for a recording that has none, [Invented]. It may be set to [NoPoses].
+	// Poses is [Recorded] or, for a recording that has none, [Estimated]. It may be set to [NoPoses].
 	Poses Poses
 
 	reports [][]depth.Report // those that come before each frame
@@ -32,7 +33,7 @@ type Clip struct {
 // Load reads the main camera's frames and the reports from source, up to limit frames
 // (zero for no limit) or 512 MiB.
 func Load(ctx context.Context, name string, source depth.Source, limit int) (*Clip, error) {
-	clip := &Clip{Name: name, Poses: Invented}
+	clip := &Clip{Name: name, Poses: Estimated}
 	var reports []depth.Report
 	for !clip.Cut {
 		start := time.Now()
@@ -66,7 +67,20 @@ func Load(ctx context.Context, name string, source depth.Source, limit int) (*Cl
 	if len(clip.Frames) == 0 {
 		return nil, fmt.Errorf("%s holds no depth frame", name)
 	}
+	if clip.Poses == Estimated {
+		return clip, clip.estimatePoses()
+	}
 	return clip, nil
+}
+
+// estimatePoses gives each frame the odometry that a summarizer without poses finds in the frames.
+func (c *Clip) estimatePoses() error {
+	summaries, err := Summaries(c, summarize.DefaultOptions())
+	for i, summary := range summaries {
+		odom := &depth.Pose{X: summary.Pose.X, Y: summary.Pose.Y, Theta: summary.Pose.Theta}
+		c.reports[i] = append(c.reports[i], depth.Report{Odom: odom, Time: c.Frames[i].Time})
+	}
+	return err
 }
 
 // Render returns consecutive frames, at 30 a second, of the simulated tour under way between its exhibits.

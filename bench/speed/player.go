@@ -1,7 +1,6 @@
 package speed
 
 import (
-	"math"
 	"slices"
 	"time"
 
@@ -14,9 +13,9 @@ type Poses string
 
 // The sources of poses.
 const (
-	Recorded Poses = "recorded"
-	Invented Poses = "invented" // the odometry of a robot that drives in a wide circle, whatever the frames show
-	NoPoses  Poses = "none"     // so the summary estimates the motion
+	Recorded  Poses = "recorded"
+	Estimated Poses = "estimated" // from the frames, beforehand, and given as odometry
+	NoPoses   Poses = "none"      // so the summary estimates the motion
 )
 
 const usualInterval = time.Second / 30
@@ -28,7 +27,6 @@ type player struct {
 	summarizer *summarize.Summarizer
 	played     int // frames
 	frame      depth.Frame
-	odom       depth.Pose
 }
 
 // next summarises the next frame, after the reports that belong to it. It allocates nothing.
@@ -61,38 +59,19 @@ func (p *player) next() (*summarize.Summary, error) {
 		}
 		p.summarizer.Report(report)
 	}
-	if p.clip.Poses == Invented {
-		p.odom = inventedPose(p.played)
-		p.summarizer.Report(depth.Report{Odom: &p.odom, Time: p.frame.Time})
-	}
 	p.played++
 	return p.summarizer.Frame(&p.frame)
 }
 
-// inventedPose goes round at 0.5 m/s, for 30 frames a second.
-func inventedPose(frame int) depth.Pose {
-	const radius, speed = 5, 0.5 // metres, and a second
-	theta := math.Remainder(speed/radius*float64(frame)*usualInterval.Seconds(), 2*math.Pi)
-	sin, cos := math.Sincos(theta)
-	return depth.Pose{X: radius * sin, Y: radius * (1 - cos), Theta: theta}
-}
-
-// Pose returns where the robot is at a frame of the first pass: by odometry if there is any, and
-// zero without poses.
+// Pose returns where the robot is at a frame of the first pass, by odometry if there is any.
 func (c *Clip) Pose(frame int) (pose depth.Pose) {
-	switch c.Poses {
-	case Invented:
-		return inventedPose(frame)
-	case Recorded:
-		hasOdom := false
-		for _, report := range slices.Concat(c.reports[:frame+1]...) {
-			if report.Odom != nil {
-				pose, hasOdom = *report.Odom, true
-			} else if report.Pose != nil && !hasOdom {
-				pose = *report.Pose
-			}
+	hasOdom := false
+	for _, report := range slices.Concat(c.reports[:frame+1]...) {
+		if report.Odom != nil {
+			pose, hasOdom = *report.Odom, true
+		} else if report.Pose != nil && !hasOdom {
+			pose = *report.Pose
 		}
-	case NoPoses:
 	}
 	return pose
 }

@@ -84,9 +84,14 @@ func TestAllocationsAreCountedAfterTheFirstPass(t *testing.T) {
 }
 
 func TestPassesGoToAndFroWhileTimeRunsOn(t *testing.T) {
-	for _, poses := range []Poses{Recorded, Invented} {
+	for _, poses := range []Poses{Recorded, Estimated} {
 		clip := rendered(t, 3)
-		clip.Poses = poses
+		if poses == Estimated {
+			clear(clip.reports)
+			if err := clip.estimatePoses(); err != nil {
+				t.Fatal(err)
+			}
+		}
 		summarizer, err := summarize.New(summarize.DefaultOptions())
 		if err != nil {
 			t.Fatal(err)

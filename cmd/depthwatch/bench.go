@@ -122,7 +122,7 @@ The exit code is 3 if a target is missed.`,
 func withFrames(flags *settingsFlags, command *cobra.Command, action func(context.Context, measure.Output, measure.Input) error) {
 	var in measure.Input
 	command.Flags().Var(&in.Render, "render", "use the simulator's frames at `WIDTHxHEIGHT`")
-	command.Flags().BoolVar(&in.NoPoses, "no-poses", false, "time a robot without poses (default: the recording's, or else invented ones)")
+	command.Flags().BoolVar(&in.NoPoses, "no-poses", false, "time a robot without poses (default: the recording's, or else estimated ones)")
 	countFlag(command, &in.Frames, "frames", "take at most `N` frames (default: 512 MiB of a recording, or 30 rendered)")
 	command.RunE = flags.run(func(command *cobra.Command, settings *configs.Settings, paths []string) error {
 		settings.Sensors = nil // the race is over one camera's frames

@@ -66,7 +66,7 @@ type Input struct {
 	source.Spec
 	Render Size
 	Frames int // the most to take; zero for a whole recording, or a second of rendered ones
-	// NoPoses withholds the recording's poses, and invents none.
+	// NoPoses withholds the recording's poses, and estimates none.
 	NoPoses bool
 }
 
