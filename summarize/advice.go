@@ -39,7 +39,7 @@ func (s *Summarizer) advise(way clearance.Way, observations []*sense.Observation
 	gaps := s.pilot.Gaps(room[:0])
 	for _, gap := range gaps {
 		summary.Gaps = append(summary.Gaps, Gap{
-			Bearing: rounded(float64(gap.Heading-geom.Ahead)*geom.SectorAngle/geom.Degree, 1),
+			Bearing: rounded(float64(gap.Heading()-geom.Ahead)*geom.SectorAngle/geom.Degree, 1),
 			Width:   centimetres(gap.Width), Distance: centimetres(gap.Distance),
 		})
 	}

@@ -3,14 +3,8 @@ package summarize
 import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
-	"github.com/depthwatch/depthwatch/summarize/internal/objects"
 	"github.com/depthwatch/depthwatch/summarize/internal/pose"
-	"github.com/depthwatch/depthwatch/summarize/internal/sense"
 )
-
-// uprightAngle is the radians that a camera's hit must span to be on an upright surface. A level one
-// seems to come along with the robot, as its near part slides under the view.
-const uprightAngle = 0.07
 
 // takePoses records a report's poses, and returns where on its map that puts the robot, or nil if
 // it has none. The result is valid until the next call.
@@ -52,7 +46,7 @@ func (s *Summarizer) locate(from *sensor, now float64) (step pose.Step) {
 		s.base = s.poses.At(now)
 		return step
 	}
-	s.gatherLandmarks(from)
+	s.gatherLandmarks(from, s.poses.NeedsView())
 	step = s.poses.Advance(now, &s.view, s.survey.Room())
 	if s.correction = step.Correction; s.correction != (pose.Correction{}) {
 		s.grid.Correct(&s.correction, s.correction.Left)
@@ -61,51 +55,6 @@ func (s *Summarizer) locate(from *sensor, now float64) (step pose.Step) {
 	}
 	s.base = s.poses.At(now)
 	return step
-}
-
-// gatherLandmarks fills the view with the hits by which the robot's motion can be told.
-func (s *Summarizer) gatherLandmarks(from *sensor) {
-	const (
-		deviations = 5   // of a hit's range, in its scatter
-		sliver     = 0.2 // metres
-	)
-	var walks [objects.MaxSegments]bool
-	for label := range s.finder.Segments {
-		segment := &s.finder.Segments[label]
-		if !segment.Exists() {
-			continue
-		}
-		// What is sliding under the view seems to come along with the robot.
-		low, _ := from.Heights(segment.Nearest)
-		walks[label] = segment.MayWalk() && !s.tracker.HasStood(segment) || from.camera != nil && segment.Height < low+sliver && !segment.Cut
-	}
-	o, base := from.Observation(), s.robot.Base()
-	s.view.Reset(o.Origin.Sub(base))
-	for i := range o.Hits {
-		h := &o.Hits[i]
-		upright, edge := classify(h, from)
-		if walks[h.Label] || !upright && (!edge || i > 0 && o.Hits[i-1].Sector == h.Sector) {
-			continue
-		}
-		p := pose.Point{At: h.At.Sub(base), Upright: upright, Deviation: h.Scatter / deviations}
-		if segment := &s.finder.Segments[h.Label]; segment.Shape == objects.Wall {
-			p.Normal = segment.Normal()
-		}
-		s.view.Add(int(h.Sector), p)
-	}
-}
-
-// classify reports whether a hit is on an upright surface, and whether it is well inside the view,
-// where the nearest of a level surface is its edge.
-func classify(h *sense.Hit, from *sensor) (upright, inside bool) {
-	const tall = 0.25 // metres of a surface that runs out of view
-	span, margin := float64(h.Top-h.Bottom), uprightAngle*h.Depth
-	if from.camera == nil || span > max(margin, tall) {
-		return true, false
-	}
-	low, high := from.Heights(h.At)
-	inside = float64(h.Ground+h.Bottom) > low+margin/2 && float64(h.Ground+h.Top) < high-margin/2
-	return inside && span > margin, inside
 }
 
 // leader returns the current sensor that tells the robot's motion best: a lidar, or else the first camera.

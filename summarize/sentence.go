@@ -40,7 +40,7 @@ func (c *clause) tell(o Obstacle, metres float64) {
 		*c = clause{Obstacle: o, valid: true, decimetres: toDecimetres(metres)}
 		return
 	}
-	if c.misnamed++; o.Type == c.Type && o.PersonSized == c.PersonSized || c.misnamed > convincing || !isSolid(o.Type) || !isSolid(c.Type) {
+	if c.misnamed++; o.Type == c.Type && o.PersonSized == c.PersonSized || c.misnamed > convincing || o.Motion != "" || !isSolid(o.Type) || !isSolid(c.Type) {
 		c.misnamed = 0
 	} else {
 		o.Type, o.PersonSized = c.Type, c.PersonSized

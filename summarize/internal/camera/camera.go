@@ -72,6 +72,9 @@ func (c *Camera) drawMask() {
 	}
 }
 
+// HasMask reports whether any pixel may be [Camera.Masked].
+func (c *Camera) HasMask() bool { return c.masked != nil }
+
 // Masked reports whether pixel (u, v) is on or beside the robot's own body.
 func (c *Camera) Masked(u, v int) bool {
 	return c.masked != nil && c.masked[v/maskSide*c.maskColumns+u/maskSide]
@@ -117,8 +120,11 @@ func (c *Camera) InView(p geom.Vec3) bool {
 
 // Depth returns the reading of pixel (u, v) in metres, or zero where it has none.
 func (c *Camera) Depth(u, v int) float64 {
-	raw := c.Frame.Pix[v*c.Frame.Stride+u]
-	if raw < c.Least || raw == math.MaxUint16 {
+	return c.metres(c.Frame.Pix[v*c.Frame.Stride+u])
+}
+
+func (c *Camera) metres(raw uint16) float64 {
+	if raw-c.Least >= math.MaxUint16-c.Least {
 		return 0
 	}
 	return float64(raw) * c.Frame.Unit
@@ -127,7 +133,8 @@ func (c *Camera) Depth(u, v int) float64 {
 // Surface returns a reading at or beside pixel (u, v) on which two pixels agree, or zero.
 // Speckle and flicker are thus no reading, and a lone hole is one. (u, v) is at least [Rim] inside.
 func (c *Camera) Surface(u, v int) float64 {
-	a, b := c.Depth(u, v), c.Depth(u+2, v)
+	row := c.Frame.Pix[v*c.Frame.Stride+u:][:3]
+	a, b := c.metres(row[0]), c.metres(row[2])
 	if agree(a, b) {
 		return a
 	}
@@ -143,7 +150,10 @@ func (c *Camera) Surface(u, v int) float64 {
 	return 0
 }
 
-func agree(a, b float64) bool { return math.Abs(a-b) < (0.04+0.02*a)*a }
+func agree(a, b float64) bool {
+	tolerance := (0.04 + 0.02*a) * a
+	return (a-b)*(a-b) < tolerance*tolerance
+}
 
 // InMargin reports whether pixel (u, v) is where cameras return nothing of a surface at depth z
 // even when all is well: the border, the corners, and the band that only a left imager sees.

@@ -11,11 +11,16 @@ import (
 const Underfoot = 254
 
 // cell is the floor at one place. The zero value has not been seen.
-type cell struct {
-	seen   uint16 // in ticks, which wrap
-	ground int8   // centimetres
-	sensor uint8  // plus one
+type cell uint32
+
+// newCell returns floor that a sensor saw at a time in ticks, which wrap, and at a height in centimetres.
+func newCell(seen uint16, sensor uint8, ground int8) cell {
+	return cell(seen)<<16 | cell(sensor+1)<<8 | cell(uint8(ground))
 }
+
+func (c cell) seen() uint16 { return uint16(c >> 16) }
+func (c cell) sensor() int  { return int(uint8(c>>8)) - 1 }
+func (c cell) ground() int8 { return int8(c) }
 
 // Floor is what is known of the floor at one place.
 type Floor struct {
@@ -27,10 +32,10 @@ type Floor struct {
 // Floor returns what is known of the floor at a place. It says nothing about marks.
 func (g *Grid) Floor(p geom.Vec2) Floor {
 	c := g.floor[indexOf(p)]
-	if c.sensor == 0 || !g.holds(p) {
+	if c == 0 || !g.holds(p) {
 		return Floor{Age: math.Inf(1)}
 	}
-	return Floor{float64(g.ticks()-c.seen) * tick, float64(c.ground) / 100, int(c.sensor) - 1}
+	return Floor{float64(g.ticks()-c.seen()) * tick, float64(c.ground()) / 100, c.sensor()}
 }
 
 func (g *Grid) ticks() uint16 { return uint16(int64(g.now / tick)) }
@@ -42,8 +47,8 @@ func (g *Grid) expire(seconds float64) {
 		g.expired = (g.expired + 1) % Side
 		row := g.floor[g.expired*Side:][:Side]
 		for i := range row {
-			if now-row[i].seen > floorLife/tick || all {
-				row[i] = cell{}
+			if now-row[i].seen() > floorLife/tick || all {
+				row[i] = 0
 			}
 		}
 	}
@@ -80,9 +85,9 @@ func (g *Grid) paintRay(origin, heading geom.Vec2, from, to, grade float64, sens
 	start := origin.Add(heading.Scale(from))
 	x, y, z := int(start.X*(one/CellSize)), int(start.Y*(one/CellSize)), int(grade*from*100*one)
 	dx, dy, dz := int(heading.X*one), int(heading.Y*one), int(grade*CellSize*100*one)
-	floor, now := g.floor, g.ticks()
+	floor, level := g.floor, newCell(g.ticks(), sensor, 0)
 	for range int((to-from)/CellSize + 1) {
-		floor[uint16(y>>8)&0xff00|uint16(uint8(x>>16))] = cell{now, int8(z >> 16), sensor + 1}
+		floor[uint16(y>>8)&0xff00|uint16(uint8(x>>16))] = level | cell(uint8(z>>16))
 		x, y, z = x+dx, y+dy, z+dz
 	}
 }

@@ -79,7 +79,7 @@ func (g *Grid) roll(edge geom.Pose) {
 	for i := range min(max(column-g.column, g.column-column), Side) {
 		entering := int(uint8(min(column, g.column) + i + Side/2))
 		for at := entering; at < Side*Side; at += Side {
-			g.floor[at] = cell{}
+			g.floor[at] = 0
 		}
 	}
 	for i := range min(max(row-g.row, g.row-row), Side) {

@@ -51,10 +51,10 @@ func (m *Mark) Berth() (must, better float64) {
 	return 0, 0
 }
 
-// isInView reports whether a sensor looks at the foot of a mark, so that it could not come nearer unnoticed.
-func (m *Mark) isInView(sensor sense.Sensor) bool {
-	low, high := sensor.Heights(m.Local)
-	bottom := float64(m.Ground + m.Bottom)
+// isInView reports whether a sensor looks at the foot of a hit, so that it could not come nearer unnoticed.
+func isInView(h *sense.Hit, sensor sense.Sensor) bool {
+	low, high := sensor.Heights(h.At)
+	bottom := float64(h.Ground + h.Bottom)
 	return low < bottom-CellSize && high > bottom+CellSize
 }
 
@@ -115,11 +115,11 @@ func (g *Grid) Update(u *Update) {
 	g.paint(u.Layer, o, seconds)
 	for _, hits := range [...][]sense.Hit{o.Hits, o.Edges} {
 		for i := range hits {
-			g.mark(own, &hits[i], &u.Claims[hits[i].Label], u.Time)
+			g.mark(own, &hits[i], &u.Claims[hits[i].Label], u)
 		}
 	}
 	for _, p := range u.Presumed {
-		if m := g.mark(own, &sense.Hit{At: p.At, Column: p.Column}, &Claim{Owner: p.Owner}, u.Time); m != nil {
+		if m := g.mark(own, &sense.Hit{At: p.At, Column: p.Column}, &Claim{Owner: p.Owner}, u); m != nil {
 			m.Fresh = false
 		}
 	}
@@ -136,7 +136,7 @@ func (g *Grid) revisit(l *layer, u *Update, seconds float32) {
 	for i := 0; i < len(l.marks); {
 		m := &l.marks[i]
 		m.Local, m.Doubt, m.Fresh = u.Edge.Local(m.At), m.Doubt+float32(u.Doubt), m.Fresh && !own
-		if u.Doubt > 0 && m.Local.X > 0 && math.Abs(m.Local.Y) < g.footprint.Width && !m.isInView(u.Sensor) {
+		if u.Doubt > 0 && m.Local.X > 0 && math.Abs(m.Local.Y) < g.footprint.Width {
 			m.Nearer, m.Ahead = m.Nearer+float32(u.Doubt), m.Ahead+float32(u.Doubt)
 		}
 		switch {
@@ -173,13 +173,13 @@ func (l *layer) remove(i int) {
 }
 
 // mark returns the mark that it has made of a hit, if any.
-func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, time float64) *Mark {
+func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, u *Update) *Mark {
 	at := g.edge.Apply(h.At)
 	if !g.holds(at) {
 		return nil
 	}
 	index := indexOf(at)
-	g.floor[index] = cell{}
+	g.floor[index] = 0
 	column, tentative, nearer := h.Column, claim.Tentative, float32(0)
 	if claim.Extent.Slices != 0 {
 		column.Merge(&claim.Extent)
@@ -193,14 +193,14 @@ func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, time float64) *Mark {
 	} else if old := &l.marks[n-1]; old.Kind == h.Kind {
 		column.Merge(&old.Column)
 		// An old mark at the foot of the view may be of a part that has since slid under it.
-		if tentative = tentative && old.tentative; old.Top < h.Top+edgeBerth && h.Top-h.Bottom < edgeBerth {
+		if tentative = tentative && old.tentative; old.Nearer > 0 && old.Top < h.Top+edgeBerth && h.Top-h.Bottom < edgeBerth && !isInView(h, u.Sensor) {
 			nearer = old.Nearer
 		}
 	} else if tentative && !old.tentative {
 		return nil
 	}
 	m := &l.marks[l.index[index]-1]
-	m.At, m.Local, m.Seen, m.Column, m.Radius = at, h.At, time, column, float32(h.Radius)
+	m.At, m.Local, m.Seen, m.Column, m.Radius = at, h.At, u.Time, column, float32(h.Radius)
 	m.Doubt, m.Nearer, m.Owner, m.Fresh, m.tentative, m.missing, m.index = nearer, nearer, claim.Owner, true, tentative, 0, index
 	return m
 }

@@ -2,6 +2,7 @@ package objects
 
 import (
 	"math"
+	"slices"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 	"github.com/depthwatch/depthwatch/summarize/internal/sense"
@@ -58,6 +59,11 @@ func (m *motion) watch(o *outline, s *Segment, r *Reading) {
 		m.past[m.count] = now
 		m.count++
 	}
+}
+
+// passed reports whether a place in the world is within a stride of where the thing has lately been.
+func (m *motion) passed(p geom.Vec2) bool {
+	return slices.ContainsFunc(m.past[:m.count], func(s sighting) bool { return s.middle.To(p) < stride })
 }
 
 func (m *motion) shift(by geom.Pose) {

@@ -43,5 +43,5 @@ func (t *Tracker) expect(p grid.Presumed) {
 }
 
 func (t *Track) mayBeLeg() bool {
-	return t.Visible && t.Cut && t.tallest < tableHeight-touching && t.Sightings >= convincing && !t.flat && !t.hasMoved && !t.large && t.Upright && !t.MayWalk()
+	return t.Visible && t.Cut && t.tallest < tableHeight-touching && t.Sightings >= convincing && !t.flat && !t.hasMoved && !t.large && t.Upright && !t.mayWalk()
 }

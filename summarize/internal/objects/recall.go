@@ -65,7 +65,7 @@ func (t *Track) MayBeNoise() bool {
 
 // MayHaveGone reports whether a track has been out of sight for long enough to be anywhere.
 func (t *Track) MayHaveGone() bool {
-	return t.Age > hiddenLife || t.Age > lostLife/2 && (t.hasMoved || t.Upright) || t.Sightings < convincing
+	return t.Age > hiddenLife || t.Age > lostLife/2 && (t.hasMoved || t.wasUpright) || t.Sightings < convincing
 }
 
 func (t *Tracker) remember(track *Track, m *grid.Mark) {
@@ -125,7 +125,7 @@ func (t *Tracker) Adopt(m *grid.Mark) *Track {
 	if track == nil {
 		track = t.begin()
 		m.Owner, track.Height, track.seen, track.Sightings, track.marked = track.Owner, float64(m.Top), m.Seen, 1, true
-		track.Shape = shapeOf(m.Kind)
+		track.Shape, track.born = shapeOf(m.Kind), math.Inf(-1)
 		track.place = outline{m.At, m.At, m.At, m.At, box{m.At, m.At}}
 	}
 	if !track.Visible || m.Local.Len() < track.Nearest.Len() {

@@ -89,11 +89,11 @@ func NewFinder(robot *sense.Robot) *Finder {
 // Exists reports whether s has hits.
 func (s *Segment) Exists() bool { return s.hits > 0 }
 
-// Normal returns that of a wall's face.
+// Normal returns that of a wall's face, and zero for other shapes.
 func (s *Segment) Normal() geom.Vec2 { return s.face.away }
 
-// MayWalk reports whether s is upright, and thicker than a post.
-func (s *Segment) MayWalk() bool { return s.Upright && s.Width() > touching+s.scatter/4 }
+// mayWalk reports whether s is upright, and thicker than a post.
+func (s *Segment) mayWalk() bool { return s.Upright && s.Width() > touching+s.scatter/4 }
 
 // isPartial reports whether s runs out of view, or behind something else.
 func (s *Segment) isPartial() bool {

@@ -38,6 +38,7 @@ const (
 	topSpeed    = 2.6  // beyond which it is another thing
 	leastTravel = 0.08 // metres, besides its scatter
 
+	restTime   = 1.0  // for which a foot may stay on the floor
 	hiddenLife = 5.0  // for which a hidden thing is kept without a mark
 	missedLife = 0.25 // for which one that is not seen may only have been missed
 	lostLife   = 0.5  // for which one that moved is kept beside the way

@@ -2,6 +2,7 @@ package objects
 
 import (
 	"math"
+	"slices"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 	"github.com/depthwatch/depthwatch/summarize/internal/grid"
@@ -26,17 +27,17 @@ type Track struct {
 	Parted   bool
 	Velocity geom.Vec2 // metres a second, on the robot's axes; zero unless it is seen to move
 
-	sensor          int
-	seen            float64 // seconds
-	place           outline // in the world
-	endedWay        float64 // the distance at which it did at the last reading, or zero
-	misnamed        int     // sightings in a row that gave it another shape
-	marked          bool    // it has marks
-	merged          bool    // it is not Visible only because it is seen as a part of another
-	flat            bool    // its sensor measures no heights
-	tallest         float64
-	large, hasMoved bool // at any sighting
-	motion          motion
+	sensor                      int
+	born, seen                  float64 // seconds
+	place                       outline // in the world
+	endedWay                    float64 // the distance at which it did at the last reading, or zero
+	misnamed                    int     // sightings in a row that gave it another shape
+	marked                      bool    // it has marks
+	merged                      bool    // it is not Visible only because it is seen as a part of another
+	flat                        bool    // its sensor measures no heights
+	tallest                     float64
+	large, hasMoved, wasUpright bool // at any sighting
+	motion                      motion
 }
 
 // Moves reports whether the track was moving when it was last seen.
@@ -89,14 +90,34 @@ func (t *Tracker) Of(owner grid.Owner) *Track {
 	return nil
 }
 
-// HasStood reports whether a segment of the next reading is where something has been seen to stand still.
-func (t *Tracker) HasStood(s *Segment) bool {
+// Habit is whether a thing stays where it is.
+type Habit uint8
+
+// The habits.
+const (
+	Stands Habit = iota
+	MayWalk
+	Walks
+)
+
+// HabitOf returns that of a segment of the next reading, by its shape and by what was seen at its place.
+func (t *Tracker) HabitOf(s *Segment) Habit {
+	if !s.Exists() || !s.mayWalk() {
+		return Stands
+	}
 	for slot := range t.Tracks {
-		if track := &t.Tracks[slot]; track.Visible && track.middle.To(s.middle) < gateBase {
-			return track.motion.count == len(track.motion.past) && !track.hasMoved
+		switch track := &t.Tracks[slot]; {
+		case !track.Visible || track.middle.To(s.middle) > gateBase:
+		case track.hasMoved:
+			return Walks
+		case track.motion.count == len(track.motion.past):
+			return Stands
 		}
 	}
-	return false
+	if s.PersonSized {
+		return Walks
+	}
+	return MayWalk
 }
 
 // Reading is the segments that one sensor has found at one time.
@@ -118,7 +139,6 @@ func (t *Tracker) Follow(r *Reading) {
 	}
 	t.now, t.edge = max(t.now, r.Time), r.Edge
 	clear(t.Claims[:len(r.Segments)])
-	clear(t.Departed[:])
 	var labels [maxFollowed]uint8
 	var places [maxFollowed]outline
 	count := t.choose(r.Segments, &labels)
@@ -184,8 +204,7 @@ func (t *Tracker) Follow(r *Reading) {
 			t.see(track, r, label, &places[i])
 		}
 	}
-	t.discountFeet(labels[:count])
-	t.releaseLost()
+	t.depart()
 	t.presume(wasVisible)
 }
 
@@ -252,7 +271,7 @@ func (t *Tracker) begin() *Track {
 		}
 	}
 	t.lastID++
-	t.Tracks[slot] = Track{ID: t.lastID, Owner: grid.Owner(t.lastID*grid.Owners + slot)}
+	t.Tracks[slot] = Track{ID: t.lastID, Owner: grid.Owner(t.lastID*grid.Owners + slot), born: t.now}
 	return &t.Tracks[slot]
 }
 
@@ -270,13 +289,12 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 			track.motion = motion{}
 		}
 		// What the robot's own motion brings into view, or takes out of it, seems to move.
-		if track.large = track.large || s.box.size() > wallLength; s.clipped || t.moving && s.isPartial() && !track.Moves() {
+		if track.large = track.large || s.box.size() > wallLength; s.clipped || t.moving && s.isPartial() && !track.Moves() && !(s.Upright && slices.Contains(s.ends[:], sense.Empty)) {
 			track.motion.count = 0
 		} else {
 			track.motion.watch(place, s, r)
 		}
-		track.hasMoved = track.hasMoved || track.Moves()
-		track.flat = r.Flat
+		track.hasMoved, track.wasUpright, track.flat = track.hasMoved || track.Moves(), track.wasUpright || s.Upright, r.Flat
 		track.Segment, track.place, track.sensor, track.seen = *s, *place, r.Sensor, r.Time
 		track.Shape, track.PersonSized, track.Visible = shape, (person || track.hasMoved && s.hasPersonsSize()) && shape == Object && s.Upright, true
 		track.Sightings, track.tallest = track.Sightings+1, max(track.tallest, s.Height)
@@ -284,35 +302,6 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 	t.Claims[label] = grid.Claim{Owner: track.Owner, Tentative: track.Sightings < settledSightings && s.blocks < sureBlocks}
 	if track.PersonSized && (track.hasMoved || 4*s.lofty < s.hits) && !r.Flat {
 		t.Claims[label].Extent = sense.Between(sense.Solid, 0, min(track.tallest, t.robot.Height), t.robot.Height)
-	}
-	// Whoever walks is where they are seen, and nowhere else.
-	if track.Moves() && !s.clipped && (track.Upright || !track.large) {
-		t.Departed[track.Owner.Slot()] = track.Owner
-	}
-}
-
-// discountFeet keeps the small things that come and go beside a walker from being remembered.
-func (t *Tracker) discountFeet(labels []uint8) {
-	for _, label := range labels {
-		walker := t.Of(t.Claims[label].Owner)
-		if !walker.Upright || !walker.hasMoved {
-			continue
-		}
-		for _, other := range labels {
-			limb := t.Of(t.Claims[other].Owner)
-			if limb != walker && limb.isLimb() && (limb.hasMoved || limb.Sightings <= convincing) && limb.box.gap(&walker.box) < stride {
-				t.Claims[other].Tentative, limb.hasMoved, limb.clipped = true, true, false
-			}
-		}
-	}
-}
-
-// releaseLost lets go of what has walked out of sight, unless that was in the robot's way.
-func (t *Tracker) releaseLost() {
-	for slot := range t.Tracks {
-		if track := &t.Tracks[slot]; !track.Visible && track.Moves() && !track.InWay && t.now-track.seen > lostLife {
-			t.Departed[slot] = track.Owner
-		}
 	}
 }
 

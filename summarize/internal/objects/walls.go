@@ -188,13 +188,13 @@ func (f *Finder) takeStretches(l *line, stretches []stretch) {
 	var before *stretch
 	for i := range stretches {
 		s := &stretches[i]
-		if !f.isTall(s.top) || !f.isClosed(l, s) {
-			before = nil
-			continue
-		}
 		// A few hits along the view may be a smeared edge.
 		sectors := geom.Wrap(int(f.seen.Hits[s.last].Sector - f.seen.Hits[s.first].Sector))
 		long := s.to-s.from > wallLength && sectors >= wallSectors || f.spansView(l, s)
+		if !long && len(stretches) == 1 || !f.isTall(s.top) || !f.isClosed(l, s) {
+			before = nil
+			continue
+		}
 		if before != nil {
 			if width := s.from - before.to; width > narrowestDoor && width < widestDoor && (long || f.seen.Hits[before.first].Label != 0) {
 				if len(f.Doorways) < MaxDoorways {

@@ -24,9 +24,17 @@ const MaxGaps = 4
 
 // Gap is a run of headings that lead past something, or out of sight.
 type Gap struct {
-	Heading, Nearest int // the middle sector, and the one most nearly straight on
-	Width, Distance  float64
+	right, left     int // sectors
+	Width, Distance float64
 }
+
+// Heading returns the gap's middle sector.
+func (g *Gap) Heading() int { return (g.right + g.left) / 2 }
+
+func (g *Gap) nearestTo(heading int) int { return min(max(heading, g.right), g.left) }
+
+// apart returns the number of sectors between two headings.
+func apart(a, b int) int { return min(geom.Wrap(a-b), geom.Wrap(b-a)) }
 
 // Compass holds how far the robot could go along the middle of each sector, once it had turned.
 type Compass struct {
@@ -130,8 +138,7 @@ func (c *Compass) gaps(gaps []Gap, least float64) []Gap {
 		for passes[last+1] {
 			last++
 		}
-		middle := (first + last) / 2
-		gaps = append(gaps, Gap{middle, min(max(geom.Ahead, first), last), c.width(first, last), c.Reach(middle)})
+		gaps = append(gaps, Gap{first, last, c.width(first, last), c.Reach((first + last) / 2)})
 		first = last
 	}
 	return gaps
@@ -174,7 +181,6 @@ func (c *Compass) width(first, last int) float64 {
 func (c *Compass) Choose(wanted, last int, least, far float64, inView bool) (heading int, ok bool) {
 	// These costs are in sectors off the wanted heading.
 	const cramped, short, fickle = 16.0, 25.0, 0.3
-	apart := func(a, b int) float64 { return float64(min(geom.Wrap(a-b), geom.Wrap(b-a))) }
 	best := math.Inf(1)
 	for h := range geom.Sectors {
 		reach := c.clear[h]
@@ -184,7 +190,7 @@ func (c *Compass) Choose(wanted, last int, least, far float64, inView bool) (hea
 		if reach < least {
 			continue
 		}
-		cost := apart(h, wanted) + fickle*apart(h, last) + short*geom.Max(1-reach/far, 0)
+		cost := float64(apart(h, wanted)) + fickle*float64(apart(h, last)) + short*geom.Max(1-reach/far, 0)
 		cost += cramped * (1 - (c.margin[h]-c.robot.Width/2)/comfort)
 		if cost < best {
 			heading, best, ok = h, cost, true

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"math"
-
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 	"github.com/depthwatch/depthwatch/summarize/internal/grid"
 	"github.com/depthwatch/depthwatch/summarize/internal/sense"
@@ -13,9 +11,9 @@ const (
 	searchRate  = 3000 // cells a second, by which a hard search is repeated less often
 	lookahead   = 2.5  // metres along the path at which the robot aims, if it can go straight there
 	patience    = 4.0  // seconds after which a robot that does not turn to the heading is going its own way
-	// These are cosines: within which a robot heeds a heading, and within which it is on its course.
-	heeding, onCourse = 0.9, 0.985
-	leeway            = 0.1 // metres that a heading must leave beyond the stop distance
+	heeding     = 0.9  // the cosine within which a robot heeds a heading
+	horizon     = 20.0 // metres of radius, from which a goal's edge is as good as straight
+	leeway      = 0.1  // metres that a heading must leave beyond the stop distance
 )
 
 // Pilot chooses the heading to steer. It allocates nothing after [NewPilot].
@@ -30,6 +28,7 @@ type Pilot struct {
 
 	course geom.Pose // the robot's, before it began a detour
 	detour bool
+	barred bool    // the detour follows a path, from the course's place
 	heeded float64 // when it last faced the heading
 }
 
@@ -49,26 +48,33 @@ type Steer struct {
 	Distance float64
 }
 
-// Wander returns the heading for a robot that has no goal: straight on, or through one of some gaps
-// if that soon ends. Once the robot follows such a detour, it is led back to the course that it left.
-func (p *Pilot) Wander(g *grid.Grid, base geom.Pose, gaps []Gap, now float64) (Steer, bool) {
+// Wander returns the heading for a robot that has no goal: along its course, or through one of some gaps
+// if that soon ends. The course is the way that it faces, and is kept for as long as it follows a detour.
+func (p *Pilot) Wander(g *grid.Grid, base geom.Pose, gaps []Gap, now float64) (steer Steer, ok bool) {
 	if base.Heading.Dot(p.last) > heeding {
 		p.heeded = now
 	}
-	if off := p.course.Local(base.At); now-p.heeded < patience && p.detour && off.Len() < p.robot.Range &&
-		(base.Heading.Dot(p.course.Heading) < onCourse || math.Abs(off.Y) > p.robot.Width/2) {
-		return p.Towards(g, base, p.course.Apply(geom.Vec2{X: math.Round(off.X) + 2*lookahead}), lookahead/2, now)
+	if now-p.heeded >= patience || !p.detour {
+		p.course, p.detour, p.heeded, p.barred = base, false, now, false
 	}
-	wanted, least := geom.Ahead, geom.Sectors
-	for _, gap := range gaps {
-		if off := max(gap.Nearest-geom.Ahead, geom.Ahead-gap.Nearest); off < least && p.clear[geom.Ahead] < lookahead+p.stop {
-			wanted, least = gap.Nearest, off
+	wanted := sectorOf(geom.Pose{Heading: base.Heading}.Local(p.course.Heading))
+	if !p.barred {
+		p.course.At = base.At
+	}
+	// A detour that has led to a dead end needs a path, to anywhere that is further on.
+	p.barred = p.detour && p.course.Local(base.At).X < p.worthwhile() && (p.barred || p.clear[wanted] < p.worthwhile() && len(gaps) == 0)
+	if p.barred {
+		steer, ok = p.Towards(g, base, p.course.Apply(geom.Vec2{X: horizon + lookahead}), horizon, now)
+	} else {
+		through, least := wanted, geom.Ahead/2
+		for _, gap := range gaps {
+			if off := apart(gap.nearestTo(wanted), wanted); off < least && p.clear[wanted] < lookahead+p.stop {
+				through, least = gap.nearestTo(wanted), off
+			}
 		}
+		steer, ok = p.steer(base, geom.Headings()[through].Scale(p.robot.Range), p.worthwhile(), !p.detour)
 	}
-	steer, ok := p.steer(base, geom.Headings()[wanted].Scale(p.robot.Range), p.worthwhile(), true)
-	if detour := ok && steer.Bearing != 0; !detour || !p.detour || now-p.heeded >= patience || p.course.At.To(base.At) > p.robot.Range {
-		p.course, p.detour, p.heeded = base, detour, now
-	}
+	p.detour = ok && (steer.Bearing != 0 || wanted != geom.Ahead)
 	return steer, ok
 }
 

@@ -21,6 +21,7 @@ type Point struct {
 	At        geom.Vec2
 	Normal    geom.Vec2 // of the wall that it is on; zero if it is on none
 	Upright   bool      // it is on an upright surface, and not the edge of a level one
+	MayMove   bool      // it is on something that could walk
 	Deviation float64   // metres along the view
 }
 
@@ -149,7 +150,8 @@ func (m *matcher) refine(view *View, start, step geom.Pose, forward float64) (re
 	const rounds, leastShare = 6, 0.3
 	var e equations
 	var change [3]float64 // from the first guess
-	prior := [3]float64{1 / (forward * forward), 1 / (priorSideways * priorSideways), 1 / (priorTurn * priorTurn)}
+	sideways := priorSideways + leverError*math.Abs(step.Heading.Y)
+	prior := [3]float64{1 / (forward * forward), 1 / (sideways * sideways), 1 / (priorTurn * priorTurn)}
 	gate := firstGate
 	for range rounds {
 		e = m.pair(view, start.Then(step), gate)
@@ -198,6 +200,9 @@ func (m *matcher) pair(view *View, at geom.Pose, gate float64) (e equations) {
 			constrain := func(normal geom.Vec2, deviation float64) (fit float64) {
 				residual, variance := normal.Dot(f.at.Sub(place)), pointNoise*pointNoise+deviation*deviation
 				fit = 1 / (1 + residual*residual/(gate*gate+4*variance))
+				if p.MayMove {
+					variance += shuffle * shuffle
+				}
 				normal = back.Local(normal)
 				e.add([3]float64{normal.X, normal.Y, p.At.Cross(normal)}, residual, fit*fit/variance)
 				if !f.isPost {

@@ -24,15 +24,15 @@ func (c *Camera) walkFan() {
 	}
 	right, count := c.frustum.sectors(&c.Camera)
 	headings := geom.Headings()
-	for i := range count {
-		sector := geom.Wrap(right + i)
-		c.begin(&c.fan, &c.fan.lanes[sector], c.Base.At, headings[sector])
-	}
 	reach := c.robot.Range
 	if c.floor.Source == floor.None {
 		reach = 0
 	}
-	c.follow(&c.fan, reach)
+	stations := c.pace(&c.fan, reach)
+	for i := range count {
+		sector := geom.Wrap(right + i)
+		c.follow(&c.fan, &c.fan.lanes[sector], c.Base.At, headings[sector], stations)
+	}
 
 	run := 0 // of neighbouring lanes that end alike
 	for i := range count {

@@ -1,6 +1,7 @@
 package sense
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/camera"
@@ -10,16 +11,16 @@ import (
 
 // walk follows the floor along straight lanes, from station to station.
 type walk struct {
-	stations []float64 // metres along a lane
+	stations []station
 	lanes    []lane
-	going    []*lane // those that nothing has ended
 }
+
+// station is a place to look at, in metres along a lane. One that has shown no floor as far as stalled ends there.
+type station struct{ distance, stalled float64 }
 
 // lane is one line on the floor. The ground along it is a chain of straight slopes, each within the
 // robot's limit: a reading that does not continue the last bends it, or else is no ground.
 type lane struct {
-	// These are on the camera's optical axes.
-	origin, step geom.Vec3
 	// The ground at distance d is level + grade × d.
 	level, grade float64
 	behind       float64 // how far along the lane the camera is behind its start
@@ -42,10 +43,10 @@ type knot struct {
 
 func (w *walk) init(lanes int, reach, base, share float64) {
 	for distance := base; distance < reach-base; distance += base + share*distance {
-		w.stations = append(w.stations, distance)
+		w.stations = append(w.stations, station{distance: distance})
 	}
-	w.stations = append(w.stations, reach)
-	w.lanes, w.going = make([]lane, lanes), make([]*lane, 0, lanes)
+	w.stations = append(w.stations, station{distance: reach})
+	w.lanes = make([]lane, lanes)
 	for i := range w.lanes {
 		w.lanes[i].knots = make([]knot, 0, 2*len(w.stations))
 	}
@@ -54,62 +55,91 @@ func (w *walk) init(lanes int, reach, base, share float64) {
 func (l *lane) at(distance float64) geom.Vec2   { return l.start.Add(l.heading.Scale(distance)) }
 func (l *lane) ground(distance float64) float64 { return l.level + l.grade*distance }
 
-// begin sets a lane going.
-func (c *Camera) begin(w *walk, l *lane, start, heading geom.Vec2) {
-	offset := start.Up(0).Sub(c.Origin)
-	*l = lane{
-		origin: c.Optical(offset), step: c.Optical(heading.Up(0)), behind: offset.Flat().Dot(heading),
-		start: start, heading: heading, knots: l.knots[:0],
+// pace returns a walk's stations up to a distance, ready for this frame.
+func (c *Camera) pace(w *walk, reach float64) []station {
+	// A low camera's pixel covers a long stretch of floor.
+	perPixel := 2 / (c.Fy * c.Origin.Z)
+	for i := range w.stations {
+		s := &w.stations[i]
+		if s.distance > reach {
+			return w.stations[:i]
+		}
+		s.stalled = s.distance - missingBase - s.distance*(missingShare+s.distance*perPixel)
 	}
-	w.going = append(w.going, l)
+	return w.stations
 }
 
-// follow takes the lanes that are going as far as a distance. They advance side by side, so that
-// the processor can overlap them. Most stations are plain floor, which takes one pixel.
-func (c *Camera) follow(w *walk, reach float64) {
-	f, height := c.Frame, c.Origin.Z
-	distorts, up := c.Distorts(), c.Optical(geom.Vec3{Z: 1})
+// follow takes a lane from a start along some stations, until something ends it.
+func (c *Camera) follow(w *walk, l *lane, start, heading geom.Vec2, stations []station) {
+	*l = lane{behind: start.Sub(c.Base.At).Dot(heading), start: start, heading: heading, knots: l.knots[:0]}
+	for ; l.until == Range; stations = stations[1:] {
+		if stations = c.skim(l, stations); len(stations) == 0 || l.until != Range {
+			return
+		}
+		s := &stations[0]
+		if u, v, z, inView := c.Project(l.at(s.distance).Up(l.ground(s.distance))); inView {
+			c.inspect(w, l, s.distance, u, v, z)
+		} else {
+			c.leave(l, s.distance)
+		}
+		l.endIfStalled(s)
+	}
+}
+
+// skim passes over the stations that are plain floor, or before the view, and returns the rest.
+// Most are, and each takes one pixel.
+func (c *Camera) skim(l *lane, stations []station) []station {
+	f := c.Frame
+	origin, step := c.Optical(l.start.Up(l.level).Sub(c.Origin)), c.Optical(l.heading.Up(l.grade))
 	columns, rows := uint(max(f.Width-2*camera.Rim, 0)), uint(max(f.Height-2*camera.Rim, 0))
-	plainBase, plainSlope := c.band.base/2, c.band.rough/2
-	for _, distance := range w.stations {
-		if distance > reach || len(w.going) == 0 {
+	// Along a ray, height falls in proportion to depth, so a reading's ratio to the floor's says all.
+	perHeight := 0.5 / (c.Origin.Z - l.level + l.behind*l.grade)
+	plainBase, plainSlope := c.band.base*perHeight, c.band.rough*perHeight
+	pix, stride, simple := f.Pix, f.Stride, !c.Distorts() && !c.HasMask()
+	first, next, seen := 0, 0, l.seen
+	for ; next < len(stations); next++ {
+		distance := stations[next].distance
+		z := origin.Z + distance*step.Z
+		perZ := 1 / z
+		x, y := (origin.X+distance*step.X)*perZ, (origin.Y+distance*step.Y)*perZ
+		u, v := int(x*c.Fx+c.Cx+0.5), int(y*c.Fy+c.Cy+0.5)
+		if !simple {
+			u, v = c.unmaskedPixel(x, y)
+		}
+		if z <= 0 || uint(u-camera.Rim) >= columns || uint(v-camera.Rim) >= rows {
+			if l.from > 0 || first < next {
+				break
+			}
+			first++
+			continue
+		}
+		excess, tolerance := float64(pix[v*stride+u])*f.Unit*perZ-1, plainBase+plainSlope*z
+		if square := excess * excess; square >= tolerance*tolerance || square >= (flatLook-1)*(flatLook-1) {
 			break
 		}
-		// A low camera's pixel covers a long stretch of floor.
-		stalled := distance - missingBase - distance*(missingShare+2*distance/(c.Fy*height))
-		going := w.going[:0]
-		for _, l := range w.going {
-			ground := l.ground(distance)
-			z := l.origin.Z + distance*l.step.Z + ground*up.Z
-			perZ := 1 / z
-			x, y := (l.origin.X+distance*l.step.X+ground*up.X)*perZ, (l.origin.Y+distance*l.step.Y+ground*up.Y)*perZ
-			pixelU, pixelV := x*c.Fx+c.Cx, y*c.Fy+c.Cy
-			if distorts {
-				pixelU, pixelV = c.Pixel(x, y)
-			}
-			u, v := int(pixelU+0.5), int(pixelV+0.5)
-			if z <= 0 || uint(u-camera.Rim) >= columns || uint(v-camera.Rim) >= rows || c.Masked(u, v) {
-				c.leave(l, distance)
-			} else {
-				// Along a ray, height falls in proportion to depth, so a reading's ratio to the floor's says all.
-				excess := float64(f.Pix[v*f.Stride+u])*f.Unit*perZ - 1
-				further := excess * (l.behind + distance)
-				if math.Abs(excess*(height-ground)+further*l.grade) < plainBase+plainSlope*z && math.Abs(excess) < flatLook-1 {
-					l.accept(distance, distance+further)
-				} else {
-					c.inspect(w, l, distance, u, v, z)
-				}
-			}
-			if l.until == Range && l.from > 0 && l.seen < stalled && l.from < stalled {
-				l.until = Unseen
-			}
-			if l.until == Range {
-				going = append(going, l)
-			}
-		}
-		w.going = going
+		seen = geom.Max(seen, distance+excess*(l.behind+distance))
 	}
-	w.going = w.going[:0]
+	if first < next {
+		l.from = cmp.Or(l.from, stations[first].distance)
+		l.accept(stations[next-1].distance, seen)
+		l.endIfStalled(&stations[next-1])
+	}
+	return stations[next:]
+}
+
+// unmaskedPixel returns the pixel of a ray, or one outside the image if that shows the robot.
+func (c *Camera) unmaskedPixel(x, y float64) (u, v int) {
+	pixelU, pixelV := c.Pixel(x, y)
+	if u, v = int(pixelU+0.5), int(pixelV+0.5); uint(u) < uint(c.Width) && uint(v) < uint(c.Height) && c.Masked(u, v) {
+		return 0, 0
+	}
+	return u, v
+}
+
+func (l *lane) endIfStalled(at *station) {
+	if l.until == Range && l.from > 0 && l.seen < at.stalled && l.from < at.stalled {
+		l.until = Unseen
+	}
 }
 
 // accept takes a station for floor, whose reading lay at another distance.

@@ -119,6 +119,11 @@ func (l *Lidar) Heights(geom.Vec2) (low, high float64) {
 	return l.height - beamWidth, l.height + beamWidth
 }
 
+// Measure implements [Sensor].
+func (l *Lidar) Measure(h *Hit) (at geom.Vec2, deviation float64) {
+	return h.At, h.Deviation()
+}
+
 // Look implements [Sensor].
 func (l *Lidar) Look(p geom.Vec3) Sight {
 	if math.Abs(p.Z-l.height) > beamWidth {

@@ -96,6 +96,9 @@ type Hit struct {
 	Label int16
 }
 
+// Deviation returns that of the hit's range, in metres.
+func (h *Hit) Deviation() float64 { return h.Scatter / (2 * deviations) }
+
 // Span is the stretch of one sector that is seen to be free, in metres from the sensor.
 type Span struct {
 	From, To float32 // To is zero where nothing is seen
@@ -156,6 +159,9 @@ type Sensor interface {
 	Look(p geom.Vec3) Sight
 	// Heights returns between which heights above a place the sensor looks. Where it does not, low > high.
 	Heights(p geom.Vec2) (low, high float64)
+	// Measure returns the place of a hit on an upright surface as exactly as the reading allows, with
+	// its deviation along the view in metres.
+	Measure(h *Hit) (at geom.Vec2, deviation float64)
 	// Revisit compares a remembered column with the reading. It returns the slices that the reading
 	// sees through, and those that it shows again, for which its own hits now stand.
 	Revisit(p geom.Vec2, c *Column) (empty, shown uint16)

@@ -57,8 +57,13 @@ func (c *Camera) Revisit(p geom.Vec2, column *Column) (empty, shown uint16) {
 		}
 		for _, share := range [...]float64{0.5, 0.15, 0.85} {
 			sight, behind := c.probe(p.Up(geom.Clamp(from+share*(to-from), low, high)), column.Faint, top, further)
-			// Where a surface lies a little behind, the part that is out of view may jut out over it.
-			if scatter := c.noise.scatter(float64(column.Ahead)); !column.Whole && scatter < PreciseScatter && behind > misplacement+scatter/2 && behind < jut {
+			// Where a surface lies a little behind, the part that is out of view may jut out over it. That of
+			// an upright thing is left whole, so that it goes when the surface does.
+			if scatter := c.noise.scatter(float64(column.Ahead)); (ground+bottom < low || ground+top > high) &&
+				scatter < PreciseScatter && behind > misplacement+scatter/2 && behind < jut {
+				if column.Whole {
+					break
+				}
 				run &= within(low-ground, high-ground, c.robot.Height/sliceCount)
 			}
 			if sight == Empty {

@@ -23,10 +23,10 @@ func (c *Camera) walkWay() {
 		return
 	}
 	spacing := (c.robot.Width - 2*laneInset) / float64(len(lanes)-1)
+	stations := c.pace(&c.way, way.Free)
 	for i := range lanes {
-		c.begin(&c.way, &lanes[i], geom.Vec2{Y: spacing * float64(i-len(lanes)/2)}, geom.Vec2{X: 1})
+		c.follow(&c.way, &lanes[i], geom.Vec2{Y: spacing * float64(i-len(lanes)/2)}, geom.Vec2{X: 1}, stations)
 	}
-	c.follow(&c.way, way.Free)
 
 	// Cameras lose the pixels along an obstacle's foot.
 	foot := way.Free
@@ -117,7 +117,8 @@ func (c *Camera) steepest(l *lane, reach float64) (grade float64) {
 func (c *Camera) blindStretch() float64 {
 	const centimetre = 0.01
 	hidden := 0.0
-	for _, shown := range c.way.stations {
+	for _, station := range c.way.stations {
+		shown := station.distance
 		if !c.InView(geom.Vec3{X: shown}) {
 			hidden = shown
 			continue

@@ -1,0 +1,31 @@
+package objects
+
+// depart lists the tracks that have left their marks behind. Whoever walks is where they are seen and
+// nowhere else. But one who is lost from sight in the robot's way is remembered there, and one who is lost
+// close by may be waiting for it to pass.
+func (t *Tracker) depart() {
+	clear(t.Departed[:])
+	for slot := range t.Tracks {
+		track := &t.Tracks[slot]
+		if !track.Moves() {
+			continue
+		}
+		lost := t.now-track.seen > lostLife
+		waits := track.InWay || track.Nearest.Len() < 2*stride && t.now-track.seen < hiddenLife
+		if lost && !waits || track.Visible && !track.clipped && (track.Upright || !track.large) {
+			t.Departed[slot] = track.Owner
+		}
+		if lost || !track.Upright {
+			continue
+		}
+		// Feet and hands come and go on their own, and a body may have passed for something else.
+		for other := range t.Tracks {
+			if part := &t.Tracks[other]; part.ID != 0 && part != track && !part.hasStood() && part.Shape != Drop && track.motion.passed(part.place.nearest) {
+				t.Departed[other] = part.Owner
+			}
+		}
+	}
+}
+
+// hasStood reports whether a track was watched for longer than a walker's foot rests, and never moved.
+func (t *Track) hasStood() bool { return !t.hasMoved && t.seen-t.born > restTime }

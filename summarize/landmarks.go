@@ -1,0 +1,51 @@
+package summarize
+
+import (
+	"github.com/depthwatch/depthwatch/summarize/internal/objects"
+	"github.com/depthwatch/depthwatch/summarize/internal/pose"
+	"github.com/depthwatch/depthwatch/summarize/internal/sense"
+)
+
+// A camera's hit is on an upright surface if it spans this many radians, or runs out of view for this
+// many metres. A level surface seems to come along with the robot, as its near part slides under the view.
+const uprightAngle, uprightHeight = 0.07, 0.25
+
+// gatherLandmarks fills the view with the hits by which the robot's motion can be told: those on upright
+// surfaces, and the near edges of level ones. With exact, it measures them again from the reading.
+func (s *Summarizer) gatherLandmarks(from *sensor, exact bool) {
+	var habits [objects.MaxSegments]objects.Habit
+	for label := range s.finder.Segments {
+		habits[label] = s.tracker.HabitOf(&s.finder.Segments[label])
+	}
+	o, base := from.Observation(), s.robot.Base()
+	s.view.Reset(o.Origin.Sub(base))
+	last := &sense.Hit{Sector: -1}
+	for i := range o.Hits {
+		h := &o.Hits[i]
+		upright, inside := classify(h, from)
+		// Noise spreads a far surface over several hits.
+		if habits[h.Label] == objects.Walks || !upright && (!inside || i > 0 && o.Hits[i-1].Sector == h.Sector) ||
+			last.Sector == h.Sector && h.Range-last.Range < h.Scatter {
+			continue
+		}
+		at, deviation := h.At, h.Deviation()
+		if last = h; upright && exact {
+			at, deviation = from.Measure(h)
+		}
+		s.view.Add(int(h.Sector), pose.Point{
+			At: at.Sub(base), Normal: s.finder.Segments[h.Label].Normal(), Deviation: deviation,
+			Upright: upright, MayMove: habits[h.Label] == objects.MayWalk,
+		})
+	}
+}
+
+// classify reports whether a hit is on an upright surface, and whether it is well inside the view.
+func classify(h *sense.Hit, from *sensor) (upright, inside bool) {
+	span, margin := float64(h.Top-h.Bottom), uprightAngle*h.Depth
+	if from.camera == nil || span > max(margin, uprightHeight) {
+		return true, false
+	}
+	low, high := from.Heights(h.At)
+	inside = float64(h.Ground+h.Bottom) > low+max(margin, uprightHeight)/2 && float64(h.Ground+h.Top) < high-margin/2
+	return inside && span > margin, inside
+}
