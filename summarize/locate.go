@@ -46,7 +46,7 @@ func (s *Summarizer) locate(from *sensor, now float64) (step pose.Step) {
 		s.base = s.poses.At(now)
 		return step
 	}
-	s.gatherLandmarks(from, s.poses.NeedsView())
+	s.gatherLandmarks(from, !s.poses.HasOdometry())
 	step = s.poses.Advance(now, &s.view, s.survey.Room())
 	if s.correction = step.Correction; s.correction != (pose.Correction{}) {
 		s.grid.Correct(&s.correction, s.correction.Left)

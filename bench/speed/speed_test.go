@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -84,14 +85,9 @@ func TestAllocationsAreCountedAfterTheFirstPass(t *testing.T) {
 }
 
 func TestPassesGoToAndFroWhileTimeRunsOn(t *testing.T) {
-	for _, poses := range []Poses{Recorded, Estimated} {
+	for _, poses := range []Poses{Recorded, NoPoses} {
 		clip := rendered(t, 3)
-		if poses == Estimated {
-			clear(clip.reports)
-			if err := clip.estimatePoses(); err != nil {
-				t.Fatal(err)
-			}
-		}
+		clip.Poses = poses
 		summarizer, err := summarize.New(summarize.DefaultOptions())
 		if err != nil {
 			t.Fatal(err)
@@ -107,6 +103,19 @@ func TestPassesGoToAndFroWhileTimeRunsOn(t *testing.T) {
 		if moved := clip.Pose(2).X - clip.Pose(0).X; moved < 0.03 || moved > 0.05 {
 			t.Errorf("%s poses move by %g m in two frames", poses, moved)
 		}
+	}
+}
+
+func TestEstimatedPosesFollowTheFrames(t *testing.T) {
+	clip, err := Render(t.Context(), 424, 240, 30)
+	if err != nil {
+		t.Fatal(err)
+	}
+	travel := func() float64 { return math.Hypot(clip.Pose(29).X-clip.Pose(0).X, clip.Pose(29).Y-clip.Pose(0).Y) }
+	recorded := travel()
+	clear(clip.reports)
+	if err := clip.estimatePoses(); err != nil || math.Abs(travel()-recorded) > 0.1 {
+		t.Errorf("%g m, want %g; %v", travel(), recorded, err)
 	}
 }
 

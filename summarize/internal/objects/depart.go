@@ -1,9 +1,11 @@
 package objects
 
+import "github.com/depthwatch/depthwatch/summarize/internal/sense"
+
 // depart lists the tracks that have left their marks behind. Whoever walks is where they are seen and
 // nowhere else. But one who is lost from sight in the robot's way is remembered there, and one who is lost
 // close by may be waiting for it to pass.
-func (t *Tracker) depart() {
+func (t *Tracker) depart(sensor int) {
 	clear(t.Departed[:])
 	for slot := range t.Tracks {
 		track := &t.Tracks[slot]
@@ -12,6 +14,10 @@ func (t *Tracker) depart() {
 		}
 		lost := t.now-track.seen > lostLife
 		waits := track.InWay || track.Nearest.Len() < 2*stride && t.now-track.seen < hiddenLife
+		if lost && waits && track.Cut && track.sensor == sensor {
+			// Someone so tall cannot have gone under the view.
+			waits = track.source.Look(t.edge.Local(track.place.middle).Up(track.waist)) != sense.Empty
+		}
 		if lost && !waits || track.Visible && !track.clipped && (track.Upright || !track.large) {
 			t.Departed[slot] = track.Owner
 		}

@@ -204,7 +204,7 @@ func (t *Tracker) Follow(r *Reading) {
 			t.see(track, r, label, &places[i])
 		}
 	}
-	t.depart()
+	t.depart(r.Sensor)
 	t.presume(wasVisible)
 }
 

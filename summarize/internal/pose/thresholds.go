@@ -26,7 +26,7 @@ const (
 	priorForward, priorSideways, priorTurn = 0.01, 0.006, 0.2
 	leverError                             = 0.2          // metres by which the sensor may be further from the turning point than is thought
 	pointNoise                             = 0.015        // metres, besides the sensor's scatter
-	shuffle                                = 0.04         // metres that someone may move before it shows
+	shuffle                                = 0.15         // metres that someone may move before it shows
 	postRadius                             = 0.03         // metres that the points of a post spread
 	wallSlant, lineSlant                   = 0.001, 0.015 // squared radians by which the normal of a wall, and of a shorter line, may be out
 	firstGate                              = 0.3          // metres within which points are paired at first

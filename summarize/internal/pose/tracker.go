@@ -179,9 +179,12 @@ func (t *Tracker) Slack() float64 {
 	return jolt + t.now.doubt - then.doubt
 }
 
+// HasOdometry reports whether odometry gave the last pose.
+func (t *Tracker) HasOdometry() bool { return t.sources[Odom].known }
+
 // NeedsView reports whether the next step is likely to rest on the view, as odometry did not give the last.
 func (t *Tracker) NeedsView() bool {
-	return !t.sources[Odom].known && (!t.sources[Map].known || t.now.time-t.estimated < 1)
+	return !t.HasOdometry() && (!t.sources[Map].known || t.now.time-t.estimated < 1)
 }
 
 // Speed returns the robot's last known speed, in metres a second.
