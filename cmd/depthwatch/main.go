@@ -26,7 +26,9 @@ type finding struct{ error }
 type usageError struct{ error }
 
 func main() {
-	command, err := rootCommand().ExecuteC()
+	root := rootCommand()
+	root.SetArgs(shieldPlaces(os.Args[1:]))
+	command, err := root.ExecuteC()
 	if err == nil {
 		return
 	}
@@ -69,6 +71,12 @@ func rootCommand() *cobra.Command {
 		summarizeCommand(flags),
 		publishCommand(flags),
 		benchCommand(flags),
+	)
+	addGroup(root, "Questions",
+		lookCommand(flags),
+		wayCommand(flags),
+		changesCommand(flags),
+		mapCommand(flags),
 	)
 	addGroup(root, "State and memory",
 		statusCommand(flags),

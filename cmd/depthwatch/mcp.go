@@ -12,7 +12,7 @@ func mcpCommand(flags *settingsFlags) *cobra.Command {
 	return &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the agent's tools over MCP, on standard input and output",
-		Long: `Serve the tools look, double_check, remember, withdraw, recall and report to an MCP client.
+		Long: `Serve the tools look, way, history, double_check, remember, withdraw, recall and report to an MCP client.
 "depthwatch install" registers this command with Claude Code and OpenClaw.`,
 		Example: "  depthwatch mcp --entity guide",
 		Args:    cobra.NoArgs,

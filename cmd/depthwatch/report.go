@@ -24,7 +24,7 @@ func reportCommand(flags *settingsFlags) *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: flags.withStore(func(command *cobra.Command, store *snapshot.Store, _ []string) error {
 			if report == (depth.Report{ByAgent: report.ByAgent, Stamp: report.Stamp}) {
-				return usageError{errors.New("nothing to report: give --waypoint, --progress, --decision, --status, --pose, --odom or --clear-blind")}
+				return usageError{errors.New("nothing to report: give --waypoint, --progress, --decision, --status, --pose, --odom, --map or --clear-blind")}
 			}
 			if report.ClearBlind && report.ByAgent {
 				return usageError{errors.New("only a person who has looked can clear the blind stretch: " + askThePerson)}
@@ -44,6 +44,7 @@ func reportCommand(flags *settingsFlags) *cobra.Command {
 	})
 	own.StringVar(&report.Decision, "decision", "", "what the robot last decided, as `TEXT`")
 	own.StringVar(&report.Status, "status", "", "what the robot is doing, as `TEXT`")
+	own.StringVar(&report.Map, "map", "", "the `NAME` of the map that its poses are on, such as a storey's")
 	own.Func("pose", "the robot's place on its map, as `X,Y,THETA` in metres and radians", func(text string) (err error) {
 		report.Pose, err = parsePose(text)
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/depthwatch/depthwatch/internal/ask"
 	"github.com/depthwatch/depthwatch/internal/show"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/client"
@@ -58,20 +59,30 @@ func requireFresh(fleet []client.Status) error {
 
 func eventsCommand(flags *settingsFlags) *cobra.Command {
 	var since time.Duration
+	var near string
 	command := &cobra.Command{
 		Use:   "events",
 		Short: "Show what happened",
-		Long:  "Show what happened, oldest first: what came and went, drops, blockages, stops reached, what the robot\n" +
+		Long: "Show what happened, oldest first: what came and went, drops, blockages, stops reached, what the robot\n" +
 			"reported, and outages, each with its stop and place. Events are kept for a week, as far as there is room.",
 		Example: `  depthwatch events
-  depthwatch events --since 10m --json`,
+  depthwatch events --since 10m --json
+  depthwatch events --near "fossil hall"`,
 		Args: cobra.NoArgs,
 		RunE: flags.withStore(func(command *cobra.Command, store *snapshot.Store, _ []string) error {
-			events, err := client.New(store).Events(command.Context(), since)
-			if err != nil {
-				return usageError{err}
+			none := "no events"
+			if near != "" {
+				if none += " near there"; !command.Flags().Changed("since") {
+					since = live.KeepEvents
+				}
 			}
-			none := fmt.Sprintf("no events in the last %s", clock.Age(since))
+			events, err := ask.NewClient(store).Events(command.Context(), since, near)
+			if errors.Is(err, snapshot.ErrInvalid) {
+				return usageError{err}
+			} else if err != nil {
+				return err
+			}
+			none += fmt.Sprintf(" in the last %s", clock.Age(since))
 			if len(events) == 0 {
 				switch state := client.New(store).Live(command.Context()); state.Condition {
 				case live.RedisUnreachable, live.NoSuchEntity:
@@ -83,6 +94,7 @@ func eventsCommand(flags *settingsFlags) *cobra.Command {
 			return outputList(command, events, show.Events, none)
 		}),
 	}
-	command.Flags().DurationVar(&since, "since", time.Hour, "how far back to look")
+	command.Flags().DurationVar(&since, "since", time.Hour, "how far back to look; with --near, a week unless this is given")
+	command.Flags().StringVar(&near, "near", "", "show only what happened near `PLACE`: a stop, X,Y in metres, or here")
 	return withJSON(command)
 }

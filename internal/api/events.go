@@ -31,7 +31,11 @@ func (s *Server) recentEvents(w http.ResponseWriter, r *http.Request) error {
 			return refusal{http.StatusBadRequest, errors.New("latest must be a number of events")}
 		}
 	}
-	return writeJSON(w, http.StatusOK, s.Tracker.Find(query))
+	events := s.Tracker.Find(query)
+	if near := r.URL.Query().Get("near"); near != "" {
+		events, err = s.past().Near(near, events)
+	}
+	return answer(w, events, err)
 }
 
 // streamEvents sends server-sent events from now on, or from after the client's Last-Event-ID.

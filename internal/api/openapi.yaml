@@ -112,6 +112,7 @@ paths:
       summary: Past changes, oldest first.
       parameters:
         - {name: since, in: query, description: "How far back, such as 90s or 1h. By default, all that are kept.", schema: {type: string}}
+        - {name: near, in: query, description: "Only what is near a stop (its id or name), X,Y in metres, or here.", schema: {type: string}}
         - {name: latest, in: query, description: "At most this many of each class, such as drops or passers-by. By default, all.", schema: {type: integer}}
       responses:
         "200":
@@ -119,6 +120,89 @@ paths:
           content:
             application/json:
               schema: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        default: {$ref: "#/components/responses/Error"}
+  /look:
+    get:
+      summary: What is around the robot now.
+      parameters:
+        - {name: bearing, in: query, description: "Instead, how far the robot could go along this many degrees, positive to the left.", schema: {type: number}}
+      responses:
+        "200":
+          description: The live state with the people in view, or else the reach along the bearing.
+          content:
+            application/json:
+              schema: {oneOf: [{$ref: "#/components/schemas/Look"}, {$ref: "#/components/schemas/Bearing"}]}
+        default: {$ref: "#/components/responses/Error"}
+  /way:
+    get:
+      summary: Whether the robot can get somewhere, and what is in the way.
+      parameters:
+        - {name: to, in: query, description: "A stop's id or name, or X,Y in metres. By default, the next stop.", schema: {type: string}}
+      responses:
+        "200":
+          description: The way. Its state is unknown while depth is not fresh.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Way"}
+        default: {$ref: "#/components/responses/Error"}
+  /changes:
+    get:
+      summary: What has come or gone for good, oldest first.
+      parameters:
+        - {name: since, in: query, description: "How far back, such as 30m or 7d. By default, 1h.", schema: {type: string}}
+      responses:
+        "200":
+          description: The net changes.
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: "#/components/schemas/Change"}}
+        default: {$ref: "#/components/responses/Error"}
+  /history:
+    get:
+      summary: What has happened where, in a few dated lines.
+      parameters:
+        - {name: about, in: query, description: "One of changes, drops, blockages and events. By default, all.", schema: {type: string}}
+        - {name: near, in: query, description: "Only what is near a stop (its id or name), X,Y in metres, or here.", schema: {type: string}}
+        - {name: since, in: query, description: "How far back. By default 1h, or 7d with near, drops or blockages.", schema: {type: string}}
+        - {name: all, in: query, description: "List every change, and not only the newest 12.", schema: {type: boolean}}
+      responses:
+        "200":
+          description: The answer.
+          content:
+            application/json:
+              schema: {type: object, properties: {answer: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
+  /map:
+    get:
+      summary: The places of the storey that the robot is on. 404 while there are none.
+      parameters:
+        - {name: radius, in: query, description: "Only about this many metres around the robot.", schema: {type: number}}
+        - {name: since, in: query, description: "How far back changes are shown. By default, 1h.", schema: {type: string}}
+        - {name: side, in: query, description: "At most this many cells along a side; they are made larger to fit.", schema: {type: integer}}
+      responses:
+        "200":
+          description: The places from above.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Raster"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Forget all places and their changes.
+      responses:
+        "204": {description: They are forgotten.}
+        default: {$ref: "#/components/responses/Error"}
+  /map.png:
+    get:
+      summary: The same as a picture, with x to the right and y up.
+      parameters:
+        - {name: radius, in: query, description: "Only about this many metres around the robot.", schema: {type: number}}
+        - {name: since, in: query, description: "How far back changes are shown. By default, 1h.", schema: {type: string}}
+      responses:
+        "200":
+          description: The picture.
+          content:
+            image/png:
+              schema: {type: string, format: binary}
         default: {$ref: "#/components/responses/Error"}
   /robot:
     post:
@@ -445,9 +529,7 @@ components:
           type: string
           enum: [appeared, cleared, drop found, blocked, unblocked, waypoint reached, status, decision, pose lost, pose back, relocalised,
                  camera stale, camera frozen, camera back, sidecar started, sidecar stopped]
-        place:
-          type: object
-          properties: {x: {type: number}, "y": {type: number}, frame: {type: string, enum: [map, odom, estimated]}}
+        place: {$ref: "#/components/schemas/Place"}
         duration: {type: number, description: "Seconds, in the event that ends a blockage or an outage."}
         text: {type: string, description: The status or decision.}
         sensor: {type: string, description: Left out for the main camera.}
@@ -456,3 +538,79 @@ components:
         waypoint: {type: string}
         name: {type: string}
         origin: {$ref: "#/components/schemas/Origin"}
+    Place:
+      type: object
+      properties: {x: {type: number}, "y": {type: number}, frame: {type: string, enum: [map, odom, estimated]}}
+    Look:
+      allOf:
+        - {$ref: "#/components/schemas/State"}
+        - type: object
+          properties:
+            people:
+              type: array
+              description: What is person-sized, nearest first. Left out unless depth is fresh.
+              items: {type: object, properties: {distance: {type: number}, bearing: {type: number}, moving: {type: boolean}, in_view: {type: boolean}}}
+            answer: {type: string}
+    Bearing:
+      type: object
+      properties:
+        bearing: {type: number}
+        free: {type: number, description: "Metres from the robot's front, once it had turned."}
+        until: {type: string, enum: [obstacle, drop, unknown, range]}
+        age: {type: number, description: Seconds since the oldest part of that was seen.}
+        remembered: {type: object, description: "The same three by older floor, if that says more. It is history."}
+        answer: {type: string}
+    Way:
+      type: object
+      description: Lengths are in metres. A blocked way is described as it would be without what blocks it.
+      properties:
+        to: {type: string}
+        state: {type: string, enum: [open, blocked, unknown], description: Open means that all of it was free when it was last seen.}
+        length: {type: number}
+        unseen: {type: number, description: The part that has never been seen.}
+        remembered: {type: number, description: The part that has not been seen in the last 10 s.}
+        age: {type: number, description: Seconds since its oldest part was seen.}
+        narrowest: {type: number, maximum: 3}
+        points: {type: array, items: {$ref: "#/components/schemas/Place"}}
+        blocked_by: {$ref: "#/components/schemas/Blocker"}
+        detour: {type: number, description: The length of a way round that leads over unseen floor.}
+        answer: {type: string}
+    Blocker:
+      type: object
+      properties:
+        type: {type: string, enum: [object, drop, unknown]}
+        person_sized: {type: boolean}
+        place: {$ref: "#/components/schemas/Place"}
+        distance: {type: number, description: Along the way.}
+        height: {type: number}
+        age: {type: number}
+        appeared: {type: string, format: date-time, description: "When it was first seen, if it is a change."}
+    Change:
+      type: object
+      properties:
+        kind: {type: string, enum: [appeared, cleared]}
+        place: {$ref: "#/components/schemas/Place"}
+        width: {type: number}
+        height: {type: number, description: "Up to the robot's, and 0 if only a lidar saw it."}
+        person_sized: {type: boolean}
+        waypoint: {type: string, description: The nearest stop.}
+        name: {type: string}
+        after: {type: string, format: date-time, description: When the place was last seen as it was.}
+        before: {type: string, format: date-time, description: When it was first seen as it is.}
+        map: {type: string}
+    Raster:
+      type: object
+      properties:
+        frame: {type: string, enum: [map, odom, estimated]}
+        map: {type: string}
+        origin: {type: array, items: {type: number}, description: The least x and y.}
+        cell_size: {type: number}
+        columns: {type: integer}
+        rows: {type: integer}
+        runs:
+          type: array
+          items: {type: integer}
+          description: The cells, row by row from the origin, as pairs of a kind and a count. Kinds are 0 unknown, 1 free, 2 obstacle, 3 drop and 4 void.
+        trail: {type: array, items: {type: array, items: {type: number}}, description: "The way driven, as x and y."}
+        stops: {type: array, items: {type: object}}
+        changes: {type: array, items: {$ref: "#/components/schemas/Change"}}

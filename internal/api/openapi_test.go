@@ -11,9 +11,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/internal/ask"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/summarize"
+	"github.com/depthwatch/depthwatch/summarize/places"
 )
 
 type description struct {
@@ -66,6 +68,11 @@ func TestOpenAPISchemasHaveTheTypesFields(t *testing.T) {
 		"Ahead":           reflect.TypeFor[summarize.Ahead](),
 		"Obstacle":        reflect.TypeFor[summarize.Obstacle](),
 		"Fact":            reflect.TypeFor[live.Fact[string]](),
+		"Bearing":         reflect.TypeFor[ask.Bearing](),
+		"Way":             reflect.TypeFor[ask.Way](),
+		"Blocker":         reflect.TypeFor[places.Blocker](),
+		"Change":          reflect.TypeFor[places.Change](),
+		"Raster":          reflect.TypeFor[places.Raster](),
 		"Event":           reflect.TypeFor[live.Event](),
 	}
 	schemas := described(t).Components.Schemas

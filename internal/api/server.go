@@ -13,6 +13,7 @@ import (
 	"github.com/depthwatch/depthwatch/configs"
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/lobby"
+	"github.com/depthwatch/depthwatch/internal/ask"
 	"github.com/depthwatch/depthwatch/internal/liveview"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/client"
@@ -41,8 +42,11 @@ type Options struct {
 	// Camera and Stops are what the live view shows beside the state.
 	Camera *liveview.Camera
 	Stops  []route.Stop
-	Places *places.Map // may be nil
 	Log    *slog.Logger
+	// Places is what the robot has seen, Nearby gives its surroundings or nil, and Forget empties the places.
+	Places *places.Map
+	Nearby func() *places.Nearby
+	Forget func(context.Context) error
 }
 
 // Server answers the API's routes.
@@ -86,6 +90,13 @@ func (s *Server) routes() []endpoint {
 		{"GET /events", withToken, s.streamEvents},
 		{"GET " + client.EventsRoute, withToken, s.recentEvents},
 		{"POST " + client.ReportRoute, withToken, s.report},
+		{"GET " + ask.LookRoute, withToken, s.look},
+		{"GET " + ask.WayRoute, withToken, s.way},
+		{"GET " + ask.ChangesRoute, withToken, s.changes},
+		{"GET " + ask.HistoryRoute, withToken, s.history},
+		{"GET " + ask.MapRoute, withToken, s.placesMap},
+		{"GET /map.png", withToken, s.placesPicture},
+		{"DELETE " + ask.MapRoute, withToken, s.forgetPlaces},
 		{"GET /{$}", withToken, servePage},
 		{"GET /assets/{name}", anyone, serveAsset},
 		{"GET /view/state", withToken, s.viewState},

@@ -44,8 +44,18 @@ func (t tools) server(version string) *mcp.Server {
 	adds := &mcp.ToolAnnotations{DestructiveHint: new(false), OpenWorldHint: new(false)}
 	add(server, t.store, t.look, &mcp.Tool{
 		Name: "look", Annotations: reads,
-		Description: "What the depth camera sees now, in one sentence: the free way ahead, obstacles, the waypoint and advice. " +
-			"Use it before moving, in place of raw depth frames.",
+		Description: "What the depth camera sees now: the free way ahead, beside and behind, whether the robot can turn round, " +
+			"the people in view, the waypoint and advice. Use it before moving, in place of raw depth frames.",
+	})
+	add(server, t.store, t.way, &mcp.Tool{
+		Name: "way", Annotations: reads, InputSchema: schemaOf[wayInput](),
+		Description: "Whether the robot can get to a stop or a place, how far it is, and what is in the way. " +
+			"Parts that it only remembers are dated, and may have changed.",
+	})
+	add(server, t.store, t.history, &mcp.Tool{
+		Name: "history", Annotations: reads, InputSchema: schemaOf[historyInput](),
+		Description: "What happened where, with ages: what has changed since earlier tours, where drops were found, " +
+			"whether a place has been blocked before, and other events.",
 	})
 	add(server, t.store, t.doubleCheck, &mcp.Tool{
 		Name: "double_check", Annotations: reads,
@@ -68,7 +78,7 @@ func (t tools) server(version string) *mcp.Server {
 			"decisions, tasks, the plan, robot events and your notes, each with its age.",
 	})
 	add(server, t.store, t.report, &mcp.Tool{
-		Name: "report", Annotations: adds, InputSchema: reportSchema(),
+		Name: "report", Annotations: adds, InputSchema: schemaOf[reportInput](),
 		Description: "Record where you believe the robot is, or what you decided. It is shown as your own word, confirms nothing, " +
 			"and does not move the robot.",
 	})

@@ -70,7 +70,7 @@ func TestWithNoSidecarNothingIsClear(t *testing.T) {
 		}
 		names = append(names, tool.Name)
 	}
-	if want := []string{"double_check", "look", "recall", "remember", "report", "withdraw"}; !slices.Equal(names, want) {
+	if want := []string{"double_check", "history", "look", "recall", "remember", "report", "way", "withdraw"}; !slices.Equal(names, want) {
 		t.Errorf("the tools are %q, want %q", names, want)
 	}
 	a.want("look", `{"detail":true}`, "(?i)unknown", "Advice: stop", "sidecar", `"free":0,`)

@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -16,7 +15,6 @@ import (
 	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/client"
-	"github.com/depthwatch/depthwatch/snapshot/compare"
 	"github.com/depthwatch/depthwatch/snapshot/inert"
 	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
@@ -25,34 +23,6 @@ const (
 	defaultImportance = 0.7 // enough to enter a checkpoint
 	defaultRecalled   = 20
 )
-
-type lookInput struct {
-	Detail bool `json:"detail,omitempty" jsonschema:"also give obstacles, gaps and the steer point as JSON, in metres and degrees with bearings positive to the left"`
-}
-
-func (t tools) look(ctx context.Context, input lookInput) (string, error) {
-	state := client.New(t.store).Live(ctx)
-	lines := []string{block.Live(&state)}
-	if state.Detail != "" {
-		lines = append(lines, "Cause: "+inert.Text(state.Detail, snapshot.MaxText))
-	}
-	if state.LastSeen != nil {
-		lines = append(lines, fmt.Sprintf("Last seen, %s ago and no longer to be relied on: %s", state.Age, compare.DescribeScene(state.LastSeen)))
-	}
-	for name, reading := range compare.Readings(state.Robot) {
-		if reading != nil {
-			lines = append(lines, fmt.Sprintf("- %s: %s", name, reading))
-		}
-	}
-	if input.Detail {
-		summary, err := json.Marshal(state.Summary)
-		if err != nil {
-			return "", err
-		}
-		lines = append(lines, string(summary))
-	}
-	return strings.Join(lines, "\n"), nil
-}
 
 func (t tools) doubleCheck(ctx context.Context, _ struct{}) (string, error) {
 	check, err := t.reader.Check(ctx, t.reader.Current(t.hosts))
@@ -175,9 +145,9 @@ func (t tools) report(ctx context.Context, input reportInput) (string, error) {
 	return "Recorded as the agent's own word. Only the robot's own report confirms it.", err
 }
 
-// reportSchema lets a waypoint be a number too, as models give it.
-func reportSchema() *jsonschema.Schema {
-	schema, err := jsonschema.For[reportInput](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+// schemaOf lets a waypoint be a number too, as models give it.
+func schemaOf[Input any]() *jsonschema.Schema {
+	schema, err := jsonschema.For[Input](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[depth.Waypoint](): {Types: []string{"string", "number"}},
 	}})
 	if err != nil {

@@ -17,12 +17,13 @@ import (
 // A pipeline is the hot loop: it takes readings to summaries and to the live state.
 // Nothing in it waits for a disk, a network or a client.
 type pipeline struct {
-	tracker *upkeep.Tracker
-	clock   *depth.Clock        // of the robot's own programs, whether they use NATS, HTTP or Redis
-	out     *json.Encoder       // takes every summary
-	wanted  func() bool         // while somebody may be listening
-	observe func(time.Duration) // takes each frame's time from arrival to summary out
-	looks   chan look
+	tracker  *upkeep.Tracker
+	clock    *depth.Clock        // of the robot's own programs, whether they use NATS, HTTP or Redis
+	out      *json.Encoder       // takes every summary
+	wanted   func() bool         // while somebody may be listening
+	observe  func(time.Duration) // takes each frame's time from arrival to summary out
+	looks    chan look
+	surveyor *surveyor
 
 	mu         sync.Mutex // readings come from several goroutines
 	summarizer *summarize.Summarizer
@@ -68,6 +69,7 @@ func (p *pipeline) sense(reading depth.Reading, captured time.Time) error {
 	p.isCamera[sensor] = origin == depth.Camera
 	sensed := live.Reading{Sensor: sensor, Age: depth.Since(captured), Origin: origin, Frozen: p.summarizer.Frozen(), Outlook: p.summarizer.Outlook()}
 	p.tracker.Sensed(sensed, summary, p.summarizer.Events())
+	p.surveyor.offer(sensor, captured, origin)
 	if p.wanted() {
 		if err := p.out.Encode(published{summary, origin, sensor}); err != nil {
 			return err

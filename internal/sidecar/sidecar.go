@@ -17,9 +17,11 @@ import (
 	"github.com/depthwatch/depthwatch/internal/liveview"
 	"github.com/depthwatch/depthwatch/internal/source"
 	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/atlas"
 	"github.com/depthwatch/depthwatch/snapshot/client"
 	"github.com/depthwatch/depthwatch/snapshot/upkeep"
 	"github.com/depthwatch/depthwatch/summarize"
+	"github.com/depthwatch/depthwatch/summarize/places"
 )
 
 // Sidecar is a sidecar that holds its lock, its ports and its source, and is ready to run.
@@ -32,6 +34,7 @@ type Sidecar struct {
 	overNATS []string // the names of those sensors
 	store    *snapshot.Store
 	pipeline *pipeline
+	atlas    *atlas.Keeper
 	api      *api.Server
 	socket   net.Listener
 	http     net.Listener
@@ -104,7 +107,12 @@ func (s *Sidecar) open(spec source.Spec) error {
 			s.pipeline.tracker.AddSensor(name, health)
 		}
 	}
+	if s.atlas, err = atlas.Open(store, places.New(options)); err != nil {
+		s.log.Warn("the saved places cannot be read, so none will be saved; `depthwatch map forget` removes them", "error", err)
+	}
+	s.pipeline.surveyor = newSurveyor(s.pipeline, s.atlas.Map)
 	s.api = api.New(api.Options{
+		Places: s.atlas.Map, Nearby: s.pipeline.surveyor.nearby, Forget: s.atlas.Forget,
 		Settings: settings, Token: token, Addresses: s.Addresses, Log: s.log,
 		Store: store, Tracker: s.pipeline.tracker, Report: s.pipeline.receive,
 		Camera: liveview.NewCamera(s.pipeline.look), Stops: options.Stops,
@@ -144,6 +152,14 @@ func (s *Sidecar) Run(ctx context.Context) error {
 	group.Go(func() error { return s.api.ServeNetwork(running, s.http) })
 	group.Go(func() error {
 		s.pipeline.tracker.Run(running, s.log, s.pipeline.receive)
+		return nil
+	})
+	group.Go(func() error {
+		s.pipeline.surveyor.run(running)
+		return nil
+	})
+	group.Go(func() error {
+		s.atlas.Run(running, s.log, s.pipeline.surveyor.nearby)
 		return nil
 	})
 	group.Go(func() error {

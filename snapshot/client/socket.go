@@ -113,7 +113,7 @@ func (c Client) askSidecar(ctx context.Context, method, target string, body []by
 	case err != nil:
 		return via, errors.New("the sidecar did not answer on its socket: restart it if this lasts")
 	case status >= http.StatusMultipleChoices:
-		return via, fmt.Errorf("the sidecar answers %d: %s", status, inert.Text(gjson.GetBytes(reply, "error").String(), 200))
+		return via, Refusal{status, inert.Text(gjson.GetBytes(reply, "error").String(), 400)}
 	case answer != nil && json.Unmarshal(reply, answer) != nil:
 		return via, errors.New("the sidecar's answer cannot be read: run the same version of depthwatch for both")
 	}

@@ -57,11 +57,12 @@ func unpack(record []byte, limit int) ([]byte, error) {
 }
 
 // A tile's content is its newest time, and then a plane for each byte of its cells: kind, flags,
-// surface, top, range, support, and the three of the minutes by which the cell is older.
+// surface, top, range, support, and the three of the ticks by which the cell is older.
 const (
 	cellCount   = tileSide * tileSide
 	tileContent = 4 + 9*cellCount
-	mostMinutes = 1<<24 - 1
+	tick = 5 // seconds
+	mostTicks = 1<<24 - 1
 )
 
 // encode rounds times down, so that a change is never said to have happened later than it may have.
@@ -69,11 +70,11 @@ func (t *tile) encode() []byte {
 	content := make([]byte, tileContent)
 	binary.LittleEndian.PutUint32(content, t.newest)
 	for i, c := range &t.cells {
-		var minutes uint32
+		var ticks uint32
 		if c.kind != Unknown {
-			minutes = min((t.newest-c.seen+59)/60, mostMinutes)
+			ticks = min((t.newest-c.seen+tick-1)/tick, mostTicks)
 		}
-		for plane, value := range [...]uint8{uint8(c.kind), uint8(c.flags & stored), c.surface, c.top, c.nearest, c.support, uint8(minutes), uint8(minutes >> 8), uint8(minutes >> 16)} {
+		for plane, value := range [...]uint8{uint8(c.kind), uint8(c.flags & stored), c.surface, c.top, c.nearest, c.support, uint8(ticks), uint8(ticks >> 8), uint8(ticks >> 16)} {
 			content[4+plane*cellCount+i] = value
 		}
 	}
@@ -95,7 +96,7 @@ func decodeTile(record []byte) (*tile, error) {
 		if c.kind > Void {
 			return nil, ErrDamaged
 		} else if c.kind != Unknown {
-			c.seen = t.newest - min(60*(uint32(plane(6))|uint32(plane(7))<<8|uint32(plane(8))<<16), t.newest)
+			c.seen = t.newest - min(tick*(uint32(plane(6))|uint32(plane(7))<<8|uint32(plane(8))<<16), t.newest)
 		}
 		t.cells[i] = c
 	}

@@ -41,6 +41,7 @@ type Map struct {
 // Site is what answers need to know of the robot and its route. Lengths are in metres.
 type Site struct {
 	Width         float64      `json:"width"`
+	Length        float64      `json:"length"`
 	Front         float64      `json:"front"` // from the base to the front edge
 	Range         float64      `json:"range"`
 	ArrivalRadius float64      `json:"arrival_radius"`
@@ -62,8 +63,8 @@ func (s *SheetInfo) lasts() bool { return s.Frame == summarize.InMap }
 
 // New returns an empty map for a robot.
 func New(options summarize.Options) *Map {
-	front := cmp.Or(options.Length, options.Width) / 2
-	return &Map{site: Site{options.Width, *cmp.Or(options.Front, &front), options.Range, options.Route.ArrivalRadius, options.Stops}}
+	length := cmp.Or(options.Length, options.Width)
+	return &Map{site: Site{options.Width, length, *cmp.Or(options.Front, new(length/2)), options.Range, options.Route.ArrivalRadius, options.Stops}}
 }
 
 // Site returns the robot and the route that the map is of.
@@ -200,4 +201,12 @@ func rounded(value, scale float64) float64 { return math.Round(value*scale)/scal
 
 func placeAt(p geom.Vec2, frame summarize.PoseFrame) summarize.Place {
 	return summarize.Place{X: centimetres(p.X), Y: centimetres(p.Y), Frame: frame}
+}
+
+// Apart returns the metres between two places, which are infinite unless both are known and in one frame.
+func Apart(a, b summarize.Place) float64 {
+	if a.Frame == "" || a.Frame != b.Frame {
+		return math.Inf(1)
+	}
+	return math.Hypot(a.X-b.X, a.Y-b.Y)
 }

@@ -250,3 +250,13 @@ func (r *Raster) WritePNG(w io.Writer) error {
 	}
 	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, picture)
 }
+
+// Area returns the square metres that are of a kind.
+func (r *Raster) Area(kind Kind) (area float64) {
+	for i := 0; i+1 < len(r.Runs); i += 2 {
+		if r.Runs[i] == int(kind) {
+			area += float64(r.Runs[i+1]) * r.CellSize * r.CellSize
+		}
+	}
+	return area
+}

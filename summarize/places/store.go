@@ -35,7 +35,7 @@ func ParseTileID(name string) (id TileID, ok bool) {
 
 // Batch is what a store has to write. A tile that is nil is to be removed.
 type Batch struct {
-	Index *Index // nil if it has not changed
+	Index bool // has changed
 	Tiles map[TileID][]byte
 }
 
@@ -63,10 +63,7 @@ func (m *Map) Unsaved(urgency Urgency) Batch {
 			}
 		}
 	}
-	if m.indexChanged {
-		batch.Index = m.index()
-	}
-	m.removed, m.indexChanged = nil, false
+	batch.Index, m.removed, m.indexChanged = m.indexChanged, nil, false
 	m.mu.Unlock()
 	for id, t := range copies {
 		batch.Tiles[id] = t.encode()
@@ -78,10 +75,6 @@ func (m *Map) Unsaved(urgency Urgency) Batch {
 func (m *Map) Index() *Index {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.index()
-}
-
-func (m *Map) index() *Index {
 	index := &Index{Site: m.site, Changes: slices.Clone(m.changes)}
 	for _, s := range m.sheets {
 		index.Sheets = append(index.Sheets, s.SheetInfo)

@@ -37,12 +37,7 @@ type reading struct {
 // locate finds the robot's sheet and its pose on that, and reports whether they are known.
 func (m *Map) locate(local *summarize.LocalMap) bool {
 	v := &m.visit
-	info := SheetInfo{Frame: local.Frame}
-	if info.lasts() {
-		info.Map, info.StandIn = local.MapName, local.Origin == depth.Recording || local.Origin == depth.Simulator
-	}
-	reported := local.Outward.Then(local.Base)
-	leapt := v.sheet != nil && (exceeds(v.outward.Then(local.Base).StepTo(reported), leapDistance, leapAngle) || local.Resets != v.chart.Resets)
+	info, reported, leapt := infoOf(local), local.Outward.Then(local.Base), v.sheet != nil && v.hasLeapt(local)
 	switch {
 	case v.sheet == nil || !v.isLike(info) || leapt && !v.lasts():
 		m.enter(m.sheetFor(info), local)
@@ -64,6 +59,20 @@ func (m *Map) locate(local *summarize.LocalMap) bool {
 	}
 	v.toSheet = robot.Then(local.Base.Inverse())
 	return v.isLocated()
+}
+
+// infoOf describes the sheet that a local map belongs on.
+func infoOf(local *summarize.LocalMap) SheetInfo {
+	info := SheetInfo{Frame: local.Frame}
+	if info.lasts() {
+		info.Map, info.StandIn = local.MapName, local.Origin == depth.Recording || local.Origin == depth.Simulator
+	}
+	return info
+}
+
+// hasLeapt reports whether the robot's pose has jumped against the grid since the last local map.
+func (v *visit) hasLeapt(local *summarize.LocalMap) bool {
+	return local.Resets != v.chart.Resets || exceeds(v.outward.Then(local.Base).StepTo(local.Outward.Then(local.Base)), leapDistance, leapAngle)
 }
 
 func exceeds(step geom.Pose, metres, radians float64) bool {

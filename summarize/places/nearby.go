@@ -1,0 +1,246 @@
+package places
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/depthwatch/depthwatch/summarize"
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+	"github.com/depthwatch/depthwatch/summarize/internal/grid"
+)
+
+const (
+	nearbySide = 128 // cells
+	// presentFor is the seconds for which floor that was seen counts as free, as it does in the summary.
+	presentFor = 10.0
+	// A person who has gone out of view is counted for this many seconds.
+	personLife = 3.0
+	unseen     = 0 // as a floor's age
+)
+
+// Nearby is the rolling grid at one moment, in the cells of the map, and small enough to send. It is
+// what the answers take as the present.
+type Nearby struct {
+	// Age is the time since its reading. It is the reader's to set.
+	Age time.Duration
+
+	head    nearbyHead
+	things  []nearbyThing
+	persons []Person
+}
+
+type nearbyHead struct {
+	Time  int64 // Unix seconds
+	Robot geom.Pose
+	// Sheet is the number of the sheet whose cells these are, or zero if none can be relied on.
+	Sheet           uint32
+	Frame           uint8 // in [frames]
+	Things, Persons uint16
+	// Floor holds the age of each cell's floor in seconds, rounded up, plus one. Old floor is [unseen].
+	Floor [nearbySide * nearbySide]uint8
+}
+
+func frames() []summarize.PoseFrame {
+	return []summarize.PoseFrame{summarize.InMap, summarize.InOdom, summarize.Estimated}
+}
+
+// nearbyThing is one of the marks of a cell.
+type nearbyThing struct {
+	X, Y     int16  // centimetres from the robot's base, on the map's axes
+	Age      uint16 // seconds
+	Kind     Kind
+	Top      uint8
+	IsPerson bool
+}
+
+// Person is something person-sized that is in view, or was a moment ago.
+type Person struct {
+	Distance float64 `json:"distance"` // metres from the robot's front
+	Bearing  float64 `json:"bearing"`  // degrees, positive to the left
+	Moving   bool    `json:"moving"`
+	InView   bool    `json:"in_view"`
+}
+
+// People returns them, nearest first.
+func (n *Nearby) People() []Person { return n.persons }
+
+// Frame names the coordinates of the robot's pose.
+func (n *Nearby) Frame() summarize.PoseFrame { return frames()[n.head.Frame] }
+
+func (n *Nearby) corner() point { return cellAt(n.head.Robot.At).add(-nearbySide/2, -nearbySide/2) }
+
+// floor returns where a cell's floor is held, or nil.
+func (n *Nearby) floor(p point) *uint8 {
+	corner := n.corner()
+	if x, y := uint32(p.x-corner.x), uint32(p.y-corner.y); x < nearbySide && y < nearbySide {
+		return &n.head.Floor[y*nearbySide+x]
+	}
+	return nil
+}
+
+// floorAge returns the seconds from when a cell's floor was seen to the reading, which may be infinite.
+func (n *Nearby) floorAge(p point) float64 {
+	if age := n.floor(p); age != nil && *age != unseen {
+		return float64(*age - 1)
+	}
+	return math.Inf(1)
+}
+
+// Nearby returns the surroundings that a local map shows.
+func (m *Map) Nearby(local *summarize.LocalMap) *Nearby {
+	n, toSheet := new(Nearby), local.Outward
+	m.mu.Lock()
+	// The local map may be newer than the last that was taken.
+	if v := &m.visit; v.isLocated() && v.isSure() && v.isLike(infoOf(local)) && !v.hasLeapt(local) {
+		n.head.Sheet, toSheet = v.Number, v.toSheet
+	}
+	site := m.site
+	m.mu.Unlock()
+	n.head.Time, n.head.Robot, n.head.Frame = local.Time.Unix(), toSheet.Then(local.Base), uint8(slices.Index(frames(), local.Frame))
+	n.takeFloor(local, toSheet, site)
+	var taken [nearbySide * nearbySide]uint16 // each cell's thing, plus one
+	for layer := range local.Grid.Layers() {
+		marks := local.Grid.Marks(layer)
+		for i := range marks {
+			n.takeMark(local, &marks[i], toSheet.Apply(marks[i].At), &taken)
+		}
+	}
+	for i := range local.Things {
+		if t := &local.Things[i]; t.Obstacle.PersonSized && (t.Visible || t.Obstacle.Age < personLife) {
+			n.persons = append(n.persons, Person{t.Obstacle.Distance, t.Obstacle.Bearing, t.Obstacle.Motion != "", t.Visible})
+		}
+	}
+	slices.SortFunc(n.persons, func(a, b Person) int { return int(100 * (a.Distance - b.Distance)) })
+	return n
+}
+
+func (n *Nearby) takeFloor(local *summarize.LocalMap, toSheet geom.Pose, site Site) {
+	corner := n.corner()
+	for i := range n.head.Floor {
+		floor := local.Grid.Floor(toSheet.Local(corner.add(int32(i%nearbySide), int32(i/nearbySide)).middle()))
+		if floor.Age >= math.MaxUint8-1 {
+			continue
+		}
+		if floor.Sensor != grid.Underfoot && !local.Sights[floor.Sensor].Current {
+			floor.Age = max(floor.Age, presentFor)
+		}
+		n.head.Floor[i] = uint8(math.Ceil(floor.Age-freshFloor) + 1)
+	}
+	// As in the summary, the stretch under a camera's view counts as free while the rays across it return.
+	paint := func(from geom.Pose, metres float64) {
+		for along := 0.0; along < metres; along += CellSize / 2 {
+			if age := n.floor(cellAt(from.Apply(geom.Vec2{X: along}))); age != nil {
+				*age = 1
+			}
+		}
+	}
+	for i := range local.Sights {
+		sight := &local.Sights[i]
+		for sector, span := range &sight.Free {
+			if sight.Current && span.To > span.From {
+				paint(toSheet.Then(sight.Edge).Then(geom.Pose{At: sight.Origin, Heading: geom.Headings()[sector]}), float64(span.From))
+			}
+		}
+	}
+	paint(n.head.Robot, site.Front+local.Ahead.Free)
+}
+
+// takeMark keeps the mark of each cell that is nearest to the robot.
+func (n *Nearby) takeMark(local *summarize.LocalMap, m *grid.Mark, at geom.Vec2, taken *[nearbySide * nearbySide]uint16) {
+	p, corner, off := cellAt(at), n.corner(), at.Sub(n.head.Robot.At).Scale(100)
+	if n.floor(p) == nil {
+		return
+	}
+	thing := nearbyThing{
+		int16(math.Round(off.X)), int16(math.Round(off.Y)), uint16(geom.Clamp(local.Seconds-m.Seen, 0, math.MaxUint16)),
+		kindOf(m), inUnits(float64(m.Top), topUnit), thingOf(local, m).Obstacle.PersonSized,
+	}
+	if thing.Kind == Unknown {
+		thing.Kind = Void
+	}
+	if slot := &taken[(p.y-corner.y)*nearbySide+p.x-corner.x]; *slot == 0 {
+		n.things = append(n.things, thing)
+		*slot = uint16(len(n.things))
+	} else if old := &n.things[*slot-1]; thing.offset().Len() < old.offset().Len() {
+		*old = thing
+	}
+}
+
+func (t *nearbyThing) offset() geom.Vec2 {
+	return geom.Vec2{X: float64(t.X), Y: float64(t.Y)}.Scale(0.01)
+}
+
+// Encode returns the surroundings as a record, without their age.
+func (n *Nearby) Encode() []byte {
+	head := n.head
+	head.Things, head.Persons = uint16(len(n.things)), uint16(len(n.persons))
+	var content []byte
+	for _, part := range [...]any{&head, n.things, n.persons} {
+		content, _ = binary.Append(content, binary.LittleEndian, part) // each is of a fixed size
+	}
+	return pack(content)
+}
+
+// DecodeNearby is the inverse of [Nearby.Encode].
+func DecodeNearby(record []byte) (*Nearby, error) {
+	const longest, furthest = 1 << 20, 1e8 // bytes, metres
+	content, err := unpack(record, longest)
+	if err != nil {
+		return nil, err
+	}
+	n := new(Nearby)
+	used, err := binary.Decode(content, binary.LittleEndian, &n.head)
+	if robot := n.head.Robot; err != nil || int(n.head.Frame) >= len(frames()) || !(robot.At.Len() < furthest && math.Abs(robot.Heading.Len()-1) < 0.01) {
+		return nil, ErrDamaged
+	}
+	n.things, n.persons = make([]nearbyThing, n.head.Things), make([]Person, n.head.Persons)
+	more, err := binary.Decode(content[used:], binary.LittleEndian, n.things)
+	if err == nil {
+		_, err = binary.Decode(content[used+more:], binary.LittleEndian, n.persons)
+	}
+	if err != nil || slices.ContainsFunc(n.things, func(t nearbyThing) bool { return t.Kind < Solid || t.Kind > Void }) {
+		return nil, ErrDamaged
+	}
+	return n, nil
+}
+
+// Reach is how far the robot could go along a bearing once it had turned to it, in metres from its front.
+type Reach struct {
+	Free  float64         `json:"free"`
+	Until summarize.Limit `json:"until"`
+	// Age is the seconds since the oldest part of that way, or what ends it, was seen.
+	Age float64 `json:"age"`
+}
+
+// Along returns the reach along a bearing in degrees: by the floor that counts as free now, and by all
+// that the grid remembers.
+func (n *Nearby) Along(bearing float64, site Site) (present, remembered Reach) {
+	heading := n.head.Robot.Turn(geom.Heading(bearing * geom.Degree))
+	end, endAge := Reach{Free: min(site.Range, grid.Reach-site.Front-CellSize), Until: summarize.UntilRange}, 0.0
+	for _, t := range n.things {
+		along, aside := heading.Dot(t.offset()), heading.Cross(t.offset())
+		if free := max(along-site.Front, 0); along > 0 && math.Abs(aside) < site.Width/2 && free < end.Free {
+			end.Free, end.Until, endAge = free, [...]summarize.Limit{Solid: summarize.UntilObstacle, Drop: summarize.UntilDrop, Void: summarize.UntilUnknown}[t.Kind], float64(t.Age)
+		}
+	}
+	within := func(life float64) Reach {
+		const footGap = 0.25 // metres of unseen floor that count as free at the foot of a thing, or between two rays
+		reach := Reach{Until: summarize.UntilUnknown}
+		for along := CellSize / 2; along < end.Free && along < reach.Free+footGap; along += CellSize / 2 {
+			age := math.Inf(1)
+			for _, aside := range [...]float64{0, -site.Width / 3, site.Width / 3} {
+				age = min(age, n.floorAge(cellAt(n.head.Robot.At.Add(heading.Scale(site.Front+along)).Add(heading.Left().Scale(aside)))))
+			}
+			if age < life {
+				reach.Free, reach.Age = along, max(reach.Age, age)
+			}
+		}
+		if reach.Free > end.Free-footGap && (endAge < life || end.Until == summarize.UntilDrop) {
+			reach = Reach{end.Free, end.Until, max(reach.Age, endAge)}
+		}
+		return Reach{centimetres(reach.Free), reach.Until, rounded(reach.Age+n.Age.Seconds(), 10)}
+	}
+	return within(presentFor), within(math.Inf(1))
+}
