@@ -230,6 +230,8 @@ func TestSecretsReachNoFileAndFilesArePrivate(t *testing.T) {
 	c.prompt("Never share " + secret + " with anyone. The password is hunter22.")
 	c.reply(strings.Repeat("x", 185) + " " + secret + "\n" + tourPlan + "\n- [ ] rotate " + secret + "\nShall I use " + secret + "?")
 	c.prompt("ok")
+	c.reply("What is the wifi password?")
+	c.prompt("hunter22")
 	has(t, c.block(), `"Never share [redacted] with anyone."`)
 	for _, dir := range []string{r.storeOpts.StateDir, r.project} {
 		for path, content := range r.files(dir) {

@@ -72,6 +72,10 @@ func TestARuleOrAnUnpinIsHeardByAConversationThatWasUpToDate(t *testing.T) {
 	settle()
 	r.check(r.store.Unpin(t.Context(), r.ruleID(dockRule), false))
 	lacks(t, b.block(), dockRule)
+	settle()
+	b.end("other")
+	a.prompt("Never take the stairs.")
+	has(t, r.talk("c").start(hooks.Startup), "Never use the lift.", "Never take the stairs.")
 }
 
 func TestEveryConversationOfTheFirstReleaseHandsOnItsRules(t *testing.T) {

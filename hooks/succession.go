@@ -79,6 +79,9 @@ func (t *turn) succeed(ctx context.Context, source string, isNew bool) {
 		inherit(&c.Memory, other.Memory, !wasCleared, t.now.Add(-keepWork))
 		t.fail("the copy of the plan was not removed", pad.Remove(other)) // one that crashed has left its copy behind
 	}
+	if only := predecessors[0]; len(predecessors) == 1 && (only.Key == c.Key || !only.Alone && !c.Alone) {
+		c.Kept, c.Adopted = only.Kept, only.Adopted // its rules are as up to date as that one's were
+	}
 	if wasCleared {
 		c.Memory.Themes, c.Memory.Messages = predecessors[0].Memory.Themes, answered(predecessors[0].Memory.Messages)
 	}

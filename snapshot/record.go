@@ -95,8 +95,12 @@ func (s *Store) addToDisk(ctx context.Context, value recorded, r record.Ref, v *
 		return err
 	}
 	r.Counter = s.nextCounter(newestOf(refs), v)
-	data, err := s.flush(r, value)
+	now := s.Now()
+	data, err := s.encode(r, value, now)
 	if err != nil {
+		return err
+	}
+	if err := s.flush(r, data, now); err != nil {
 		return err
 	}
 	if r.Kind.IsSnapshot() {
@@ -131,19 +135,18 @@ func (s *Store) nextCounter(newest record.Ref, v *replica.View) uint64 {
 	return newest.Counter + 1
 }
 
-// flush fills in the header of value, and writes it as the record r. It returns what it wrote.
-func (s *Store) flush(r record.Ref, value recorded) ([]byte, error) {
-	now := s.Now()
+// encode fills in the header of value as that of the record r, and returns what is to be stored.
+func (s *Store) encode(r record.Ref, value recorded, now clock.Stamp) ([]byte, error) {
 	*value.Header() = Record{Version: codec.Version, ID: r.ID, Counter: r.Counter, Kind: r.Kind, Time: now.Time.Truncate(time.Millisecond)}
-	data, err := s.disk.Encode(value)
-	if err != nil {
-		return nil, err
-	}
+	return s.disk.Encode(value)
+}
+
+func (s *Store) flush(r record.Ref, data []byte, now clock.Stamp) error {
 	if err := s.records.Write(r, data, now, disk.Flushed); err != nil {
 		s.CountFailure()
-		return nil, fmt.Errorf("the record was not saved: %w", err)
+		return fmt.Errorf("the record was not saved: %w", err)
 	}
-	return data, nil
+	return nil
 }
 
 // readRecord reads the record r into value, with its age. If it is damaged, Redis may have it whole.

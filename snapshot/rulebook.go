@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
@@ -23,7 +23,7 @@ var errNoTime = errors.New("out of time")
 // ruleRecord is a standing rule of a project's. It is a record of its own, so that it outlasts the
 // conversation in which it was said. A rule that changes, or is said again, gets a new one.
 //
-// Its subject is its scope and the digest of its words. Its id is its edition, the second in which it
+// Its subject is its scope and the digest of its words. Its id is its edition, the millisecond in which it
 // was said and a random part, so that a listing tells which rules a conversation lacks.
 type ruleRecord struct {
 	Record
@@ -42,7 +42,8 @@ func scopeOf(c *conversation.Record) string {
 
 func wordsOf(rule conversation.Rule) string { return codec.Digest(rule.Words()) }
 
-const editionDigits = 8
+// The lengths of the parts of a record's id.
+const editionDigits, saidDigits = 8, 11
 
 // editionOf is the rule's id, and a digest that changes with what is shown of it.
 func editionOf(rule conversation.Rule) string {
@@ -59,9 +60,8 @@ func isEdition(id string, rule conversation.Rule) bool { return strings.HasPrefi
 // firstSaidFirst orders the records of rules.
 func firstSaidFirst(a, b record.Ref) int {
 	said := func(r record.Ref) string {
-		const secondDigits = 8
 		rest := r.ID[min(len(r.Target())+1+editionDigits, len(r.ID)):]
-		return rest[:min(len(rest), secondDigits)]
+		return rest[:min(len(rest), saidDigits)]
 	}
 	return cmp.Or(strings.Compare(said(a), said(b)), record.NewestFirst(b, a))
 }
@@ -88,7 +88,6 @@ type rulebook struct {
 	store    *Store
 	scope    string
 	others   []record.Ref          // the records that are no rules
-	rules    []record.Ref          // as listed
 	current  map[string]record.Ref // by the digest of their words
 	unpinned map[string]bool
 	newest   record.Ref // of all these records, and those written since
@@ -102,7 +101,7 @@ func (s *Store) rulebook(scope string) (*rulebook, error) {
 	}
 	unpinned := record.Unpinned(others)
 	return &rulebook{
-		store: s, scope: scope, others: others, rules: rules, unpinned: unpinned,
+		store: s, scope: scope, others: others, unpinned: unpinned,
 		current: currentRules(rules, scope, unpinned), newest: newestOf(others, rules),
 	}, nil
 }
@@ -141,42 +140,51 @@ func (b *rulebook) lastTouched(ctx context.Context, stored *ruleRecord) time.Tim
 // write flushes a record of each of some rules of a conversation's, and notes that in its Kept. Once
 // ctx has ended, it fails with errNoTime.
 func (b *rulebook) write(ctx context.Context, c *conversation.Record, rules []conversation.Rule) error {
-	if len(rules) == 0 {
-		return nil
-	}
-	s := b.store
-	writer, counter, room := s.writer(ctx), s.nextCounter(b.newest, nil), MaxRules-len(b.inForce())
-	var replacing []record.Ref
-	defer func() {
-		if len(replacing) > 0 {
-			s.records.Tidy(slices.Concat(replacing, b.rules))
-		}
-	}()
-	for i, rule := range rules {
-		if i > 0 && ctx.Err() != nil {
+	const together = 32 // a disk takes their flushes in little more time than one
+	for from := 0; from < len(rules); from += together {
+		if from > 0 && ctx.Err() != nil {
 			return errNoTime
 		}
-		words := wordsOf(rule)
-		old, known := b.current[words]
-		if !known || b.unpinned[old.Target()] {
-			if room--; room < 0 {
-				return fmt.Errorf("%w: this project has %d rules, so new ones stay with their conversation: unpin some", ErrInvalid, MaxRules)
-			}
-		}
-		r := record.Ref{
-			Counter: counter + uint64(i), Kind: record.Rule, Subject: record.By(b.scope+words, writer),
-			ID: fmt.Sprintf("%s%08x%s", editionOf(rule), uint32(rule.Time.Unix()), codec.RandomHex(4)),
-		}
-		if _, err := s.flush(r, &ruleRecord{Key: c.Key, Project: c.Project, Rule: rule}); err != nil {
+		if err := b.writeAll(ctx, c, rules[from:min(from+together, len(rules))]); err != nil {
 			return err
 		}
-		if known {
-			replacing = append(replacing, r)
-		}
-		b.current[words], b.newest = r, r
-		noteKept(c, words, r)
 	}
 	return nil
+}
+
+func (b *rulebook) writeAll(ctx context.Context, c *conversation.Record, rules []conversation.Rule) error {
+	s := b.store
+	if len(b.current) >= MaxRules && len(b.inForce()) >= MaxRules {
+		return fmt.Errorf("%w: this project has %d rules, so new ones stay with their conversation: unpin some", ErrInvalid, MaxRules)
+	}
+	writer, counter, now := s.writer(ctx), s.nextCounter(b.newest, nil), s.Now()
+	refs, errs := make([]record.Ref, len(rules)), make([]error, len(rules))
+	var flushes sync.WaitGroup
+	for i, rule := range rules {
+		refs[i] = record.Ref{
+			Counter: counter + uint64(i), Kind: record.Rule, Subject: record.By(b.scope+wordsOf(rule), writer),
+			ID: fmt.Sprintf("%s%0*x%s", editionOf(rule), saidDigits, max(rule.Time.UnixMilli(), 0), codec.RandomHex(4)),
+		}
+		var data []byte
+		if data, errs[i] = s.encode(refs[i], &ruleRecord{Key: c.Key, Project: c.Project, Rule: rule}, now); errs[i] == nil {
+			flushes.Go(func() { errs[i] = s.flush(refs[i], data, now) })
+		}
+	}
+	flushes.Wait()
+	var editions []record.Ref // each new one, and the one that it may replace
+	for i, r := range refs {
+		if words := wordsOf(rules[i]); errs[i] == nil {
+			if old, known := b.current[words]; known {
+				editions = append(editions, r, old)
+			}
+			b.current[words], b.newest = r, r
+			noteKept(c, words, r)
+		}
+	}
+	if len(editions) > 0 {
+		s.records.Tidy(editions)
+	}
+	return cmp.Or(errs...)
 }
 
 func noteKept(c *conversation.Record, words string, r record.Ref) {

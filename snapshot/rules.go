@@ -153,6 +153,11 @@ func (s *Store) keepRules(ctx context.Context, c *conversation.Record, began tim
 		}
 	}
 	held.close()
+	if deadline, ok := ctx.Deadline(); ok { // the rest is for answering
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/3)
+		defer cancel()
+	}
 	if err = book.write(ctx, c, fresh); err == nil && !isLeftover {
 		return len(fresh) > 0, nil
 	} else if errors.Is(err, errNoTime) {

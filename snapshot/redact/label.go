@@ -9,7 +9,7 @@ const (
 	noLabel       label = iota
 	passwordLabel       // a plain word may be its value
 	phraseLabel         // and so may three
-	foreignLabel        // a password's in another language, of which only one word is taken
+	foreignLabel        // a password's in another language or for short, of which only one word is taken
 	ownedLabel          // likewise, with an ending that says whose it is, so that no verb is needed
 	tokenLabel          // also an everyday word, so its value must look secret
 	schemeLabel         // the value follows after a space, as in an Authorization header
@@ -27,7 +27,9 @@ func labelOf(word string) label {
 		return false
 	}
 	is := func(name string) bool { return len(word) == len(name) && strings.EqualFold(word, name) }
-	if len(word) < len("psk") {
+	if is("pw") {
+		return foreignLabel
+	} else if len(word) < len("psk") {
 		return noLabel
 	}
 	// Words are ASCII here, so şifre arrives without its first letter, and contraseña without its last two.
@@ -95,10 +97,15 @@ func labelled(text string, start, end int, kind label) (from, to int) {
 	if at == end {
 		return 0, 0
 	}
-	from, to, quoted := valueAt(text, skip(text, at, func(c byte) bool { return isBlank(c) || c == '*' }))
+	at = skip(text, at, func(c byte) bool { return isBlank(c) || c == '*' })
+	isBelow := how == colon && strings.HasPrefix(strings.TrimPrefix(text[at:], "\r"), "\n")
+	if isBelow {
+		at = skip(text, at, func(c byte) bool { return c <= ' ' })
+	}
+	from, to, quoted := valueAt(text, at)
 	value := text[from:to]
 	secret := value != "" && looksSecret(value) && !isPathOrName(value)
-	if value == "" || !secret && (kind == tokenLabel || kind == schemeLabel) {
+	if value == "" || !secret && (kind == tokenLabel || kind == schemeLabel) || isBelow && !(secret && endsLine(text[to:])) {
 		return 0, 0
 	}
 	if strings.HasPrefix(text[from:], Mark) || isPlaceholder(value) || !quoted && isAmong(strings.TrimRight(value, "!"), negations) {
@@ -129,6 +136,32 @@ func labelled(text string, start, end int, kind label) (from, to int) {
 	return from, to
 }
 
+func endsLine(rest string) bool { return rest == "" || rest[0] == '\n' || rest[0] == '\r' }
+
+// namedAfter finds the secret at text[at] if the words after it say that it is one.
+func namedAfter(text string, at int) (from, to int) {
+	from, to, _ = valueAt(text, at)
+	if value := text[from:to]; !looksSecret(value) || isPathOrName(value) {
+		return 0, 0
+	}
+	const reach = 20 // bytes, as of "the wifi password"
+	rest := strings.TrimLeft(text[to:], `"' `)
+	link, name, _ := strings.Cut(rest[:min(len(rest), len("as ")+reach)], " ")
+	if strings.HasPrefix(rest, "| sudo -S") || isAmong(link, "as is") && (strings.HasPrefix(name, "the ") || strings.HasPrefix(name, "my ")) && namesPassword(name) {
+		return from, to
+	}
+	return 0, 0
+}
+
+func namesPassword(text string) bool {
+	for word := range strings.FieldsSeq(text) {
+		if kind := labelOf(word[:skip(word, 0, inWord)]); kind != noLabel && kind != tokenLabel && kind != schemeLabel || scriptLabel(word) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // linkAt steps over what joins the label text[start:end] to its value.
 func linkAt(text string, start, end int) (after int, how link) {
 	at := end
@@ -136,6 +169,11 @@ func linkAt(text string, start, end int) (after int, how link) {
 		if strings.HasPrefix(text[at:], ending) {
 			at += len(ending)
 		}
+	}
+	if strings.HasPrefix(text[at:], "'s ") {
+		return at + len("'s"), said
+	} else if strings.HasPrefix(text[at:], ">") && strings.HasSuffix(text[:start], "<") && skip(text, at+1, inWord) > at+1 {
+		return at + len(">"), assigned
 	}
 	at = skip(text, skip(text, at, func(c byte) bool { return isQuote(c) || c == '*' }), isBlank)
 	if after = skip(text, at, func(c byte) bool { return c == ':' || c == '=' }); text[start] == '-' || strings.Contains(text[at:after], "=") {
@@ -228,7 +266,7 @@ func valueAt(text string, at int) (from, to int, quoted bool) {
 		}
 		at++
 	}
-	value := text[at:skip(text, at, inValue)]
+	value, _, _ := strings.Cut(text[at:skip(text, at, inValue)], "</")
 	if wide := strings.IndexFunc(value, isIdeographic); wide >= 0 { // such a sentence goes on with no space
 		value = value[:wide]
 	}

@@ -63,6 +63,16 @@ func String(text string) string {
 	return out.String() + text[copied:]
 }
 
+// Reply returns [Mark] for a reply that is one secret-looking word, to a question that names a
+// password, and else the reply. It asks for the question only if that matters.
+func Reply(reply string, question func() string) string {
+	word := strings.TrimSpace(reply)
+	if skip(word, 0, inValue) == len(word) && (isPIN(word) || looksSecret(word) && !isPathOrName(word)) && namesPassword(question()) {
+		return Mark
+	}
+	return reply
+}
+
 // secretAt returns the span of the secret that the word text[at:end] is or introduces, or an empty one.
 func secretAt(text string, at, end int) (from, to int) {
 	word, rest := text[at:end], text[end:]
@@ -77,6 +87,9 @@ func secretAt(text string, at, end int) (from, to int) {
 	}
 	if kind := labelOf(word); kind != noLabel {
 		return labelled(text, at, end, kind)
+	}
+	if strings.ContainsAny(word, "0123456789") && (at == 0 || text[at-1] == ' ' || isQuote(text[at-1])) {
+		return namedAfter(text, at)
 	}
 	return 0, 0
 }

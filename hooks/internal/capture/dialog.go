@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
 // hearDialog takes in the result of the host's question dialog. Each answer is a decision. Only what
@@ -24,6 +25,7 @@ func (r *Recorder) hearDialog(result gjson.Result, at time.Time) {
 		if answer == "" || answer == "[No preference]" || annotations[asked].Get("unanswered").Exists() {
 			continue
 		}
+		answer = redact.Reply(answer, func() string { return asked })
 		r.noteDecision(conversation.Decision{Proposal: condense(asked, quoteSize), Answer: condense(answer, quoteSize), Time: at, Chosen: true})
 		labels := question.Get("options.#.label").Array()
 		if !slices.ContainsFunc(labels, func(label gjson.Result) bool { return strings.Contains(answer, label.Str) }) {

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -46,18 +47,24 @@ type prompt struct {
 	signs     phrase.Signs // only among many
 }
 
-// queueUser adds a user's message to those that wait, given the messages before it.
-func (r *Recorder) queueUser(text string, at time.Time, echo bool, before []message) {
-	p := prompt{text: ends(text), at: at, echo: echo}
+// queueUser adds a user's message to those that wait, given the messages before it. It returns the
+// message, less a password that the one before it asked for.
+func (r *Recorder) queueUser(text string, at time.Time, echo bool, before []message) string {
+	p := prompt{at: at, echo: echo}
 	if n := len(before); r.skipped > 0 {
 		p.answersAt, r.skipped = r.skipped, 0
 	} else if n > 0 && before[n-1].Role == conversation.Assistant {
 		p.answers, p.afterPlan = new(before[n-1]), r.isLatestPlan(before[n-1].Time)
 	}
+	if p.answers != nil || p.answersAt > 0 {
+		text = redact.Reply(text, func() string { return cmp.Or(offerIn(r.answered(&p)).Question, p.answers.opening()) })
+	}
+	p.text = ends(text)
 	r.prompts = append(r.prompts, p)
 	if r.promptBytes += len(p.text); r.promptBytes > maxWaiting {
 		r.takePrompts()
 	}
+	return text
 }
 
 // passesOver reports whether a prompt far from a transcript's end is one of very many, and has no sign

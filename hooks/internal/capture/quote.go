@@ -12,7 +12,7 @@ import (
 
 // The reasons for which a quote makes no rule.
 var (
-	ErrNotTyped = errors.New("the user typed no such words: copy them exactly from one of the user's messages, which `recall` shows. Pasted text does not count")
+	ErrNotTyped = errors.New("the user typed no such words: copy them exactly from one of the user's messages, which `recall` shows. Pasted or quoted text does not count")
 	ErrVague    = errors.New("that quote is too short to tell which sentence is meant: give the whole sentence")
 )
 
@@ -30,7 +30,9 @@ func Nominate(memory *conversation.Memory, said []conversation.Entry, quote stri
 			continue
 		}
 		found := remark(phrase.Sentence{Text: phrase.Join(sentences[from:to])}, entry.Time, from)
-		if isVague(quote, found.Text) {
+		if isHearsay(quote, plain(found.Text)) {
+			continue
+		} else if isVague(quote, found.Text) {
 			return conversation.Rule{}, ErrVague
 		}
 		rules := newRulebook(memory)
@@ -73,6 +75,12 @@ func covering(sentences []phrase.Sentence, quote string) (from, to int) {
 		}
 	}
 	return 0, 0
+}
+
+// isHearsay reports whether a quote is only what a sentence has in quotation marks.
+func isHearsay(quote, sentence string) bool {
+	before, after, _ := strings.Cut(strings.NewReplacer("“", `"`, "”", `"`).Replace(sentence), quote)
+	return strings.Count(before, `"`)%2 == 1 && strings.Contains(after, `"`) && (before[0] != '"' || after[len(after)-1] != '"')
 }
 
 // isVague reports whether a quote is a single short word of a longer sentence.

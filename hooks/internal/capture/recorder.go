@@ -131,7 +131,7 @@ func (r *Recorder) until(at time.Time) []message {
 // is a message that was heard before.
 func (r *Recorder) hear(m message, follows time.Time, echo bool) {
 	if m.Role == conversation.User {
-		r.queueUser(m.whole, m.Time, echo, r.until(follows))
+		m.whole = r.queueUser(m.whole, m.Time, echo, r.until(follows))
 	} else {
 		r.skipped = 0
 		r.hearPlan(m.whole, m.Time)

@@ -11,6 +11,7 @@ var (
 	fronted  = lexicon{class: "fronted"}
 	verbs    = lexicon{class: "verb"}
 	endings  = lexicon{class: "ending"}
+	passing  = lexicon{class: "passing"}
 	hearsay  = lexicon{class: "hearsay"}
 
 	requests = lexicon{class: "request"}
@@ -28,8 +29,8 @@ func (s Sentence) Lasts() bool {
 		for i := 0; i < len(clause); i++ {
 			if length := idioms.starts(clause[i:]); length > 0 {
 				i += length - 1
-			} else if language, found := s.markerAt(clause, i); found && !s.isReported(language, start+i) {
-				return true
+			} else if language, found := s.markerAt(clause, i); found && !s.isReported(language, start, start+i) {
+				return !passing.occursIn(language, s.words)
 			}
 		}
 	}
@@ -79,9 +80,13 @@ func isStatement(language string, clause []string, end int) bool {
 	return isAdverb && (remarks.startsIn(language, rest) > 0 && verbs.startsIn(language, rest) == 0 || endings.endsIn(language, clause))
 }
 
-// isReported reports whether the words from an index on are someone else's.
-func (s Sentence) isReported(language string, at int) bool {
-	for i := range s.words[:at] {
+// isReported reports whether the words from an index on are someone else's, given where their clause
+// starts. Those after "if he says stop," and "he says so, but" are the speaker's own.
+func (s Sentence) isReported(language string, start, at int) bool {
+	if !concerning.opens(s.words) && !hedges.opens(s.words[start:at]) {
+		start = 0
+	}
+	for i := start; i < at; i++ {
 		if hearsay.startsIn(language, s.words[i:]) > 0 && (i == 0 || s.words[i-1] != "i") {
 			return true
 		}

@@ -29,6 +29,9 @@ type Sentence struct {
 // out. In a script without spaces, each character is a word.
 func Parse(text string) Sentence {
 	s := Sentence{Text: text, words: make([]string, 0, len(text)/4+1), clauses: make([]int, 1, 4)}
+	if quotation, found := strings.CutPrefix(text, "'"); found { // elsewhere it may be an apostrophe
+		text = `"` + strings.Replace(quotation, "' ", `" `, 1)
+	}
 	folded := strings.Map(fold, text)
 	for at := 0; at < len(folded); at++ {
 		switch c := folded[at]; {
@@ -37,7 +40,7 @@ func Parse(text string) Sentence {
 			s.add(folded[at:end])
 			at = end - 1
 		case c == '"' || c == '`':
-			if length := strings.IndexByte(folded[at+1:], c); length > 0 && len(s.words) > 0 {
+			if length := strings.IndexByte(folded[at+1:], c); length > 0 && (len(s.words) > 0 || Key(folded[at+1+length:]) != "") {
 				s.words = append(s.words, quoted)
 				at += length + 1
 			}
