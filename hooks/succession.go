@@ -79,7 +79,7 @@ func (t *turn) succeed(ctx context.Context, source string, isNew bool) {
 		inherit(&c.Memory, other.Memory, !wasCleared, t.now.Add(-keepWork))
 		t.fail("the copy of the plan was not removed", pad.Remove(other)) // one that crashed has left its copy behind
 	}
-	if only := predecessors[0]; len(predecessors) == 1 && (only.Key == c.Key || !only.Alone && !c.Alone) {
+	if only := predecessors[0]; len(predecessors) == 1 && only.Alone == c.Alone {
 		c.Kept, c.Adopted = only.Kept, only.Adopted // its rules are as up to date as that one's were
 	}
 	if wasCleared {
@@ -105,7 +105,7 @@ func (t *turn) predecessors(ctx context.Context, source string, isNew bool) (fou
 		}
 	}
 	read := func(handovers []snapshot.Handover) []*conversation.Record {
-		others := slices.DeleteFunc(t.store.Remains(ctx, handovers), func(other *conversation.Record) bool { return other.Key == c.Key })
+		others := slices.DeleteFunc(t.store.Remains(ctx, handovers), func(other *conversation.Record) bool { return other.Key == c.Key || other.Alone })
 		if isNew {
 			return others
 		}

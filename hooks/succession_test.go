@@ -171,3 +171,12 @@ func TestScratchPad(t *testing.T) {
 	has(t, a.block(), "is saved in scratch_pad.a.md")
 	equal(t, "beside a link", present(), "scratch_pad.a.md scratch_pad.md")
 }
+
+func TestASeparateChatIsHandedOnToNobody(t *testing.T) {
+	r := newRig(t)
+	chat := r.talk("chat").in(1)
+	r.check(r.store.UpdateConversation(t.Context(), chat.key, func(c *conversation.Record) error { c.Alone = true; return nil }))
+	chat.tour().end("other")
+	next := r.talk("b")
+	equal(t, "what the next conversation there learns", next.start(hooks.Startup)+next.recall("tour", ""), "")
+}

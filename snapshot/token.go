@@ -38,7 +38,7 @@ func (s *Store) Token() (string, error) {
 
 // HasToken reports whether there is a token, as there is once a sidecar has run with this state folder.
 func (s *Store) HasToken() bool {
-	_, err := os.Stat(filepath.Join(s.opts.StateDir, "token"))
+	_, err := os.Stat(filepath.Join(s.opts.StateDir, tokenFile))
 	return !errors.Is(err, fs.ErrNotExist)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/internal/show"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/client"
@@ -52,10 +53,13 @@ func snapshotSaveCommand(flags *settingsFlags) *cobra.Command {
 			}
 			if request.Conversation != "" {
 				conv, err := store.Conversation(request.Key)
+				if err == nil {
+					request.Project = conv.Project
+					request.Memory, err = recall.New(store).Memory(command.Context(), request.Key)
+				}
 				if err != nil {
 					return fmt.Errorf("conversation %q: %w", request.Conversation, err)
 				}
-				request.Project, request.Memory = conv.Project, conv.Memory
 			}
 			request.Live = client.New(store).Live(command.Context())
 			saved, err := store.Save(command.Context(), request)

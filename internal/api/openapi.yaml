@@ -411,7 +411,7 @@ components:
       properties:
         version: {type: integer, description: The record's format.}
         id: {type: string}
-        counter: {type: integer, description: The logical clock that orders records.}
+        counter: {type: integer, description: Orders records. It may grow by more than one.}
         kind: {type: string, enum: [compaction, requested, checkpoint, routine]}
         timestamp: {type: string, format: date-time, description: On its writer's clock.}
         age: {type: number}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/depthwatch/depthwatch/hooks/internal/phrase"
 	"github.com/depthwatch/depthwatch/hooks/internal/transcript"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
@@ -165,5 +166,5 @@ func keep(text string) string {
 	if len(text) <= maxPlan {
 		return strings.Clone(text)
 	}
-	return strings.ToValidUTF8(text[:maxPlan/2]+"\n\n[…]\n\n"+text[len(text)-maxPlan/2:], "")
+	return strings.ToValidUTF8(text[:maxPlan/2]+"\n\n"+phrase.Gap+"\n\n"+text[len(text)-maxPlan/2:], "")
 }
