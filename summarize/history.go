@@ -10,6 +10,7 @@ import (
 type history struct {
 	blockage         blockage
 	status, decision word
+	reported         float64 // the seconds of the last report: they go on when readings have stopped
 	localisation     localisation
 	reckoning        reckoning
 	place            Place // the robot's, by the latest reading or report
@@ -109,6 +110,9 @@ type word struct {
 }
 
 func (s *Summarizer) hearWords(report *depth.Report) {
+	if (report.Status != "" || report.Decision != "") && !report.Time.IsZero() {
+		s.history.reported = s.clock.seconds(report.Time)
+	}
 	s.history.status.hear(report.Status, report.Time)
 	s.history.decision.hear(report.Decision, report.Time)
 	s.tellWords()
@@ -129,10 +133,7 @@ func (s *Summarizer) tellWord(w *word, kind EventKind) {
 	if w.heard == w.told {
 		return
 	}
-	now := s.clock.now
-	if !w.at.IsZero() { // reports go on when readings have stopped
-		now = max(now, s.clock.seconds(w.at))
-	}
+	now := max(s.clock.now, s.history.reported)
 	if w.spentUntil-now < wordBurst*wordInterval {
 		w.told, w.spentUntil = w.heard, max(w.spentUntil, now)+wordInterval
 		s.events = append(s.events, Event{Time: w.at, Kind: kind, Text: w.heard})

@@ -82,7 +82,7 @@ func (r *Rays) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Outlook returns that of the latest summary. It allocates nothing, and takes about a quarter as long as a frame.
+// Outlook returns that of the latest summary. It allocates nothing, and takes about a third as long as a frame.
 func (s *Summarizer) Outlook() Outlook {
 	const lately, turning = 0.3, 0.1 // seconds, and radians in that time
 	r, l := &s.history.reckoning, &s.history.localisation
@@ -105,7 +105,7 @@ func (s *Summarizer) Outlook() Outlook {
 // the stretch under a camera's view counts as free while the rays across it return.
 func (s *Summarizer) castRay(sector int) Ray {
 	const (
-		stride  = 2 * grid.CellSize
+		stride  = 3 * grid.CellSize
 		gap     = 2.5 * stride // of unseen floor that is passed over: between the rays that paint it, and at a thing's foot
 		underIt = 0.2          // metres around the robot that no sensor needs to see
 	)

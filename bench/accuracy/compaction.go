@@ -19,6 +19,7 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot/compare"
 	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/summarize"
+	"github.com/depthwatch/depthwatch/summarize/places"
 )
 
 // CompactionsPerHall is how many compactions are laid over one tour. They may overlap.
@@ -44,11 +45,13 @@ type Compaction struct {
 	ShortWay bool `json:"short_way"`
 	// Right is "[x]" where nothing changed, and "[!]" with the thing at its distance where one was put in the way.
 	Right bool `json:"right"`
-	// Blockages counts the true ones, Told those in the Meanwhile line with their length, and Invented the rest of that line's.
+	// Blockages counts the true ones, Told those of them that are in the Meanwhile line, Timed those whose length
+	// it gives to within 1.5 s, and Invented the rest of that line's.
 	Blockages int       `json:"blockages"`
-	Lengths   []float64 `json:"lengths"` // seconds, of the true ones
 	Told      int       `json:"told"`
+	Timed     int       `json:"timed"`
 	Invented  int       `json:"invented"`
+	Lengths   []float64 `json:"lengths"` // seconds, of the true ones
 	// DrivenRight says that the line gives the way driven to within 5% and half a metre.
 	DrivenRight bool   `json:"driven_right"`
 	Lines       string `json:"lines"`
@@ -104,7 +107,7 @@ func compact(ctx context.Context, renderer *sim.Renderer, seed uint64, index, co
 	if err != nil {
 		return nil, err
 	}
-	now := clock.Stamp{Time: timeOf(0)}
+	known, now := places.New(h.Options), clock.Stamp{Time: timeOf(0)}
 	tracker := live.NewTracker(live.TrackerOptions{ConfirmWithin: 10 * time.Second, Clock: func() clock.Stamp { return now }, Stops: h.Options.Stops}, nil)
 	tracker.Start(live.Pulse{})
 	renderer.Reset(h.Camera, h.Noise)
@@ -130,7 +133,7 @@ func compact(ctx context.Context, renderer *sim.Renderer, seed uint64, index, co
 		if err != nil {
 			return nil, err
 		}
-		tracker.Sensed(live.Reading{Outlook: summarizer.Outlook()}, summary, summarizer.Events())
+		tracker.Sensed(live.Reading{Outlook: summarizer.Outlook()}, summary, append(summarizer.Events(), known.Follow(summarizer)...))
 		for i := range planned {
 			switch c := &planned[i]; number {
 			case c.from:
@@ -170,21 +173,7 @@ func (h *hall) judge(c *Compaction, tracker *live.Tracker) error {
 			func(metres float64) bool { return math.Abs(metres-truth.free) < placeMargin+placeShare*truth.free })
 	}
 
-	const slack, sure = 1.5, 2.5 // seconds by which a length may be out, and from which a blockage must be known
-	told := figures(`for (?:the last )?([\d.]+) s(?: near \d+)? by an? `, meanwhile)
-	c.Lengths = h.blockages(c.from, c.to)
-	for _, length := range c.Lengths {
-		i := slices.IndexFunc(told, func(seconds float64) bool { return math.Abs(seconds-length) <= slack })
-		if i >= 0 {
-			told = slices.Delete(told, i, i+1)
-		}
-		if length >= sure {
-			if c.Blockages++; i >= 0 {
-				c.Told++
-			}
-		}
-	}
-	c.Invented = len(told)
+	h.judgeBlockages(c, meanwhile)
 	driven := truth.driven - h.frames[c.from].driven
 	c.DrivenRight = math.Abs(append(figures(`drove ([\d.]+) m`, meanwhile), 0)[0]-driven) < 0.5+0.05*driven
 	return nil
@@ -200,22 +189,46 @@ func figures(pattern, text string) (numbers []float64) {
 	return numbers
 }
 
-// blockages returns the seconds, up to a frame, of each stretch inside the stop distance that was not over by an earlier frame.
-func (h *hall) blockages(from, to int) (lengths []float64) {
-	run := 0
-	for frame, truth := range h.frames[:to+1] {
-		blocked := truth.free < h.Options.StopDistance
-		if blocked {
-			run++
-		}
-		if run > 0 && (!blocked || frame == to) {
-			if frame > from {
-				lengths = append(lengths, float64(run)*tick.Seconds())
-			}
-			run = 0
+// judgeBlockages pairs the true stretches inside the stop distance with the lengths that are told, both from the last.
+func (h *hall) judgeBlockages(c *Compaction, meanwhile string) {
+	const (
+		slack, sure = 1.5, 2.5 // seconds by which a length may be out, and from which a blockage must be known
+		// A low thing that is taken from under the camera's view stays in the way until the robot drives over its place.
+		linger = 30 // frames
+	)
+	var told []float64
+	for clause := range strings.SplitSeq(meanwhile, "; ") {
+		if strings.Contains(clause, "blocked for") {
+			listed, _, _ := strings.Cut(clause, " before that")
+			told = figures(`([\d.]+) s\b`, listed)
 		}
 	}
-	return lengths
+	isBlocked := func(frame int) bool { return h.frames[frame].free < h.Options.StopDistance }
+	for end := c.to; end > max(c.from-linger, 0); end-- {
+		start := end
+		for start > 0 && isBlocked(start) {
+			start--
+		}
+		length, next := float64(end-start)*tick.Seconds(), math.Inf(1)
+		if len(told) > 0 {
+			next = told[len(told)-1]
+		}
+		isTold := start < end && next > length-slack && next < length+linger*tick.Seconds() && length > sure-1
+		if isTold {
+			told = told[:len(told)-1]
+		}
+		if length >= sure && end > c.from {
+			c.Blockages, c.Lengths = c.Blockages+1, slices.Insert(c.Lengths, 0, length)
+			if isTold {
+				c.Told++
+			}
+			if isTold && next <= length+slack {
+				c.Timed++
+			}
+		}
+		end = start
+	}
+	c.Invented = len(told)
 }
 
 // Compact scores a number of a seed's compactions, on every core. It calls done after each hall, with their number.

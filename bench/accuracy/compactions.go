@@ -29,11 +29,11 @@ func (s *Compactions) right(picks func(Compaction) bool) (right, of int) {
 	return right, of
 }
 
-func (s *Compactions) blockages() (told, of, invented int) {
+func (s *Compactions) blockages() (told, timed, of, invented int) {
 	for _, c := range s.All {
-		told, of, invented = told+c.Told, of+c.Blockages, invented+c.Invented
+		told, timed, of, invented = told+c.Told, timed+c.Timed, of+c.Blockages, invented+c.Invented
 	}
-	return told, of, invented
+	return told, timed, of, invented
 }
 
 func isPut(c Compaction) bool { return c.Happening == PutInTheWay }
@@ -49,7 +49,7 @@ func (s *Compactions) Check() error {
 	if right, of := s.right(isPut); right < of {
 		missed = append(missed, fmt.Sprintf("%d of %d things in the way not named", of-right, of))
 	}
-	if told, of, _ := s.blockages(); told < of {
+	if told, _, of, _ := s.blockages(); told < of {
 		missed = append(missed, fmt.Sprintf("%d of %d blockages not told", of-told, of))
 	}
 	if missed == nil {
@@ -77,8 +77,9 @@ func (s *Compactions) WriteText(w io.Writer) error {
 	some("  counting those with a short way too", "[x]", "", func(c Compaction) bool { return !isPut(c) })
 	some(string(PutInTheWay), "[!], naming it", "100%", isPut)
 	some("  and is beyond the slow distance", "[!], naming it", "", func(c Compaction) bool { return isPut(c) && !c.ShortWay })
-	told, of, invented := s.blockages()
-	row("their blockages", "each, with its length", "100%", told, of)
+	told, timed, of, invented := s.blockages()
+	row("their blockages", "in Meanwhile", "100%", told, of)
+	row("", "its length within 1.5 s", "", timed, of)
 	row("all", "the way driven", "", len(slices.DeleteFunc(slices.Clone(s.All), func(c Compaction) bool { return !c.DrivenRight })), len(s.All))
 	fmt.Fprintf(table, "\nA way is short if it is inside the slow distance, then or now, which is [!] by design. Blockages told that were none: %d.\n", invented)
 	wrong := slices.DeleteFunc(slices.Clone(s.All), func(c Compaction) bool {

@@ -138,9 +138,7 @@ func withTrials(command *cobra.Command, things string, count int, action func(co
 	command.Flags().Uint64Var(&trials.Seed, "seed", 0, "draw them from seed `N` (default: a fresh one, which is printed)")
 	command.Flags().IntVar(&trials.Show, "show", -1, "describe number `N` of the seed's "+things+" in full, and score none")
 	command.Flags().Lookup("show").DefValue = "0" // which the help leaves out
-	if things != "compactions" {                  // which have no one frame to draw
-		command.Flags().StringVar(&trials.Pictures, "png", "", "draw those that fail, or the one shown, into `DIR`")
-	}
+	command.Flags().StringVar(&trials.Pictures, "png", "", "draw those that fail, or the one shown, into `DIR`")
 	command.Args = cobra.NoArgs
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if !command.Flags().Changed("seed") {

@@ -7,7 +7,7 @@ import (
 )
 
 func benchCheckCommand() *cobra.Command {
-	return withTrials(&cobra.Command{
+	command := withTrials(&cobra.Command{
 		Use:   "check",
 		Short: "Score the recovery block of a robot that drives on during compactions",
 		Long: `Tour simulated halls with drifting odometry and a localiser that is 5 cm and 1° out, and compact for 5 to 120 s
@@ -17,4 +17,6 @@ The exit code is 3 if a target is missed.`,
   depthwatch bench check --seed 7 --compactions 50
   depthwatch bench check --seed 7 --show 12`,
 	}, "compactions", 500, measure.Compactions)
+	command.Flags().Lookup("png").Hidden = true // a compaction has no one frame to draw
+	return command
 }

@@ -80,17 +80,36 @@ func (w worlds) changes() []string {
 	return slices.DeleteFunc(slices.Concat([]string{w.newDrop(), way}, told), func(text string) bool { return text == "" })
 }
 
-// bearsOut reports whether the present view leaves an event standing. A passer-by must still be there.
+// bearsOut reports whether the two views agree with an event, whose place is given from the present base.
+// What has come must still be there, and is not new to the agent if the saved view shows it, unless that one has gone.
+// Beside the way it must be a whole thing: a narrow change may be the rim of one that was seen with another error of the pose.
 func (w worlds) bearsOut(event live.Event, at point) bool {
-	ray := w.now.Outlook.Rays.Towards(cmplx.Phase(at))
-	isThere := ray.Hits() && math.Abs(ray.Free()-cmplx.Abs(at)) < samePlace/2
-	switch {
+	const whole = 0.25 // metres
+	switch thing := event.Obstacle; {
 	case event.Kind == summarize.Cleared:
-		return !isThere
-	case live.ClassOf(&event.Event) == live.Passers:
-		return isThere
+		return !shows(w.now, at) && (thing.Width >= whole || thing.ID != 0)
+	case thing.ID != 0:
+		return w.isInTheWay(at) && shows(w.now, at) || slices.ContainsFunc(w.now.Obstacles, func(o summarize.Obstacle) bool { return o.ID == thing.ID })
+	case shows(w.was, w.step.apply(at)) && !slices.ContainsFunc(w.since(summarize.Cleared), func(e live.Event) bool { return apart(e, event) < samePlace }):
+		return false
+	case w.isInTheWay(at):
+		return shows(w.now, at)
+	default:
+		return thing.Width >= whole && slices.ContainsFunc(w.now.Obstacles, func(o summarize.Obstacle) bool {
+			return cmplx.Abs(placeOf(o, w.now)-at) < samePlace && o.Width < 1.5*thing.Width && alike(o, thing)
+		})
 	}
-	return ray.Free() < cmplx.Abs(at)+samePlace/2
+}
+
+// shows reports whether a state has a thing at a point from its base.
+func shows(state *live.State, p point) bool {
+	rays := &state.Outlook.Rays
+	for i, ray := range rays {
+		if ray.Hits() && cmplx.Abs(cmplx.Rect(ray.Free(), rays.Bearing(i))-p) < samePlace/2 {
+			return true
+		}
+	}
+	return slices.ContainsFunc(state.Seen().Obstacles, func(o summarize.Obstacle) bool { return cmplx.Abs(placeOf(o, state)-p) < samePlace/2 })
 }
 
 func near(at point, within float64) func(thing) bool {
@@ -122,7 +141,8 @@ func (w worlds) standingOnFloor(view, other *live.State, from frame, toOther fun
 	for i, ray := range rays {
 		p := cmplx.Rect(ray.Free(), rays.Bearing(i))
 		there := toOther(p)
-		margin := w.errorAt(min(ray.Free(), cmplx.Abs(there))) + placeNoise + placeNoiseShare*max(ray.Free(), cmplx.Abs(there))
+		distance := max(ray.Free(), cmplx.Abs(there))
+		margin := w.errorAt(distance) + placeNoise + placeNoiseShare*distance
 		if !ray.Hits() || !isFree(&other.Outlook.Rays, there, margin) {
 			continue
 		}
@@ -153,8 +173,8 @@ func listedAt(state *live.State, points []point) summarize.Obstacle {
 	found, least := summarize.Obstacle{Type: summarize.Object}, samePlace/2
 	for _, o := range state.Seen().Obstacles {
 		for _, p := range points {
-			if apart := cmplx.Abs(placeOf(o, state) - p); apart < least && o.Type != summarize.Drop {
-				found, least = o, apart
+			if metres := cmplx.Abs(placeOf(o, state) - p); metres < least && o.Type != summarize.Drop {
+				found, least = o, metres
 			}
 		}
 	}
@@ -221,19 +241,23 @@ func (c comparison) netChanges() (net []live.Event) {
 	wasKnown := func(o summarize.Obstacle) bool {
 		return o.ID == 0 || c.was.Seen() != nil && slices.ContainsFunc(c.was.Seen().Obstacles, func(saved summarize.Obstacle) bool { return saved.ID == o.ID })
 	}
-	for _, event := range c.since(summarize.Appeared, summarize.Cleared) {
+	events := c.since(summarize.Appeared, summarize.Cleared)
+	for i, event := range events {
 		undoes := func(earlier live.Event) bool {
 			return earlier.Kind != event.Kind && (event.Obstacle.ID != 0 && earlier.Obstacle.ID == event.Obstacle.ID ||
-				math.Hypot(earlier.Place.X-event.Place.X, earlier.Place.Y-event.Place.Y) < samePlace && alike(earlier.Obstacle, event.Obstacle))
+				apart(earlier, event) < samePlace && alike(earlier.Obstacle, event.Obstacle))
 		}
-		if i := slices.IndexFunc(net, undoes); i >= 0 {
-			net = slices.Delete(net, i, i+1)
-		} else if event.Kind == summarize.Appeared || wasKnown(event.Obstacle) {
+		before := len(net)
+		if net = slices.DeleteFunc(net, undoes); len(net) == before &&
+			(event.Kind == summarize.Appeared || wasKnown(event.Obstacle) && !slices.ContainsFunc(events[:i], undoes)) {
 			net = append(net, event)
 		}
 	}
 	return net
 }
+
+// apart returns the metres between the places of two events.
+func apart(a, b live.Event) float64 { return math.Hypot(a.Place.X-b.Place.X, a.Place.Y-b.Place.Y) }
 
 // way tells if the way has come inside the slow distance or left it, by more than noise. A robot that
 // has not moved has measured the same way twice, so any difference counts, unless it is explained already.

@@ -18,12 +18,11 @@ import (
 // states' totals stand for the rest.
 func Needed() live.Query { return live.Query{Since: live.KeepEvents, Latest: 20} }
 
-// How many of each kind are told one by one, and how much of a reported text.
+// How many of each kind are told one by one. Of more blockages or stops, only the last few are.
 const (
-	toldBlockages = 8
-	toldStops     = 4
-	toldWords     = 3
-	toldOutages   = 3
+	toldBlockages = 9
+	toldStops     = 10
+	few           = 3
 	toldFinds     = 2
 	maxWordText   = 60 // characters
 )
@@ -62,10 +61,13 @@ func (c comparison) added() live.Totals {
 
 func (c comparison) meanwhile() string {
 	parts := slices.Concat(c.driven(), c.blockages(), c.stops(), c.finds(), c.reports(), c.outages())
-	if len(parts) == 0 && !c.now.Condition.SidecarUp() {
-		return "not known, as " + c.now.Trouble() + "."
-	} else if len(parts) == 0 {
+	switch up := c.now.Condition.SidecarUp(); {
+	case len(parts) == 0 && up:
 		return "nothing was recorded."
+	case len(parts) == 0:
+		return "not known, as " + c.now.Trouble() + "."
+	case !up:
+		parts = append(parts, "nothing is known of the time since")
 	}
 	return strings.Join(parts, "; ") + "."
 }
@@ -161,17 +163,17 @@ func (s spell) cut(age clock.Age, stoppedThen bool) spell {
 	return s
 }
 
-// length returns " for 15 s", with what qualifies it.
+// length returns "15 s", with what qualifies it.
 func (s spell) length() string {
 	switch {
 	case s.lasted <= 0:
-		return " for an unknown time"
+		return "an unknown time"
 	case s.state == lasting:
-		return " for the last " + s.lasted.String()
+		return "the last " + s.lasted.String()
 	case s.state == cutShort:
-		return " for at least " + s.lasted.String()
+		return "at least " + s.lasted.String()
 	}
-	return " for " + s.lasted.String()
+	return s.lasted.String()
 }
 
 func nearStop(event live.Event) string {
@@ -194,16 +196,27 @@ func named(o summarize.Obstacle) string {
 
 func last[T any](values []T, n int) []T { return values[max(len(values)-n, 0):] }
 
+func (s spell) cause() string { return nearStop(s.Event) + " by " + named(s.Obstacle) }
+
 func (c comparison) blockages() []string {
 	spells := c.spells(summarize.Unblocked, summarize.Blocked)
-	told, added := last(spells, toldBlockages), c.added()
-	var each []string
+	told, added := spells, c.added()
+	if len(told) == 0 {
+		return nil
+	} else if max(len(told), added.Blockages) > toldBlockages {
+		told = last(told, few)
+	}
+	words := []string{"blocked for "}
 	for i, s := range told {
-		text := s.length()
-		if i == 0 || s.Waypoint != told[i-1].Waypoint {
-			text += nearStop(s.Event)
+		// Those in a row that have one stop and cause share the words for them.
+		switch cause := s.cause(); {
+		case i+1 == len(told):
+			words = append(words, s.length(), cause)
+		case cause == told[i+1].cause():
+			words = append(words, s.length(), " and ")
+		default:
+			words = append(words, s.length(), cause, ", then for ")
 		}
-		each = append(each, text+" by "+named(s.Obstacle))
 		if c.isNew(s.Event) {
 			added.Blockages--
 		}
@@ -211,10 +224,7 @@ func (c comparison) blockages() []string {
 			added.Blocked -= time.Duration(s.lasted).Seconds()
 		}
 	}
-	if len(told) == 0 {
-		return nil
-	}
-	text := "blocked" + strings.Join(each, ", then")
+	text := strings.Join(words, "")
 	if more := max(added.Blockages, len(spells)-len(told)); more > 0 {
 		text += fmt.Sprintf(", and %s before that", count(more, "time"))
 		if added.Blocked > 1 {
@@ -236,18 +246,24 @@ func (c comparison) stops() []string {
 	if len(reached) == 0 {
 		return nil
 	}
+	text := "reached "
+	if all := max(c.added().Stops, len(reached)); all > toldStops {
+		text, reached = text+count(all, "stop")+", lately ", last(reached, few)
+	}
 	var labels []string
-	for _, event := range last(reached, toldStops) {
+	for i, event := range reached {
+		if i < len(reached)-few {
+			event.Name = ""
+		}
 		labels = append(labels, event.Stop())
 	}
-	text := "reached "
-	if all := max(c.added().Stops, len(reached)); all > len(labels) {
-		text += count(all, "stop") + ", lately "
-	}
-	if text += strings.Join(labels, ", then "); !strings.HasSuffix(text, ")") {
+	ago := reached[len(reached)-1].Age.String() + " ago"
+	if text += strings.Join(labels, ", "); len(labels) > 1 {
+		return []string{text + ", the last " + ago}
+	} else if !strings.HasSuffix(text, ")") {
 		text += "," // between two figures
 	}
-	return []string{text + " " + reached[len(reached)-1].Age.String() + " ago"}
+	return []string{text + " " + ago}
 }
 
 // finds tells of drops, and of the lasting changes that the robot has come by.
@@ -269,7 +285,7 @@ func (c comparison) finds() (parts []string) {
 			how = " that is new"
 		}
 		if i := slices.IndexFunc(changes, func(other live.Event) bool {
-			return other.Kind != event.Kind && alike(other.Obstacle, event.Obstacle) && math.Hypot(other.Place.X-event.Place.X, other.Place.Y-event.Place.Y) < movedWithin
+			return other.Kind != event.Kind && alike(other.Obstacle, event.Obstacle) && apart(other, event) < movedWithin
 		}); i >= 0 {
 			changes, how = slices.Delete(changes, i, i+1), " moved"
 		}
@@ -288,8 +304,8 @@ func (c comparison) reports() (parts []string) {
 			texts = append(slices.DeleteFunc(texts, func(other string) bool { return other == text }), text)
 		}
 		if len(texts) > 0 {
-			text := "reported the " + string(kind) + " " + strings.Join(last(texts, toldWords), ", then ")
-			if len(texts) > toldWords {
+			text := "reported the " + string(kind) + " " + strings.Join(last(texts, few), ", then ")
+			if len(texts) > few {
 				text += ", and others before"
 			}
 			parts = append(parts, text)
@@ -301,7 +317,7 @@ func (c comparison) reports() (parts []string) {
 func (c comparison) outages() (parts []string) {
 	spells := slices.Concat(c.spells(summarize.CameraBack, summarize.CameraStale, summarize.CameraFrozen), c.spells(summarize.PoseBack, summarize.PoseLost))
 	slices.SortStableFunc(spells, func(a, b spell) int { return cmp.Compare(b.ended, a.ended) })
-	for _, s := range last(spells, toldOutages) {
+	for _, s := range last(spells, few) {
 		text := "no depth"
 		switch {
 		case s.Kind == summarize.PoseLost, s.Kind == summarize.PoseBack:
@@ -309,7 +325,7 @@ func (c comparison) outages() (parts []string) {
 		case s.Sensor != "":
 			text = "nothing from the sensor " + inert.Text(s.Sensor, maxWordText)
 		}
-		if text += s.length(); s.Kind == summarize.CameraFrozen {
+		if text += " for " + s.length(); s.Kind == summarize.CameraFrozen {
 			text += " (camera frozen)"
 		} else if s.Kind == summarize.CameraStale {
 			text += " (camera stale)"

@@ -109,8 +109,10 @@ func (m *mirror) run(ctx context.Context) {
 	state.Detail = "the sidecar was stopped"
 	state.Settle(m.store.Options().ConfirmWithin)
 	m.deliver = nil
-	// Readers see it from the silence otherwise.
-	for last := state.Totals.Events; m.beat(ctx, state) == nil && m.sent < last; {
+	for said := false; !said || m.sent < state.Totals.Events; {
+		if said = m.linked; m.beat(ctx, state) != nil {
+			return // readers see it from the silence
+		}
 	}
 }
 
@@ -172,9 +174,9 @@ func (m *mirror) beat(ctx context.Context, state live.State) error {
 	} else {
 		loop.Nudge(m.beatNow)
 	}
-	if last := lastEvent.Val(); len(last) == 0 || m.resend {
+	if last := lastEvent.Val(); len(last) == 0 && lastEvent.Err() == nil || m.resend {
 		m.sent, m.resend = 0, true
-	} else if !writing {
+	} else if !writing && len(last) > 0 {
 		// Every run begins with an event of this class, so a Redis without one was filled by an earlier version.
 		if m.sent = m.eventsThrough(last[0]); journaled.Val() == 0 && m.sent > 0 {
 			m.sent, m.resend = 0, true

@@ -256,13 +256,18 @@ func (v *visit) accept(p point) {
 	v.flips[p] = f
 }
 
+// wasSaid reports whether a place has lately had an event of a kind that was quicker than a change is.
+func (m *Map) wasSaid(kind summarize.EventKind, where box, local *summarize.LocalMap) bool {
+	const earliest = 2 * visitorTime // seconds
+	return slices.ContainsFunc(append(local.Sayings[:], m.visitor), func(said summarize.Saying) bool {
+		return said.Kind == kind && local.Seconds-said.Seconds < earliest && where.gap(boxAt(m.visit.toSheet.Apply(said.At))) < oneThing+CellSize
+	})
+}
+
 // tell raises the event of a change, unless the Summarizer has: it is quicker with what is in the way.
 func (m *Map) tell(e *Entry, local *summarize.LocalMap) {
-	const earliest = 2 * visitorTime // seconds
-	for _, said := range local.Sayings {
-		if said.Kind == e.Kind && local.Seconds-said.Seconds < earliest && e.Box.gap(boxAt(m.visit.toSheet.Apply(said.At))) < oneThing+CellSize {
-			return
-		}
+	if m.wasSaid(e.Kind, e.Box, local) {
+		return
 	}
 	front := m.glimpse.robot.Then(geom.NewPose(m.site.Front, 0, 0))
 	at := front.Local(e.Box.middle())

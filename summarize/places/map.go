@@ -34,6 +34,9 @@ type Map struct {
 	trail   []geom.Vec2
 	glimpse *glimpse
 	events  []summarize.Event
+	// The last visitor who was told of, and their obstacle's ID.
+	visitor   summarize.Saying
+	visitorID int
 
 	followed *summarize.LocalMap
 }
@@ -104,6 +107,7 @@ func (m *Map) Take(local *summarize.LocalMap) []summarize.Event {
 		m.write(g)
 		m.findChanges(g, local)
 	}
+	m.tellVisitor(local)
 	m.extendTrail(m.glimpse.robot.At)
 	m.bound()
 	return m.events
