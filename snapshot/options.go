@@ -50,7 +50,7 @@ type Options struct {
 	// Patient is for a caller who would rather wait than go without Redis: it is given longer, and
 	// is tried even if it was silent a moment ago.
 	Patient bool `yaml:"-"`
-	// Clock replaces [clock.Now] in tests.
+	// Clock replaces [clock.Now] in tests and the demo.
 	Clock func() clock.Stamp `yaml:"-"`
 }
 

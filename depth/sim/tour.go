@@ -23,6 +23,8 @@ type Options struct {
 	Loop bool `yaml:"-"`
 	// Skip is how much of the first lap is passed over.
 	Skip time.Duration `yaml:"-"`
+	// Incidents has a visitor hold the robot up on its second lap, and a crate moved since its first.
+	Incidents bool `yaml:"-"`
 	// Start is the time of the first frame. Zero means the moment of opening.
 	Start time.Time `yaml:"-"`
 }
@@ -55,7 +57,8 @@ func (o Options) Validate() error {
 type Tour struct {
 	options        Options
 	renderer       *Renderer
-	room           Room // the visitor is its last thing
+	room           Room // the museum, a visitor, and then the things of the incidents
+	fixtures       int  // how many things the museum has
 	robot, visitor []key
 	stops          []Stop
 	frames         int
@@ -71,11 +74,12 @@ func NewTour(options Options) (*Tour, error) {
 		options.Start = time.Now()
 	}
 	camera := NewCamera(options.Width, options.Height, Mount{Height: 0.6, Pitch: 15})
+	fixtures := museum()
 	return &Tour{
 		options:  options,
 		renderer: NewRenderer(camera, options.Seed),
-		room:     Room{Things: append(museum(), Column(0, 0, visitorWidth, visitorHeight))},
-		robot:    robotKeys(), visitor: visitorKeys(), stops: Stops(),
+		room:     Room{Things: append(fixtures, Column(0, 0, visitorWidth, visitorHeight))}, fixtures: len(fixtures),
+		robot: robotKeys(), visitor: visitorKeys(), stops: Stops(),
 	}, nil
 }
 
@@ -92,6 +96,11 @@ func (t *Tour) Next(ctx context.Context) (depth.Reading, error) {
 	}
 	seconds, lap := float64(t.frames)/t.options.Rate, t.robot[len(t.robot)-1].at
 	driven := seconds + max(t.options.Skip, 0).Seconds()
+	if t.options.Incidents {
+		var things []Thing
+		driven, things = incidents(driven, lap)
+		t.room.Things = append(t.room.Things[:t.fixtures+1], things...)
+	}
 	if driven >= lap && !t.options.Loop {
 		return depth.Reading{}, io.EOF
 	}
@@ -104,11 +113,10 @@ func (t *Tour) Next(ctx context.Context) (depth.Reading, error) {
 // moveTo puts the visitor in place for a moment of the lap, and returns what the robot then reports.
 func (t *Tour) moveTo(seconds float64) *depth.Report {
 	robot, place := keyAt(t.robot, seconds), keyAt(t.visitor, seconds).pose
-	visitor := len(t.room.Things) - 1
-	t.room.Things[visitor].X, t.room.Things[visitor].Y = place.X, place.Y
+	t.room.Things[t.fixtures].X, t.room.Things[t.fixtures].Y = place.X, place.Y
 
 	decision := "continue the tour"
-	if _, blocker := t.room.Free(tourBody.FrontAt(robot.pose), tourBody); blocker == visitor {
+	if _, blocker := t.room.Free(tourBody.FrontAt(robot.pose), tourBody); blocker >= t.fixtures && t.room.Things[blocker].Shape == Cylinder { // a visitor
 		decision = "paused for obstacle"
 	}
 	return &depth.Report{

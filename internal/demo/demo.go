@@ -26,8 +26,8 @@ import (
 )
 
 const (
-	fastForward = 5
-	lookEvery   = 2 * time.Second // of the tour's own time
+	fastForward = 15
+	lookEvery   = 8 * time.Second // of the tour's own time
 )
 
 // conversation is what the user and the agent say to each other, in turn, before the tour.
@@ -56,6 +56,7 @@ func Run(ctx context.Context, out io.Writer, stay bool) error {
 	if err != nil {
 		return err
 	}
+	settings.Store.Clock = tour.now
 	spec := source.Spec{Settings: settings, Args: []string{source.Sim}, Log: slog.New(slog.DiscardHandler), Camera: tour}
 	running, err := sidecar.Open(spec)
 	if err != nil {
@@ -110,12 +111,12 @@ func (s *show) play(ctx context.Context) error {
 	}
 
 	s.heading(fmt.Sprintf("\nThe simulated tour, at %d times its speed: one sentence for each depth frame", fastForward))
-	if err := s.narrateTo(ctx, sim.VisitorAside); err != nil {
+	if err := s.narrateTo(ctx, sim.BeforeIncidents); err != nil {
 		return err
 	}
 	s.tell(ctx, hooks.Event{Name: hooks.PreCompact, Trigger: "auto"})
-	s.heading("\nThe agent's context is full. During the compaction, a visitor steps into the way")
-	if err := s.narrateTo(ctx, sim.VisitorAhead); err != nil {
+	s.heading("\nThe agent's context is full. During the compaction the robot drives on, and a visitor holds it up")
+	if err := s.narrateTo(ctx, sim.AfterIncidents); err != nil {
 		return err
 	}
 	answer := s.tell(ctx, hooks.Event{Name: hooks.SessionStart, Source: hooks.Compact})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/sim"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
 )
 
 // A leg is a stretch of the tour, played at a multiple of its real speed.
@@ -23,14 +24,14 @@ type directedTour struct {
 	start  time.Time
 	legs   chan leg
 	frames atomic.Uint64
+	played atomic.Int64 // a duration
 
-	leg    leg
-	played time.Duration
+	leg leg
 }
 
 func newDirectedTour() (*directedTour, error) {
 	options := sim.DefaultOptions()
-	options.Start, options.Loop = time.Now(), true
+	options.Start, options.Loop, options.Incidents = time.Now(), true, true
 	tour, err := sim.NewTour(options)
 	return &directedTour{Tour: tour, start: options.Start, legs: make(chan leg), leg: leg{until: -1, arrived: make(chan struct{})}}, err
 }
@@ -65,10 +66,15 @@ func (t *directedTour) Next(ctx context.Context) (depth.Reading, error) {
 			return depth.Reading{}, ctx.Err()
 		}
 	}
-	time.Sleep((at-t.played)/t.leg.speed - time.Since(asked))
-	t.played = at
+	time.Sleep((at-time.Duration(t.played.Load()))/t.leg.speed - time.Since(asked))
+	t.played.Store(int64(at))
 	t.frames.Add(1)
 	return reading, nil
+}
+
+// now is the clock of the sidecar and the hooks, so that their ages are the tour's at any speed.
+func (t *directedTour) now() clock.Stamp {
+	return clock.Stamp{Time: t.start.Add(time.Duration(t.played.Load())).UTC()}
 }
 
 // Health implements [depth.LiveSource].
