@@ -25,9 +25,6 @@ type change struct {
 
 // NewFloor draws the floor that the robot was last on, with the changes of the last [Day]. It fails with [places.ErrEmpty].
 func NewFloor(known *places.Map) (*Floor, error) {
-	if known == nil {
-		return nil, places.ErrEmpty
-	}
 	raster, err := known.Raster(places.Crop{Side: places.PictureSide, Since: time.Now().Add(-Day)})
 	if err != nil {
 		return nil, err

@@ -1,9 +1,16 @@
 package liveview_test
 
 import (
+	"errors"
+	"regexp"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/natsio"
+	"github.com/depthwatch/depthwatch/depth/sim"
 	"github.com/depthwatch/depthwatch/internal/testenv"
 )
 
@@ -47,7 +54,7 @@ func openOnAPhone(t *testing.T, args ...string) (*browser, *testenv.User) {
 	page.resize(390, 844, true)
 	page.call("Emulation.setTouchEmulationEnabled", `{"enabled":true}`)
 	page.open(addressOf(user.Sidecar(args...)) + "?token=" + user.Token())
-	page.await(live, `!$(".old-picture")`)
+	page.await(live, `!$(".old-picture")`, `$("#map .known")`)
 	page.evaluate(inspector)
 	return page, user
 }
@@ -109,4 +116,41 @@ func TestTheMapOnAPhone(t *testing.T) {
 	user.Run("report", "--decision", "one more")
 	page.await(`text("#events").includes("one more")`)
 	page.want(`Math.abs(` + top + ` - window.before) <= 1 && $("#events").scrollTop > 40`)
+}
+
+func TestABlockageAndAChangeAreOnTheMap(t *testing.T) {
+	page, user := newBrowser(t), testenv.NewUser(t)
+	sidecar := user.Sidecar("nats", "--mount", "0.6,15")
+	conn, err := natsio.Connect(natsio.Options{URL: regexp.MustCompile(`nats=(\S+)`).FindStringSubmatch(sidecar.Printed())[1], Token: user.Token()}, "robot")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The robot stands with its front at (0, 0), and things are put into its room.
+	var things atomic.Pointer[[]sim.Thing]
+	put := func(all ...sim.Thing) { things.Store(new(append(all, sim.Walls(-2, -3, 5, 3)...))) }
+	put()
+	var robot sync.WaitGroup
+	t.Cleanup(func() { robot.Wait(); conn.Close() })
+	robot.Go(func() {
+		renderer := sim.NewRenderer(sim.NewCamera(424, 240, sim.Mount{Height: 0.6, Pitch: 15}), 1)
+		for tick := time.Tick(time.Second / 10); t.Context().Err() == nil; <-tick {
+			frame := renderer.Render(sim.Room{Things: *things.Load()}, depth.Pose{})
+			if err := errors.Join(conn.PublishReport(depth.Report{Pose: &depth.Pose{X: -0.3}}), conn.PublishFrame(frame)); err != nil {
+				t.Log(err) // the page shows what is lost
+			}
+		}
+	})
+	page.resize(1280, 1300, false)
+	page.open(addressOf(sidecar) + "?token=" + user.Token())
+	page.await(live, `$("#map .known")`)
+	time.Sleep(3 * time.Second) // for the floor to be known as free
+
+	crate := sim.Box(2.2, 1, 0.5, 0.5, 0.5)
+	put(crate)
+	page.await(`$("#map circle.appeared")`, `/appeared \d\d:\d\d/.test(text("#map .label.appeared"))`, `text("#events").includes("appeared")`)
+	put(crate, sim.Box(0.4, 0, 0.3, 0.4, 0.8))
+	page.await(`/blocked.*obstacle 0.4 m ahead/.test(text("#events .trouble"))`)
+	put(crate)
+	page.await(`/unblocked after \d/.test(text("#events"))`)
+	page.screenshot("changed")
 }

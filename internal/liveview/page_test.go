@@ -75,7 +75,7 @@ func TestPageInChromium(t *testing.T) {
 	page.await(live, `$("#image").naturalWidth === 424`, `text("#legend").includes("obstacle")`, `text("#sentence").includes(" m ")`,
 		`text("#stand-in").includes("simulator")`, `/Depth.* s ago.*Pose.* s ago/.test(text("#sources"))`,
 		`/\d\d:\d\d:\d\d/.test(text("#events"))`, `/Next is .* m away/.test(text("#position"))`)
-	for _, part := range []string{".around .cells", ".free", ".blind", ".gap", ".steer", ".obstacle", ".route", ".stop"} {
+	for _, part := range []string{".around .cells", ".known .cells", ".trail", ".free", ".blind", ".gap", ".steer", ".obstacle", ".route", ".stop"} {
 		page.await(fmt.Sprintf("$(%q)", "#map "+part))
 	}
 

@@ -40,14 +40,19 @@ function places({ at, stays = "beside", side = 1 }, width) {
 }
 
 /**
- * Lays out labels in order of importance. One whose point is out of sight, or for which there is no room, is left out.
+ * Lays out labels in order of importance. One for which there is no room is left out. So is one whose point is
+ * out of sight, unless the sentence tells of it: that goes to the edge.
  * @param {Label[]} labels
  * @param {{width: number, height: number}} bounds
  * @param {Box[]} taken what must stay uncovered
  */
 export function layOut(labels, bounds, taken) {
   const within = (/** @type {number} */ value, /** @type {number} */ most) => Math.max(1, Math.min(value, most - 1));
-  const visible = labels.filter(({ at }) => at.x >= 0 && at.x <= bounds.width && at.y >= 0 && at.y <= bounds.height);
+  const visible = labels.flatMap((label) => {
+    const { x, y } = label.at;
+    if (x >= 0 && x <= bounds.width && y >= 0 && y <= bounds.height) return [label];
+    return label.kind.startsWith("told") ? [{ ...label, at: { x: within(x, bounds.width), y: within(y, bounds.height) }, kind: `${label.kind} unseen` }] : [];
+  });
   const dots = visible.filter(({ stays = "beside" }) => stays === "beside");
   const boxes = [...taken, ...dots.map(({ at }) => ({ x: at.x - 5, y: at.y - 5, width: 10, height: 10 }))];
   return visible.flatMap((label) => {
