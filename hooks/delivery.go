@@ -29,16 +29,11 @@ func (t *turn) given(ctx context.Context) {
 	if !t.liveIsNews && !t.givesBlock() {
 		return
 	}
-	_ = t.store.UpdateConversation(ctx, t.event.Key, func(c *conversation.Record) error {
-		if c.Started.IsZero() {
-			return snapshot.ErrNotFound // this turn could not save it
-		}
-		if c.Due != nil && t.givesBlock() && c.Due.Giver == t.due.Giver {
-			c.Due, c.ToldStanding = nil, t.standing
-		}
-		c.Told = block.Tell(c.Told, &t.live, t.now)
-		return nil
-	})
+	receipt := conversation.Receipt{Told: block.Tell(t.conversation.Told, &t.live, t.now), Standing: t.standing}
+	if t.givesBlock() {
+		receipt.Giver = &t.due.Giver
+	}
+	_ = t.store.Acknowledge(ctx, t.event.Key, receipt)
 	if t.recovered {
 		t.store.Count(ctx, snapshot.Counters{Recovered: 1})
 	}

@@ -39,7 +39,14 @@ func (s *Store) UpdateConversation(ctx context.Context, key conversation.Key, ch
 		hasNewRules bool
 		lasting     error // from what is to outlast the record, which is saved all the same
 	)
-	err := disk.Update(ctx, s.disk, s.conversationPath(subjectOf(key)), func(c *conversation.Record) (*conversation.Record, error) {
+	path := s.conversationPath(subjectOf(key))
+	err := disk.Update(ctx, s.disk, path, func(c *conversation.Record) (*conversation.Record, error) {
+		receipts, forget := disk.Notes(path)
+		for line := range receipts {
+			if receipt := new(conversation.Receipt); c != nil && codec.Decode(line, receipt) == nil {
+				c.Acknowledge(*receipt)
+			}
+		}
 		if c == nil {
 			c = s.newConversation(ctx, key)
 		}
@@ -50,6 +57,7 @@ func (s *Store) UpdateConversation(ctx context.Context, key conversation.Key, ch
 		if err := change(c); err != nil {
 			return nil, err
 		}
+		forget() // if the record is then not written, the model is only told once more
 		hasNewRules, lasting = s.keepRules(ctx, c, now.Time)
 		isMoved := stateName(c.Fate(), c.Hosts) != stateName(before.Fate(), before.Hosts)
 		if key.Agent == "" && (!c.Opened.Equal(before.Opened) || c.Project != before.Project || isMoved) {
@@ -67,6 +75,16 @@ func (s *Store) UpdateConversation(ctx context.Context, key conversation.Key, ch
 		s.push(ctx)
 	}
 	return cmp.Or(err, lasting)
+}
+
+// Acknowledge keeps a receipt for the conversation's next update.
+func (s *Store) Acknowledge(ctx context.Context, key conversation.Key, receipt conversation.Receipt) error {
+	receipt.Version = codec.Version
+	line, err := s.disk.Encode(receipt)
+	if err != nil {
+		return err
+	}
+	return disk.LeaveNote(ctx, s.conversationPath(subjectOf(key)), line)
 }
 
 func (s *Store) newConversation(ctx context.Context, key conversation.Key) *conversation.Record {

@@ -20,6 +20,23 @@ type Due struct {
 	Giver Host `json:"giver,omitzero"`
 }
 
+// Receipt says that the model has had a hook's answer.
+type Receipt struct {
+	Version int  `json:"version"`
+	Told    Told `json:"told"`
+	// Giver is the hook, if the answer had the block. Standing is then as [Record.ToldStanding].
+	Giver    *Host  `json:"giver,omitzero"`
+	Standing string `json:"standing,omitzero"`
+}
+
+// Acknowledge notes what the model has had.
+func (c *Record) Acknowledge(r Receipt) {
+	if c.Due != nil && r.Giver != nil && c.Due.Giver == *r.Giver {
+		c.Due, c.ToldStanding = nil, r.Standing
+	}
+	c.Told = r.Told
+}
+
 // Predecessor is the conversation whose work a new one takes up.
 type Predecessor struct {
 	Key

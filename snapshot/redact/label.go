@@ -105,7 +105,7 @@ func labelled(text string, start, end int, kind label) (from, to int) {
 	from, to, quoted := valueAt(text, at)
 	value := text[from:to]
 	secret := value != "" && looksSecret(value) && !isPathOrName(value)
-	if value == "" || !secret && (kind == tokenLabel || kind == schemeLabel) || isBelow && !(secret && endsLine(text[to:])) {
+	if value == "" || !secret && (kind == tokenLabel || kind == schemeLabel) || isBelow && (!secret || !endsLine(text[to:])) {
 		return 0, 0
 	}
 	if strings.HasPrefix(text[from:], Mark) || isPlaceholder(value) || !quoted && isAmong(strings.TrimRight(value, "!"), negations) {

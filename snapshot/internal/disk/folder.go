@@ -128,7 +128,8 @@ func Update[T any](ctx context.Context, f Folder, path string, change func(*T) (
 		return err
 	}
 	if len(after) <= sector && slices.EqualFunc(before, after, isSameButDigits) {
-		return overwrite(path, after)
+		// Only figures change, as in the counters, so a reader that races with this finds others at worst.
+		return writeInto(path, 0, after)
 	}
 	return f.Write(path, after, Cached)
 }
@@ -138,10 +139,9 @@ const sector = 512
 
 func isSameButDigits(a, b byte) bool { return a == b || a-'0' < 10 && b-'0' < 10 }
 
-// overwrite changes the figures in a small file, such as the counters, at a fraction of the cost of a
-// new file. A reader that races with it finds other figures at worst.
-func overwrite(path string, data []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+// writeInto writes to a file that is there, at a fraction of the cost of a new one.
+func writeInto(path string, flags int, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|flags, 0)
 	if err != nil {
 		return err
 	}

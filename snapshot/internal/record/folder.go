@@ -91,15 +91,15 @@ func (f *Folder) Relist() { f.listings.Clear() }
 // do. It rests on the times of folders, which are coarse, so for a while after a change it is empty.
 func (f *Folder) RulesVersion(scope string) string {
 	const coarsest = 2 * time.Second
-	version := scope
+	version := []byte(scope)
 	for _, dir := range []string{f.Disk.Path(rulesDir), f.Disk.Path(rulesDir, scope)} {
 		info, err := os.Stat(dir)
 		if err != nil || time.Since(info.ModTime()) < coarsest {
 			return ""
 		}
-		version += fmt.Sprintf("-%x", info.ModTime().UnixNano())
+		version = fmt.Appendf(version, "-%x", info.ModTime().UnixNano())
 	}
-	return version
+	return string(version)
 }
 
 // Has reports whether a record is on disk.
