@@ -80,3 +80,15 @@ func TestTheSentenceTellsOfTheRoute(t *testing.T) {
 		t.Errorf("with long names: %q", got)
 	}
 }
+
+func TestADetourEndsOnTheCourseThatItLeft(t *testing.T) {
+	tr := newTrip(t, lowCamera, sim.Poses{}).with(sim.Box(2.5, 0, 0.5, 1, 0.6))
+	for got := tr.frame(); tr.base.X < 4.5; got = tr.move(0.1, 0.04, max(-4, min(got.Steer.Bearing/5, 4))) {
+		if !goesOn(got) || tr.seconds() > 20 {
+			t.Fatalf("at %+v: %s, %s", tr.base, got.Decision, got.Sentence)
+		}
+	}
+	if !near(tr.base.Theta, 0, 0.06) {
+		t.Errorf("past the box, the robot is at %+v", tr.base)
+	}
+}

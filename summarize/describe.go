@@ -43,7 +43,7 @@ func (s *Summarizer) describe() {
 		s.withhold()
 		return
 	}
-	s.survey.Take(edge, 2*s.poses.Deviation())
+	s.survey.Take(edge, s.poses.Lag())
 	s.tracker.Recall(s.grid)
 	way, by := s.survey.Ahead(measured[:count])
 	var blocker *objects.Track

@@ -81,3 +81,12 @@ func TestAUnitThatIsSeveralTimesWrongNeverGivesProceed(t *testing.T) {
 		}
 	}
 }
+
+func TestATableDoesNotBecomeTheFloorWhenTheCameraTilts(t *testing.T) {
+	tr := newTrip(t, sim.Mount{Height: 1.4, Pitch: 35}, sim.Poses{}, unmounted)
+	tr.wait(1)
+	tr.walls, tr.camera.Mount.Pitch = nil, 50
+	tr.renderer.Reset(tr.camera, 1)
+	tr.with(sim.Box(0, 0, 2, 3, 0.7)).always("no floor on the table", func(got *summarize.Summary) bool { return !near(got.Floor.Height, 0.7, 0.1) })
+	tr.wait(1)
+}

@@ -33,7 +33,7 @@ func (s *Summarizer) gatherLandmarks(from *sensor, exact bool) {
 			at, deviation = from.Measure(h)
 		}
 		s.view.Add(int(h.Sector), pose.Point{
-			At: at.Sub(base), Normal: s.finder.Segments[h.Label].Normal(), Deviation: deviation,
+			At: at.Sub(base), Normal: s.finder.Segments[h.Label].Normal(), Deviation: deviation, Slices: h.Slices,
 			Upright: upright, MayMove: habits[h.Label] == objects.MayWalk,
 		})
 	}

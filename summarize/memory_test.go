@@ -134,3 +134,32 @@ func TestTurnsAreFollowedWithoutPoses(t *testing.T) {
 		}
 	}
 }
+
+// The top leaves a low camera's view before the base does, and one this narrow may pass for two people.
+func TestATopThatJutsOutIsKeptAboveTheView(t *testing.T) {
+	for _, poses := range []sim.Poses{odometry, {}} {
+		for _, height := range []float64{0.95, 1.07} {
+			tr := newTrip(t, lowCamera, poses).with(sim.Box(2.4, 0, 0.8, 1.05, height).Above(height-0.08), sim.Box(2.62, 0, 0.36, 1.05, height-0.08))
+			tr.neverOverstates()
+			tr.drive(2.1)
+		}
+	}
+}
+
+func TestASeatThatSlidesUnderTheViewHasNotMoved(t *testing.T) {
+	tr := newTrip(t, sim.Mount{Height: 1.2, Pitch: 20}, odometry).with(sim.Place(depth.Pose{X: 2.5, Theta: 0.7}, sim.Chair(-0.22, 0)...)...)
+	tr.tell = func(report depth.Report) {
+		report.Odom.X *= 1.2 // as when the wheels slip
+		tr.Report(report)
+	}
+	tr.neverOverstates()
+	tr.always("a still chair", func(got *summarize.Summary) bool { return got.Obstacles[0].Motion == "" })
+	tr.drive(2)
+}
+
+// With no floor in view before it, the face of a low box passes for the start of a ramp.
+func TestTheFloorBehindALowBoxIsNoDrop(t *testing.T) {
+	tr := newTrip(t, sim.Mount{Height: 0.32, Pitch: -1.4}, odometry).with(sim.Box(0.75, 0, 0.27, 0.4, 0.13))
+	tr.always("no drop", func(got *summarize.Summary) bool { return !hasDrop(got) })
+	tr.move(2, 0.4, 0)
+}

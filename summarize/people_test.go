@@ -90,3 +90,12 @@ func TestACrowdLeavesNoGhosts(t *testing.T) {
 		}
 	})
 }
+
+func TestSomeoneWhoStopsBesideTheRobotIsRemembered(t *testing.T) {
+	tr := newTrip(t, highCamera, odometry)
+	tr.walkers = []sim.Walker{walking(0.9, sim.Point{X: 2.6, Y: 0.7}, sim.Point{X: 1, Y: 0.7})}
+	tr.move(2.4, 1.3, 0)
+	if got := tr.wait(1).Around.Left; got.Until != summarize.UntilObstacle || got.Free > 0.4 {
+		t.Errorf("on the left: %+v", got)
+	}
+}

@@ -91,3 +91,19 @@ func TestWhereTheViewFixesNothingALowBoxIsAsNearAsItCouldBe(t *testing.T) {
 	tr.drive(1.8)
 	tr.wait(1)
 }
+
+// The nearest readings of a far wall are too near, and less so as the robot comes on.
+func TestAFarWallGivesTheWholeMotion(t *testing.T) {
+	tr := newTrip(t, lowCamera, sim.Poses{})
+	tr.walls = sim.Walls(-4, -3.5, 8, 3.5)
+	before := tr.move(1, 0.3, 0).Pose
+	if got := tr.move(2.2, 1.3, 0).Pose; !near(got.X-before.X, 1.3, 0.08) {
+		t.Errorf("came from %+v to %+v, want 1.3 m", before, got)
+	}
+}
+
+func TestStairsWithoutPosesAreWhereTheySeem(t *testing.T) {
+	tr := newTrip(t, lowCamera, sim.Poses{}).with(sim.Stairs(2.1, 0, 3, 0.17, 6)...)
+	tr.neverOverstates()
+	tr.move(3, 1.8, 0)
+}

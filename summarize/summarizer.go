@@ -178,7 +178,7 @@ func (s *Summarizer) absorb(from *sensor, now float64, untimed bool) {
 		})
 		s.endStage(StageTracking)
 		s.grid.Update(&grid.Update{
-			Layer: from.layer, Sensor: from.Sensor, Time: now, Edge: edge, Doubt: step.Doubt,
+			Layer: from.layer, Sensor: from.Sensor, Time: now, Edge: edge, Doubt: step.Doubt, Lag: s.poses.Lag(),
 			Claims: s.tracker.Claims[:], Departed: &s.tracker.Departed, Presumed: s.tracker.Presumed,
 		})
 		from.edge = edge

@@ -13,7 +13,7 @@ import (
 )
 
 func TestQuickDrivesMeetTheTargets(t *testing.T) {
-	for seed, scenes := range [][]string{{"low-box", "follow"}, {"turn-back", "passer-by"}} {
+	for seed, scenes := range [][]string{{"low-box", "follow"}, {"turn-back", "passer-by"}, {"table", "lidar"}} {
 		plan := Plan{Seed: uint64(seed), Scenes: scenes, Poses: []string{withOdometry, "late-frames", "localised", withoutPoses}, Runs: 2}
 		marks, err := Replay(t.Context(), plan, func(Moment, *Trial) error { return nil }, func(int) {})
 		if err != nil {

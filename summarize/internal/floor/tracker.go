@@ -193,7 +193,7 @@ func (t *Tracker) find(f *depth.Frame) bool {
 		}
 		found.slope = t.search.refine(found.parallelTo(t.lock.floor))
 	case t.isLockedFloor(found):
-	case t.isAnotherLevel(found):
+	case t.isAnotherLevel(found), !f.Time.IsZero() && t.isTableTop(found):
 		if floor := t.lockedFloor(); floor != nil {
 			floor.slope = t.search.refine(floor.parallelTo(found.plane))
 			found = floor
@@ -237,6 +237,13 @@ func (t *Tracker) isLockedFloor(c *candidate) bool {
 	}
 	// The first holds while the robot rocks, and the second for a strip too thin to show its tilt.
 	return math.Abs(1/c.slope.length()-t.lock.floor.Height) < minStep || math.Abs(c.over(t.lock.floor)) < minStep/2
+}
+
+// isTableTop reports whether a candidate is as far above the floor that was being followed as a table is.
+// Between the frames of one drive a camera may tilt, but it does not sink so far.
+func (t *Tracker) isTableTop(c *candidate) bool {
+	rise := t.lock.floor.Height - c.plane.Height
+	return t.search.mount == nil && t.lock.frames > 0 && rise > maxStep && rise < maxTable && !c.vast()
 }
 
 // isAnotherLevel reports whether a candidate lies above or below the floor that was being followed,

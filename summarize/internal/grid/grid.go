@@ -31,6 +31,9 @@ const (
 // edgeBerth is the metres that [Mark.Berth] gives.
 const edgeBerth = 0.14
 
+// turnError is the share by which the robot's turns may be misjudged.
+const turnError = 0.05
+
 // sunkDepth is how far inside the robot's outline, in metres, a mark cannot be real.
 const sunkDepth = 0.1
 

@@ -30,10 +30,13 @@ type Mark struct {
 	// Doubt is the metres that the robot may have come unnoticed since. Nearer is the part of that
 	// which it came towards the mark, and so by how much that may be nearer than the map says.
 	Doubt, Nearer float32
-	Owner         Owner
+	// Astray is the metres by which the robot's turning since may have put it to one side.
+	Astray float32
+	Owner  Owner
 	// Fresh says that the latest reading of its sensor shows it.
 	Fresh bool
 
+	heading   [2]float32 // of the robot, when it was seen
 	tentative bool
 	missing   float32 // seconds for which it has been seen through
 	index     uint16
@@ -51,11 +54,10 @@ func (m *Mark) Berth() (must, better float64) {
 	return 0, 0
 }
 
-// isInView reports whether a sensor looks at the foot of a hit, so that it could not come nearer unnoticed.
+// isInView reports whether a sensor looks below and above a hit, so that it could not come nearer unnoticed.
 func isInView(h *sense.Hit, sensor sense.Sensor) bool {
 	low, high := sensor.Heights(h.At)
-	bottom := float64(h.Ground + h.Bottom)
-	return low < bottom-CellSize && high > bottom+CellSize
+	return low < float64(h.Ground+h.Bottom)-CellSize && high > float64(h.Ground+h.Top)+CellSize
 }
 
 // layer is one sensor's marks.
@@ -83,6 +85,7 @@ type Update struct {
 	Time   float64
 	Edge   geom.Pose // of the robot's front edge
 	Doubt  float64   // metres that the robot may have come unnoticed since the last update
+	Lag    float64   // metres by which Edge may lie behind the truth
 	// Claims has an element for each label of the hits.
 	Claims []Claim
 	// Departed holds, each in its slot, the objects that have moved away from their marks.
@@ -136,15 +139,18 @@ func (g *Grid) revisit(l *layer, u *Update, seconds float32) {
 	for i := 0; i < len(l.marks); {
 		m := &l.marks[i]
 		m.Local, m.Doubt, m.Fresh = u.Edge.Local(m.At), m.Doubt+float32(u.Doubt), m.Fresh && !own
+		if m.Local.X > 0 {
+			m.Astray = float32(geom.Min(turnError*m.Local.X*u.Edge.Heading.To(geom.Vec2{X: float64(m.heading[0]), Y: float64(m.heading[1])}), CellSize))
+		}
 		if u.Doubt > 0 && m.Local.X > 0 && math.Abs(m.Local.Y) < g.footprint.Width {
-			m.Nearer, m.Ahead = m.Nearer+float32(u.Doubt), m.Ahead+float32(u.Doubt)
+			m.Nearer += float32(u.Doubt)
 		}
 		switch {
 		case own && m.tentative, !g.holds(m.At), m.Owner != 0 && u.Departed[m.Owner.Slot()] == m.Owner && !m.Fresh,
 			m.Local.X < 0 && m.Local.X > -g.footprint.Length && g.footprint.Distance(m.Local) < -sunkDepth:
 			m.Slices = 0
 		case !m.Fresh && (u.Time-m.Seen < 2*revisitPeriod || i%stride == turn):
-			empty, shown := u.Sensor.Revisit(m.Local, &m.Column)
+			empty, shown := u.Sensor.Revisit(m.Local, &m.Column, float64(m.Nearer)+u.Lag)
 			if own {
 				m.Slices &^= shown
 			}
@@ -192,9 +198,9 @@ func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, u *Update) *Mark {
 		l.index[index] = uint16(len(l.marks))
 	} else if old := &l.marks[n-1]; old.Kind == h.Kind {
 		column.Merge(&old.Column)
-		// An old mark at the foot of the view may be of a part that has since slid under it.
-		if tentative = tentative && old.tentative; old.Nearer > 0 && old.Top < h.Top+edgeBerth && h.Top-h.Bottom < edgeBerth && !isInView(h, u.Sensor) {
-			nearer = old.Nearer
+		// An old mark at the rim of the view may be of a part that has since slid out of it.
+		if tentative = tentative && old.tentative; old.Top < h.Top+edgeBerth && h.Top-h.Bottom < edgeBerth && !isInView(h, u.Sensor) {
+			nearer = max(old.Nearer+float32(h.At.X-old.Local.X), 0)
 		}
 	} else if tentative && !old.tentative {
 		return nil
@@ -202,6 +208,7 @@ func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, u *Update) *Mark {
 	m := &l.marks[l.index[index]-1]
 	m.At, m.Local, m.Seen, m.Column, m.Radius = at, h.At, u.Time, column, float32(h.Radius)
 	m.Doubt, m.Nearer, m.Owner, m.Fresh, m.tentative, m.missing, m.index = nearer, nearer, claim.Owner, true, tentative, 0, index
+	m.Astray, m.heading = 0, [2]float32{float32(g.edge.Heading.X), float32(g.edge.Heading.Y)}
 	return m
 }
 

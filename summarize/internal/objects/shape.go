@@ -105,7 +105,8 @@ func (f *Finder) classify(s *Segment) {
 		anchor = s.inWay
 	}
 	low, high := f.sensor.Heights(s.nearest.At)
-	s.clipped = s.Height < low+lowHeight/2 && !s.Cut || float64(s.nearest.Bottom) > high-lowHeight/2 && s.nearest.Bottom > headroom
+	leavesView := float64(s.nearest.Bottom) > high-lowHeight/2 || float64(s.nearest.Top) < low+lowHeight/2
+	s.clipped = s.Height < low+lowHeight/2 && !s.Cut || leavesView && s.nearest.Bottom > headroom
 	aside := s.Left.Sub(s.Right).Unit().Scale(touching)
 	s.waist = geom.Clamp(float64(s.nearest.Bottom+s.nearest.Top)/2, low+touching/2, high-touching/2)
 	s.ends = [2]sense.Sight{f.sensor.Look(s.Right.Sub(aside).Up(s.waist)), f.sensor.Look(s.Left.Add(aside).Up(s.waist))}

@@ -20,6 +20,7 @@ type View struct {
 type Point struct {
 	At        geom.Vec2
 	Normal    geom.Vec2 // of the wall that it is on; zero if it is on none
+	Slices    uint16    // a bit for each height that it stands at. Only points that share one can be the same.
 	Upright   bool      // it is on an upright surface, and not the edge of a level one
 	MayMove   bool      // it is on something that could walk
 	Deviation float64   // metres along the view
@@ -99,7 +100,7 @@ func (m *matcher) findNormals() {
 			for other := sector - reach; other <= sector+reach; other++ {
 				other := geom.Wrap(other)
 				for _, q := range m.key.points[other][:m.key.count[other]] {
-					if offset := q.At.Sub(p.At); offset.Dot(offset) < radius*radius {
+					if offset := q.At.Sub(p.At); q.Slices&p.Slices != 0 && offset.Dot(offset) < radius*radius {
 						line.Add(offset, 1)
 					}
 				}
@@ -186,7 +187,7 @@ func (m *matcher) pair(view *View, at geom.Pose, gate float64) (e equations) {
 			place := at.Apply(p.At)
 			ray := place.Sub(m.key.Origin)
 			distance := ray.Len()
-			apart, f := m.nearest(place, geom.SectorOf(geom.Bearing(ray, distance)))
+			apart, f := m.nearest(place, p.Slices, geom.SectorOf(geom.Bearing(ray, distance)))
 			if f == nil {
 				continue
 			}
@@ -221,12 +222,12 @@ func (m *matcher) pair(view *View, at geom.Pose, gate float64) (e equations) {
 
 // nearest returns how far a place in a sector is from the key's nearest point, with that point's
 // feature. That is nil if the key shows nothing there.
-func (m *matcher) nearest(place geom.Vec2, sector int) (distance float64, f *feature) {
+func (m *matcher) nearest(place geom.Vec2, slices uint16, sector int) (distance float64, f *feature) {
 	least := math.Inf(1)
 	for other := sector - 1; other <= sector+1; other++ {
 		other := geom.Wrap(other)
 		for i, q := range m.key.points[other][:m.key.count[other]] {
-			if offset := q.At.Sub(place); offset.Dot(offset) < least {
+			if offset := q.At.Sub(place); q.Slices&slices != 0 && offset.Dot(offset) < least {
 				least, f = offset.Dot(offset), &m.features[other][i]
 			}
 		}

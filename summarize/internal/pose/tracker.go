@@ -167,8 +167,8 @@ func (t *Tracker) Outside() (Frame, geom.Pose) {
 	return World, geom.Origin()
 }
 
-// Deviation returns that of the present pose along the robot's way, in metres. It is zero if that was reported.
-func (t *Tracker) Deviation() float64 { return t.deviation }
+// Lag returns the metres by which noise may have put the present pose behind the truth. It is zero if that was reported.
+func (t *Tracker) Lag() float64 { return 2 * t.deviation }
 
 // Slack returns by how many metres still things may seem to have moved in the last second.
 func (t *Tracker) Slack() float64 {

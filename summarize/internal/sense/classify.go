@@ -26,7 +26,7 @@ func (c *Camera) Classify(u, v int) Class {
 	p, distance := c.Origin.Add(offset), offset.Flat().Len()
 	lane := &c.fan.lanes[geom.SectorOf(geom.Bearing(offset.Flat(), distance))]
 	if lane.slopes {
-		p.Z -= c.fan.groundAt(lane, distance)
+		p.Z -= lane.groundAt(distance)
 	}
 	switch {
 	case c.Masked(u, v):

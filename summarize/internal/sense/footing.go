@@ -47,7 +47,11 @@ func (c *Camera) footing(l *lane, distance float64, u, v int, z float64) footing
 	run := geom.Clamp(f.distance-l.seen, 0, hiddenRun)
 	rise := f.height - l.ground(f.distance-run)
 	// A rise that has not lasted was something low, and the floor behind that is no drop.
-	fall := min(l.ground(f.distance-run), l.ground(l.seen-bendRun)) - f.height
+	before := 0.0
+	if l.seen-bendRun > l.from {
+		before = l.groundAt(l.seen - bendRun)
+	}
+	fall := min(l.ground(f.distance-run), before) - f.height
 	uneven := c.band.uneven(z)
 	if l.seen == 0 {
 		uneven = c.band.bottom(z)

@@ -155,7 +155,7 @@ func (c *Camera) settle(h *Hit) bool {
 func (c *Camera) rampUnder(h *Hit) (height float64, ok bool) {
 	rampAt := func(aside int) (float64, bool) {
 		if lane := &c.fan.lanes[geom.Wrap(int(h.Sector)+aside)]; lane.slopes {
-			return c.fan.rampAt(lane, h.Range, c.band.base/4)
+			return lane.rampAt(h.Range, c.band.base/4)
 		}
 		return 0, false
 	}

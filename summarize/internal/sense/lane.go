@@ -250,7 +250,7 @@ func (c *Camera) steepestFall(distance float64) float64 {
 
 // groundAt returns the height of a lane's ground at a distance. Beyond the floor that was seen, the
 // last slope goes on.
-func (w *walk) groundAt(l *lane, distance float64) float64 {
+func (l *lane) groundAt(distance float64) float64 {
 	var before knot
 	for _, k := range l.knots {
 		if k.distance > distance {
@@ -266,12 +266,12 @@ func (w *walk) groundAt(l *lane, distance float64) float64 {
 
 // rampAt returns the height of a lane's ground at a distance, if that is over some metres or about to be. The foot
 // of a low thing passes for a slope, but only a ramp goes on.
-func (w *walk) rampAt(l *lane, distance, least float64) (height float64, ok bool) {
+func (l *lane) rampAt(distance, least float64) (height float64, ok bool) {
 	if !l.slopes || len(l.knots) == 0 || l.seen < l.knots[1].distance+hiddenRun || l.seen < min(distance+hiddenRun, trustedRange) {
 		return 0, false
 	}
-	height, further := max(w.groundAt(l, distance), 0), w.groundAt(l, distance+bendRun)
-	return height, further > max(4*least, height-least) && (height > least || further > w.groundAt(l, distance+bendRun/2)+least)
+	height, further := max(l.groundAt(distance), 0), l.groundAt(distance+bendRun)
+	return height, further > max(4*least, height-least) && (height > least || further > l.groundAt(distance+bendRun/2)+least)
 }
 
 // endAtEdge ends a lane at a drop or a void, which begins between a station and the last that showed floor.

@@ -142,7 +142,7 @@ func (l *Lidar) Look(p geom.Vec3) Sight {
 }
 
 // Revisit implements [Sensor]. It speaks only for what stood in the scan's plane.
-func (l *Lidar) Revisit(p geom.Vec2, column *Column) (empty, shown uint16) {
+func (l *Lidar) Revisit(p geom.Vec2, column *Column, _ float64) (empty, shown uint16) {
 	// A camera may have put the top of a thing too high, and a beam that skims it says nothing.
 	skim := 2 * misplacement
 	if float64(column.Top-column.Bottom) < 3*beamWidth && math.Abs(float64(column.Top+column.Bottom)/2-l.height) < beamWidth {

@@ -162,7 +162,7 @@ type Sensor interface {
 	// Measure returns the place of a hit on an upright surface as exactly as the reading allows, with
 	// its deviation along the view in metres.
 	Measure(h *Hit) (at geom.Vec2, deviation float64)
-	// Revisit compares a remembered column with the reading. It returns the slices that the reading
-	// sees through, and those that it shows again, for which its own hits now stand.
-	Revisit(p geom.Vec2, c *Column) (empty, shown uint16)
+	// Revisit compares a remembered column, which may be some metres nearer than p, with the reading. It
+	// returns the slices that the reading sees through, and those that it shows again, for which its own hits now stand.
+	Revisit(p geom.Vec2, c *Column, nearer float64) (empty, shown uint16)
 }

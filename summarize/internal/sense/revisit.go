@@ -33,7 +33,7 @@ func (c *Camera) Look(p geom.Vec3) Sight {
 
 // Revisit implements [Sensor]. Each unbroken run of slices is one thing, so that it goes whole when
 // the part of it in view does: a head is not left behind by its legs.
-func (c *Camera) Revisit(p geom.Vec2, column *Column) (empty, shown uint16) {
+func (c *Camera) Revisit(p geom.Vec2, column *Column, nearer float64) (empty, shown uint16) {
 	low, high := c.Heights(p)
 	ground := float64(column.Ground)
 	if low > high {
@@ -43,7 +43,7 @@ func (c *Camera) Revisit(p geom.Vec2, column *Column) (empty, shown uint16) {
 		return c.revisitEdge(p, column)
 	}
 	// From no nearer than it was seen, what was at the very edge of the view still is.
-	further, rim := p.Sub(c.Base.At).Dot(c.Base.Heading)-float64(column.Ahead), 0.0
+	further, rim := p.Sub(c.Base.At).Dot(c.Base.Heading)-float64(column.Ahead)-nearer, 0.0
 	if further > -standstill {
 		rim = tileAngle * float64(column.Ahead)
 	}
@@ -60,7 +60,7 @@ func (c *Camera) Revisit(p geom.Vec2, column *Column) (empty, shown uint16) {
 			// Where a surface lies a little behind, the part that is out of view may jut out over it. That of
 			// an upright thing is left whole, so that it goes when the surface does.
 			if scatter := c.noise.scatter(float64(column.Ahead)); (ground+bottom < low || ground+top > high) &&
-				scatter < PreciseScatter && behind > misplacement+scatter/2 && behind < jut {
+				scatter < PreciseScatter && behind+nearer > misplacement+scatter/2 && behind < jut {
 				if column.Whole {
 					break
 				}
@@ -144,7 +144,7 @@ func (c *Camera) revisitEdge(p geom.Vec2, column *Column) (empty, shown uint16) 
 	l := lane{start: c.Base.At, heading: offset.Unit(), level: float64(column.Ground), seen: distance}
 	sector := geom.SectorOf(geom.Bearing(offset, distance))
 	if fan := &c.fan.lanes[sector]; fan.slopes {
-		l.level = c.fan.groundAt(fan, distance)
+		l.level = fan.groundAt(distance)
 	}
 	near := c.footingAt(&l, distance+darkWidth, 0)
 	if near.kind == offImage {

@@ -105,7 +105,7 @@ func (c *Camera) steepest(l *lane, reach float64) (grade float64) {
 	}
 	for end := min(l.seen, reach); end > l.from+stretch/2; end -= stride {
 		begin := max(end-stretch, l.from)
-		rise := c.way.groundAt(l, end) - c.way.groundAt(l, begin)
+		rise := l.groundAt(end) - l.groundAt(begin)
 		if math.Abs(rise) > c.band.bottom(end)*2/3 && math.Abs(rise) > math.Abs(grade)*(end-begin) {
 			grade = rise / (end - begin)
 		}
