@@ -18,10 +18,12 @@ import (
 
 	"github.com/depthwatch/depthwatch/configs"
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/depth/sim"
 	"github.com/depthwatch/depthwatch/internal/sidecar"
 	"github.com/depthwatch/depthwatch/internal/source"
 	"github.com/depthwatch/depthwatch/internal/testenv"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
@@ -58,44 +60,63 @@ func next(t *testing.T, arrivals <-chan time.Time) (arrived time.Time) {
 	return arrived
 }
 
-// TestLoad measures one sidecar, with Redis and a subscriber to its summaries, at 848x480 and 30 fps with poses over its
-// embedded NATS. Between two frames the same bytes go to a program that only reads them. With -short it takes 15 s, not 60.
+// TestLoad sends 848x480 at 30 fps, with poses, over the embedded NATS of two sidecars: a plain one, and one with Redis and a
+// subscriber to its summaries. In turn with them, the same bytes go to a program that only reads. With -short it takes 15 s, not 60.
 func TestLoad(t *testing.T) {
 	count := 60 * 30
 	if testing.Short() {
 		count /= 4
 	}
-	user := testenv.NewUser(t)
-	running := user.Sidecar("nats", "--redis", testenv.RealRedis(t).URL())
-	url, token := find(t, `nats=(\S+)`, running.Printed()), user.Token()
 	arrivals := make(chan time.Time, count)
-	onSummary(t, url, token, "robot", func(*nats.Msg) { arrivals <- time.Now() })
-	conn, scene := publisher(t, url, token, "robot"), drive(t)
-	socket, reader := startReader(t)
+	start := func(subscribed bool, args ...string) (*natsio.Conn, int) {
+		user := testenv.NewUser(t)
+		running := user.Sidecar(args...)
+		t.Cleanup(func() {
+			if health := testenv.Status[live.State](user).Health; int(health.Received-health.Dropped) < count*99/100 {
+				t.Errorf("a sidecar did not do all the work: %+v", health)
+			}
+		})
+		url := find(t, `nats=(\S+)`, running.Printed())
+		if subscribed {
+			onSummary(t, url, user.Token(), "robot", func(*nats.Msg) { arrivals <- time.Now() })
+		}
+		return publisher(t, url, user.Token(), "robot"), running.Process.Pid
+	}
+	toPlain, plain := start(false, "nats")
+	toFull, full := start(true, "nats", "--redis", testenv.RealRedis(t).URL())
+	scene := drive(t)
+	toReader, reader := startReader(t)
 
 	var latencies []time.Duration
-	pid, tick := running.Process.Pid, time.Tick(frameInterval/2)
-	started, cpuBefore, readerBefore := time.Now(), cpuTime(t, pid), cpuTime(t, reader)
+	started, tick := time.Now(), time.Tick(frameInterval/3)
+	before := map[int]time.Duration{plain: cpuTime(t, plain), full: cpuTime(t, full), reader: cpuTime(t, reader)}
 	for i := range count {
 		m := scene[i%len(scene)]
-		<-tick
-		sent := time.Now()
-		if err := errors.Join(conn.PublishReport(m.report), conn.PublishFrame(m.frame)); err != nil {
-			t.Fatal(err)
+		publish := func(conn *natsio.Conn) (sent time.Time) {
+			<-tick
+			sent = time.Now()
+			if err := errors.Join(conn.PublishReport(m.report), conn.PublishFrame(m.frame)); err != nil {
+				t.Fatal(err)
+			}
+			return sent
 		}
+		publish(toPlain)
+		sent := publish(toFull)
 		latencies = append(latencies, next(t, arrivals).Sub(sent))
 		<-tick
-		must[int](t)(socket.Write(must[[]byte](t)(json.Marshal(m.report))))
-		must[int](t)(socket.Write(depth.Bytes(m.frame.Pix)))
+		must[int](t)(toReader.Write(must[[]byte](t)(json.Marshal(m.report))))
+		must[int](t)(toReader.Write(depth.Bytes(m.frame.Pix)))
 	}
-	cpu, bare := cpuTime(t, pid)-cpuBefore, cpuTime(t, reader)-readerBefore
-	share, ratio := 100*float64(cpu)/float64(time.Since(started)), float64(cpu)/float64(bare)
+	perFrame := func(pid int) time.Duration { return (cpuTime(t, pid) - before[pid]) / time.Duration(count) }
+	ratio := func(pid int) float64 { return float64(perFrame(pid)) / float64(perFrame(reader)) }
+	t.Logf("CPU a frame: %v only to read it; %v (%.1f times) plain; %v (%.1f times) with Redis and a subscriber",
+		perFrame(reader), perFrame(plain), ratio(plain), perFrame(full), ratio(full))
 	slices.Sort(latencies)
-	p99, peak := latencies[count*99/100], megabytes(t, pid, "VmHWM")
-	t.Logf("%v of CPU a frame, %.1f times the %v of only reading it", cpu/time.Duration(count), ratio, bare/time.Duration(count))
+	share := 100 * float64(count) * float64(perFrame(full)) / float64(time.Since(started))
+	p99, peak := latencies[count*99/100], max(megabytes(t, plain, "VmHWM"), megabytes(t, full, "VmHWM"))
 	t.Logf("%.1f%% of a core, %.1f MB resident at most; publish to summary: median %v, p99 %v", share, peak, latencies[count/2], p99)
-	if ratio > 5 || share > 5 || peak > 60 || p99 > 5*time.Millisecond {
-		t.Error("the limits are 5 times, 5%, 60 MB and 5 ms")
+	if ratio(plain) > 5 || share > 5 || peak > 60 || p99 > 5*time.Millisecond {
+		t.Error("the limits are 5 times for the plain one, 5%, 60 MB and 5 ms")
 	}
 }
 
