@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -26,6 +27,7 @@ func runCommand(flags *settingsFlags) *cobra.Command {
   depthwatch run tour.bag --loop
   depthwatch run --config android-bot.yaml`,
 	}, func(ctx context.Context, command *cobra.Command, spec source.Spec) error {
+		collectSooner()
 		running, err := sidecar.Open(spec)
 		if err != nil {
 			return err
@@ -33,6 +35,14 @@ func runCommand(flags *settingsFlags) *cobra.Command {
 		fmt.Fprintln(command.OutOrStdout(), "Live view:", terminal.Address(command.OutOrStdout(), running.Addresses.LiveView))
 		return errors.Join(running.Run(ctx), running.Close())
 	})
+}
+
+// collectSooner halves the room for garbage, unless the user has chosen it. Nearly all of the heap is frames and
+// grids, which last and hold no pointers, so a collection costs little and Go's usual doubling would only waste memory.
+func collectSooner() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 }
 
 func publishCommand(flags *settingsFlags) *cobra.Command {

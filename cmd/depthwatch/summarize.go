@@ -27,6 +27,7 @@ func summarizeCommand(flags *settingsFlags) *cobra.Command {
 				options.Progress = progress.Set
 			}
 			spec := source.Spec{Settings: settings, Args: paths, Log: terminal.Notes(command.ErrOrStderr())}
+			collectSooner()
 			return replay.Summarize(command.Context(), command.OutOrStdout(), spec, options)
 		}),
 	}
