@@ -107,7 +107,9 @@ func (r *replayer) replay(ctx context.Context, spec source.Spec) error {
 			return err
 		}
 		l.Sensor, l.Origin = reading.Sensor()
-		events = append(append(events, summarizer.Events()...), world.Follow(summarizer)...)
+		if r.JSON { // nothing else shows them
+			events = append(append(events, summarizer.Events()...), world.Follow(summarizer)...)
+		}
 		summarizer.Locate(events)
 		l.Frame, l.Events = numbers[l.Sensor], events
 		if frame := reading.Frame; frame != nil {
