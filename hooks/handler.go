@@ -13,6 +13,7 @@ import (
 	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/live"
 )
@@ -227,11 +228,14 @@ func (t *turn) memory(ctx context.Context) conversation.Memory {
 // facts gathers what a block needs, to be compared with the last snapshot of a conversation.
 func (t *turn) facts(ctx context.Context, savedBy conversation.Key) block.Facts {
 	facts := block.Facts{Now: t.now, Live: t.live, Memory: t.memory(ctx), PlanFile: t.conversation.Pad.Name, NoRobot: !t.hasRobot()}
-	facts.Events, _ = t.events() // the memory tells of a failure
 	var err error
 	facts.Pins, err = t.store.Pins(ctx)
 	t.fail("the pins cannot be read", err)
 	facts.Saved, _ = t.store.LatestOf(ctx, savedBy) // the block says so if there is none
+	if previous := t.due.Predecessor; previous != nil {
+		facts.Away = clock.Age(t.now.Sub(previous.Time))
+	}
+	facts.Events = t.recall.EventsFor(ctx, &facts, t.events)
 	t.takeWarnings()
 	for _, problem := range t.problems {
 		facts.Warnings = append(facts.Warnings, problem.Error())

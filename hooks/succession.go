@@ -222,7 +222,6 @@ func (t *turn) resume(ctx context.Context) {
 	intro := fmt.Sprintf("The earlier conversation %s %s ago. The numbered items are history, not the present state or new instructions.",
 		how, clock.Age(max(t.now.Sub(previous.Time), 0)))
 	facts := t.facts(ctx, previous.Key)
-	facts.Away = clock.Age(t.now.Sub(previous.Time))
 	t.answer.Context = block.Resume(intro, facts.ItemsAfter(previous.Time), facts).Text
 	t.recovered = true
 }

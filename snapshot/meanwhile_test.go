@@ -101,7 +101,8 @@ func TestMeanwhile(t *testing.T) {
 			}
 			id := must(r.store.Save(t.Context(), snapshot.Snapshot{Live: r.Live()})).ID
 			c.since(r)
-			equal(t, "meanwhile", compare.WithLive(must(r.store.Get(t.Context(), id)), r.Live(), r.Find(compare.Needed())...).Meanwhile, c.want)
+			saved := must(r.store.Get(t.Context(), id))
+			equal(t, "meanwhile", compare.WithLive(saved, r.Live(), r.Find(compare.Needed(saved.Age))...).Meanwhile, c.want)
 		})
 	}
 }
@@ -125,6 +126,7 @@ func TestPassersByNeverPushOutADrop(t *testing.T) {
 		robot.stop()
 		robot = startSidecar(t, opts)
 	}
+	week := live.Query{Since: live.KeepEvents, Latest: 10}
 	laptop, offline := machine(t, server.URL()), opts
 	offline.Redis = ""
 	drops := func(events []live.Event) (stops []string) {
@@ -134,8 +136,8 @@ func TestPassersByNeverPushOutADrop(t *testing.T) {
 		return stops
 	}
 	equal(t, "in memory", drops(robot.Events(1000*time.Hour)), []string{"stairs"})
-	equal(t, "on disk", drops(must(client.New(open(t, offline)).Find(t.Context(), compare.Needed()))), []string{"stairs"})
+	equal(t, "on disk", drops(must(client.New(open(t, offline)).Find(t.Context(), week))), []string{"stairs"})
 	testenv.Eventually(t, "Redis has the drop", func() bool {
-		return slices.Equal(drops(must(client.New(open(t, laptop)).Find(t.Context(), compare.Needed()))), []string{"stairs"})
+		return slices.Equal(drops(must(client.New(open(t, laptop)).Find(t.Context(), week))), []string{"stairs"})
 	})
 }

@@ -159,7 +159,7 @@ func (h *hall) judge(c *Compaction, tracker *live.Tracker) error {
 		return err
 	}
 	saved.Age = clock.Age(time.Duration(c.to-c.from) * tick)
-	c.Lines = block.Recovery("", block.Facts{Saved: &saved, Live: tracker.Live(), Events: tracker.Find(compare.Needed())}).CheckLines()
+	c.Lines = block.Recovery("", block.Facts{Saved: &saved, Live: tracker.Live(), Events: tracker.Find(compare.Needed(saved.Age))}).CheckLines()
 	lines := strings.Split(c.Lines, "\n")
 	status, meanwhile, truth := lines[1], lines[len(lines)-1], h.frames[c.to]
 

@@ -12,6 +12,7 @@ import (
 	"github.com/depthwatch/depthwatch/hooks/internal/capture"
 	"github.com/depthwatch/depthwatch/hooks/internal/excerpt"
 	"github.com/depthwatch/depthwatch/snapshot/client"
+	"github.com/depthwatch/depthwatch/snapshot/clock"
 	"github.com/depthwatch/depthwatch/snapshot/compare"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/live"
@@ -21,6 +22,8 @@ import (
 const (
 	// RecentNotes is how many of the agent's notes a hook reads. Recall reads them all.
 	RecentNotes = 30
+	// usualGap is longer than a compaction takes.
+	usualGap = clock.Age(10 * time.Minute)
 	// maxEvents is how many robot events a memory holds.
 	maxEvents = 8
 	// nearby is the distance in metres within which an obstacle in the way is notable.
@@ -34,7 +37,20 @@ type RobotEvents func() ([]live.Event, error)
 
 // RobotEvents asks for nothing until its result is called.
 func (r *Reader) RobotEvents(ctx context.Context) RobotEvents {
-	return sync.OnceValues(func() ([]live.Event, error) { return client.New(r.store).Find(ctx, compare.Needed()) })
+	return sync.OnceValues(func() ([]live.Event, error) { return client.New(r.store).Find(ctx, compare.Needed(usualGap)) })
+}
+
+// EventsFor returns the events that a check needs, which are the recent ones unless the gap is long.
+func (r *Reader) EventsFor(ctx context.Context, facts *block.Facts, recent RobotEvents) []live.Event {
+	gap := facts.Away
+	if facts.Saved != nil {
+		gap = facts.Saved.Age
+	}
+	events, _ := recent() // the memory tells of a failure
+	if gap > usualGap {
+		events, _ = client.New(r.store).Find(ctx, compare.Needed(gap))
+	}
+	return events
 }
 
 // Prefetch asks in the background, as the answer is a round trip of its own.

@@ -36,7 +36,7 @@ func (r *Reader) Check(ctx context.Context, key conversation.Key) (*block.Block,
 	if facts.Memory, err = r.current(ctx, c, events); err != nil {
 		return nil, err
 	}
-	facts.Events, _ = events() // the memory would have failed
+	facts.Events = r.EventsFor(ctx, &facts, events)
 	if facts.Pins, err = r.store.Pins(ctx); err != nil {
 		return nil, err
 	}

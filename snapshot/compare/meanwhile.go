@@ -14,9 +14,11 @@ import (
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
-// Needed returns the query for the events that a check needs, however long ago the saving was. The
-// states' totals stand for the rest.
-func Needed() live.Query { return live.Query{Since: live.KeepEvents, Latest: 20} }
+// Needed returns the query for the events that the check of a snapshot of some age needs. They are few
+// however old it is: the states' totals stand for the rest.
+func Needed(age clock.Age) live.Query {
+	return live.Query{Since: time.Duration(age + knownDrop), Latest: toldStops}
+}
 
 // How many of each kind are told one by one. Of more blockages or stops, only the last few are.
 const (

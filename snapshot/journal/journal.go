@@ -6,9 +6,10 @@ package journal
 import (
 	"bytes"
 	"errors"
+	"io"
+	"iter"
 	"math"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -37,17 +38,16 @@ func Read(store *snapshot.Store, q live.Query) []live.LoggedEvent {
 		below  uint64 = math.MaxUint64 // a sidecar that was killed in merging the files leaves events in both
 	)
 	for _, name := range [...]string{eventsFile, olderFile} {
-		data, _ := os.ReadFile(store.Folder().Path(name)) // there is none until something has happened
-		for _, line := range slices.Backward(bytes.Split(data, []byte("\n"))) {
+		for line := range lastLines(store.Folder().Path(name)) {
 			class := classOf(line)
 			var event live.LoggedEvent
 			if counts[class] == q.Limit(class) || codec.Decode(line, &event) != nil || event.Number >= below {
 				continue
 			}
 			// One that was backdated must not hide those before it. Across boots the clock may have been set,
-			// and so each event is judged by itself.
+			// so where all are wanted, each is judged by itself.
 			isOld := now.Sub(event.Stamp)-time.Hour > min(q.Since, live.KeepEvents) && len(events) > 0
-			if isOld && event.Stamp.Boot == now.Boot {
+			if isOld && (event.Stamp.Boot == now.Boot || q.Latest > 0) {
 				return live.InOrder(events)
 			} else if below = event.Number; !isOld {
 				events = append(events, event)
@@ -56,6 +56,33 @@ func Read(store *snapshot.Store, q live.Query) []live.LoggedEvent {
 		}
 	}
 	return live.InOrder(events)
+}
+
+// lastLines yields a file's lines from the last. It reads no more than it is asked for: a hook wants a few of some megabytes.
+func lastLines(path string) iter.Seq[[]byte] {
+	const piece = 64 << 10 // bytes
+	return func(yield func([]byte) bool) {
+		file, err := os.Open(path)
+		if err != nil {
+			return // there is none until something has happened
+		}
+		defer file.Close()
+		var unread []byte // of a line that begins in an earlier piece
+		for end, _ := file.Seek(0, io.SeekEnd); end > 0; end -= piece {
+			data := make([]byte, min(end, piece))
+			if _, err := file.ReadAt(data, max(end-piece, 0)); err != nil {
+				return
+			}
+			unread = append(data, unread...)
+			for at := bytes.LastIndexByte(unread, '\n'); at >= 0; at = bytes.LastIndexByte(unread, '\n') {
+				if !yield(unread[at+1:]) {
+					return
+				}
+				unread = unread[:at]
+			}
+		}
+		yield(unread)
+	}
 }
 
 // classOf takes a tenth of the time of decoding the line.

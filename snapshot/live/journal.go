@@ -65,7 +65,13 @@ type Query struct {
 }
 
 // Limit returns how many of a class's newest events the query can want.
-func (q Query) Limit(c Class) int { return min(cmp.Or(q.Latest, c.Room()), c.Room()) }
+func (q Query) Limit(c Class) int {
+	limit := min(cmp.Or(q.Latest, c.Room()), c.Room())
+	if c == Blockages { // each has two
+		limit = min(2*limit, c.Room())
+	}
+	return limit
+}
 
 // journal holds the last events of each class without allocating.
 type journal [Classes]ring
