@@ -138,15 +138,18 @@ func (s *Summarizer) castRay(sector int) Ray {
 // stands reports whether a mark is of something solid that was lately seen, and that any sensor which
 // finds floor at its place would have had to see.
 func (s *Summarizer) stands(m *grid.Mark) bool {
+	const hanging = 0.5 // metres above the floor: the floor is seen under a table, and its top only from some places
 	if m.Kind != sense.Solid || m.Faint || s.clock.now-m.Seen >= staleAge {
 		return false
 	}
+	standing := m.Bottom <= hanging
 	for _, from := range s.sensors {
 		if from.lidar != nil {
 			if _, plane := from.Heights(m.Local); plane < float64(m.Bottom) || plane > float64(m.Top)+grid.CellSize {
 				return false
 			}
+			standing = true
 		}
 	}
-	return true
+	return standing
 }

@@ -213,7 +213,7 @@ func (h *hall) judgeBlockages(c *Compaction, meanwhile string) {
 		if len(told) > 0 {
 			next = told[len(told)-1]
 		}
-		isTold := start < end && next > length-slack && next < length+linger*tick.Seconds() && length > sure-1
+		isTold := start < end && next > length-slack && next < length+linger*tick.Seconds() && (length >= sure || length > sure-1 && next < length+slack)
 		if isTold {
 			told = told[:len(told)-1]
 		}

@@ -56,8 +56,16 @@ func (w worlds) changes() []string {
 		}
 	}
 
-	var told []string
+	for i, t := range came {
+		// Its nearest part may be under the camera's view.
+		if t.Direction == summarize.InTheWay && math.Abs(t.Distance-w.now.Ahead.Free) < samePlace && w.now.Ahead.ObstacleID != 0 {
+			came[i].Obstacle = w.now.Ending()
+		}
+	}
 	slices.SortFunc(came, func(a, b thing) int { return cmp.Compare(a.Distance, b.Distance) })
+	came = slices.CompactFunc(came, func(a, b thing) bool { return a.Obstacle == b.Obstacle })
+
+	var told []string
 	for _, t := range came {
 		i := slices.IndexFunc(gone, func(g thing) bool { return near(t.at, movedWithin)(g) && alike(g.Obstacle, t.Obstacle) })
 		if i < 0 {
@@ -81,15 +89,16 @@ func (w worlds) changes() []string {
 }
 
 // bearsOut reports whether the two views agree with an event, whose place is given from the present base.
-// What has come must still be there, and is not new to the agent if the saved view shows it, unless that one has gone.
-// Beside the way it must be a whole thing: a narrow change may be the rim of one that was seen with another error of the pose.
+// What has gone must have left free floor. What has come must still be there, and is not new to the agent if
+// the saved view shows it, unless that one has gone. Beside the way it must be a whole thing: a narrow change
+// may be the rim of one that was seen with another error of the pose.
 func (w worlds) bearsOut(event live.Event, at point) bool {
 	const whole = 0.25 // metres
 	switch thing := event.Obstacle; {
 	case event.Kind == summarize.Cleared:
-		return !shows(w.now, at) && (thing.Width >= whole || thing.ID != 0)
+		return isFree(&w.now.Outlook.Rays, at, placeNoise) && (thing.Width >= whole || thing.ID != 0)
 	case thing.ID != 0:
-		return w.isInTheWay(at) && shows(w.now, at) || slices.ContainsFunc(w.now.Obstacles, func(o summarize.Obstacle) bool { return o.ID == thing.ID })
+		return w.isInTheWay(at) && shows(w.now, at) || slices.ContainsFunc(w.now.Obstacles, func(o summarize.Obstacle) bool { return o.ID == thing.ID && o.Type != summarize.Wall })
 	case shows(w.was, w.step.apply(at)) && !slices.ContainsFunc(w.since(summarize.Cleared), func(e live.Event) bool { return apart(e, event) < samePlace }):
 		return false
 	case w.isInTheWay(at):
