@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"os"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
@@ -125,6 +128,17 @@ func (s *Store) loadConversation(subject string) (*conversation.Record, error) {
 	}
 	c.Refresh(s.Now())
 	return c, nil
+}
+
+// Decisions returns those of a conversation, without decoding the rest of its record. It has none if that cannot be read.
+func (s *Store) Decisions(key conversation.Key) []conversation.Decision {
+	data, _ := os.ReadFile(s.conversationPath(subjectOf(key)))
+	var c conversation.Record
+	if codec.Decode([]byte(gjson.GetBytes(data, `{version,clock,"memory":{memory.decisions}}`).Raw), &c) != nil {
+		return nil
+	}
+	c.Refresh(s.Now())
+	return c.Memory.Decisions
 }
 
 // Outlines yields the records of conversations, not of sub-agents, the last changed first. They may

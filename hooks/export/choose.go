@@ -32,18 +32,19 @@ func Current(ctx context.Context, store *snapshot.Store, reader *recall.Reader, 
 	if err != nil {
 		return nil, nil, err
 	}
-	var conversations []*conversation.Record
+	var active *conversation.Record
+	var decisions []conversation.Decision
 	for outline := range outlines {
 		if outline.Project != project {
 			continue
 		}
-		if c, err := store.Conversation(outline.Key); err == nil {
-			conversations = append(conversations, c)
+		if decisions = append(decisions, store.Decisions(outline.Key)...); active == nil {
+			active, _ = store.Conversation(outline.Key) // then the next serves
 		}
 	}
 	saved, err := store.Latest(ctx)
 	switch {
-	case len(conversations) > 0:
+	case active != nil:
 	case err != nil:
 		return nil, nil, err
 	case saved.Project != "" && saved.Project != project:
@@ -52,13 +53,7 @@ func Current(ctx context.Context, store *snapshot.Store, reader *recall.Reader, 
 		return saved, saved.Memory.Decisions, nil
 	}
 
-	var decisions []conversation.Decision
-	for _, conv := range conversations {
-		decisions = append(decisions, conv.Memory.Decisions...)
-	}
 	slices.SortStableFunc(decisions, func(a, b conversation.Decision) int { return a.Time.Compare(b.Time) })
-
-	active := conversations[0]
 	if errors.Is(err, snapshot.ErrNotFound) || err == nil && !covers(saved, active) {
 		saved, err = Take(ctx, store, reader, active)
 	}
