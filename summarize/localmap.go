@@ -26,6 +26,8 @@ type LocalMap struct {
 	Sayings [sayings]Saying
 
 	Base geom.Pose
+	// Doubt adds up the metres of its motion that neither its poses nor the view have fixed.
+	Doubt float64
 	// Frame is that of the summary's pose, and Outward takes places into it.
 	Frame   PoseFrame
 	Outward geom.Pose
@@ -81,6 +83,7 @@ func (s *Summarizer) CopyMap(to *LocalMap) {
 	_, toWorld := s.poses.Outside()
 	to.Time, to.Seconds, to.Ahead, to.Sayings = s.summary.Timestamp, s.clock.now, s.summary.Ahead, s.noticer.sayings
 	to.Base, to.Frame, to.Outward, to.Chart = s.base, s.describePose().Frame, toWorld.Inverse(), s.chart
+	to.Doubt = s.history.reckoning.doubt
 	for i, from := range s.sensors {
 		sight := &to.Sights[i]
 		if sight.Flat, sight.Current = from.lidar != nil, from.isCurrent(s.clock.now); sight.Current {
@@ -94,19 +97,15 @@ func (s *Summarizer) CopyMap(to *LocalMap) {
 	for slot := range s.tracker.Tracks {
 		t := &s.tracker.Tracks[slot]
 		if to.Things[slot] = (Thing{}); t.Present() {
-			to.Things[slot] = Thing{t.Owner, obstacleOf(t), t.Visible, t.HasWalked(), t.MayBePerson() && !s.isBoxy(t)}
+			to.Things[slot] = Thing{t.Owner, obstacleOf(t), t.Visible, t.HasWalked(), t.MayBePerson() && !s.hasFlatTop(t)}
 		}
 	}
 }
 
-// isBoxy reports whether the latest reading shows a thing to reach from the floor to one height all
-// across. A person's head stands out and their arms hang free.
-func (s *Summarizer) isBoxy(t *objects.Track) bool {
-	// In metres. A child is narrower from the side, and where the top is not seen, so is a long coat.
-	const level, narrowest, narrowestTall = 0.08, 0.24, 0.52
-	top := min(t.Height, s.robot.Height)
-	topless := t.Cut || top > s.robot.Height-level
-	if !t.Visible || t.Width() < narrowest || topless && t.Width() < narrowestTall || s.latest.camera == nil {
+// hasFlatTop reports whether the latest reading shows a thing to be of one height all across. A head stands out.
+func (s *Summarizer) hasFlatTop(t *objects.Track) bool {
+	const level, narrowest = 0.08, 0.24 // metres; a child is narrower from the side
+	if !t.Visible || t.Cut || t.Height > s.robot.Height-level || t.Width() < narrowest || s.latest.camera == nil {
 		return false
 	}
 	var across, full, sector int
@@ -119,8 +118,7 @@ func (s *Summarizer) isBoxy(t *objects.Track) bool {
 		if across == 0 || int(h.Sector) != sector {
 			across, sector, filled = across+1, int(h.Sector), false
 		}
-		low, high := s.latest.Heights(h.At)
-		if !filled && float64(h.Top) > min(top, high)-level && (!topless || float64(h.Bottom) < max(low, 0)+3*level) {
+		if !filled && float64(h.Top) > t.Height-level {
 			full, filled = full+1, true
 		}
 	}

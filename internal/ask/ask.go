@@ -67,7 +67,9 @@ func ParseSince(text string, otherwise time.Duration) (time.Duration, error) {
 	if number, inDays := strings.CutSuffix(text, "d"); inDays {
 		var days float64
 		days, err = strconv.ParseFloat(number, 64)
-		since = time.Duration(min(days, longest) * float64(24*time.Hour))
+		if days > 0 {
+			since = time.Duration(min(days, longest) * float64(24*time.Hour))
+		}
 	}
 	if err != nil || since <= 0 {
 		return 0, invalid("since must be a time above zero with its unit, such as 90s, 1h or 7d")

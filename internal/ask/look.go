@@ -66,12 +66,24 @@ func describeReach(free float64, until summarize.Limit) string {
 	return fmt.Sprintf("free for %.1f m, then an obstacle", free)
 }
 
-// describeMemory is empty unless what is remembered says more than the present.
-func describeMemory(free float64, until summarize.Limit, remembered places.Reach) string {
-	if until != summarize.UntilUnknown || remembered.Free < free+further && remembered.Until == until {
+// describeMemory is empty unless the way ends for want of a view, and what is remembered says more.
+func describeMemory(free float64, until summarize.Limit, remembered, marked places.Reach) (text string) {
+	if until != summarize.UntilUnknown {
 		return ""
 	}
-	return fmt.Sprintf(" It was %s when seen up to %s ago.", describeReach(remembered.Free, remembered.Until), seconds(remembered.Age))
+	if saysMore(free, remembered) {
+		text = fmt.Sprintf(" It was %s when seen up to %s ago.", describeReach(remembered.Free, remembered.Until), seconds(remembered.Age))
+	}
+	if remembered.Until == until && marked.Until == summarize.UntilDrop {
+		text += fmt.Sprintf(" A drop was seen %.1f m that way, %s ago.", marked.Free, seconds(marked.Age))
+	} else if remembered.Until == until && marked.Until == summarize.UntilObstacle {
+		text += fmt.Sprintf(" An obstacle was seen %.1f m that way, %s ago.", marked.Free, seconds(marked.Age))
+	}
+	return text
+}
+
+func saysMore(free float64, remembered places.Reach) bool {
+	return remembered.Free > free+further || remembered.Until != summarize.UntilUnknown
 }
 
 func (k *Knowledge) describeBehind() string {
@@ -80,8 +92,8 @@ func (k *Knowledge) describeBehind() string {
 	if nearby, _ := k.present(); nearby != nil {
 		site := k.Map.Site()
 		site.Front = site.Length - site.Front // it is measured from the back
-		_, remembered := nearby.Along(180, site)
-		text += describeMemory(behind.Free, behind.Until, remembered)
+		_, remembered, marked := nearby.Along(180, site)
+		text += describeMemory(behind.Free, behind.Until, remembered, marked)
 	}
 	return text
 }
@@ -144,14 +156,14 @@ func (k *Knowledge) Bearing(degrees float64) (Bearing, error) {
 		b.Answer = fmt.Sprintf("At %g° the way is unknown: %s.", degrees, trouble)
 		return b, nil
 	}
-	present, remembered := nearby.Along(degrees, k.Map.Site())
+	present, remembered, marked := nearby.Along(degrees, k.Map.Site())
 	if math.Abs(math.Remainder(degrees, 360)) < 1 {
 		b.Free, b.Until = k.State.Ahead.Free, k.State.Ahead.Until
 	} else {
 		b.Reach = present
 	}
-	memory := describeMemory(b.Free, b.Until, remembered)
-	if memory != "" {
+	memory := describeMemory(b.Free, b.Until, remembered, marked)
+	if memory != "" && saysMore(b.Free, remembered) {
 		b.Remembered = &remembered
 	}
 	b.Answer = k.noting(fmt.Sprintf("At %g°: %s (as of %s ago).%s", degrees, describeReach(b.Free, b.Until), seconds(b.Age), memory))

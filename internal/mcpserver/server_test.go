@@ -73,6 +73,9 @@ func TestWithNoSidecarNothingIsClear(t *testing.T) {
 	if want := []string{"double_check", "history", "look", "recall", "remember", "report", "way", "withdraw"}; !slices.Equal(names, want) {
 		t.Errorf("the tools are %q, want %q", names, want)
 	}
+	a.want("look", `{"bearing":-40}`, "At -40° the way is unknown: the sidecar is down")
+	a.want("way", `{"to":3}`, "The way to 3 is unknown: the sidecar is down")
+	a.want("history", `{"near":3}`, "changes found near 3 .*: none", "Nothing is being seen now")
 	a.want("look", `{"detail":true}`, "(?i)unknown", "Advice: stop", "sidecar", `"free":0,`)
 	a.want("double_check", `{}`, `\[ \] Obstacle status`)
 	a.want("recall", `{}`, "^Nothing")

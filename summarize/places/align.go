@@ -12,8 +12,8 @@ const (
 	alignGate                = 0.35 // within which it is paired with a remembered surface
 	pointNoise, rangeNoise   = 0.03, 0.006
 	// The errors of neighbouring points are alike, so that all together count as no more than this many.
-	independent           = 25.0
-	priorShift, priorTurn = 0.08, 0.03
+	independent           = 20.0
+	priorShift, priorTurn = 0.04, 0.014
 )
 
 // align returns the pose near a guess at which the marks in view lie best on the surfaces of earlier

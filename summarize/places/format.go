@@ -57,24 +57,21 @@ func unpack(record []byte, limit int) ([]byte, error) {
 }
 
 // A tile's content is its newest time, and then a plane for each byte of its cells: kind, flags,
-// surface, top, range, support, and the three of the ticks by which the cell is older.
+// surface, top, range, support, and the four of the seconds by which the cell is older.
 const (
 	cellCount   = tileSide * tileSide
-	tileContent = 4 + 9*cellCount
-	tick = 5 // seconds
-	mostTicks = 1<<24 - 1
+	tileContent = 4 + 10*cellCount
 )
 
-// encode rounds times down, so that a change is never said to have happened later than it may have.
 func (t *tile) encode() []byte {
 	content := make([]byte, tileContent)
 	binary.LittleEndian.PutUint32(content, t.newest)
 	for i, c := range &t.cells {
-		var ticks uint32
+		var age uint32
 		if c.kind != Unknown {
-			ticks = min((t.newest-c.seen+tick-1)/tick, mostTicks)
+			age = t.newest - c.seen
 		}
-		for plane, value := range [...]uint8{uint8(c.kind), uint8(c.flags & stored), c.surface, c.top, c.nearest, c.support, uint8(ticks), uint8(ticks >> 8), uint8(ticks >> 16)} {
+		for plane, value := range [...]uint8{uint8(c.kind), uint8(c.flags & stored), c.surface, c.top, c.nearest, c.support, uint8(age), uint8(age >> 8), uint8(age >> 16), uint8(age >> 24)} {
 			content[4+plane*cellCount+i] = value
 		}
 	}
@@ -96,7 +93,7 @@ func decodeTile(record []byte) (*tile, error) {
 		if c.kind > Void {
 			return nil, ErrDamaged
 		} else if c.kind != Unknown {
-			c.seen = t.newest - min(tick*(uint32(plane(6))|uint32(plane(7))<<8|uint32(plane(8))<<16), t.newest)
+			c.seen = t.newest - min(binary.LittleEndian.Uint32([]byte{plane(6), plane(7), plane(8), plane(9)}), t.newest)
 		}
 		t.cells[i] = c
 	}

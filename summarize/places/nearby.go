@@ -214,9 +214,9 @@ type Reach struct {
 	Age float64 `json:"age"`
 }
 
-// Along returns the reach along a bearing in degrees: by the floor that counts as free now, and by all
-// that the grid remembers.
-func (n *Nearby) Along(bearing float64, site Site) (present, remembered Reach) {
+// Along returns the reach along a bearing in degrees: by the floor that counts as free now, by all
+// that the grid remembers, and by its marks alone.
+func (n *Nearby) Along(bearing float64, site Site) (present, remembered, marked Reach) {
 	heading := n.head.Robot.Turn(geom.Heading(bearing * geom.Degree))
 	end, endAge := Reach{Free: min(site.Range, grid.Reach-site.Front-CellSize), Until: summarize.UntilRange}, 0.0
 	for _, t := range n.things {
@@ -242,5 +242,5 @@ func (n *Nearby) Along(bearing float64, site Site) (present, remembered Reach) {
 		}
 		return Reach{centimetres(reach.Free), reach.Until, rounded(reach.Age+n.Age.Seconds(), 10)}
 	}
-	return within(presentFor), within(math.Inf(1))
+	return within(presentFor), within(math.Inf(1)), Reach{centimetres(end.Free), end.Until, rounded(endAge+n.Age.Seconds(), 10)}
 }

@@ -1,7 +1,6 @@
 package places
 
 import (
-	"container/heap"
 	"math"
 	"math/bits"
 	"slices"
@@ -12,7 +11,7 @@ import (
 // Bounds of a search.
 const (
 	searchMargin = 32     // tiles beyond the start and the goal
-	mostSteps    = 60_000 // blocks; a floor of 20,000 m² has 31,000
+	mostSteps    = 80_000 // blocks; a floor of 20,000 m² has 31,000
 	// unseenToll is what a block of unseen floor costs besides, in blocks.
 	unseenToll = 1.5
 	// greed overstates what is left to go, which makes the search quick and the way a little longer.
@@ -34,6 +33,7 @@ type field struct {
 	width     float64
 	low, high point
 	plots     []*plot
+	queue     queue
 	// These are the present's.
 	seen      map[point]*blocks
 	obstacles map[point][]obstacle
@@ -55,6 +55,7 @@ func newField(s *sheet, n *Nearby, width float64, start, goal point) *field {
 		f.high = point{clamp(high.x+1, f.high.x, f.high.x+searchMargin), clamp(high.y+1, f.high.y, f.high.y+searchMargin)}
 	}
 	f.plots = make([]*plot, (f.high.x-f.low.x+1)*(f.high.y-f.low.y+1))
+	f.queue.steps = make([]step, 0, min(len(f.plots)*len(blocks{}), mostSteps))
 	corner := n.corner()
 	for i, age := range &n.head.Floor {
 		if p := corner.add(int32(i%nearbySide), int32(i/nearbySide)); age != unseen {
@@ -133,29 +134,37 @@ type step struct {
 	cells uint64
 	cost  float32
 	from  int32 // the index of the step before
+	next  int32 // see [queue]
 }
 
-// queue is a heap of the indices of steps, each under the bits of its estimate, which are in that estimate's order.
-type queue []uint64
-
-func (q queue) Len() int           { return len(q) }
-func (q queue) Less(i, j int) bool { return q[i] < q[j] }
-func (q queue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
-func (q *queue) Push(any)          {} // see [queue.put]
-func (q *queue) Pop() any          { return nil }
-
-// put and take go round the interface's boxing, which would allocate for each step.
-func (q *queue) put(estimate float64, index int) {
-	*q = append(*q, uint64(math.Float32bits(float32(estimate)))<<32|uint64(index))
-	heap.Push(q, nil)
+// queue holds the steps that are yet to be followed, in buckets by their estimates. Each bucket is a linked list.
+type queue struct {
+	steps  []step
+	heads  []int32 // the index of each bucket's first step, plus one
+	lowest int     // no bucket before this has any
 }
 
+func (q *queue) reset() { q.steps, q.heads, q.lowest = q.steps[:0], q.heads[:0], 0 }
+
+func (q *queue) put(s step, estimate float64) {
+	bucket := int(4 * estimate)
+	if more := bucket + 1 - len(q.heads); more > 0 {
+		q.heads = append(q.heads, make([]int32, more)...)
+	}
+	s.next = q.heads[bucket]
+	q.steps = append(q.steps, s)
+	q.heads[bucket], q.lowest = int32(len(q.steps)), min(q.lowest, bucket)
+}
+
+// take returns the index of a step with the least estimate, or -1.
 func (q *queue) take() int32 {
-	heap.Pop(q)
-	last := len(*q) - 1
-	index := int32((*q)[last])
-	*q = (*q)[:last]
-	return index
+	for ; q.lowest < len(q.heads); q.lowest++ {
+		if i := q.heads[q.lowest] - 1; i >= 0 {
+			q.heads[q.lowest] = q.steps[i].next
+			return i
+		}
+	}
+	return -1
 }
 
 // fill returns the open cells of a block that are joined to some of them.
@@ -170,18 +179,30 @@ func fill(cells, open uint64) uint64 {
 	return open
 }
 
+// outcome is how a search has ended.
+type outcome int
+
+const (
+	noWay outcome = iota
+	found
+	gaveUp
+)
+
 // search looks for a chain of blocks from one cell to another with A*, 64 cells at a time. Whether there is
-// one is exact. It reports false if it gave up.
-func (f *field) search(start, goal point, on terrain) (chain []step, finished bool) {
+// one is exact. Without one, it returns the chain that comes nearest.
+func (f *field) search(start, goal point, on terrain, budget int) (chain []step, result outcome) {
 	for _, p := range f.plots {
 		if p != nil {
 			p.reached = blocks{}
 		}
 	}
-	var steps []step
-	var open queue
-	end := goal.block()
+	open := &f.queue
+	open.reset()
+	end, best, least := goal.block(), int32(0), math.Inf(1)
 	enter := func(block point, cells uint64, cost float32, from int32) {
+		if cells == 0 {
+			return
+		}
 		p, i := f.plot(point{block.x >> (tileBits - blockBits), block.y >> (tileBits - blockBits)}), block.blockIndex()
 		if p == nil {
 			return
@@ -192,26 +213,32 @@ func (f *field) search(start, goal point, on terrain) (chain []step, finished bo
 			cells, p.reached[i] = cells&^piece, p.reached[i]|piece
 			toll := 1 + unseenToll*float32(bits.OnesCount64(piece&^p.seen[i]))/float32(bits.OnesCount64(piece))
 			dx, dy := float64(block.x-end.x), float64(block.y-end.y)
-			open.put(float64(cost+toll)+greed*math.Sqrt(dx*dx+dy*dy), len(steps))
-			steps = append(steps, step{block, piece, cost + toll, from})
+			left := math.Sqrt(dx*dx + dy*dy)
+			if left < least {
+				best, least = int32(len(open.steps)), left
+			}
+			open.put(step{block: block, cells: piece, cost: cost + toll, from: from}, float64(cost+toll)+greed*left)
 		}
 	}
 	enter(start.block(), start.bit(), 0, -1)
-	for len(open) > 0 && len(steps) < mostSteps {
-		i := open.take()
-		s := steps[i]
+	for i := open.take(); i >= 0; i = open.take() {
+		s := open.steps[i]
 		if s.block == end && s.cells&goal.bit() != 0 {
-			for ; i >= 0; i = steps[i].from {
-				chain = append(chain, steps[i])
-			}
-			return chain, true
+			best, result = i, found
+			break
+		} else if len(open.steps) > budget {
+			result = gaveUp
+			break
 		}
 		enter(s.block.add(1, 0), s.cells&lastColumn>>7, s.cost, i)
 		enter(s.block.add(-1, 0), s.cells&firstColumn<<7, s.cost, i)
 		enter(s.block.add(0, 1), s.cells>>56, s.cost, i)
 		enter(s.block.add(0, -1), s.cells<<56, s.cost, i)
 	}
-	return nil, len(open) == 0
+	for ; best >= 0; best = open.steps[best].from {
+		chain = append(chain, open.steps[best])
+	}
+	return chain, result
 }
 
 // thread returns the fewest cells that lead through a chain of blocks, which is given from the goal back to the start.
@@ -285,25 +312,50 @@ func (f *field) straighten(cells []point, on terrain) (corners []geom.Vec2) {
 	return corners
 }
 
-// find returns the corners of a way from one place to within some metres of another, if there is one.
-func (f *field) find(from, to geom.Vec2, within float64, on terrain) (corners []geom.Vec2, finished bool) {
+// find returns the corners of a way from one place to within some metres of another. If there is none
+// on seen floor, they lead as near as the robot could get, and from there straight on.
+func (f *field) find(from, to geom.Vec2, within float64, on terrain) ([]geom.Vec2, outcome) {
 	const widest = 2.0 // metres
 	start, goal, least := cellAt(from), point{}, math.Inf(1)
-	for p := range cellAt(to).disc(min(within, widest)) {
+	for p := range cellAt(to).disc(widest) {
 		if off := p.middle().To(to); off < least && f.isOpen(p, on) {
 			goal, least = p, off
 		}
 	}
 	if math.IsInf(least, 1) {
-		return nil, true
+		goal = cellAt(to) // which cannot be reached
 	}
-	chain, finished := f.search(start, goal, on)
-	if chain == nil {
-		return nil, finished
+	// A goal that is shut in shows soonest from its own side.
+	if on != seenFloor {
+		if least > within {
+			return nil, noWay
+		} else if _, result := f.search(goal, start, on, mostSteps/40); result == noWay {
+			return nil, noWay
+		}
 	}
-	corners = f.straighten(thread(chain, start, goal), on)
-	if corners[0] = from; goal == cellAt(to) {
-		corners = append(corners[:max(len(corners)-1, 1)], to)
+	chain, result := f.search(start, goal, on, mostSteps)
+	if result != found {
+		goal = nearestCell(&chain[0], to)
+	} else if least > within {
+		result = noWay
 	}
-	return corners, true
+	corners := f.straighten(thread(chain, start, goal), on)
+	if corners[0] = from; result != found || len(corners) == 1 {
+		return append(corners, to), result
+	} else if goal == cellAt(to) {
+		corners[len(corners)-1] = to
+	}
+	return corners, result
+}
+
+// nearestCell returns that of a step's which is nearest to a place.
+func nearestCell(s *step, to geom.Vec2) (nearest point) {
+	least := math.Inf(1)
+	for cells := s.cells; cells != 0; cells &= cells - 1 {
+		bit := int32(bits.TrailingZeros64(cells))
+		if p := (point{s.block.x<<blockBits | bit&7, s.block.y<<blockBits | bit>>blockBits}); p.middle().To(to) < least {
+			nearest, least = p, p.middle().To(to)
+		}
+	}
+	return nearest
 }

@@ -16,8 +16,9 @@ type visit struct {
 	outward geom.Pose // likewise, by the robot's last word
 	base    geom.Pose // in the grid's coordinates
 	chart   summarize.Chart
+	doubt   float64
 
-	travel   float64 // metres, with turns counted in
+	travel   float64 // metres, with turns and doubt counted in
 	located  float64 // the travel at the last map pose
 	odometer []reading
 	// horizon is the Unix second before which nothing that was seen still counts.
@@ -47,10 +48,13 @@ func (m *Map) locate(local *summarize.LocalMap) bool {
 	}
 	step := v.base.StepTo(local.Base)
 	v.travel += step.At.Len() + turnTravel*math.Abs(step.Heading.Angle())
+	if !v.lasts() {
+		v.travel += (local.Doubt - v.doubt) / travelSlack
+	}
 	if local.MapPoses != v.chart.MapPoses {
 		v.located = v.travel
 	}
-	v.base, v.outward, v.chart = local.Base, local.Outward, local.Chart
+	v.base, v.outward, v.chart, v.doubt = local.Base, local.Outward, local.Chart, local.Doubt
 	v.readOdometer(unix(local.Time))
 
 	robot := v.align(local, v.toSheet.Then(local.Base).Towards(reported, poseGain))
@@ -110,7 +114,7 @@ func (m *Map) enter(s *sheet, local *summarize.LocalMap) {
 	m.sheets = append(slices.DeleteFunc(m.sheets, func(other *sheet) bool { return other == s }), s)
 	m.trail, m.indexChanged = m.trail[:0], true
 	m.visit = visit{
-		sheet: s, toSheet: local.Outward, outward: local.Outward, base: local.Base, chart: local.Chart,
+		sheet: s, toSheet: local.Outward, outward: local.Outward, base: local.Base, chart: local.Chart, doubt: local.Doubt,
 		ballots: make(map[point]*ballot), flips: make(map[point]flip), recognition: recognition{sure: len(s.tiles) == 0},
 	}
 }

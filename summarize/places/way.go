@@ -76,30 +76,48 @@ func (m *Map) Way(n *Nearby, x, y, within float64) (Way, error) {
 		s = newSheet(SheetInfo{})
 	}
 	f := newField(s, n, m.site.Width, cellAt(from), cellAt(to))
-	if corners, _ := f.find(from, to, within, seenFloor); corners != nil {
-		way := f.measure(n, corners)
-		way.State = Open
-		return way, nil
-	}
-	corners, finished := f.find(from, to, within, anyFloor)
+	corners, result := f.find(from, to, within, anyFloor)
 	way := f.measure(n, corners)
-	if way.State = NotKnown; corners != nil && way.Unseen <= slightlyUnseen {
+	if result == noWay || result == found && way.Unseen > slightlyUnseen {
+		// Unseen floor may lead right round the building, so where the seen floor ends says more.
+		var known outcome
+		if corners, known = f.find(from, to, within, seenFloor); known == found {
+			way = f.measure(n, corners)
+		}
+	}
+	switch {
+	case result == gaveUp:
+		return Way{State: NotKnown, Points: []summarize.Place{}}, nil
+	case result == found && way.Unseen <= slightlyUnseen:
 		way.State = Open
 		return way, nil
 	}
-	direct, _ := f.find(from, to, within, emptyRooms)
-	blocker := m.firstBlocker(f, n, direct)
-	if blocker == nil || length(direct) > detourBase+(1+detourShare)*from.To(to) && blocker.Appeared.IsZero() && !blocker.PersonSized {
-		direct = []geom.Vec2{from, to}
-		blocker = m.firstBlocker(f, n, direct)
+	direct, blocker := m.whatBlocks(f, n, to, within)
+	if blocker == nil {
+		direct, blocker = corners, m.firstBlocker(f, n, corners)
 	}
-	if blocker != nil && finished && (corners == nil || way.Length > detourBase+(1+detourShare)*length(direct)) {
+	if straight := []geom.Vec2{from, to}; blocker == nil && result == noWay {
+		direct, blocker = straight, m.firstBlocker(f, n, straight)
+	}
+	if way.State = NotKnown; blocker != nil && (result == noWay || way.Length > detourBase+(1+detourShare)*length(direct)) {
 		detour := way.Length
-		way = f.measure(n, direct)
-		way.State, way.Detour = Blocked, detour
+		if way = f.measure(n, direct); result == found {
+			way.Detour = detour
+		}
+		way.State = Blocked
 	}
 	way.BlockedBy = blocker
 	return way, nil
+}
+
+// whatBlocks returns the way as it would be had nothing come, if a change or a person stands in that.
+func (m *Map) whatBlocks(f *field, n *Nearby, to geom.Vec2, within float64) ([]geom.Vec2, *Blocker) {
+	if direct, result := f.find(n.head.Robot.At, to, within, emptyRooms); result == found {
+		if b := m.firstBlocker(f, n, direct); b != nil && (b.PersonSized || !b.Appeared.IsZero() || length(direct) < detourBase+(1+detourShare)*direct[0].To(to)) {
+			return direct, b
+		}
+	}
+	return nil, nil
 }
 
 func length(corners []geom.Vec2) (metres float64) {
@@ -150,9 +168,7 @@ func (f *field) measure(n *Nearby, corners []geom.Vec2) Way {
 		way.Points = append(way.Points, placeAt(p, n.Frame()))
 	}
 	way.Length, way.Unseen, way.Remembered = centimetres(way.Length), centimetres(way.Unseen), centimetres(way.Remembered)
-	if way.Narrowest, way.Age = centimetres(way.Narrowest), rounded(way.Age+n.Age.Seconds(), 10); corners == nil {
-		way.Narrowest = 0
-	}
+	way.Narrowest, way.Age = centimetres(way.Narrowest), rounded(way.Age+n.Age.Seconds(), 10)
 	return way
 }
 

@@ -127,7 +127,7 @@ func (v *visit) vote(g *glimpse, p point, c *cell, s *sight) {
 	if s.wall && c.kind == Unknown { // nobody walks by as one
 		b.firm = leastVotes
 	}
-	isFirm := b.firm >= leastVotes && 2*b.firm >= b.unsure
+	isFirm := b.firm >= leastVotes && b.firm >= b.unsure
 	switch {
 	case b.firm+b.unsure < leastVotes:
 	case isFirm || g.seconds-b.opened >= visitorTime:
@@ -149,11 +149,24 @@ func (v *visit) flip(g *glimpse, p point, c *cell, s *sight, f flip) {
 	*c = cell{seen: unix(g.time), kind: s.kind, flags: s.flags & looks, nearest: s.away, support: 1}
 	if c.blocks() {
 		c.surface, c.top = s.surface, s.top
+		if f.was.kind == Free && v.isBesideChange(p) {
+			c.flags |= changed
+		}
 	}
 	if delete(v.flips, p); f.was.kind != c.kind {
 		c.flags, v.flips[p] = c.flags|flipped, f
 	}
 	v.outdate(p)
+}
+
+// isBesideChange reports whether a cell may be one more side of something that has come.
+func (v *visit) isBesideChange(p point) bool {
+	for other := range p.disc(oneThing) {
+		if c := v.at(other); c.blocks() && c.flags&changed != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (v *visit) closeBallot(p point) {

@@ -1,0 +1,218 @@
+package places_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/sim"
+	"github.com/depthwatch/depthwatch/summarize"
+	"github.com/depthwatch/depthwatch/summarize/places"
+)
+
+var crate, bin = sim.Box(4, -1, 0.4, 0.4, 0.5), sim.Column(5.5, 1, 0.35, 0.6)
+
+func TestChangesOutlastARestartAndAreNet(t *testing.T) {
+	r := newRobot(t, onMap, hall(crate)...)
+	r.drive(5)
+	firstLap := r.now()
+	r.wantChanges()
+
+	r.restart(hall(bin)...)
+	secondLap := r.now()
+	r.drive(5)
+	for _, c := range r.wantChanges(change{summarize.Cleared, crate}, change{summarize.Appeared, bin}) {
+		if c.After.After(firstLap) || firstLap.Sub(c.After) > 15*time.Second || c.Before.Before(secondLap) || !near(c.Width, 0.4, 0.25) || !near(c.Height, 0.55, 0.15) {
+			t.Errorf("got %+v, with laps that end at %s and begin at %s", c, firstLap, secondLap)
+		}
+	}
+	if len(r.events) != 2 {
+		t.Errorf("the events are %+v", r.events)
+	}
+
+	r.restart(hall(crate)...)
+	thirdLap := r.now()
+	r.drive(5)
+	if r.wantChanges(); len(r.Changes(thirdLap)) != 2 {
+		t.Errorf("since the second lap, the changes are %+v", r.Changes(thirdLap))
+	}
+}
+
+func TestALocaliserThatIsOutIsAligned(t *testing.T) {
+	r := newRobot(t, onMap, hall(crate, bin)...)
+	r.drive(6)
+	r.restart(hall(crate, bin)...)
+	r.alter = func(report *depth.Report) {
+		report.Pose.Y, report.Pose.Theta = report.Pose.Y+0.22, report.Pose.Theta+0.04
+	}
+	r.drive(6)
+	if r.wantChanges(); len(r.Index().Sheets) != 1 {
+		t.Errorf("the sheets are %+v", r.Index().Sheets)
+	}
+}
+
+func TestWhatIsSeenForTheFirstTimeIsNoChange(t *testing.T) {
+	r := newRobot(t, onMap, hall()...)
+	r.drive(1)
+	r.restart(hall(sim.Box(8, 1, 0.5, 0.5, 0.5))...)
+	r.drive(6)
+	r.wantChanges()
+}
+
+func TestChangesAreFoundWithoutMapPoses(t *testing.T) {
+	for name, poses := range map[string]sim.Poses{"odometry": odometry, "none": {}} {
+		t.Run(name, func(t *testing.T) {
+			r := newRobot(t, poses, hall(crate)...)
+			r.drive(1.5)
+			r.wait(1.5)
+			r.turn(100)
+			r.things = hall(sim.Box(4.2, 0.9, 0.4, 0.4, 0.5))
+			r.turn(-100)
+			r.wait(3)
+			if len(r.events) != 2 || r.events[0].Kind == r.events[1].Kind || r.events[0].Place.Frame != r.last.Pose.Frame {
+				t.Errorf("the events are %+v", r.events)
+			}
+			if batch := r.Unsaved(places.Touched); len(batch.Tiles) > 0 {
+				t.Errorf("%d tiles are saved, whose coordinates will not hold", len(batch.Tiles))
+			}
+		})
+	}
+}
+
+func TestDriftingOdometryMakesNoChanges(t *testing.T) {
+	r := newRobot(t, sim.Poses{Odom: true, Drift: 1.5}, hall(crate, bin)...)
+	for range 3 {
+		r.drive(4)
+		r.turn(180)
+	}
+	r.wantChanges()
+}
+
+func TestThoseWhoWalkByAreNotKept(t *testing.T) {
+	r := newRobot(t, onMap, hall()...)
+	r.walkers = []sim.Walker{
+		{Height: 1.7, Speed: 0.8, Path: []sim.Point{{X: 9, Y: 0.9}, {X: 3, Y: 0.6}, {X: -1, Y: 0.8}}},
+		{Height: 1.2, Speed: 0.6, Path: []sim.Point{{X: 1, Y: -1.5}, {X: 3, Y: -0.5}, {X: 11, Y: -0.5}}},
+	}
+	for range 24 {
+		r.wait(0.5)
+		for x := 1.0; x < 4; x += places.CellSize {
+			for y := -1.5; y < 1; y += places.CellSize {
+				if r.frames%20 == 0 && r.kindAt(x, y) == places.Solid {
+					t.Fatalf("after %d frames something is kept at %.1f, %.1f", r.frames, x, y)
+				}
+			}
+		}
+	}
+	r.wantChanges()
+}
+
+func TestSomeoneWhoStandsIsNeitherFloorNorAChange(t *testing.T) {
+	r := newRobot(t, onMap, hall()...)
+	r.drive(3)
+	r.restart(hall(sim.Person(depth.Pose{X: 4, Y: -1, Theta: math.Pi}, 1.7)...)...)
+	r.drive(2)
+	r.wait(3)
+	r.wantChanges()
+	if kinds := []places.Kind{r.kindAt(3.85, -1), r.kindAt(3.95, -1)}; !slices.Contains(kinds, places.Unknown) || slices.Contains(kinds, places.Solid) {
+		t.Errorf("where they stand, the map shows %v", kinds)
+	}
+}
+
+func TestALidarThatSeesOverAThingDoesNotClearIt(t *testing.T) {
+	low := sim.Box(2, -0.9, 0.5, 0.5, 0.3)
+	r := newRobot(t, onMap, hall(low)...)
+	r.options.Sensors = map[string]summarize.Sensor{"lidar": {Mount: summarize.Mount{Height: 0.6}}}
+	r.start()
+	r.lidar = sim.NewScanner(sim.NewLidar(sim.Mount{Height: 0.6}), 1)
+	r.wait(2)
+	r.restart(hall(low)...)
+	r.base.Theta = math.Pi
+	r.wait(3)
+	r.turn(180)
+	r.wait(2)
+	r.wantChanges()
+}
+
+// upstairs has walls where the hall has floor.
+func upstairs() []sim.Thing {
+	return append(sim.Walls(-3, -1, 9, 1.1), sim.Box(7.5, 0.8, 0.4, 0.4, 1))
+}
+
+func TestAnotherStoreyIsNoticed(t *testing.T) {
+	r := newRobot(t, onMap, hall(crate)...)
+	r.drive(6)
+	r.restart(upstairs()...)
+	r.wait(1)
+	r.way(5, -1.6, places.NotKnown) // the hall's floor is behind a wall here, and the way round is not known
+	r.drive(6)
+	if r.wantChanges(); len(r.Index().Sheets) != 2 || r.kindAt(4, 1.7) == places.Free {
+		t.Fatalf("the sheets are %+v, and behind the wall is %v", r.Index().Sheets, r.kindAt(4, 1.7))
+	}
+	r.restart(hall()...)
+	r.drive(5)
+	if r.wantChanges(change{summarize.Cleared, crate}); len(r.Index().Sheets) != 2 {
+		t.Errorf("back in the hall, the sheets are %+v", r.Index().Sheets)
+	}
+}
+
+func TestANewLocalisationMapIsNoticed(t *testing.T) {
+	r := newRobot(t, onMap, hall(crate, bin)...)
+	r.drive(7)
+	r.restart(hall(crate, bin)...)
+	r.alter = func(report *depth.Report) {
+		at := sim.Place(depth.Pose{X: 1, Y: -1.2, Theta: 0.3}, sim.Thing{X: report.Pose.X, Y: report.Pose.Y})[0]
+		*report.Pose = depth.Pose{X: at.X, Y: at.Y, Theta: report.Pose.Theta + 0.3}
+	}
+	r.drive(7)
+	if r.wantChanges(); len(r.Index().Sheets) != 2 {
+		t.Errorf("the sheets are %+v", r.Index().Sheets)
+	}
+}
+
+func TestNamedMapsAreKeptApartHoweverAlike(t *testing.T) {
+	r := newRobot(t, onMap)
+	for _, storey := range []struct {
+		name   string
+		things []sim.Thing
+	}{{"ground", hall(crate)}, {"first", hall(bin)}, {"ground", hall(crate)}} {
+		r.restart(storey.things...)
+		r.alter = func(report *depth.Report) { report.Map = storey.name }
+		r.drive(4)
+	}
+	if r.wantChanges(); len(r.Index().Sheets) != 2 {
+		t.Errorf("the sheets are %+v", r.Index().Sheets)
+	}
+}
+
+func TestALeapOfThePoseIsNoChange(t *testing.T) {
+	for name, after := range map[string]func(*robot){
+		"standing": func(r *robot) { r.wait(22) },
+		"driving":  func(r *robot) { r.drive(7) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRobot(t, onMap, hall(crate, bin)...)
+			r.drive(2)
+			r.wait(1)
+			r.alter = func(report *depth.Report) {
+				report.Pose.Y, report.Pose.Theta = report.Pose.Y+0.5, report.Pose.Theta+0.17
+			}
+			after(r)
+			r.wantChanges()
+		})
+	}
+}
+
+func TestForgetEmptiesTheMap(t *testing.T) {
+	r := newRobot(t, onMap, hall(crate)...)
+	r.drive(3)
+	r.restart(hall()...)
+	r.Forget()
+	if _, err := r.Raster(places.Crop{}); err == nil {
+		t.Error("there are places still")
+	}
+	r.drive(3)
+	r.wantChanges()
+}
