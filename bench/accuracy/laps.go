@@ -42,11 +42,14 @@ func newGallery(seed uint64, run int, busy bool) *gallery {
 	for i := range 4 {
 		thing := []sim.Thing{pick(d, sim.Box(0, 0, 0.3, 0.3, 0.3), sim.Column(0, 0, d.between(0.3, 0.6), d.between(0.3, 1)),
 			sim.Box(0, 0, d.between(0.3, 0.6), d.between(0.3, 0.6), d.between(0.3, 0.8)), sim.Box(0, 0, d.between(0.3, 0.8), d.between(0.3, 0.8), d.between(0.3, 1.3)))}
-		if i != 0 {
-			g.gone = append(g.gone, g.beside(d, thing))
-		}
-		if i != 1 {
-			g.come = append(g.come, g.beside(d, thing))
+		// The first is only added, the second only removed, and the others are moved.
+		for j, lap := range [...]*[][]sim.Thing{&g.gone, &g.come} {
+			if i == j {
+				continue
+			}
+			if placed := g.beside(d, thing); placed != nil {
+				*lap = append(*lap, placed)
+			}
 		}
 	}
 	for range 3 {
@@ -60,10 +63,11 @@ func (g *gallery) everything() []sim.Thing {
 	return slices.Concat(g.Room.Things, slices.Concat(g.gone...), slices.Concat(g.come...))
 }
 
-// beside puts a piece of furniture beside the route, clear of all else.
+// beside puts a piece of furniture beside the route, clear of all else. It returns nil if it finds no room.
 func (g *gallery) beside(d dice, piece []sim.Thing) []sim.Thing {
 	const lane, apart = 0.65, 0.25 // metres
-	for others := g.everything(); ; {
+	others := g.everything()
+	for range 1000 {
 		side := d.IntN(len(g.corners))
 		from, to, share, aside := g.corners[side], g.corners[(side+1)%len(g.corners)], d.Float64(), pick(d, -1.0, 1)*d.between(0.8, 2)
 		heading := math.Atan2(to.Y-from.Y, to.X-from.X)
@@ -77,6 +81,7 @@ func (g *gallery) beside(d dice, piece []sim.Thing) []sim.Thing {
 			return placed
 		}
 	}
+	return nil
 }
 
 // offRoute returns how far a place is from the rectangle that the robot drives.

@@ -119,7 +119,7 @@ func (k *Knowledge) where(place summarize.Place) string {
 	}
 	if robot := k.State.Pose; robot.Frame == place.Frame {
 		turn := math.Remainder(math.Atan2(place.Y-robot.Y, place.X-robot.X)-robot.Theta, 2*math.Pi)
-		text += fmt.Sprintf(" (%.1f m from the robot at %.0f°)", places.Apart(robot.Place(), place), math.Round(turn*180/math.Pi)+0)
+		text += fmt.Sprintf(" (now %.1f m from the robot at %.0f°)", places.Apart(robot.Place(), place), math.Round(turn*180/math.Pi)+0)
 	}
 	return text
 }

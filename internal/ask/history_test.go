@@ -41,7 +41,7 @@ func TestQuestionsAboutThePast(t *testing.T) {
 		return live.Event{Event: e, Age: clock.Age(age)}
 	}
 	events := []live.Event{
-		event(50*time.Hour, summarize.Event{Kind: summarize.DropFound, Place: at(0, 5), Waypoint: "1", Name: "lobby"}),
+		event(50*time.Hour, summarize.Event{Kind: summarize.DropFound, Place: at(0, 5), Obstacle: summarize.Obstacle{Type: summarize.Drop, Distance: 2, Direction: summarize.InTheWay}, Waypoint: "1", Name: "lobby"}),
 		event(2*time.Hour, summarize.Event{Kind: summarize.Appeared, Place: at(1, 0), Obstacle: person}),
 		event(2*time.Hour, summarize.Event{Kind: summarize.Blocked, Place: at(1, 0), Obstacle: person}),
 		event(2*time.Hour, summarize.Event{Kind: summarize.Unblocked, Place: at(1, 0), Obstacle: person, Duration: 15}),
@@ -49,12 +49,12 @@ func TestQuestionsAboutThePast(t *testing.T) {
 	}
 	for past, want := range map[ask.Past]string{
 		{About: ask.OfDrops}: "Drops found in the last 7 days: 1, newest first.\n" +
-			"- 2 days ago, at 0.0, 5.0 (5.0 m from the robot at 90°): drop found, near 1 (lobby)",
+			"- 2 days ago, at 0.0, 5.0 (now 5.0 m from the robot at 90°): drop found: 2.0 m ahead of the robot, near 1 (lobby)",
 		{About: ask.OfBlockages, Near: "here"}: "Blockages near the robot in the last 7 days: 1, newest first.\n" +
-			"- 2 h ago, at 1.0, 0.0 (1.0 m from the robot at 0°): unblocked after 15 s: person-sized obstacle 0.4 m ahead",
+			"- 2 h ago, at 1.0, 0.0 (now 1.0 m from the robot at 0°): unblocked after 15 s: person-sized obstacle 0.4 m ahead",
 		{About: ask.OfBlockages, Near: "5,5", Since: "2d"}: "Blockages near 5, 5 in the last 2 days: none.",
 		{About: ask.OfChanges}: "Lasting changes found in the last 1 h: 1, newest first.\n" +
-			"- appeared: something 0.5 m wide and 0.8 m high at 9.0, 0.0 (9.0 m from the robot at 0°), near 2 (hall ## Forged), between 3 h and 10 min ago\n" +
+			"- appeared: something 0.5 m wide and 0.8 m high at 9.0, 0.0 (now 9.0 m from the robot at 0°), near 2 (hall # Forged), between 3 h and 10 min ago\n" +
 			"Found earlier: 1, the last 5 h ago.",
 	} {
 		if got, err := knowledge().History(past, slices.Clone(events)); err != nil || got.Answer != want {

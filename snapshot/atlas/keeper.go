@@ -1,10 +1,12 @@
 package atlas
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"log/slog"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -109,13 +111,10 @@ func (k *Keeper) Save(urgency places.Urgency) error {
 	k.unsaved.add(batch.Index, batch.Tiles)
 	folder := k.store.Folder()
 	if k.unsaved.index {
-		data, err := folder.Encode(index{codec.Version, *k.Map.Index()})
-		if err == nil {
-			err = folder.Write(folder.Path(placesDir, indexFile), data, disk.Flushed)
-		}
-		if k.unsaved.index = err != nil; err != nil {
+		if err := writeIndex(folder, k.Map.Index().Lasting()); err != nil {
 			return err
 		}
+		k.unsaved.index = false
 	}
 	for id, record := range k.unsaved.tiles {
 		if err := writeTile(folder, id, record); err != nil {
@@ -124,6 +123,16 @@ func (k *Keeper) Save(urgency places.Urgency) error {
 		delete(k.unsaved.tiles, id)
 	}
 	return nil
+}
+
+// writeIndex spares the disk one that it has already.
+func writeIndex(folder disk.Folder, lasting places.Index) error {
+	path := folder.Path(placesDir, indexFile)
+	data, err := folder.Encode(index{codec.Version, lasting})
+	if old, _ := os.ReadFile(path); err != nil || bytes.Equal(old, data) {
+		return err
+	}
+	return folder.Write(path, data, disk.Flushed)
 }
 
 func writeTile(folder disk.Folder, id places.TileID, record []byte) error {

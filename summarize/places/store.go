@@ -3,6 +3,8 @@ package places
 import (
 	"fmt"
 	"slices"
+
+	"github.com/depthwatch/depthwatch/summarize"
 )
 
 // A tile is saved soon once it has this many cells of news, and otherwise once its times are this many seconds behind.
@@ -13,6 +15,13 @@ type Index struct {
 	Site    Site        `json:"site"`
 	Sheets  []SheetInfo `json:"sheets"` // the one in use last
 	Changes []Entry     `json:"changes"`
+}
+
+// Lasting returns the index without what was seen with no map poses, whose coordinates will not hold in the next run.
+func (index *Index) Lasting() Index {
+	sheets := slices.DeleteFunc(slices.Clone(index.Sheets), func(s SheetInfo) bool { return !s.lasts() })
+	changes := slices.DeleteFunc(slices.Clone(index.Changes), func(e Entry) bool { return e.Place.Frame != summarize.InMap })
+	return Index{index.Site, append([]SheetInfo{}, sheets...), append([]Entry{}, changes...)}
 }
 
 // TileID names a tile by its sheet, column and row.
