@@ -85,7 +85,11 @@ func (m *Map) findChanges(g *glimpse, local *summarize.LocalMap) {
 			came = append(came, p)
 		} else if now.kind == Free && v.hasGone(g, p, &now, &f) {
 			went = append(went, p)
+		} else {
+			continue
 		}
+		f.promising = true
+		v.flips[p] = f
 	}
 	for i, cells := range [...][]point{went, came} {
 		slices.SortFunc(cells, func(a, b point) int { return cmp.Or(cmp.Compare(a.x, b.x), cmp.Compare(a.y, b.y)) })
@@ -103,11 +107,11 @@ func (f *flip) isCredible(now cell) bool {
 	if unix(f.first) > f.was.seen+visitGap {
 		return f.was.support >= someSupport || f.was.blocks()
 	}
-	solid := now
-	if f.was.blocks() {
-		solid = f.was
+	solid, needed := now, uint8(fullSupport)
+	if f.was.blocks() { // which took some votes to become so
+		solid, needed = f.was, fullSupport-leastVotes
 	}
-	return f.was.support >= fullSupport && now.support > someSupport && (solid.isPlain() || solid.flags&byLidar != 0)
+	return f.was.support >= needed && now.support > someSupport && (solid.isPlain() || solid.flags&byLidar != 0)
 }
 
 // hasCome reports whether a solid cell stands where the floor was seen to be free, well away from all that was there.
@@ -126,7 +130,14 @@ func (v *visit) hasGone(g *glimpse, p point, now *cell, f *flip) bool {
 		return false
 	}
 	slack := v.slack(now.nearest, &f.was)
-	return isOpen(p, slack, v.cell) && !g.isMarkedNear(p, slack+CellSize) && (f.was.flags&lofty == 0 || !g.isMarkedNear(p, loftySlack))
+	// What is left of it on the sheet has only not been seen yet.
+	present := func(p point) cell {
+		if c := v.cell(p); !c.blocks() || c.seen > f.was.seen+visitGap {
+			return c
+		}
+		return cell{}
+	}
+	return isOpen(p, slack, present) && !g.isMarkedNear(p, slack+CellSize) && (f.was.flags&lofty == 0 || !g.isMarkedNear(p, loftySlack))
 }
 
 // isOpen reports whether the cells within some metres of p hold nothing, and have mostly been seen.

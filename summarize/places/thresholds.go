@@ -37,6 +37,8 @@ const (
 	worseView = 0.5
 	// settleTime is the seconds for which a cell that has become another kind may be a part of a change.
 	settleTime = 4.0
+	// promiseTime stands in for that while more of the change may yet come into view.
+	promiseTime = 60.0
 )
 
 // What counts as a change, in metres.
@@ -47,9 +49,9 @@ const (
 	// loftySlack stands in for those above the floor, where which part of a table top shows depends on the view.
 	loftySlack   = 0.7
 	highestLofty = 1.0
-	freeShare    = 0.8 // of the cells within the slack, that must have been seen free
-	oneThing     = 0.3 // between cells of one change
-	samePlace    = 0.6 // between the sides of one thing that are seen at different times
+	freeShare    = 0.8  // of the cells within the slack, that must have been seen free
+	oneThing     = 0.3  // between cells of one change
+	samePlace    = 0.45 // between the sides of one thing that are seen at different times
 )
 
 // Poses, in metres and radians.

@@ -18,6 +18,8 @@ type flip struct {
 	away    uint8 // the range from which it was seen
 	// person says that it may be one, and recorded that it is a part of a change.
 	person, recorded bool
+	// promising says that it would be a change, if there were more of it.
+	promising bool
 }
 
 // write enters a glimpse into the sheet. Floor that is seen for the first time is believed at once.
@@ -46,14 +48,15 @@ func (m *Map) write(g *glimpse) {
 	}
 	for p, b := range v.ballots {
 		if idle := g.seconds - b.voted; idle > visitorTime || idle > ballotLife && v.at(p).flags&visitor == 0 {
-			if v.closeBallot(p); v.at(p).kind == Free {
+			// Floor that was seen only just before may have had this on it all along.
+			if v.closeBallot(p); v.at(p).kind == Free && v.at(p).seen+visitGap > unix(b.first) {
 				c, _ := v.edit(p)
 				c.support = 0
 			}
 		}
 	}
 	for p, f := range v.flips {
-		if g.seconds-f.seconds > settleTime {
+		if age := g.seconds - f.seconds; age > settleTime && (f.recorded || !f.promising) || age > promiseTime {
 			v.settle(p)
 		}
 	}
