@@ -280,7 +280,7 @@ func (c comparison) finds() (parts []string) {
 	changes := slices.DeleteFunc(c.netChanges(), func(event live.Event) bool { return live.ClassOf(&event.Event) != live.Changes })
 	for told := 0; len(changes) > 0; told++ {
 		if told == toldFinds {
-			return append(parts, "found more changes, which `depthwatch changes` lists")
+			return append(slices.Compact(parts), "found more changes, which `depthwatch changes` lists")
 		}
 		event, how := changes[len(changes)-1], " gone"
 		if changes = changes[:len(changes)-1]; event.Kind == summarize.Appeared {
@@ -293,7 +293,7 @@ func (c comparison) finds() (parts []string) {
 		}
 		parts = append(parts, "found "+named(event.Obstacle)+how+nearStop(event))
 	}
-	return parts
+	return slices.Compact(parts)
 }
 
 // reports tells the robot's last few different statuses, and decisions.
