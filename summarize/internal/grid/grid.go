@@ -28,8 +28,8 @@ const (
 	faintTimeout  = 0.6  // for which a faint thing must be missing
 )
 
-// edgeBerth is the metres that [Mark.Berth] gives.
-const edgeBerth = 0.14
+// These are the metres that [Mark.Berth] gives.
+const edgeBerth, dropBerth = 0.14, 0.24
 
 // turnError is the share by which the robot's turns may be misjudged.
 const turnError = 0.05

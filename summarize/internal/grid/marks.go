@@ -46,7 +46,9 @@ type Mark struct {
 // had better. The far sides of a drop or a void are not seen, and nor are a person's toes and elbows.
 func (m *Mark) Berth() (must, better float64) {
 	switch {
-	case m.Kind == sense.Drop || m.Kind == sense.Void:
+	case m.Kind == sense.Drop:
+		return dropBerth, dropBerth
+	case m.Kind == sense.Void:
 		return edgeBerth, edgeBerth
 	case m.Whole:
 		return edgeBerth / 2, edgeBerth

@@ -177,10 +177,15 @@ func (c *Compass) width(first, last int) float64 {
 }
 
 // Choose returns the heading nearest to a wanted one along which the robot could go some metres,
-// with room to spare where there is any. It leans to the last one. With inView, floor must be seen that far.
-func (c *Compass) Choose(wanted, last int, least, far float64, inView bool) (heading int, ok bool) {
+// with room to spare where there is any. It leans to the last one, and keeps to it within a stop distance of something.
+// With inView, floor must be seen that far.
+func (c *Compass) Choose(wanted, last int, stop, least, far float64, inView bool) (heading int, ok bool) {
 	// These costs are in sectors off the wanted heading.
-	const cramped, short, fickle = 16.0, 25.0, 0.3
+	const cramped, short = 16.0, 25.0
+	fickle := 0.3
+	if c.Reach(geom.Ahead) < stop {
+		fickle = 1.5 // a robot that turns on the spot would else swing to and fro for good
+	}
 	best := math.Inf(1)
 	for h := range geom.Sectors {
 		reach := c.clear[h]

@@ -126,7 +126,7 @@ func (p *Pilot) steer(base geom.Pose, aim geom.Vec2, least float64, inView bool)
 		last = sectorOf(geom.Pose{Heading: base.Heading}.Local(p.last))
 	}
 	far := geom.Clamp(aim.Len()-p.robot.Front, least, lookahead)
-	heading, ok := p.Choose(wanted, last, least, far, inView)
+	heading, ok := p.Choose(wanted, last, p.stop, least, far, inView)
 	if !ok {
 		p.last = geom.Vec2{}
 		return Steer{}, false
