@@ -163,3 +163,10 @@ func TestTheFloorBehindALowBoxIsNoDrop(t *testing.T) {
 	tr.always("no drop", func(got *summarize.Summary) bool { return !hasDrop(got) })
 	tr.move(2, 0.4, 0)
 }
+
+func TestARememberedThingIsListedByItsNearestPoint(t *testing.T) {
+	tr := newTrip(t, highCamera, exactPoses).with(sim.Box(2, 0, 0.3, 0.4, 0.15).Turned(3))
+	if o := ahead(t, tr.drive(1.8)); !o.Remembered || !near(o.Distance, 0.2, 0.05) || !near(o.Bearing, 0, 20) {
+		t.Errorf("the box is %+v", o)
+	}
+}

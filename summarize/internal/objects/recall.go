@@ -118,7 +118,7 @@ func shapeOf(kind sense.Limit) Shape {
 	return [...]Shape{sense.Solid: Object, sense.Drop: Drop, sense.Void: Unknown, sense.Unseen: Unknown}[kind]
 }
 
-// Adopt returns the track of a mark that ends the way, with the mark for its nearest part.
+// Adopt returns the track of a mark that ends the way, with the mark for its nearest part if it is.
 // If the mark has outlived its track, it gets a new one.
 func (t *Tracker) Adopt(m *grid.Mark) *Track {
 	track := t.Of(m.Owner)
@@ -127,8 +127,8 @@ func (t *Tracker) Adopt(m *grid.Mark) *Track {
 		m.Owner, track.Height, track.seen, track.Sightings, track.marked = track.Owner, float64(m.Top), m.Seen, 1, true
 		track.Shape, track.born = shapeOf(m.Kind), math.Inf(-1)
 		track.place = outline{m.At, m.At, m.At, m.At, box{m.At, m.At}}
-	}
-	if !track.Visible || m.Local.Len() < track.Nearest.Len() {
+		t.remember(track, m)
+	} else if !track.Present() || m.Local.Len() < track.Nearest.Len() {
 		t.remember(track, m)
 	}
 	track.InWay = true
