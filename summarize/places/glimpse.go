@@ -32,6 +32,8 @@ type sight struct {
 	// marked says that the grid holds something there, in view or not. walker says that it is passing.
 	marked, walker bool
 	wall           bool
+	// sheltered says that something hard to make out is close by, of which a part may stand over this floor.
+	sheltered bool
 }
 
 func (g *glimpse) at(p point) *sight {
@@ -86,7 +88,7 @@ func (g *glimpse) take(local *summarize.LocalMap, toSheet geom.Pose) {
 	g.time, g.seconds, g.robot = local.Time, local.Seconds, toSheet.Then(local.Base)
 	g.corner = cellAt(g.robot.At).add(-glimpseSide/2, -glimpseSide/2)
 	clear(g.sights[:])
-	var people []point
+	var people, frames []point
 	shadows := make([]shadow, local.Grid.Layers())
 	for layer := range shadows {
 		from, marks := &local.Sights[layer], local.Grid.Marks(layer)
@@ -95,6 +97,9 @@ func (g *glimpse) take(local *summarize.LocalMap, toSheet geom.Pose) {
 			m, at := &marks[i], toSheet.Apply(marks[i].At)
 			if local.Seconds-m.Seen < freshFloor && isGrounded(m) {
 				shadows[layer].cast(at)
+			}
+			if (m.Faint || !isGrounded(m)) && kindOf(m) == Solid && !thingOf(local, m).Walks {
+				frames = append(frames, cellAt(at))
 			}
 			// Far off, one mark is wider than a cell.
 			across := at.Sub(shadows[layer].origin).Unit().Left().Scale(min(float64(m.Radius), CellSize) * 0.7)
@@ -126,6 +131,13 @@ func (g *glimpse) take(local *summarize.LocalMap, toSheet geom.Pose) {
 			from := &local.Sights[floor.Sensor]
 			if *s = (sight{kind: Free, top: inUnits(from.Ceiling+from.Rise*away, topUnit), away: inUnits(away, rangeUnit)}); from.Flat {
 				s.flags = byLidar
+			}
+		}
+	}
+	for _, p := range frames {
+		for beside := range p.disc(company) {
+			if s := g.at(beside); s != nil && s.kind == Free {
+				s.sheltered = true
 			}
 		}
 	}

@@ -67,7 +67,9 @@ func (v *visit) renew(p point, c *cell, s *sight, now uint32) {
 	if c.flags&visitor != 0 {
 		v.outdate(p)
 	}
-	c.support = min(c.support+1, fullSupport)
+	if !s.sheltered {
+		c.support = min(c.support+1, fullSupport)
+	}
 	if v.closeBallot(p); c.seen+visitGap < now {
 		c.flags |= revisited
 	}
