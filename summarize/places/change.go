@@ -120,8 +120,25 @@ func (v *visit) hasCome(p point, now *cell, f *flip) bool {
 	if f.was.kind != Free || f.was.flags&byLidar > now.flags&byLidar || !now.isPlain() && now.flags&byLidar == 0 && f.was.nearest > f.away+2 {
 		return false
 	}
+	if f.was.support < fullSupport && v.isFrame(p) {
+		return false
+	}
 	slack := v.slack(f.away, &f.was)
 	return isOpen(p, slack, v.before) && (now.flags&lofty == 0 || !v.hadThingNear(p, loftySlack))
+}
+
+// isFrame reports whether a cell is a part of something that is largely open, as a chair is. The floor
+// shows through that, so a short look at the floor does not rule it out.
+func (v *visit) isFrame(p point) bool {
+	var solid, open int
+	for other := range p.disc(oneThing) {
+		if c := v.at(other); c.kind == Solid {
+			if solid++; c.flags&(lofty|faint) != 0 {
+				open++
+			}
+		}
+	}
+	return 4*open >= solid
 }
 
 // hasGone is the counterpart of [visit.hasCome].

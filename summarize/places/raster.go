@@ -203,8 +203,15 @@ func (r *Raster) WritePNG(w io.Writer) error {
 	}
 	zoom := min(max(PictureSide/max(r.Columns, r.Rows), 1), 6)
 	picture := image.NewPaletted(image.Rect(0, 0, r.Columns*zoom, r.Rows*zoom), color.Palette{
-		color.Gray{190}, color.White, color.Black, color.RGBA{150, 40, 190, 255}, color.Gray{100},
-		color.RGBA{60, 130, 230, 255}, color.RGBA{20, 150, 70, 255}, color.RGBA{220, 30, 30, 255}, color.RGBA{240, 150, 0, 255},
+		Unknown:     color.Gray{190},
+		Free:        color.White,
+		Solid:       color.Black,
+		Drop:        color.RGBA{150, 40, 190, 255},
+		Void:        color.Gray{100},
+		trailInk:    color.RGBA{60, 130, 230, 255},
+		stopInk:     color.RGBA{20, 150, 70, 255},
+		appearedInk: color.RGBA{220, 30, 30, 255},
+		clearedInk:  color.RGBA{240, 150, 0, 255},
 	})
 	// With over 16 colours a pixel is a byte, which the encoder need not pack.
 	for len(picture.Palette) <= 16 {

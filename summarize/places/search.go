@@ -275,7 +275,10 @@ func along(from, to geom.Vec2) func(func(geom.Vec2, float64) bool) {
 	return func(yield func(geom.Vec2, float64) bool) {
 		count := math.Ceil(from.To(to) / (CellSize / 2))
 		stride, length := to.Sub(from).Scale(1/count), from.To(to)/count
-		for i := 0.5; i < count && yield(from.Add(stride.Scale(i)), length); i++ {
+		for i := 0.5; i < count; i++ {
+			if !yield(from.Add(stride.Scale(i)), length) {
+				return
+			}
 		}
 	}
 }
