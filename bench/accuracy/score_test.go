@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"github.com/depthwatch/depthwatch/depth/sim"
 )
 
 func TestQuickSubsetMeetsTheTargets(t *testing.T) {
@@ -35,5 +37,19 @@ func TestScoreStopsWhenCancelled(t *testing.T) {
 	})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestEdgesThatFewLanesMeetAreNotPassed(t *testing.T) {
+	for index, what := range map[int]string{
+		35: "a black thing whose foot only ends the lanes", 1022: "a step under a floor that is assumed", 1282: "a far step at a slant",
+	} {
+		trial, err := Try(new(sim.Renderer), 31415, index)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if trial.Verdict.Overstated {
+			t.Errorf("%s: %v", what, trial.Verdict)
+		}
 	}
 }

@@ -47,9 +47,9 @@ func (c *Camera) footing(l *lane, distance float64, u, v int, z float64) footing
 	run := geom.Clamp(f.distance-l.seen, 0, hiddenRun)
 	rise := f.height - l.ground(f.distance-run)
 	// A rise that has not lasted was something low, and the floor behind that is no drop.
-	before := 0.0
-	if l.seen-bendRun > l.from {
-		before = l.groundAt(l.seen - bendRun)
+	before := l.ground(l.seen - bendRun)
+	if l.seen-bendRun < l.from {
+		before = min(before, max(c.band.slope-c.band.rough, 0)*z) // as far as an assumed floor may be tilted
 	}
 	fall := min(l.ground(f.distance-run), before) - f.height
 	uneven := c.band.uneven(z)

@@ -60,7 +60,7 @@ func (c *Camera) Revisit(p geom.Vec2, column *Column, nearer float64) (empty, sh
 			// Where a surface lies a little behind, the part that is out of view may jut out over it. That of
 			// an upright thing is left whole, so that it goes when the surface does.
 			if scatter := c.noise.scatter(float64(column.Ahead)); (ground+bottom < low || ground+top > high) &&
-				scatter < PreciseScatter && behind+nearer > misplacement+scatter/2 && behind < jut {
+				scatter < PreciseScatter && behind+nearer > misplacement+scatter/2 && max(behind, nearer) < jut {
 				if column.Whole {
 					break
 				}

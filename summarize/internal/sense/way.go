@@ -47,6 +47,8 @@ func (c *Camera) walkWay() {
 				edge = l
 			}
 			sight = way.Free
+		case l.until == Unseen && l.edge > 0:
+			left = min(left, l.edge) // what may be a drop is no hole in the image
 		case sight >= foot, l.until == Range && way.Until == Solid:
 			sight = way.Free
 		case l.until == Range && l.last == way.Free && sight == l.seen:
@@ -72,6 +74,10 @@ func (c *Camera) walkWay() {
 	}
 	if edge != nil {
 		c.endWayAt(edge)
+		// Lanes that lost the floor just before a void have met its foot.
+		if foot := inView[len(inView)/4]; way.Until == Void && foot < way.Free && foot > way.Free-missingBase {
+			way.Free, way.Sight = foot, min(way.Sight, foot)
+		}
 		for i := range lanes {
 			if l := &lanes[i]; l.until == edge.until && l.edge < edge.edge+hiddenRun {
 				c.addEdges(l, 1)
