@@ -63,7 +63,8 @@ func checkSlowLink(t *testing.T, link *livetest.SlowLink) {
 	watch := func(what string, holds func(live.State) bool) {
 		asked := time.Now()
 		testenv.Await(user, what, func(s live.State) bool {
-			if !s.Stale {
+			// What is only remembered is no part of the frame, and so tells nothing of its time.
+			if !s.Stale && !s.Ending().Remembered {
 				oldest = max(oldest, age(s.Ahead.Free, asked))
 			}
 			asked = time.Now()

@@ -98,14 +98,16 @@ func TestWhatClearsAMark(t *testing.T) {
 	}
 }
 
-func TestDoubtBringsOnlyWhatIsAheadNearer(t *testing.T) {
-	r, beside := newRig(), box(1)
-	beside.At.Y = 1
-	r.read(sense.OutOfView, box(1), beside)
-	r.update.Doubt = 0.25
-	r.read(sense.Hidden)
-	if marks := r.Marks(0); marks[0].Nearer != 0.25 || marks[1].Nearer != 0 {
-		t.Errorf("got %+v", marks)
+func TestDoubtBringsNearerWhatIsAheadAndWouldNotShow(t *testing.T) {
+	for lowest, want := range map[float64]float32{0.2: 0.25, -1: 0} {
+		r, beside, void := newRig(), box(1), box(2)
+		r.lowest, beside.At.Y, void.Kind = lowest, 1, sense.Void
+		r.read(sense.OutOfView, box(1), beside, void)
+		r.update.Doubt = 0.25
+		r.read(sense.Hidden)
+		if marks := r.Marks(0); marks[0].Nearer != want || marks[1].Nearer != 0 || marks[2].Nearer != 0.25 {
+			t.Errorf("with a view from %g m up: %+v", lowest, marks)
+		}
 	}
 }
 

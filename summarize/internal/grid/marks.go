@@ -56,6 +56,14 @@ func (m *Mark) Berth() (must, better float64) {
 	return 0, 0
 }
 
+// wouldShow reports whether a sensor looks at the foot of a solid mark, and so would find it if it were nearer.
+// The foot of an upright thing may only be presumed, so its top must be in view too.
+func (m *Mark) wouldShow(sensor sense.Sensor) bool {
+	low, high := sensor.Heights(m.Local)
+	bottom := float64(m.Ground + m.Bottom)
+	return m.Kind == sense.Solid && low < bottom-CellSize && high > bottom+CellSize && (!m.Whole || high > float64(m.Ground+m.Top))
+}
+
 // isInView reports whether a sensor looks below and above a hit, so that it could not come nearer unnoticed.
 func isInView(h *sense.Hit, sensor sense.Sensor) bool {
 	low, high := sensor.Heights(h.At)
@@ -144,7 +152,7 @@ func (g *Grid) revisit(l *layer, u *Update, seconds float32) {
 		if m.Local.X > 0 {
 			m.Astray = float32(geom.Min(turnError*m.Local.X*u.Edge.Heading.To(geom.Vec2{X: float64(m.heading[0]), Y: float64(m.heading[1])}), CellSize))
 		}
-		if u.Doubt > 0 && m.Local.X > 0 && math.Abs(m.Local.Y) < g.footprint.Width {
+		if u.Doubt > 0 && m.Local.X > 0 && math.Abs(m.Local.Y) < g.footprint.Width && !m.wouldShow(u.Sensor) {
 			m.Nearer += float32(u.Doubt)
 		}
 		switch {
