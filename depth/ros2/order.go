@@ -10,15 +10,16 @@ import (
 
 // restoreOrder mends the CDR prefix of a big-endian message. Cyclone DDS marks every sample as little-endian,
 // having swapped the fields that it was told of, and it was told of none. So the message itself must show its order.
-func restoreOrder(typeName string, data []byte) {
+// A few poses make sense both ways, and are taken as the topic's last message was. It returns whether this one was swapped.
+func restoreOrder(typeName string, data []byte, swapped bool) bool {
 	const prefix, stamp = 4, 8
 	if len(data) < prefix {
-		return
+		return swapped
 	}
-	var swapped bool
 	switch body := data[prefix:]; typeName {
 	case ros.Pose2DType, ros.PoseType:
-		swapped = absurd(body, binary.BigEndian) < absurd(body, binary.LittleEndian)
+		big, little := absurd(body, binary.BigEndian), absurd(body, binary.LittleEndian)
+		swapped = big < little || big == little && swapped
 	case ros.TFMessageType, stringType:
 		swapped = lengthIsSwapped(body)
 	default: // it begins with a header
@@ -27,6 +28,7 @@ func restoreOrder(typeName string, data []byte) {
 	if swapped {
 		data[1] = 0
 	}
+	return swapped
 }
 
 // lengthIsSwapped takes data that begins with the length of a list or a string.

@@ -21,11 +21,13 @@ func TestAMessageShowsItsByteOrder(t *testing.T) {
 		pose := depth.Pose{X: 20 * random.NormFloat64(), Y: float64(random.IntN(9)), Theta: random.NormFloat64()}
 		messages = append(messages, fixture.Pose(ros.Pose2DType, pose), fixture.Pose(ros.PoseType, pose))
 	}
-	for _, m := range messages {
-		for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
+	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
+		swapped := map[string]bool{} // with a topic for each type of pose; any other message must show it alone
+		for _, m := range messages {
+			last := swapped[m.Type] && (m.Type == ros.Pose2DType || m.Type == ros.PoseType)
 			taken := m.CDR(order)
 			taken[1] = 1
-			if restoreOrder(m.Type, taken); !bytes.Equal(taken, m.CDR(order)) {
+			if swapped[m.Type] = restoreOrder(m.Type, taken, last); !bytes.Equal(taken, m.CDR(order)) {
 				t.Errorf("%s %.60v is not taken as %s", m.Type, m.Fields, order)
 			}
 		}

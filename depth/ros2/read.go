@@ -22,7 +22,7 @@ func (s *session) read(t *topic) {
 			if writer, known := s.participant.Writers[s.sample.Writer]; known && s.matching(t, writer) != w {
 				continue
 			}
-			restoreOrder(t.typeName, s.sample.Data)
+			t.swapped = restoreOrder(t.typeName, s.sample.Data, t.swapped)
 			if t.first == nil && !t.asked.IsZero() {
 				t.first, t.firstCame = append([]byte{}, s.sample.Data...), time.Now()
 				s.undecided = cmp.Or(s.undecided, time.Now())

@@ -27,6 +27,8 @@ type topic struct {
 	taken     time.Time // when its last frame was
 	// planned says that its messages are used.
 	planned bool
+
+	swapped bool // its last message was big-endian
 }
 
 // rosNames turns rt/scan and sensor_msgs::msg::dds_::LaserScan_ into /scan and sensor_msgs/LaserScan.
