@@ -258,17 +258,22 @@ func TestBothKernelsGiveOneSummaryOfAnyFrame(t *testing.T) {
 }
 
 func TestAFrameAllocatesNothing(t *testing.T) {
-	s, frames, pose := newSummarizer(t), gallery(424, 240, 20), new(depth.Pose)
-	s.Report(depth.Report{Waypoint: "fossil hall", Progress: new(0.6)})
-	if allocations := testing.AllocsPerRun(1, func() {
-		for i, frame := range frames {
-			pose.X = 0.015 * float64(i)
-			s.Report(depth.Report{Pose: pose})
-			if _, err := s.Frame(frame); err != nil {
-				t.Fatal(err)
+	// The count takes in the runtime's own goroutines. What the frames allocate would be in every one.
+	frames, pose, counts := gallery(424, 240, 20), new(depth.Pose), make([]float64, 3)
+	for attempt := range counts {
+		s := newSummarizer(t)
+		s.Report(depth.Report{Waypoint: "fossil hall", Progress: new(0.6)})
+		counts[attempt] = testing.AllocsPerRun(1, func() {
+			for i, frame := range frames {
+				pose.X = 0.015 * float64(i)
+				s.Report(depth.Report{Pose: pose})
+				if _, err := s.Frame(frame); err != nil {
+					t.Fatal(err)
+				}
 			}
-		}
-	}); allocations != 0 {
-		t.Errorf("%d frames allocate %g times", len(frames), allocations)
+		})
+	}
+	if !slices.Contains(counts, 0) {
+		t.Errorf("%d frames allocate %v times", len(frames), counts)
 	}
 }

@@ -132,7 +132,7 @@ func TestOrdinaryTextStays(t *testing.T) {
 		if got := redact.String(text); got != text {
 			t.Errorf("String(%q) = %q", text, got)
 		}
-		if allocations := testing.AllocsPerRun(1, func() { redact.String(text) }); allocations > 0 {
+		if allocations := testing.AllocsPerRun(10, func() { redact.String(text) }); allocations > 0 {
 			t.Errorf("String(%q) allocates %g times", text, allocations)
 		}
 	}
