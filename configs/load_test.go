@@ -180,9 +180,14 @@ func TestTheReferenceHasEveryKeyAndNoOther(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	flags, keys, _ := strings.Cut(string(page), "\n## ")
+	// A row's first cell names one key or several, and its second their default.
 	documented := map[string]string{}
-	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z][a-z0-9_.]*)` \\| ([^|]*) \\|").FindAllStringSubmatch(string(page), -1) {
-		documented[row[1]] = row[2]
+	keyName := regexp.MustCompile("`([a-z][a-z0-9_.]*)`")
+	for _, row := range regexp.MustCompile(`(?m)^\| ([^|]*) \| ([^|]*) \|`).FindAllStringSubmatch(keys, -1) {
+		for _, name := range keyName.FindAllStringSubmatch(row[1], -1) {
+			documented[name[1]] = row[2]
+		}
 	}
 	// A default that is written as one plain value must be the real one.
 	plainValue := regexp.MustCompile("^(`[^`]+`|[-0-9.]+|true|false)$")
@@ -205,7 +210,7 @@ func TestTheReferenceHasEveryKeyAndNoOther(t *testing.T) {
 		t.Errorf("%s is documented, but is no key", name)
 	}
 	for _, flag := range Flags() {
-		if !strings.Contains(string(page), "| `--"+flag.Name+"` | `"+flag.Key+"` |") {
+		if !strings.Contains(flags, "| `--"+flag.Name+"` | `"+flag.Key+"` |") {
 			t.Errorf("--%s is not documented", flag.Name)
 		}
 	}
