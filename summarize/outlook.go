@@ -82,7 +82,7 @@ func (r *Rays) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Outlook returns that of the latest summary. It allocates nothing, and takes about a third as long as a frame.
+// Outlook returns that of the latest summary. It takes about as long as a frame, so it is for when a state is asked for.
 func (s *Summarizer) Outlook() Outlook {
 	const lately, turning = 0.3, 0.1 // seconds, and radians in that time
 	r, l := &s.history.reckoning, &s.history.localisation
@@ -93,44 +93,26 @@ func (s *Summarizer) Outlook() Outlook {
 		Driven:    centimetres(r.driven), Turned: centimetres(r.turned), Doubt: centimetres(r.doubt), Jumped: centimetres(l.jumped),
 		Front: s.robot.Front, SlowDistance: s.options.SlowDistance,
 	}
-	if s.leader() != nil {
-		for sector := range o.Rays {
-			o.Rays[sector] = s.castRay(sector)
+	observations := make([]*sense.Observation, 0, 1+MaxSensors)
+	for _, from := range s.sensors {
+		if from.isCurrent(s.clock.now) {
+			observations = append(observations, from.Observation())
 		}
+	}
+	for sector := 0; sector < len(o.Rays) && len(observations) > 0; sector++ {
+		o.Rays[sector] = s.castRay(sector, observations)
 	}
 	return o
 }
 
-// castRay follows the floor that was lately seen, up to the sector's nearest mark. As in the summary,
-// the stretch under a camera's view counts as free while the rays across it return.
-func (s *Summarizer) castRay(sector int) Ray {
-	const (
-		stride  = 3 * grid.CellSize
-		gap     = 2.5 * stride // of unseen floor that is passed over: between the rays that paint it, and at a thing's foot
-		underIt = 0.2          // metres around the robot that no sensor needs to see
-	)
-	heading, nearest := geom.Headings()[sector], &s.survey.Nearest[sector]
-	blind := 0.0
-	for _, from := range s.sensors {
-		if from.isCurrent(s.clock.now) {
-			o := from.Observation()
-			if span := &o.Free[sector]; span.To > span.From {
-				blind = max(blind, float64(span.From)+o.Origin.Sub(s.robot.Base()).Dot(heading))
-			}
-		}
-	}
-	limit, step := min(nearest.Range, longestRay), s.base.Turn(heading)
-	free := min(max(blind, s.robot.Width/2+underIt), limit)
-	for distance := free + stride; distance < limit && distance < free+gap; distance += stride {
-		if s.grid.Floor(s.base.At.Add(step.Scale(distance))).Age < staleAge {
-			free = distance
-		}
-	}
-	if nearest.Range < longestRay && s.stands(nearest.Mark) {
-		// A thing that is in view needs no floor at its foot: the rays reached it.
-		if nearest.Range < free+gap || nearest.Mark.Fresh && blind > 0 {
-			return Ray(nearest.Range/rayUnit+0.5) | rayHit
-		}
+// castRay follows the floor that was lately seen, up to the sector's nearest mark.
+func (s *Summarizer) castRay(sector int, observations []*sense.Observation) Ray {
+	const foot = 0.4 // metres of unseen floor before a thing
+	nearest := &s.survey.Nearest[sector]
+	free, inView := s.survey.Sight(sector, min(nearest.Range, longestRay), observations, func(layer int) bool { return s.sensors[layer].isCurrent(s.clock.now) })
+	// A thing that is in view needs no floor at its foot: the rays reached it.
+	if nearest.Range < longestRay && s.stands(nearest.Mark) && (nearest.Range < free+foot || nearest.Mark.Fresh && inView) {
+		return Ray(nearest.Range/rayUnit+0.5) | rayHit
 	}
 	return Ray(free / rayUnit)
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
@@ -60,6 +61,8 @@ type Compaction struct {
 	saved    []byte
 }
 
+func (c *Compaction) age() clock.Age { return clock.Age(time.Duration(c.to-c.from) * tick) }
+
 // plan draws the compactions of a hall: of every five, two in the still world, two that end before a thing, and one between things.
 func (h *hall) plan(d dice, first int) (planned []Compaction) {
 	const (
@@ -109,6 +112,7 @@ func compact(ctx context.Context, renderer *sim.Renderer, seed uint64, index, co
 	}
 	known, now := places.New(h.Options), clock.Stamp{Time: timeOf(0)}
 	tracker := live.NewTracker(live.TrackerOptions{ConfirmWithin: 10 * time.Second, Clock: func() clock.Stamp { return now }, Stops: h.Options.Stops}, nil)
+	tracker.OutlookFrom(summarizer.Outlook, new(sync.Mutex))
 	tracker.Start(live.Pulse{})
 	renderer.Reset(h.Camera, h.Noise)
 	odometry, onMap := sim.NewReporter(sim.Poses{Odom: true, Drift: 1, Period: time.Second / 27}, h.Noise), localiser{dice: d}
@@ -133,13 +137,13 @@ func compact(ctx context.Context, renderer *sim.Renderer, seed uint64, index, co
 		if err != nil {
 			return nil, err
 		}
-		tracker.Sensed(live.Reading{Outlook: summarizer.Outlook()}, summary, append(summarizer.Events(), known.Follow(summarizer)...))
+		tracker.Sensed(live.Reading{}, summary, append(summarizer.Events(), known.Follow(summarizer)...))
 		for i := range planned {
 			switch c := &planned[i]; number {
 			case c.from:
 				c.saved, err = json.Marshal(snapshot.Snapshot{Live: tracker.Live()})
 			case c.to:
-				err = h.judge(c, tracker)
+				err = h.judge(c, tracker.Live(), tracker.Find(compare.Needed(c.age())))
 			}
 			if err != nil {
 				return nil, err
@@ -153,13 +157,13 @@ func compact(ctx context.Context, renderer *sim.Renderer, seed uint64, index, co
 }
 
 // judge reads the block's text, as an agent would.
-func (h *hall) judge(c *Compaction, tracker *live.Tracker) error {
+func (h *hall) judge(c *Compaction, now live.State, events []live.Event) error {
 	var saved snapshot.Snapshot
 	if err := json.Unmarshal(c.saved, &saved); err != nil {
 		return err
 	}
-	saved.Age = clock.Age(time.Duration(c.to-c.from) * tick)
-	c.Lines = block.Recovery("", block.Facts{Saved: &saved, Live: tracker.Live(), Events: tracker.Find(compare.Needed(saved.Age))}).CheckLines()
+	saved.Age = c.age()
+	c.Lines = block.Recovery("", block.Facts{Saved: &saved, Live: now, Events: events}).CheckLines()
 	lines := strings.Split(c.Lines, "\n")
 	status, meanwhile, truth := lines[1], lines[len(lines)-1], h.frames[c.to]
 

@@ -67,7 +67,7 @@ func (p *pipeline) sense(reading depth.Reading, captured time.Time) error {
 	}
 	sensor, origin := reading.Sensor()
 	p.isCamera[sensor] = origin == depth.Camera
-	sensed := live.Reading{Sensor: sensor, Age: depth.Since(captured), Origin: origin, Frozen: p.summarizer.Frozen(), Outlook: p.summarizer.Outlook()}
+	sensed := live.Reading{Sensor: sensor, Age: depth.Since(captured), Origin: origin, Frozen: p.summarizer.Frozen()}
 	p.tracker.Sensed(sensed, summary, p.summarizer.Events())
 	p.surveyor.offer(sensor, captured, origin)
 	if p.wanted() {

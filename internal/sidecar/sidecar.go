@@ -102,6 +102,7 @@ func (s *Sidecar) open(spec source.Spec) error {
 		wanted:     conn.SummaryWanted,
 		looks:      make(chan look),
 	}
+	s.pipeline.tracker.OutlookFrom(summarizer.Outlook, &s.pipeline.mu)
 	for _, feed := range s.feeds {
 		for name, health := range feed.Sensors {
 			s.pipeline.tracker.AddSensor(name, health)

@@ -8,7 +8,6 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/snapshot/clock"
 	"github.com/depthwatch/depthwatch/snapshot/inert"
-	"github.com/depthwatch/depthwatch/summarize"
 )
 
 // A reading is stale after three of its sensor's intervals, within these limits. Long intervals may also
@@ -53,8 +52,6 @@ type Reading struct {
 	Age    time.Duration // since its capture
 	Origin depth.Origin
 	Frozen bool // it repeats earlier ones
-	// Outlook is that of the summary, or zero.
-	Outlook summarize.Outlook
 }
 
 // A sensor is what a tracker knows of one.

@@ -33,7 +33,7 @@ type Tracker struct {
 	sensors   []*sensor // the main camera first
 	summary   summarize.Summary
 	reports   reports
-	outlook   summarize.Outlook
+	outlook   outlook
 	rerouted  bool // a report came after the summary
 	odometer  odometer
 	restarted clock.Stamp // when this run began, if there was one before it
@@ -95,7 +95,7 @@ func (t *Tracker) Sensed(reading Reading, summary *summarize.Summary, events []s
 	own.Doorways = append(own.Doorways[:0], summary.Doorways...)
 	t.summary, t.rerouted = *summary, false
 	t.summary.Sentence, t.summary.Obstacles, t.summary.Gaps, t.summary.Doorways = own.Sentence, own.Obstacles, own.Gaps, own.Doorways
-	t.outlook = reading.Outlook
+	t.outlook.latest = nil
 	t.raiseAll(events, reading.Origin, summary.Timestamp, now.Add(-reading.Age))
 }
 
@@ -144,7 +144,7 @@ func (t *Tracker) origin() (origin depth.Origin) {
 
 // Live returns a copy of the state now.
 func (t *Tracker) Live() State {
-	t.mu.Lock()
+	t.lockWithOutlook()
 	now := t.opts.Clock()
 	t.watch(now)
 	state := State{Entity: t.opts.Entity, Health: t.sensors[0].state(now).Health, Totals: t.totals.rounded()}
@@ -157,8 +157,8 @@ func (t *Tracker) Live() State {
 		if t.rerouted {
 			state.SetRoute(reports.position)
 		}
-		if t.outlook.Reporting != "" {
-			state.Outlook = new(t.outlook)
+		if t.outlook.latest != nil {
+			state.Outlook = new(*t.outlook.latest)
 		}
 	}
 	if len(t.sensors) > 1 {

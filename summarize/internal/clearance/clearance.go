@@ -161,13 +161,7 @@ func (s *Survey) Side(side int, observations []*sense.Observation, current func(
 	if limit := min(s.robot.Range, grid.Reach-s.robot.Length-begins); way.Free > limit {
 		way = Way{Free: limit}
 	}
-	// As ahead, the stretch under a camera's view counts as free while the rays across it return.
-	blind := 0.0
-	for _, o := range observations {
-		if span := &o.Free[geom.SectorOf(geom.Bearing(heading, 1))]; span.To > span.From {
-			blind = max(blind, float64(span.From)+o.Origin.Sub(middle).Dot(heading)-begins+footGap)
-		}
-	}
+	blind := max(blindEnd(observations, middle, heading)-begins+footGap, 0)
 	for _, share := range [...]float64{0, -0.5, 0.5} {
 		start := middle.Add(heading.Scale(begins)).Add(heading.Left().Scale(share * halfWidth))
 		if seen := blind + s.seenAlong(start.Add(heading.Scale(blind)), heading, way.Free-blind, current); seen < way.Free-footGap {
