@@ -1,14 +1,19 @@
 // Package atlas keeps a robot's places on disk and in Redis.
 //
-// On disk they are an index and a file for each tile. Redis has the same, and for readers that cannot
+// On disk they are an index, and a file for each tile and each change, so that news costs only its own bytes.
+// Redis has the same, and for readers that cannot
 // reach the sidecar, the robot's present surroundings.
 package atlas
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -22,7 +27,6 @@ import (
 const (
 	placesDir = "places"
 	indexFile = "index.json"
-	tilesDir  = "tiles"
 	// forgottenFile says that Redis may still hold places that have been forgotten here.
 	forgottenFile = "forgotten"
 
@@ -38,9 +42,41 @@ type keys string
 func keysOf(store *snapshot.Store) keys { return keys(store.Replica().Keys) + "places:" }
 
 func (k keys) index() string  { return string(k) + "index" }  // string
-func (k keys) tiles() string  { return string(k) + "tiles" }  // hash by [places.TileID]
 func (k keys) nearby() string { return string(k) + "nearby" } // string
 func (k keys) forget() string { return string(k) + "forget" } // string, while a request waits for the sidecar
+
+func (k keys) shelf(s shelf) string { return string(k) + string(s) } // hash
+
+// erase removes the places.
+func (k keys) erase(ctx context.Context, pipe redis.Pipeliner) []redis.Cmder {
+	return []redis.Cmder{pipe.Del(ctx, k.index()), pipe.Del(ctx, k.shelf(tiles)), pipe.Del(ctx, k.shelf(changes))}
+}
+
+// A shelf holds the records of one kind: a folder on disk, and a hash in Redis.
+type shelf string
+
+const (
+	tiles   shelf = "tiles"   // by [places.TileID]
+	changes shelf = "changes" // by their numbers
+)
+
+// name is that of a record.
+type name struct {
+	shelf shelf
+	id    string
+}
+
+func changeName(number int) name { return name{changes, strconv.Itoa(number)} }
+
+func (n name) path(folder disk.Folder) string { return folder.Path(placesDir, string(n.shelf), n.id) }
+
+// records are in their stored form. One that is nil is to be removed.
+type records map[name][]byte
+
+type change struct {
+	Version int `json:"version"`
+	places.Entry
+}
 
 type index struct {
 	Version int `json:"version"`
@@ -56,73 +92,119 @@ func exchange(ctx context.Context, store *snapshot.Store, queue func(context.Con
 	return store.Replica().Refusal(commands...)
 }
 
-func readIndex(store *snapshot.Store) (*places.Index, error) {
+// A source is the state folder or Redis.
+type source struct {
+	index func() ([]byte, error) // fails with [codec.ErrNotFound] if there is none
+	each  func(shelf, func(id string, record []byte) error) error
+}
+
+func onDisk(folder disk.Folder) source {
+	return source{
+		index: func() ([]byte, error) { return folder.Load(folder.Path(placesDir, indexFile), new(index)) },
+		each: func(s shelf, take func(string, []byte) error) error {
+			ids, err := disk.ReadDir(folder.Path(placesDir, string(s)))
+			for _, id := range ids {
+				path := name{s, id}.path(folder)
+				record, err := os.ReadFile(path)
+				if err == nil {
+					err = take(id, record)
+				}
+				if err != nil && !errors.Is(err, fs.ErrNotExist) {
+					return fmt.Errorf("%s: %w", path, err)
+				}
+			}
+			return err
+		},
+	}
+}
+
+func inRedis(ctx context.Context, store *snapshot.Store) source {
+	const page = 1000 // records in a round trip
+	return source{
+		index: func() ([]byte, error) {
+			var value *redis.StringCmd
+			err := exchange(ctx, store, func(ctx context.Context, pipe redis.Pipeliner, k keys) []redis.Cmder {
+				value = pipe.Get(ctx, k.index())
+				return []redis.Cmder{value}
+			})
+			if err != nil {
+				return nil, err
+			} else if value.Val() == "" {
+				return nil, codec.ErrNotFound
+			}
+			return value.Bytes()
+		},
+		each: func(s shelf, take func(string, []byte) error) error {
+			for cursor := uint64(0); ; {
+				var scan *redis.ScanCmd
+				if err := exchange(ctx, store, func(ctx context.Context, pipe redis.Pipeliner, k keys) []redis.Cmder {
+					scan = pipe.HScan(ctx, k.shelf(s), cursor, "", page)
+					return []redis.Cmder{scan}
+				}); err != nil {
+					return err
+				}
+				var pairs []string
+				for pairs, cursor = scan.Val(); len(pairs) >= 2; pairs = pairs[2:] {
+					if err := take(pairs[0], []byte(pairs[1])); err != nil {
+						return err
+					}
+				}
+				if cursor == 0 {
+					return nil
+				}
+			}
+		},
+	}
+}
+
+// readIndex returns the index with its changes. One that is damaged is left out.
+func (s source) readIndex() (*places.Index, error) {
 	var stored index
-	_, err := store.Folder().Load(store.Folder().Path(placesDir, indexFile), &stored)
+	data, err := s.index()
+	if err != nil {
+		return &stored.Index, err
+	} else if err := codec.Decode(data, &stored); err != nil {
+		return new(places.Index), fmt.Errorf("the places were %w", err)
+	}
+	err = s.each(changes, func(_ string, record []byte) error {
+		var c change
+		err := codec.Decode(record, &c)
+		if err == nil {
+			stored.Changes = append(stored.Changes, c.Entry)
+		} else if errors.Is(err, codec.ErrNewerFormat) {
+			return err
+		}
+		return nil
+	})
+	slices.SortFunc(stored.Changes, func(a, b places.Entry) int { return a.Number - b.Number })
 	return &stored.Index, err
 }
 
-// readTiles adds those on disk to a map, and returns the paths of those that are damaged or of no sheet.
-func readTiles(store *snapshot.Store, into *places.Map) (useless []string, err error) {
-	names, err := disk.ReadDir(store.Folder().Path(placesDir, tilesDir))
-	for _, name := range names {
-		id, ok := places.ParseTileID(name)
+// readTiles adds the tiles to a map, and returns the names of those that are damaged or of no sheet.
+func (s source) readTiles(into *places.Map) (useless []name, err error) {
+	err = s.each(tiles, func(text string, record []byte) error {
+		id, ok := places.ParseTileID(text)
 		if !ok {
-			continue
+			return nil
 		}
-		path := store.Folder().Path(placesDir, tilesDir, name)
-		record, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		if added, err := into.Add(id, record); errors.Is(err, places.ErrNewerFormat) {
-			return nil, fmt.Errorf("%s was %w", path, codec.ErrNewerFormat)
+		added, err := into.Add(id, record)
+		if errors.Is(err, places.ErrNewerFormat) {
+			return codec.ErrNewerFormat
 		} else if !added {
-			useless = append(useless, path)
+			useless = append(useless, name{tiles, text})
 		}
-	}
+		return nil
+	})
 	return useless, err
 }
 
-// fetchIndex fails with [codec.ErrNotFound] if Redis has none.
-func fetchIndex(ctx context.Context, store *snapshot.Store) (*places.Index, error) {
-	var value *redis.StringCmd
-	if err := exchange(ctx, store, func(ctx context.Context, pipe redis.Pipeliner, k keys) []redis.Cmder {
-		value = pipe.Get(ctx, k.index())
-		return []redis.Cmder{value}
-	}); err != nil {
-		return nil, err
-	} else if value.Val() == "" {
-		return nil, codec.ErrNotFound
+func (s source) read(withTiles bool) (*places.Map, error) {
+	stored, err := s.readIndex()
+	m := places.FromIndex(stored)
+	if err == nil && withTiles {
+		_, err = s.readTiles(m)
 	}
-	var stored index
-	if err := codec.Decode([]byte(value.Val()), &stored); err != nil {
-		return nil, fmt.Errorf("the places in Redis were %w", err)
-	}
-	return &stored.Index, nil
-}
-
-// fetchTiles yields those in Redis, a few hundred to a round trip.
-func fetchTiles(ctx context.Context, store *snapshot.Store, take func(places.TileID, []byte)) error {
-	const page = 500
-	for cursor := uint64(0); ; {
-		var scan *redis.ScanCmd
-		if err := exchange(ctx, store, func(ctx context.Context, pipe redis.Pipeliner, k keys) []redis.Cmder {
-			scan = pipe.HScan(ctx, k.tiles(), cursor, "", page)
-			return []redis.Cmder{scan}
-		}); err != nil {
-			return err
-		}
-		var pairs []string
-		for pairs, cursor = scan.Val(); len(pairs) >= 2; pairs = pairs[2:] {
-			if id, ok := places.ParseTileID(pairs[0]); ok {
-				take(id, []byte(pairs[1]))
-			}
-		}
-		if cursor == 0 {
-			return nil
-		}
-	}
+	return m, err
 }
 
 // Read returns the places as the sidecar last saved them, with their tiles or without: from Redis, else
@@ -130,35 +212,20 @@ func fetchTiles(ctx context.Context, store *snapshot.Store, take func(places.Til
 func Read(ctx context.Context, store *snapshot.Store, withTiles bool) (*places.Map, error) {
 	var unreachable error
 	if store.Replica() != nil && !isForgotten(store) {
-		stored, err := fetchIndex(ctx, store)
+		m, err := inRedis(ctx, store).read(withTiles)
 		if err == nil {
-			m := places.FromIndex(stored)
-			if withTiles {
-				err = fetchTiles(ctx, store, func(id places.TileID, record []byte) { _, _ = m.Add(id, record) }) // one that is damaged is unknown floor
-			}
-			if err == nil {
-				return m, nil
-			}
-		}
-		if !errors.Is(err, codec.ErrNotFound) {
+			return m, nil
+		} else if !errors.Is(err, codec.ErrNotFound) {
 			unreachable = err
 		}
 	}
-	stored, err := readIndex(store)
+	m, err := onDisk(store.Folder()).read(withTiles)
 	if err != nil {
-		if unreachable != nil {
-			err = unreachable
-		}
-		return nil, err
-	}
-	if unreachable != nil {
+		return nil, cmp.Or(unreachable, err)
+	} else if unreachable != nil {
 		store.FellBack(ctx, unreachable)
 	}
-	m := places.FromIndex(stored)
-	if withTiles {
-		_, err = readTiles(store, m)
-	}
-	return m, err
+	return m, nil
 }
 
 // Nearby returns the surroundings that the sidecar has left in Redis, or nil if it has left none lately.
@@ -185,13 +252,13 @@ func isForgotten(store *snapshot.Store) bool {
 	return err == nil
 }
 
-// erase empties the state folder's places. The index goes first, without which the tiles mean nothing.
+// erase empties the state folder's places. The index goes first, without which the records mean nothing.
 func erase(store *snapshot.Store) error {
 	folder := store.Folder()
 	if err := disk.Remove(folder.Path(placesDir, indexFile)); err != nil {
 		return err
 	}
-	return os.RemoveAll(folder.Path(placesDir, tilesDir))
+	return errors.Join(os.RemoveAll(folder.Path(placesDir, string(tiles))), os.RemoveAll(folder.Path(placesDir, string(changes))))
 }
 
 // Forget empties the places in this state folder and in Redis, for when the sidecar cannot be asked.
@@ -201,7 +268,7 @@ func Forget(ctx context.Context, store *snapshot.Store, isRunning bool) error {
 		return erase(store)
 	}
 	if err := exchange(ctx, store, func(ctx context.Context, pipe redis.Pipeliner, k keys) []redis.Cmder {
-		return []redis.Cmder{pipe.Set(ctx, k.forget(), codec.Version, 0), pipe.Del(ctx, k.index()), pipe.Del(ctx, k.tiles())}
+		return append([]redis.Cmder{pipe.Set(ctx, k.forget(), codec.Version, 0)}, k.erase(ctx, pipe)...)
 	}); err != nil {
 		return err
 	} else if err := erase(store); err != nil || !isRunning {

@@ -249,7 +249,7 @@ func (r *robot) usage(redis *testenv.Redis, known map[string]time.Time) (u usage
 		return err
 	}))
 	const prefix = "memorable:robot:places:"
-	for _, record := range redis.Do("HVALS", prefix+"tiles").([]any) {
+	for _, record := range append(redis.Do("HVALS", prefix+"tiles").([]any), redis.Do("HVALS", prefix+"changes").([]any)...) {
 		u.redis += len(record.(string))
 	}
 	u.redis += int(redis.Do("STRLEN", prefix+"index").(int64))

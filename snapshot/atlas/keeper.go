@@ -17,6 +17,7 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
 	"github.com/depthwatch/depthwatch/snapshot/internal/disk"
 	"github.com/depthwatch/depthwatch/snapshot/internal/loop"
+	"github.com/depthwatch/depthwatch/summarize"
 	"github.com/depthwatch/depthwatch/summarize/places"
 )
 
@@ -24,8 +25,8 @@ const (
 	saveEvery   = 2 * time.Second
 	mirrorEvery = 400 * time.Millisecond
 	// farewellTime is how long a stopping sidecar tries to bring Redis up to date.
-	farewellTime = 500 * time.Millisecond
-	tilesAtOnce  = 200 // in one round trip
+	farewellTime  = 500 * time.Millisecond
+	recordsAtOnce = 200 // in one round trip
 )
 
 // Keeper saves the places of the entity's one sidecar. It is safe for concurrent use.
@@ -37,39 +38,50 @@ type Keeper struct {
 
 	mu             sync.Mutex // held while the disk is written
 	unsaved, dirty backlog    // for the disk, and for Redis
+	// These are as they were when the backlogs were last added to.
+	sheets  []places.SheetInfo
+	changes map[int]places.Entry
 	// synced says that Redis holds all but what is dirty. forgotten says that it may hold what it must not.
 	synced, forgotten bool
 }
 
 // backlog is what has yet to be written to one store.
 type backlog struct {
-	index bool
-	tiles map[places.TileID][]byte // nil for one to remove
+	index   bool
+	records records
 }
 
-func (b *backlog) add(index bool, tiles map[places.TileID][]byte) {
-	if b.index = b.index || index; b.tiles == nil {
-		b.tiles = make(map[places.TileID][]byte)
+func (b *backlog) put(n name, record []byte) {
+	if b.records == nil {
+		b.records = make(records)
 	}
-	maps.Copy(b.tiles, tiles)
+	b.records[n] = record
 }
 
 // Open fills an empty map from the state folder. If that fails, the keeper works without the disk.
 func Open(store *snapshot.Store, m *places.Map) (*Keeper, error) {
-	k := &Keeper{Map: m, store: store.Patient(), forgotten: isForgotten(store)}
-	stored, err := readIndex(store)
+	k, saved := &Keeper{Map: m, store: store.Patient(), forgotten: isForgotten(store)}, onDisk(store.Folder())
+	stored, err := saved.readIndex()
 	if err != nil && !errors.Is(err, codec.ErrNotFound) {
 		k.unusable = err
 		return k, err
 	}
 	m.Adopt(stored)
-	useless, err := readTiles(store, m)
-	for _, path := range useless {
-		_ = disk.Remove(path) // it is passed over otherwise
+	useless, err := saved.readTiles(m)
+	for _, n := range useless {
+		k.unsaved.put(n, nil)
 	}
 	m.Prepare()
-	k.unusable, k.unsaved.index = err, true // the robot or the route may be another
+	k.changes, k.unusable, k.unsaved.index = byNumber(stored.Changes), err, true // the robot or the route may be another
 	return k, err
+}
+
+func byNumber(entries []places.Entry) map[int]places.Entry {
+	numbered := make(map[int]places.Entry, len(entries))
+	for _, e := range entries {
+		numbered[e.Number] = e
+	}
+	return numbered
 }
 
 // Run works until ctx ends. Nearby gives the robot's surroundings, or nil while no sensor is fresh.
@@ -101,46 +113,88 @@ func (k *Keeper) Run(ctx context.Context, log *slog.Logger, nearby func() *place
 func (k *Keeper) Save(urgency places.Urgency) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	batch := k.Map.Unsaved(urgency)
-	if k.synced {
-		k.dirty.add(batch.Index, batch.Tiles)
-	}
-	if k.unusable != nil {
+	if k.collect(urgency); k.unusable != nil {
 		return k.unusable
 	}
-	k.unsaved.add(batch.Index, batch.Tiles)
 	folder := k.store.Folder()
 	if k.unsaved.index {
-		if err := writeIndex(folder, k.Map.Index().Lasting()); err != nil {
+		if err := k.writeIndex(); err != nil {
 			return err
 		}
 		k.unsaved.index = false
 	}
-	for id, record := range k.unsaved.tiles {
-		if err := writeTile(folder, id, record); err != nil {
+	for n, record := range k.unsaved.records {
+		var err error
+		switch {
+		case record == nil:
+			err = disk.Remove(n.path(folder))
+		case n.shelf == changes:
+			err = folder.Write(n.path(folder), record, disk.Flushed)
+		default:
+			err = folder.Write(n.path(folder), record, disk.Cached)
+		}
+		if err != nil {
 			return err
 		}
-		delete(k.unsaved.tiles, id)
+		delete(k.unsaved.records, n)
 	}
 	return nil
 }
 
+// collect adds the map's news to the backlogs.
+func (k *Keeper) collect(urgency places.Urgency) {
+	// What was seen without map poses is not for the disk: its coordinates will not hold in the next run.
+	put := func(n name, record []byte, lasts bool) {
+		if k.synced {
+			k.dirty.put(n, record)
+		}
+		if !lasts {
+			record = nil
+		}
+		if k.unusable == nil {
+			k.unsaved.put(n, record)
+		}
+	}
+	batch := k.Map.Unsaved(urgency)
+	for id, record := range batch.Tiles {
+		put(name{tiles, id.String()}, record, true)
+	}
+	if !batch.Index {
+		return
+	}
+	now := k.Map.Index()
+	if !slices.Equal(now.Sheets, k.sheets) {
+		k.sheets, k.unsaved.index, k.dirty.index = now.Sheets, true, true
+	}
+	for _, e := range now.Changes {
+		if k.changes[e.Number] != e {
+			put(changeName(e.Number), k.encode(e), e.Place.Frame == summarize.InMap)
+		}
+		delete(k.changes, e.Number)
+	}
+	for number := range k.changes {
+		put(changeName(number), nil, true)
+	}
+	k.changes = byNumber(now.Changes)
+}
+
+func (k *Keeper) encode(e places.Entry) []byte {
+	record, _ := k.store.Folder().Encode(change{codec.Version, e}) // its numbers are finite
+	return record
+}
+
+func (k *Keeper) encodeIndex(sheets []places.SheetInfo) ([]byte, error) {
+	return k.store.Folder().Encode(index{codec.Version, places.Index{Site: k.Map.Site(), Sheets: sheets}})
+}
+
 // writeIndex spares the disk one that it has already.
-func writeIndex(folder disk.Folder, lasting places.Index) error {
-	path := folder.Path(placesDir, indexFile)
-	data, err := folder.Encode(index{codec.Version, lasting})
+func (k *Keeper) writeIndex() error {
+	path := k.store.Folder().Path(placesDir, indexFile)
+	data, err := k.encodeIndex(slices.DeleteFunc(k.Map.Index().Sheets, func(s places.SheetInfo) bool { return !s.Lasts() }))
 	if old, _ := os.ReadFile(path); err != nil || bytes.Equal(old, data) {
 		return err
 	}
-	return folder.Write(path, data, disk.Flushed)
-}
-
-func writeTile(folder disk.Folder, id places.TileID, record []byte) error {
-	path := folder.Path(placesDir, tilesDir, id.String())
-	if record == nil {
-		return disk.Remove(path)
-	}
-	return folder.Write(path, record, disk.Cached)
+	return k.store.Folder().Write(path, data, disk.Flushed)
 }
 
 // Forget empties the map and the disk at once, and Redis as soon as that can be reached.
@@ -151,7 +205,7 @@ func (k *Keeper) Forget(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, farewellTime)
 	defer cancel()
 	_ = exchange(ctx, k.store, func(ctx context.Context, pipe redis.Pipeliner, keys keys) []redis.Cmder { // mirroring sees to it otherwise
-		return []redis.Cmder{pipe.Del(ctx, keys.index()), pipe.Del(ctx, keys.tiles())}
+		return keys.erase(ctx, pipe)
 	})
 	return nil
 }
@@ -160,7 +214,7 @@ func (k *Keeper) forget() error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.Map.Forget()
-	k.unsaved, k.dirty, k.synced, k.forgotten, k.unusable = backlog{}, backlog{}, false, true, nil
+	k.unsaved, k.dirty, k.changes, k.synced, k.forgotten, k.unusable = backlog{index: true}, backlog{}, nil, false, true, nil
 	if k.store.Replica() != nil {
 		if err := disk.Touch(k.store.Folder().Path(placesDir, forgottenFile), disk.Flushed); err != nil {
 			return err
@@ -209,45 +263,51 @@ func (k *Keeper) Mirror(ctx context.Context, nearby *places.Nearby) error {
 // merge takes over the sheets that only Redis has, as after the robot's disk was replaced, unless
 // they have been forgotten. It returns what then makes Redis the same as the map.
 func (k *Keeper) merge(ctx context.Context, forgotten bool) (backlog, error) {
-	var adopted []uint32
-	theirs, err := fetchIndex(ctx, k.store)
+	stored, theirs := inRedis(ctx, k.store), make(records)
+	index, err := stored.readIndex()
 	if err != nil && !errors.Is(err, codec.ErrNotFound) && !errors.Is(err, codec.ErrDamaged) && !forgotten {
 		return backlog{}, err
 	}
-	tiles := make(map[places.TileID][]byte)
-	if err := fetchTiles(ctx, k.store, func(id places.TileID, record []byte) { tiles[id] = record }); err != nil {
-		return backlog{}, err
+	for _, s := range [...]shelf{tiles, changes} {
+		if err := stored.each(s, func(id string, record []byte) error { theirs[name{s, id}] = record; return nil }); err != nil {
+			return backlog{}, err
+		}
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if theirs != nil && !forgotten && !k.forgotten {
-		adopted = k.Map.Adopt(theirs)
+	var adopted []uint32
+	if !forgotten && !k.forgotten {
+		adopted = k.Map.Adopt(index)
 	}
-	changes := backlog{index: true, tiles: make(map[places.TileID][]byte)}
-	for id, record := range tiles {
-		if !slices.Contains(adopted, id.Sheet) {
-			changes.tiles[id] = nil
-		} else if added, _ := k.Map.Add(id, record); added {
-			k.unsaved.add(true, map[places.TileID][]byte{id: record})
+	ours := make(records)
+	for n, record := range theirs {
+		ours[n] = nil
+		if id, ok := places.ParseTileID(n.id); ok && slices.Contains(adopted, id.Sheet) {
+			if added, _ := k.Map.Add(id, record); added {
+				k.unsaved.put(n, record)
+			}
 		}
 	}
-	for _, id := range k.Map.Saved() {
-		if changes.tiles[id] = k.Map.Encode(id); string(changes.tiles[id]) == string(tiles[id]) {
-			delete(changes.tiles, id)
-		}
+	k.collect(places.News)
+	for id, record := range k.Map.Saved() {
+		ours[name{tiles, id.String()}] = record
 	}
-	return changes, nil
+	for number, e := range k.changes {
+		ours[changeName(number)] = k.encode(e)
+	}
+	maps.DeleteFunc(ours, func(n name, record []byte) bool { return record != nil && bytes.Equal(record, theirs[n]) })
+	return backlog{true, ours}, nil
 }
 
-// send writes the tiles, and then the index.
-func (k *Keeper) send(ctx context.Context, changes backlog, forgotten bool) error {
-	for ids := range slices.Chunk(slices.Collect(maps.Keys(changes.tiles)), tilesAtOnce) {
+// send writes the records, and then the index.
+func (k *Keeper) send(ctx context.Context, news backlog, forgotten bool) error {
+	for names := range slices.Chunk(slices.Collect(maps.Keys(news.records)), recordsAtOnce) {
 		if err := exchange(ctx, k.store, func(ctx context.Context, pipe redis.Pipeliner, keys keys) (writes []redis.Cmder) {
-			for _, id := range ids {
-				if record := changes.tiles[id]; record == nil {
-					writes = append(writes, pipe.HDel(ctx, keys.tiles(), id.String()))
+			for _, n := range names {
+				if record := news.records[n]; record == nil {
+					writes = append(writes, pipe.HDel(ctx, keys.shelf(n.shelf), n.id))
 				} else {
-					writes = append(writes, pipe.HSet(ctx, keys.tiles(), id.String(), record))
+					writes = append(writes, pipe.HSet(ctx, keys.shelf(n.shelf), n.id, record))
 				}
 			}
 			return writes
@@ -255,10 +315,10 @@ func (k *Keeper) send(ctx context.Context, changes backlog, forgotten bool) erro
 			return err
 		}
 	}
-	if !changes.index {
+	if !news.index {
 		return nil
 	}
-	data, err := k.store.Folder().Encode(index{codec.Version, *k.Map.Index()})
+	data, err := k.encodeIndex(k.Map.Index().Sheets)
 	if err != nil {
 		return err
 	}

@@ -2,11 +2,12 @@ package places
 
 import (
 	"bytes"
-	"compress/zlib"
 	"encoding/binary"
 	"errors"
 	"io"
 	"sync"
+
+	"github.com/klauspost/compress/zlib"
 )
 
 // Version is that of the format of tiles and of [Nearby].
@@ -21,11 +22,14 @@ var (
 // magic begins every record. The version follows in one byte, and then the content in zlib's format, which has a checksum.
 const magic = "DWPL"
 
-// A compressor holds most of a megabyte.
-var compressors = sync.Pool{New: func() any {
-	w, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // the level is valid
-	return w
-}}
+// A compressor and a decompressor each take longer to make than a tile takes to go through it.
+var (
+	compressors = sync.Pool{New: func() any {
+		w, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // the level is valid
+		return w
+	}}
+	decompressors sync.Pool
+)
 
 func pack(content []byte) []byte {
 	record := bytes.NewBuffer(append([]byte(magic), Version))
@@ -34,7 +38,7 @@ func pack(content []byte) []byte {
 	w.Reset(record)
 	_, _ = w.Write(content) // a buffer takes all
 	_ = w.Close()
-	return record.Bytes()
+	return bytes.Clone(record.Bytes())
 }
 
 // unpack returns the content of a record, which must be at most limit bytes.
@@ -45,28 +49,36 @@ func unpack(record []byte, limit int) ([]byte, error) {
 	} else if rest[0] > Version {
 		return nil, ErrNewerFormat
 	}
-	r, err := zlib.NewReader(bytes.NewReader(rest[1:]))
+	var err error
+	r, isUsed := decompressors.Get().(io.Reader)
+	if isUsed {
+		err = r.(zlib.Resetter).Reset(bytes.NewReader(rest[1:]), nil)
+	} else {
+		r, err = zlib.NewReader(bytes.NewReader(rest[1:]))
+	}
 	if err != nil {
 		return nil, ErrDamaged
 	}
-	content, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
-	if err != nil || len(content) > limit {
+	defer decompressors.Put(r)
+	content := bytes.NewBuffer(make([]byte, 0, tileContent+bytes.MinRead))
+	if _, err := content.ReadFrom(io.LimitReader(r, int64(limit)+1)); err != nil || content.Len() > limit {
 		return nil, ErrDamaged
 	}
-	return content, nil
+	return content.Bytes(), nil
 }
 
 // A tile's content is its newest time, and then a plane for each byte of its cells: kind, flags,
 // surface, top, range, support, and the four of the seconds by which the cell is older.
-const (
-	cellCount   = tileSide * tileSide
-	tileContent = 4 + 10*cellCount
-)
+const tileContent = 4 + 10*cellCount
 
+// encode returns the tile's record, which must not be written to.
 func (t *tile) encode() []byte {
+	if t.record != nil {
+		return t.record
+	}
 	content := make([]byte, tileContent)
 	binary.LittleEndian.PutUint32(content, t.newest)
-	for i, c := range &t.cells {
+	for i, c := range t.cells {
 		var age uint32
 		if c.kind != Unknown {
 			age = t.newest - c.seen
@@ -75,27 +87,29 @@ func (t *tile) encode() []byte {
 			content[4+plane*cellCount+i] = value
 		}
 	}
-	return pack(content)
+	t.record = pack(content)
+	return t.record
 }
 
-func decodeTile(record []byte) (*tile, error) {
+// decodeCells returns those of a tile's record, and the newest of their times.
+func decodeCells(record []byte) (cells *[cellCount]cell, newest uint32, err error) {
 	content, err := unpack(record, tileContent)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	} else if len(content) != tileContent {
-		return nil, ErrDamaged
+		return nil, 0, ErrDamaged
 	}
-	t := &tile{newest: max(binary.LittleEndian.Uint32(content), 1)}
-	t.saved = t.newest
-	for i := range t.cells {
-		plane := func(n int) uint8 { return content[4+n*cellCount+i] }
-		c := cell{kind: Kind(plane(0)), flags: flags(plane(1)) & stored, surface: plane(2), top: plane(3), nearest: plane(4), support: min(plane(5), fullSupport)}
+	cells, newest = new([cellCount]cell), max(binary.LittleEndian.Uint32(content), 1)
+	planes := (*[tileContent - 4]byte)(content[4:])
+	for i := range cells {
+		plane := func(n int) uint8 { return planes[n*cellCount+i] }
+		c := &cells[i]
+		c.kind, c.flags, c.surface, c.top, c.nearest, c.support = Kind(plane(0)), flags(plane(1))&stored, plane(2), plane(3), plane(4), min(plane(5), fullSupport)
 		if c.kind > Void {
-			return nil, ErrDamaged
+			return nil, 0, ErrDamaged
 		} else if c.kind != Unknown {
-			c.seen = t.newest - min(binary.LittleEndian.Uint32([]byte{plane(6), plane(7), plane(8), plane(9)}), t.newest)
+			c.seen = newest - min(uint32(plane(6))|uint32(plane(7))<<8|uint32(plane(8))<<16|uint32(plane(9))<<24, newest)
 		}
-		t.cells[i] = c
 	}
-	return t, nil
+	return cells, newest, nil
 }

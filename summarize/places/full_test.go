@@ -60,6 +60,7 @@ func floorOfRooms(rooms int32) *Map {
 			Change: Change{Kind: summarize.Appeared, Place: placeAt(at, s.Frame), Width: 0.5, Before: time.Now()}, Number: i + 1, Sheet: s.Number, Box: boxAt(at),
 		})
 	}
+	m.packDistant()
 	m.Prepare()
 	return m
 }
@@ -197,18 +198,21 @@ func TestTheExportIsAsNav2ReadsIt(t *testing.T) {
 }
 
 func TestRecordsComeBackWholeOrAreRefused(t *testing.T) {
-	original := floorOfRooms(2).current().tiles[point{}]
+	original := &tile{cells: new([cellCount]cell), newest: 1 << 30}
+	for i := range original.cells {
+		original.cells[i] = cell{uint32(1 + i*i*1000), Free + Kind(i%4), flags(i) & stored, uint8(3 * i), uint8(5 * i), uint8(7 * i), uint8(i % fullSupport)}
+	}
 	record := original.encode()
-	if got, err := decodeTile(record); err != nil || got.cells != original.cells {
+	if cells, newest, err := decodeCells(record); err != nil || *cells != *original.cells || newest != original.newest {
 		t.Errorf("it came back changed: %v", err)
 	}
 	for i := range record {
-		if _, err := decodeTile(record[:i]); err == nil {
+		if _, _, err := decodeCells(record[:i]); err == nil {
 			t.Errorf("its first %d bytes were accepted", i)
 		}
 	}
 	record[len(magic)]++
-	if _, err := decodeTile(record); !errors.Is(err, ErrNewerFormat) {
+	if _, _, err := decodeCells(record); !errors.Is(err, ErrNewerFormat) {
 		t.Error("a newer format was not known for one")
 	}
 }
@@ -221,8 +225,8 @@ func FuzzRecords(f *testing.F) {
 	}
 	f.Fuzz(func(_ *testing.T, content []byte) {
 		for _, record := range [][]byte{content, pack(content)} {
-			if tile, err := decodeTile(record); err == nil {
-				tile.paint(make([]Kind, cellCount), tileSide, 0)
+			if added, _ := m.Add(TileID{Sheet: m.current().Number}, record); added {
+				_, _ = m.Raster(Crop{})
 			}
 			if n, err := DecodeNearby(record); err == nil {
 				n.Along(30, m.site)

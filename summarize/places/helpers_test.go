@@ -61,8 +61,8 @@ func (r *robot) restart(things ...sim.Thing) {
 	old := r.Map
 	r.start()
 	r.Adopt(old.Index())
-	for _, id := range old.Saved() {
-		if added, err := r.Add(id, old.Encode(id)); !added {
+	for id, record := range old.Saved() {
+		if added, err := r.Add(id, record); !added {
 			r.tb.Fatalf("tile %s was not added: %v", id, err)
 		}
 	}

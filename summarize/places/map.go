@@ -8,7 +8,6 @@ package places
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -61,8 +60,8 @@ type SheetInfo struct {
 	Frame   summarize.PoseFrame `json:"frame"`
 }
 
-// lasts reports whether the sheet's coordinates hold from one lap and one run to the next.
-func (s *SheetInfo) lasts() bool { return s.Frame == summarize.InMap }
+// Lasts reports whether the sheet's coordinates hold from one lap and one run to the next.
+func (s *SheetInfo) Lasts() bool { return s.Frame == summarize.InMap }
 
 // New returns an empty map for a robot.
 func New(options summarize.Options) *Map {
@@ -110,6 +109,7 @@ func (m *Map) Take(local *summarize.LocalMap) []summarize.Event {
 	m.tellVisitor(local)
 	m.extendTrail(m.glimpse.robot.At)
 	m.bound()
+	m.packDistant()
 	return m.events
 }
 
@@ -154,7 +154,7 @@ func (m *Map) discard(s *sheet) {
 }
 
 func (m *Map) removeTile(s *sheet, at point) {
-	if s.lasts() && s.tiles[at].saved != 0 {
+	if s.Lasts() && s.tiles[at].saved != 0 {
 		m.removed = append(m.removed, TileID{s.Number, at.x, at.y})
 	}
 	s.remove(at)
@@ -162,9 +162,12 @@ func (m *Map) removeTile(s *sheet, at point) {
 
 // bound lets go of what was seen longest ago.
 func (m *Map) bound() {
-	if s := m.current(); !s.lasts() {
-		maps.DeleteFunc(s.tiles, func(_ point, t *tile) bool { return t.newest < m.visit.horizon })
-		s.last = nil
+	if s := m.current(); !s.Lasts() {
+		for at, t := range s.tiles {
+			if t.newest < m.visit.horizon {
+				s.remove(at)
+			}
+		}
 	}
 	if len(m.sheets) > maxSheets {
 		m.discard(slices.MinFunc(m.sheets[:len(m.sheets)-1], func(a, b *sheet) int { return len(a.tiles) - len(b.tiles) }))

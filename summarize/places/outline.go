@@ -1,6 +1,10 @@
 package places
 
-import "github.com/depthwatch/depthwatch/summarize/internal/geom"
+import (
+	"slices"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+)
 
 // A block is 8 cells along each side, as the bits of a word: row by row, from the lowest.
 const (
@@ -22,9 +26,9 @@ func (p point) blockIndex() int {
 func (b *blocks) set(cell point)      { b[cell.block().blockIndex()] |= cell.bit() }
 func (b *blocks) has(cell point) bool { return b[cell.block().blockIndex()]&cell.bit() != 0 }
 
-// outline is a tile as a planner needs it. It is worked out when it is first asked for.
+// outline is a tile as a planner and a picture need it. It is worked out when it is first asked for.
 type outline struct {
-	seen      blocks // floor, or beside it
+	floor     blocks
 	obstacles []obstacle
 	// barred is where the robot's middle cannot be, for this tile's obstacles and its neighbours'.
 	// walled is the same without those that came with a change.
@@ -34,13 +38,15 @@ type outline struct {
 
 // obstacle is a point that the robot must keep clear of.
 type obstacle struct {
-	at   geom.Vec2
-	seen uint32 // Unix seconds
-	kind Kind
-	top  uint8
-	// isNew says that it came with a change, or is in the grid and perhaps only passing.
-	isNew, isPerson bool
+	cell    point
+	seen    uint32 // Unix seconds
+	surface uint8
+	kind    Kind
+	top     uint8
+	flags   flags // changed if it came with a change, and visitor if it is person-sized
 }
+
+func (o *obstacle) at() geom.Vec2 { return o.cell.surface(o.surface) }
 
 // berth returns how near a robot's middle may come. Cells are coarse, so a little is given, which
 // makes a gap as likely to be judged too wide as too narrow. The far side of a drop is not seen.
@@ -54,11 +60,11 @@ func (o *obstacle) berth(width float64) float64 {
 
 // bar sets the bits of the cells of one tile that are too near to the obstacle.
 func (o *obstacle) bar(tile point, width float64, into *blocks) {
-	berth, first := o.berth(width), tile.cellOf(0)
-	low, high := cellAt(o.at.Sub(geom.Vec2{X: berth, Y: berth})), cellAt(o.at.Add(geom.Vec2{X: berth, Y: berth}))
+	at, berth, first := o.at(), o.berth(width), tile.cellOf(0)
+	low, high := cellAt(at.Sub(geom.Vec2{X: berth, Y: berth})), cellAt(at.Add(geom.Vec2{X: berth, Y: berth}))
 	for y := max(low.y, first.y); y <= min(high.y, first.y+tileSide-1); y++ {
 		for x := max(low.x, first.x); x <= min(high.x, first.x+tileSide-1); x++ {
-			if off := (point{x, y}).middle().Sub(o.at); off.Dot(off) < berth*berth {
+			if off := (point{x, y}).middle().Sub(at); off.Dot(off) < berth*berth {
 				into.set(point{x, y})
 			}
 		}
@@ -94,21 +100,14 @@ func (s *sheet) obstacles(at point) []obstacle {
 		t.outline = new(outline)
 		for i := range t.cells {
 			if c, p := &t.cells[i], at.cellOf(i); c.blocks() {
-				t.outline.obstacles = append(t.outline.obstacles, obstacle{at: p.surface(c.surface), seen: c.seen, kind: c.kind, top: c.top, isNew: c.flags&changed != 0})
+				t.outline.obstacles = append(t.outline.obstacles, obstacle{p, c.seen, c.surface, c.kind, c.top, c.flags & changed})
 			} else if c.shown() == Free {
-				t.outline.seen.set(p)
+				t.outline.floor.set(p)
 			}
 		}
-		t.outline.seen.widen()
+		t.outline.obstacles = slices.Clone(t.outline.obstacles) // without the room to grow
 	}
 	return t.outline.obstacles
-}
-
-// widen adds the cells beside those that are set, within each block. That closes the holes that noise leaves.
-func (b *blocks) widen() {
-	for i := range b {
-		b[i] = grow(b[i])
-	}
 }
 
 // The first and the last column of a block.
@@ -130,7 +129,7 @@ func (s *sheet) outlineOf(at point, width float64) *outline {
 		o.barred, o.walled, o.complete = blocks{}, blocks{}, true
 		for other := range at.around {
 			for _, thing := range s.obstacles(other) {
-				if thing.isNew {
+				if thing.flags&changed != 0 {
 					thing.bar(at, width, &o.barred)
 				} else {
 					thing.bar(at, width, &o.walled)

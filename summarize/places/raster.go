@@ -8,6 +8,7 @@ import (
 	"image/color"
 	"image/png"
 	"io"
+	"math/bits"
 	"time"
 
 	"github.com/depthwatch/depthwatch/summarize"
@@ -68,8 +69,9 @@ func (m *Map) Raster(crop Crop) (*Raster, error) {
 	for row := low.y; row <= high.y; row++ {
 		clear(band)
 		for column := low.x; column <= high.x; column++ {
-			if t := s.tiles[point{column, row}]; t != nil {
-				t.paint(band[int(column-low.x)*side:], r.Columns, shift)
+			if at := (point{column, row}); s.tiles[at] != nil {
+				s.obstacles(at)
+				s.tiles[at].outline.paint(band[int(column-low.x)*side:], r.Columns, shift)
 			}
 		}
 		r.Runs = appendRuns(r.Runs, band)
@@ -117,12 +119,23 @@ func (m *Map) cropped(s *sheet, radius float64) (low, high point) {
 }
 
 // paint draws the tile into rows of some length. Where cells are joined, an obstacle outranks floor.
-func (t *tile) paint(into []Kind, stride, shift int) {
+func (o *outline) paint(into []Kind, stride, shift int) {
 	for y := range tileSide {
-		row, cells := into[y>>shift*stride:], t.cells[y*tileSide:][:tileSide]
-		for x := range cells {
-			row[x>>shift] = max(row[x>>shift], cells[x].shown())
+		var floor uint64 // a bit for each cell of the row
+		for i, block := range o.floor[y>>blockBits*blocksPerTile:][:blocksPerTile] {
+			floor |= block >> (y & 7 << blockBits) & 0xff << (i << blockBits)
 		}
+		for row := into[y>>shift*stride:]; floor != 0; floor &= floor + floor&-floor {
+			first, end := bits.TrailingZeros64(floor), bits.TrailingZeros64(floor+floor&-floor) // of the lowest run
+			for x := first >> shift; x <= (end-1)>>shift; x++ {
+				row[x] = Free
+			}
+		}
+	}
+	for _, thing := range o.obstacles {
+		i := thing.cell.index()
+		kind := &into[i/tileSide>>shift*stride+i%tileSide>>shift]
+		*kind = max(*kind, thing.kind)
 	}
 }
 

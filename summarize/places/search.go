@@ -1,6 +1,7 @@
 package places
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -66,8 +67,12 @@ func newField(s *sheet, n *Nearby, width float64, start, goal point) *field {
 		}
 	}
 	for _, t := range n.things {
-		o := obstacle{n.head.Robot.At.Add(t.offset()), uint32(n.head.Time) - uint32(t.Age), t.Kind, t.Top, true, t.IsPerson}
-		f.obstacles[cellAt(o.at).tile()] = append(f.obstacles[cellAt(o.at).tile()], o)
+		at := n.head.Robot.At.Add(t.offset())
+		o := obstacle{cellAt(at), uint32(n.head.Time) - uint32(t.Age), cellAt(at).surfaceCode(at), t.Kind, t.Top, 0}
+		if t.IsPerson {
+			o.flags = visitor
+		}
+		f.obstacles[o.cell.tile()] = append(f.obstacles[o.cell.tile()], o)
 	}
 	// A robot that already stands too near to something may still move away from it.
 	for p := range start.disc(1.5 * CellSize) {
@@ -93,11 +98,9 @@ func (f *field) plot(at point) *plot {
 
 func (f *field) survey(at point) *plot {
 	o := f.sheet.outlineOf(at, f.width)
-	p := &plot{seen: o.seen, barred: o.barred, walled: o.walled}
-	if now := f.seen[at]; now != nil {
-		for i := range p.seen {
-			p.seen[i] |= grow(now[i])
-		}
+	p, now := &plot{barred: o.barred, walled: o.walled}, cmp.Or(f.seen[at], new(blocks))
+	for i := range p.seen {
+		p.seen[i] = grow(o.floor[i] | now[i]) // which closes the holes that noise leaves
 	}
 	for other := range at.around {
 		for _, thing := range f.obstacles[other] {

@@ -118,38 +118,18 @@ func (p point) disc(metres float64) iter.Seq[point] {
 	}
 }
 
-type tile struct {
-	cells  [tileSide * tileSide]cell
-	newest uint32 // of its cells' times
-	// news counts what it has learnt since it was saved, in cells. touched says that it was seen at all.
-	news    int
-	touched bool
-	saved   uint32 // what newest then was
-	outline *outline
-}
-
-// cellOf returns the cell at an index of the tile at p.
-func (p point) cellOf(index int) point {
-	return point{p.x<<tileBits | int32(index&(tileSide-1)), p.y<<tileBits | int32(index>>tileBits)}
-}
-
 // sheet is the tiles of one storey on one localisation map.
 type sheet struct {
 	SheetInfo
-	tiles map[point]*tile
+	tiles    map[point]*tile
+	unpacked map[point]bool
 	// The tile that was last looked up, which is mostly the next as well.
 	lastAt point
 	last   *tile
 }
 
-func newSheet(info SheetInfo) *sheet { return &sheet{SheetInfo: info, tiles: make(map[point]*tile)} }
-
-// tile returns the tile that holds a cell, or nil.
-func (s *sheet) tile(cell point) *tile {
-	if at := cell.tile(); s.last == nil || at != s.lastAt {
-		s.lastAt, s.last = at, s.tiles[at]
-	}
-	return s.last
+func newSheet(info SheetInfo) *sheet {
+	return &sheet{SheetInfo: info, tiles: make(map[point]*tile), unpacked: make(map[point]bool)}
 }
 
 // at returns a copy of a cell.
@@ -164,14 +144,16 @@ func (s *sheet) at(p point) cell {
 func (s *sheet) edit(p point) (*cell, *tile) {
 	t := s.tile(p)
 	if t == nil {
-		t = new(tile)
-		s.tiles[p.tile()] = t
+		t = &tile{cells: new([cellCount]cell)}
+		s.tiles[p.tile()], s.unpacked[p.tile()] = t, true
 	}
+	t.record = nil
 	return &t.cells[p.index()], t
 }
 
 func (s *sheet) remove(at point) {
 	delete(s.tiles, at)
+	delete(s.unpacked, at)
 	s.last = nil
 }
 

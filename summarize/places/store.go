@@ -3,8 +3,6 @@ package places
 import (
 	"fmt"
 	"slices"
-
-	"github.com/depthwatch/depthwatch/summarize"
 )
 
 // A tile is saved soon once it has this many cells of news, and otherwise once its times are this many seconds behind.
@@ -13,15 +11,8 @@ const newsWorthSaving, refreshAfter = 24, 3600
 // Index is all of a map but its tiles.
 type Index struct {
 	Site    Site        `json:"site"`
-	Sheets  []SheetInfo `json:"sheets"` // the one in use last
-	Changes []Entry     `json:"changes"`
-}
-
-// Lasting returns the index without what was seen with no map poses, whose coordinates will not hold in the next run.
-func (index *Index) Lasting() Index {
-	sheets := slices.DeleteFunc(slices.Clone(index.Sheets), func(s SheetInfo) bool { return !s.lasts() })
-	changes := slices.DeleteFunc(slices.Clone(index.Changes), func(e Entry) bool { return e.Place.Frame != summarize.InMap })
-	return Index{index.Site, append([]SheetInfo{}, sheets...), append([]Entry{}, changes...)}
+	Sheets  []SheetInfo `json:"sheets"`           // the one in use last
+	Changes []Entry     `json:"changes,omitzero"` // oldest first
 }
 
 // TileID names a tile by its sheet, column and row.
@@ -60,23 +51,20 @@ const (
 // Unsaved returns what has changed since the last call.
 func (m *Map) Unsaved(urgency Urgency) Batch {
 	m.mu.Lock()
-	batch, copies := Batch{Tiles: make(map[TileID][]byte)}, make(map[TileID]*tile)
+	defer m.mu.Unlock()
+	batch := Batch{Tiles: make(map[TileID][]byte)}
 	for _, id := range m.removed {
 		batch.Tiles[id] = nil
 	}
 	for _, s := range m.sheets {
 		for at, t := range s.tiles {
-			if s.lasts() && t.touched && (urgency == Touched || t.news >= newsWorthSaving || t.news > 0 && t.saved == 0 || t.saved+refreshAfter < t.newest) {
-				copies[TileID{s.Number, at.x, at.y}] = new(*t)
+			if s.Lasts() && t.touched && (urgency == Touched || t.news >= newsWorthSaving || t.news > 0 && t.saved == 0 || t.saved+refreshAfter < t.newest) {
+				batch.Tiles[TileID{s.Number, at.x, at.y}] = t.encode()
 				t.news, t.touched, t.saved = 0, false, t.newest
 			}
 		}
 	}
 	batch.Index, m.removed, m.indexChanged = m.indexChanged, nil, false
-	m.mu.Unlock()
-	for id, t := range copies {
-		batch.Tiles[id] = t.encode()
-	}
 	return batch
 }
 
@@ -91,28 +79,19 @@ func (m *Map) Index() *Index {
 	return index
 }
 
-// Saved returns the names of the tiles that have been in a [Batch], or were added.
-func (m *Map) Saved() (ids []TileID) {
+// Saved returns the present records of the tiles that have been in a [Batch], or were added.
+func (m *Map) Saved() map[TileID][]byte {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	records := make(map[TileID][]byte)
 	for _, s := range m.sheets {
 		for at, t := range s.tiles {
 			if t.saved != 0 {
-				ids = append(ids, TileID{s.Number, at.x, at.y})
+				records[TileID{s.Number, at.x, at.y}] = t.encode()
 			}
 		}
 	}
-	return ids
-}
-
-// Encode returns a tile's record, or nil if the map does not have it.
-func (m *Map) Encode(id TileID) []byte {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if s := m.sheet(id.Sheet); s != nil && s.tiles[point{id.X, id.Y}] != nil {
-		return s.tiles[point{id.X, id.Y}].encode()
-	}
-	return nil
+	return records
 }
 
 // FromIndex returns the map that an index describes, without its tiles. It is for answering questions away from the robot.
@@ -130,7 +109,7 @@ func (m *Map) Adopt(index *Index) (adopted []uint32) {
 	defer m.mu.Unlock()
 	var sheets []*sheet
 	for _, info := range index.Sheets {
-		if info.lasts() && m.sheet(info.Number) == nil && !slices.Contains(adopted, info.Number) {
+		if info.Lasts() && m.sheet(info.Number) == nil && !slices.Contains(adopted, info.Number) {
 			sheets, adopted = append(sheets, newSheet(info)), append(adopted, info.Number)
 		}
 	}
@@ -148,7 +127,7 @@ func (m *Map) Adopt(index *Index) (adopted []uint32) {
 
 // Add takes in the record of a tile. It reports whether the map has that tile's sheet.
 func (m *Map) Add(id TileID, record []byte) (bool, error) {
-	t, err := decodeTile(record)
+	cells, newest, err := decodeCells(record)
 	if err != nil {
 		return false, err
 	}
@@ -158,9 +137,9 @@ func (m *Map) Add(id TileID, record []byte) (bool, error) {
 	if s == nil {
 		return false, nil
 	}
-	s.remove(at)
-	s.tiles[at] = t
+	s.tiles[at], s.last = &tile{cells: cells, record: slices.Clone(record), newest: newest, saved: newest}, nil
 	s.outdate(at.cellOf(0))
+	s.pack(at)
 	return true, nil
 }
 
@@ -169,9 +148,7 @@ func (m *Map) Prepare() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s := m.current()
-	for at, t := range s.tiles {
-		if t.outline == nil || !t.outline.complete {
-			s.outlineOf(at, m.site.Width)
-		}
+	for at := range s.tiles {
+		s.outlineOf(at, m.site.Width)
 	}
 }

@@ -40,7 +40,7 @@ func (m *Map) locate(local *summarize.LocalMap) bool {
 	v := &m.visit
 	info, reported, leapt := infoOf(local), local.Outward.Then(local.Base), v.sheet != nil && v.hasLeapt(local)
 	switch {
-	case v.sheet == nil || !v.isLike(info) || leapt && !v.lasts():
+	case v.sheet == nil || !v.isLike(info) || leapt && !v.Lasts():
 		m.enter(m.sheetFor(info), local)
 	case leapt:
 		v.abandon()
@@ -48,7 +48,7 @@ func (m *Map) locate(local *summarize.LocalMap) bool {
 	}
 	step := v.base.StepTo(local.Base)
 	v.travel += step.At.Len() + turnTravel*math.Abs(step.Heading.Angle())
-	if !v.lasts() {
+	if !v.Lasts() {
 		v.travel += (local.Doubt - v.doubt) / travelSlack
 	}
 	if local.MapPoses != v.chart.MapPoses {
@@ -68,7 +68,7 @@ func (m *Map) locate(local *summarize.LocalMap) bool {
 // infoOf describes the sheet that a local map belongs on.
 func infoOf(local *summarize.LocalMap) SheetInfo {
 	info := SheetInfo{Frame: local.Frame}
-	if info.lasts() {
+	if info.Lasts() {
 		info.Map, info.StandIn = local.MapName, local.Origin == depth.Recording || local.Origin == depth.Simulator
 	}
 	return info
@@ -84,7 +84,7 @@ func exceeds(step geom.Pose, metres, radians float64) bool {
 }
 
 func (v *visit) isLocated() bool {
-	return v.sheet != nil && (!v.lasts() || v.travel-v.located < unlocated)
+	return v.sheet != nil && (!v.Lasts() || v.travel-v.located < unlocated)
 }
 
 // isLike reports whether another sheet could stand in for s.
@@ -96,7 +96,7 @@ func (s *SheetInfo) isLike(other SheetInfo) bool {
 // sheetFor returns the sheet of a description that was last used, if that still holds, or else a new one.
 func (m *Map) sheetFor(info SheetInfo) *sheet {
 	for _, s := range slices.Backward(m.sheets) {
-		if s.lasts() && s.isLike(info) {
+		if s.Lasts() && s.isLike(info) {
 			return s
 		}
 	}
@@ -107,7 +107,7 @@ func (m *Map) sheetFor(info SheetInfo) *sheet {
 func (m *Map) enter(s *sheet, local *summarize.LocalMap) {
 	m.visit.abandon()
 	for _, other := range slices.Clone(m.sheets) {
-		if other != s && (!other.lasts() || len(other.tiles) == 0) {
+		if other != s && (!other.Lasts() || len(other.tiles) == 0) {
 			m.discard(other)
 		}
 	}
@@ -135,7 +135,7 @@ func (v *visit) abandon() {
 
 func (v *visit) readOdometer(now uint32) {
 	const step = 0.5 // metres
-	if v.lasts() {
+	if v.Lasts() {
 		return
 	}
 	if n := len(v.odometer); n == 0 || v.travel-v.odometer[n-1].travel > step {

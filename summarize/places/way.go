@@ -71,8 +71,9 @@ func (m *Map) Way(n *Nearby, x, y, within float64) (Way, error) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	defer m.packDistant()
 	s := m.sheet(n.head.Sheet)
-	if s == nil || !s.lasts() {
+	if s == nil || !s.Lasts() {
 		s = newSheet(SheetInfo{})
 	}
 	f := newField(s, n, m.site.Width, cellAt(from), cellAt(to))
@@ -179,7 +180,7 @@ func (f *field) near(list []*obstacle, p geom.Vec2, metres float64) []*obstacle 
 		for x := low.x; x <= high.x; x++ {
 			for _, things := range [...][]obstacle{f.obstacles[point{x, y}], f.sheet.obstacles(point{x, y})} {
 				for i := range things {
-					if off := things[i].at.Sub(p); off.Dot(off) < metres*metres {
+					if off := things[i].at().Sub(p); off.Dot(off) < metres*metres {
 						list = append(list, &things[i])
 					}
 				}
@@ -193,7 +194,7 @@ func (f *field) near(list []*obstacle, p geom.Vec2, metres float64) []*obstacle 
 func nearest(things []*obstacle, p geom.Vec2) *obstacle {
 	best, least := things[0], math.Inf(1)
 	for _, o := range things {
-		if off := o.at.Sub(p); off.Dot(off) < least {
+		if off := o.at().Sub(p); off.Dot(off) < least {
 			best, least = o, off.Dot(off)
 		}
 	}
@@ -206,11 +207,11 @@ func gapAt(p geom.Vec2, things []*obstacle) float64 {
 	if len(things) == 0 {
 		return Wide
 	}
-	first, gap := nearest(things, p).at, Wide
+	first, gap := nearest(things, p).at(), Wide
 	side := first.Sub(p).Unit()
 	for _, o := range things {
-		if off := o.at.Sub(p); side.Dot(off) < 0 && side.Dot(off) < opposite*off.Len() {
-			gap = min(gap, o.at.To(first))
+		if off := o.at().Sub(p); side.Dot(off) < 0 && side.Dot(off) < opposite*off.Len() {
+			gap = min(gap, o.at().To(first))
 		}
 	}
 	return gap
@@ -229,10 +230,10 @@ func (m *Map) firstBlocker(f *field, n *Nearby, corners []geom.Vec2) *Blocker {
 		if len(things) == 0 {
 			continue
 		}
-		if o := nearest(things, p); o.at.To(p) < m.site.Width/2-graze {
-			return m.describeBlocker(f, n, o, distance+o.at.To(p))
+		if o := nearest(things, p); o.at().To(p) < m.site.Width/2-graze {
+			return m.describeBlocker(f, n, o, distance+o.at().To(p))
 		} else if grazed == nil {
-			grazed = m.describeBlocker(f, n, o, distance+o.at.To(p))
+			grazed = m.describeBlocker(f, n, o, distance+o.at().To(p))
 		}
 	}
 	return grazed
@@ -241,14 +242,14 @@ func (m *Map) firstBlocker(f *field, n *Nearby, corners []geom.Vec2) *Blocker {
 func (m *Map) describeBlocker(f *field, n *Nearby, o *obstacle, distance float64) *Blocker {
 	b := &Blocker{
 		Type:  [...]summarize.Type{Solid: summarize.Object, Drop: summarize.Drop, Void: summarize.Unknown}[o.kind],
-		Place: placeAt(o.at, n.Frame()), Distance: centimetres(max(distance-m.site.Front, 0)), Age: math.Inf(1),
+		Place: placeAt(o.at(), n.Frame()), Distance: centimetres(max(distance-m.site.Front, 0)), Age: math.Inf(1),
 	}
-	for _, part := range f.near(nil, o.at, 2*CellSize) {
-		b.PersonSized, b.Height = b.PersonSized || part.isPerson, max(b.Height, centimetres(float64(part.top)*topUnit))
+	for _, part := range f.near(nil, o.at(), 2*CellSize) {
+		b.PersonSized, b.Height = b.PersonSized || part.flags&visitor != 0, max(b.Height, centimetres(float64(part.top)*topUnit))
 		b.Age = min(b.Age, rounded(max(float64(n.head.Time-int64(part.seen)), 0)+n.Age.Seconds(), 10))
 	}
 	for _, e := range slices.Backward(m.net(time.Time{})) {
-		if e.Sheet == n.head.Sheet && e.Kind == summarize.Appeared && e.Box.gap(boxAt(o.at)) < oneThing {
+		if e.Sheet == n.head.Sheet && e.Kind == summarize.Appeared && e.Box.gap(boxAt(o.at())) < oneThing {
 			b.Appeared = e.Before
 			break
 		}
@@ -267,7 +268,7 @@ func (m *Map) Drops(known uint32) (sheet uint32, drops []summarize.Place) {
 	for at := range s.tiles {
 		for _, o := range s.obstacles(at) {
 			if o.kind == Drop {
-				drops = append(drops, placeAt(o.at, s.Frame))
+				drops = append(drops, placeAt(o.at(), s.Frame))
 			}
 		}
 	}

@@ -1,0 +1,62 @@
+package places
+
+import "slices"
+
+const cellCount = tileSide * tileSide
+
+// tile is a square of cells. Away from the robot it is packed: it then holds only its record and its
+// outline, which are a fifth of its size, and all that most questions need.
+type tile struct {
+	cells   *[cellCount]cell // nil while it is packed
+	record  []byte           // nil once a cell has been written to
+	outline *outline         // likewise
+
+	newest uint32 // of its cells' times
+	// news counts what it has learnt since it was saved, in cells. touched says that it was seen at all.
+	news    int
+	touched bool
+	saved   uint32 // what newest then was
+}
+
+// cellOf returns the cell at an index of the tile at p.
+func (p point) cellOf(index int) point {
+	return point{p.x<<tileBits | int32(index&(tileSide-1)), p.y<<tileBits | int32(index>>tileBits)}
+}
+
+// isSettled reports whether the record of an unpacked tile would hold all that it knows.
+func (t *tile) isSettled() bool {
+	return !slices.ContainsFunc(t.cells[:], func(c cell) bool { return c.flags&^stored != 0 })
+}
+
+// tile returns the tile that holds a cell, unpacked, or nil.
+func (s *sheet) tile(cell point) *tile {
+	if at := cell.tile(); s.last == nil || at != s.lastAt {
+		if s.lastAt, s.last = at, s.tiles[at]; s.last != nil && s.last.cells == nil {
+			s.last.cells, _, _ = decodeCells(s.last.record) // it was checked when it came
+			s.unpacked[at] = true
+		}
+	}
+	return s.last
+}
+
+// pack packs a tile that is not.
+func (s *sheet) pack(at point) {
+	s.obstacles(at)
+	s.tiles[at].encode()
+	s.tiles[at].cells, s.last = nil, nil
+	delete(s.unpacked, at)
+}
+
+// packDistant packs the tiles that the robot is not working on.
+func (m *Map) packDistant() {
+	const reach = 3 // tiles: one more than a glimpse spans
+	robot := cellAt(m.visit.toSheet.Apply(m.visit.base.At)).tile()
+	for _, s := range m.sheets {
+		for at := range s.unpacked {
+			isNear := s == m.visit.sheet && max(at.x-robot.x, robot.x-at.x, at.y-robot.y, robot.y-at.y) <= reach
+			if !isNear && s.tiles[at].isSettled() {
+				s.pack(at)
+			}
+		}
+	}
+}
