@@ -274,12 +274,13 @@ paths:
       summary: The events of the last 24 hours, worded for the live view.
       parameters:
         - {name: after, in: query, description: Only those with a higher number., schema: {type: integer, minimum: 0}}
+        - {name: run, in: query, description: "The run that gave that number. Another sends all.", schema: {type: integer}}
       responses:
         "200":
-          description: The lines, oldest first.
+          description: The sidecar's run, and the lines, oldest first.
           content:
             application/json:
-              schema: {type: array, items: {type: object}}
+              schema: {type: object}
         default: {$ref: "#/components/responses/Error"}
   /view/window:
     get:

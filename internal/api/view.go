@@ -53,17 +53,14 @@ func (s *Server) viewFloor(w http.ResponseWriter, _ *http.Request) error {
 }
 
 func (s *Server) viewJournal(w http.ResponseWriter, r *http.Request) error {
-	const most = 1000 // of each class
 	after, err := strconv.ParseUint(cmp.Or(r.URL.Query().Get("after"), "0"), 10, 64)
 	if err != nil {
 		return refusal{http.StatusBadRequest, errors.New("after must be the number of an event")}
 	}
-	var events []live.Event
-	if after == 0 {
-		events = s.Tracker.Find(live.Query{Since: liveview.Day, Latest: most})
-	} else {
-		events = live.Recent(s.Tracker.EventsAfter(after), s.Store.Now(), liveview.Day)
+	if r.URL.Query().Get("run") != strconv.FormatInt(s.started.UnixMilli(), 10) {
+		after = 0
 	}
+	events := live.Recent(s.Tracker.EventsAfter(after), s.Store.Now(), liveview.Day)
 	return writeJSON(w, http.StatusOK, liveview.NewJournal(events, s.started))
 }
 

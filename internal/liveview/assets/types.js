@@ -56,7 +56,8 @@
  * @property {Source[]} sources
  * @property {Stop[]} route
  *
- * @typedef {{number: number, time: string, text: string, topic: string, trouble: boolean, place?: Place}} Entry
+ * @typedef {{number: number, time: string, shown_for: number, text: string, topic: string, trouble: boolean, place?: Place}} Entry
+ * @typedef {{run: number, entries: Entry[]}} Journal
  * @typedef {{id: string, kind: string, note?: string, age: string, sentence: string}} Saved
  * @typedef {{changes: {what: string, was?: string, now?: string}[]}} Diff
  */
