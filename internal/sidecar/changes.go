@@ -6,12 +6,17 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
-// logChanges looks at a state every second until ctx ends, and logs each new one that is not empty.
+// logChanges looks at a state every second until ctx ends, and logs each new one that is not empty. One that keeps
+// changing is logged twice a minute. The lines are numbered, or the logger would drop a return to an earlier state as a repeat.
 func logChanges(ctx context.Context, log *slog.Logger, what string, state func() string) {
-	last := ""
+	const burst = 10
+	last, logged, changes := "", "", 0
+	pace := rate.NewLimiter(rate.Every(30*time.Second), burst)
 	for tick := time.Tick(time.Second); ; {
 		select {
 		case <-ctx.Done():
@@ -19,10 +24,15 @@ func logChanges(ctx context.Context, log *slog.Logger, what string, state func()
 		case <-tick:
 		}
 		now := state()
-		if now != last && now != "" {
-			log.Info(what, "state", now)
+		if now != last {
+			last, changes = now, changes+1
 		}
-		last = now
+		if now == "" {
+			logged = ""
+		} else if now != logged && pace.Allow() {
+			log.Info(what, "state", now, "change", changes)
+			logged = now
+		}
 	}
 }
 
