@@ -11,4 +11,7 @@ type Placement struct {
 	Yaw, Pitch, Roll float64
 	// FromFloor says that Z is the height above the floor. Otherwise the base may itself be above it.
 	FromFloor bool
+	// Corrections counts the times that the source has replaced a part of the mount that it had called fixed.
+	// Unlike a joint's motion, that makes the sensor's earlier readings misplaced.
+	Corrections int
 }

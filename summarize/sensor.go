@@ -26,7 +26,8 @@ type sensor struct {
 	name     string
 	layer    int
 	settings Sensor
-	place    geom.Pose // from the robot's front edge
+	stated   depth.Placement // with the last reading
+	place    geom.Pose       // from the robot's front edge
 
 	last, interval float64 // seconds
 	frozen         bool
@@ -74,6 +75,15 @@ func (s *sensor) heard(now float64) {
 // isCurrent reports whether the sensor's last reading speaks for a time in seconds.
 func (s *sensor) isCurrent(now float64) bool {
 	return s.Sensor != nil && !s.frozen && now-s.last <= geom.Clamp(3*s.interval, leastStaleAfter, mostStaleAfter)
+}
+
+// mount places a sensor for a reading. If its source has only now stated the mount, or has corrected it, what the
+// sensor showed before is in the wrong place, and may lie where it never looks again.
+func (s *Summarizer) mount(from *sensor, stated depth.Placement) {
+	if stated.Known && (!from.stated.Known || stated.Corrections != from.stated.Corrections) {
+		s.grid.Forget(from.layer)
+	}
+	from.stated, from.place = stated, from.placeOn(s.options.Robot, stated)
 }
 
 // placeOn returns the sensor's place from the robot's front edge. A setting outranks the source's word.

@@ -111,7 +111,7 @@ func (s *Summarizer) Frame(f *depth.Frame) (*Summary, error) {
 
 	jolted := c.ground.update(&c.frame, from.settings.Mount)
 	s.endStage(StageFloor)
-	from.place = from.placeOn(s.options.Robot, f.Placement)
+	s.mount(from, f.Placement)
 	newCamera := c.Reduce(&c.frame, from.place, c.ground.estimate, s.poses.NeedsView())
 	// Frames without times cannot be a camera's, and need not be of one drive.
 	untimed := f.Time.IsZero()
@@ -134,7 +134,7 @@ func (s *Summarizer) Scan(scan *depth.Scan) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	from.place = from.placeOn(s.options.Robot, scan.Placement)
+	s.mount(from, scan.Placement)
 	from.asLidar(s).Observe(scan, from.place, from.scanPlane(&s.robot, scan.Placement))
 	s.absorb(from, now, false)
 	return &s.summary, nil

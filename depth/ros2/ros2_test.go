@@ -88,12 +88,15 @@ func checkLives(t *testing.T, writer, domain string, lives ...qos) {
 		height, wall := 0.25*number, 4-number
 		frames := film(212, 120, height, wall)
 		base, driver := startNode(t, writer, domain), startNode(t, writer, domain)
-		base.publish("/tf_static", latched, fixture.TF(fixture.Link{Parent: "base_link", Child: "camera", Pose: depth.Pose{X: 0.3, Z: height}}))
 		driver.publish("/tf_static", latched, fixture.TF(fixture.Optical("camera", "optical")))
 		base.every(tenHertz, func(stamp time.Duration) {
 			base.publish("/odom", q, fixture.Pose("nav_msgs/Odometry", depth.Pose{X: number}).Stamped(stamp))
 		})
 		driver.camera("/camera/depth", q, tenHertz, frames...)
+		// Frames may outrun the mount. They are then seen from none, or from that of the last life.
+		before := testenv.Status[live.State](user).Health.Received
+		testenv.Await(user, "frames and odometry come", func(s live.State) bool { return s.Health.Received > before+5 && s.Pose.X == number })
+		base.publish("/tf_static", latched, fixture.TF(fixture.Link{Parent: "base_link", Child: "camera", Pose: depth.Pose{X: 0.3, Z: height}}))
 		await(t, source, map[string]func(depth.Reading) bool{
 			"an exact frame, placed by both writers": func(r depth.Reading) bool {
 				f := r.Frame

@@ -33,6 +33,13 @@ func (t Transform) normalised() Transform {
 	return Transform{t.origin, t.x / length, t.y / length, t.z / length, t.w / length}
 }
 
+// isNear allows for a calibration that is being refined: 3 cm, and 2 degrees.
+func (t Transform) isNear(other Transform) bool {
+	const distance, angle = 0.03, 2 * math.Pi / 180
+	step := t.Inverse().Mul(other)
+	return math.Hypot(math.Hypot(step.origin[0], step.origin[1]), step.origin[2]) < distance && math.Abs(step.w) > math.Cos(angle/2)
+}
+
 // Rotate turns a direction of t's frame into its parent's.
 func (t Transform) Rotate(v Vector) Vector {
 	a, b, c := 2*(t.y*v[2]-t.z*v[1]), 2*(t.z*v[0]-t.x*v[2]), 2*(t.x*v[1]-t.y*v[0])

@@ -32,9 +32,10 @@ type Tree struct {
 }
 
 type link struct {
-	parent  string
-	static  bool
-	samples []sample // oldest first
+	parent      string
+	static      bool
+	corrections int      // of a static one
+	samples     []sample // oldest first
 }
 
 type sample struct {
@@ -72,6 +73,9 @@ func (t *Tree) Set(m ros.TransformStamped, static bool) {
 	if l.static != static {
 		l.static = static
 		t.Shape++
+	}
+	if n := len(l.samples); static && n > 0 && !l.samples[n-1].isNear(transform) {
+		l.corrections++
 	}
 	l.add(sample{m.Header.Stamp, transform})
 }
@@ -123,6 +127,17 @@ func (t *Tree) Ancestry(frame string) []string {
 
 // Moves reports whether a frame's link to its parent comes on /tf, not on /tf_static.
 func (t *Tree) Moves(frame string) bool { return t.links[frame] != nil && !t.links[frame].static }
+
+// Corrections counts the times that a static link was given another value, of those that a frame hangs from and the base does not.
+func (t *Tree) Corrections(frame, base string) (count int) {
+	shared := t.Ancestry(base)
+	for _, name := range t.Ancestry(frame) {
+		if l := t.links[name]; l != nil && !slices.Contains(shared, name) {
+			count += l.corrections
+		}
+	}
+	return count
+}
 
 // Lookup returns where a frame was in another at a time, or false if no links join them. The zero
 // time stands for the latest.

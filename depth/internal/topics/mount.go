@@ -52,7 +52,7 @@ func (r *Robot) Place(topic string, header ros.Header, view View) depth.Placemen
 	p := sensor.Pose()
 	return depth.Placement{
 		Known: true, X: p.X, Y: p.Y, Z: p.Z, Yaw: p.Theta * degrees, Pitch: p.Pitch * degrees, Roll: p.Roll * degrees,
-		FromFloor: says(r.frames.base, "footprint"),
+		FromFloor: says(r.frames.base, "footprint"), Corrections: r.tree.Corrections(frame, r.frames.base),
 	}
 }
 
