@@ -10,9 +10,9 @@ import (
 // many metres. A level surface seems to come along with the robot, as its near part slides under the view.
 const uprightAngle, uprightHeight = 0.07, 0.25
 
-// gatherLandmarks fills the view with the hits by which the robot's motion can be told: those on upright
-// surfaces, and the near edges of level ones. With exact, it measures them again from the reading.
-func (s *Summarizer) gatherLandmarks(from *sensor, exact bool) {
+// landmarks returns the hits by which the robot's motion can be told: those on upright
+// surfaces, and the near edges of level ones.
+func (s *Summarizer) landmarks(from *sensor) *pose.View {
 	var habits [objects.MaxSegments]objects.Habit
 	for label := range s.finder.Segments {
 		habits[label] = s.tracker.HabitOf(&s.finder.Segments[label])
@@ -29,7 +29,7 @@ func (s *Summarizer) gatherLandmarks(from *sensor, exact bool) {
 			continue
 		}
 		at, deviation := h.At, h.Deviation()
-		if last = h; upright && exact {
+		if last = h; upright {
 			at, deviation = from.Measure(h)
 		}
 		s.view.Add(int(h.Sector), pose.Point{
@@ -37,6 +37,7 @@ func (s *Summarizer) gatherLandmarks(from *sensor, exact bool) {
 			Upright: upright, MayMove: habits[h.Label] == objects.MayWalk,
 		})
 	}
+	return &s.view
 }
 
 // classify reports whether a hit is on an upright surface, and whether it is well inside the view.

@@ -46,8 +46,7 @@ func (s *Summarizer) locate(from *sensor, now float64) (step pose.Step) {
 		s.base = s.poses.At(now)
 		return step
 	}
-	s.gatherLandmarks(from, !s.poses.HasOdometry())
-	step = s.poses.Advance(now, &s.view, s.survey.Room())
+	step = s.poses.Advance(now, func() *pose.View { return s.landmarks(from) }, s.survey.Room())
 	if s.correction = step.Correction; s.correction != (pose.Correction{}) {
 		s.grid.Correct(&s.correction, s.correction.Left)
 		s.tracker.Shift(s.correction.Shift)

@@ -26,13 +26,17 @@ type Camera struct {
 	// Origin is the lens's place, and Right, Down and Axis are the directions of the optical axes.
 	Origin, Right, Down, Axis geom.Vec3
 
+	// The products of these with an offset from Origin are its pinhole pixel, times its depth.
+	toU, toV      geom.Vec3
+	columns, rows uint // of pixels inside the Rim
+
 	mask        Mask
 	calibration depth.Intrinsics
 	masked      []bool // by squares of maskSide pixels
 	maskColumns int
 }
 
-const maskSide = 8
+const maskShift, maskSide = 3, 1 << 3
 
 // New returns a camera without a frame.
 func New(mask Mask) Camera { return Camera{mask: mask} }
@@ -53,6 +57,8 @@ func (c *Camera) Set(f *depth.Frame, base geom.Pose, plane floor.Plane) (newLens
 	c.Right = turn(plane.Forward.X, plane.Left.X, plane.Down.X)
 	c.Down = turn(plane.Forward.Y, plane.Left.Y, plane.Down.Y)
 	c.Axis = turn(plane.Forward.Z, plane.Left.Z, plane.Down.Z)
+	c.toU, c.toV = c.Right.Scale(c.Fx).Add(c.Axis.Scale(c.Cx+0.5)), c.Down.Scale(c.Fy).Add(c.Axis.Scale(c.Cy+0.5))
+	c.columns, c.rows = uint(max(f.Width-2*Rim, 0)), uint(max(f.Height-2*Rim, 0))
 	return newLens
 }
 
@@ -72,12 +78,9 @@ func (c *Camera) drawMask() {
 	}
 }
 
-// HasMask reports whether any pixel may be [Camera.Masked].
-func (c *Camera) HasMask() bool { return c.masked != nil }
-
 // Masked reports whether pixel (u, v) is on or beside the robot's own body.
 func (c *Camera) Masked(u, v int) bool {
-	return c.masked != nil && c.masked[v/maskSide*c.maskColumns+u/maskSide]
+	return c.masked != nil && c.masked[v>>maskShift*c.maskColumns+u>>maskShift]
 }
 
 // Along returns the direction of a ray, scaled to a depth of 1.
@@ -88,9 +91,10 @@ func (c *Camera) Along(x, y float64) geom.Vec3 {
 // Direction returns the direction of pixel (u, v), scaled to a depth of 1.
 func (c *Camera) Direction(u, v int) geom.Vec3 { return c.Along(c.Ray(float64(u), float64(v))) }
 
-// Optical returns a direction on the camera's own axes: x right, y down and z along the view.
-func (c *Camera) Optical(p geom.Vec3) geom.Vec3 {
-	return geom.Vec3{X: p.Dot(c.Right), Y: p.Dot(c.Down), Z: p.Dot(c.Axis)}
+// Homogeneous returns an offset from the lens as its depth Z, with X / Z and Y / Z for the pixel that
+// a pinhole shows it in. It is linear, so it keeps lines straight.
+func (c *Camera) Homogeneous(p geom.Vec3) geom.Vec3 {
+	return geom.Vec3{X: p.Dot(c.toU), Y: p.Dot(c.toV), Z: p.Dot(c.Axis)}
 }
 
 // Rim is the number of pixels along the image's edges that [Camera.Project] counts as out of view,
@@ -104,12 +108,24 @@ func (c *Camera) Project(p geom.Vec3) (u, v int, z float64, inView bool) {
 	if z < depth.TooNear {
 		return 0, 0, z, false
 	}
+	if c.Distorts() {
+		return c.projectDistorted(p, z)
+	}
 	perZ := 1 / z
-	x, y := p.Dot(c.Right)*perZ, p.Dot(c.Down)*perZ
+	u, v = int(p.Dot(c.toU)*perZ), int(p.Dot(c.toV)*perZ)
+	return u, v, z, c.Shows(u, v)
+}
+
+func (c *Camera) projectDistorted(offset geom.Vec3, z float64) (u, v int, _ float64, inView bool) {
+	x, y := offset.Dot(c.Right)/z, offset.Dot(c.Down)/z
 	pixelU, pixelV := c.Pixel(x, y)
 	u, v = int(pixelU+0.5), int(pixelV+0.5)
-	inView = x*x+y*y < widest*widest && u >= Rim && v >= Rim && u < c.Width-Rim && v < c.Height-Rim
-	return u, v, z, inView && !c.Masked(u, v)
+	return u, v, z, x*x+y*y < widest*widest && c.Shows(u, v)
+}
+
+// Shows reports whether pixel (u, v) is inside the [Rim], and not of the robot.
+func (c *Camera) Shows(u, v int) bool {
+	return uint(u-Rim) < c.columns && uint(v-Rim) < c.rows && !c.Masked(u, v)
 }
 
 // InView reports whether the camera looks towards p.

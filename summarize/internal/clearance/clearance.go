@@ -85,8 +85,12 @@ func (s *Survey) Take(edge geom.Pose, lag float64) {
 
 func (s *Survey) add(m *grid.Mark) {
 	p, halfWidth, length := m.Local, s.robot.Width/2, s.robot.Length
-	switch aside := math.Abs(p.Y) - halfWidth; {
-	case aside > markRadius+float64(m.Astray):
+	aside, astray := math.Abs(p.Y)-halfWidth, 0.0
+	if aside > 0 && aside < markRadius+grid.CellSize {
+		astray = m.Astray(s.edge.Heading)
+	}
+	switch {
+	case aside > markRadius+astray:
 		if p.X > 0 || p.X < -length {
 			break
 		}
@@ -97,7 +101,7 @@ func (s *Survey) add(m *grid.Mark) {
 		side.shorten(aside, m)
 	case p.X < -length/2:
 		s.sides[Behind].shorten(-length-p.X, m)
-	case (!m.Fresh || m.Nearer > 0) && aside < float64(m.Radius+m.Astray):
+	case (!m.Fresh || m.Nearer > 0) && aside < float64(m.Radius)+astray:
 		s.room = geom.Min(s.room, p.X)
 		p.X = geom.Max(p.X-float64(m.Nearer)-s.lag, geom.Min(p.X, 0))
 		s.remembered.shorten(p.X, m)

@@ -14,14 +14,16 @@ const (
 
 // Bearing returns the direction of p, whose length is given, in sectors from the x axis. It is
 // good to a twentieth of a degree, and several times as fast as [math.Atan2].
-func Bearing(p Vec2, length float64) float64 {
-	half := p.Y / (length + math.Abs(p.X) + 1e-12) // the tangent of half the angle to the x axis
-	square := half * half
-	bearing := half * (0.995354*2/SectorAngle + square*(-0.288679*2/SectorAngle+square*(0.079331*2/SectorAngle)))
-	if p.X < 0 {
-		return math.Copysign(Ahead, p.Y) - bearing
+func Bearing(p Vec2, length float64) (bearing float64) {
+	x, y := p.X, p.Y
+	if x < 0 {
+		if x, y, bearing = -x, -y, Ahead; y > 0 {
+			bearing = -Ahead
+		}
 	}
-	return bearing
+	y /= length + x + 1e-12 // the tangent of half the angle to the x axis
+	x = y * y
+	return bearing + y*(0.995354*2/SectorAngle+x*(-0.288679*2/SectorAngle+x*(0.079331*2/SectorAngle)))
 }
 
 // SectorOf returns the sector that holds a [Bearing].

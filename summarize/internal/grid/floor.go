@@ -81,13 +81,13 @@ func (g *Grid) paint(sensor int, o *sense.Observation, seconds float64) {
 
 // paintRay records floor between two distances along a ray, rising at a grade.
 func (g *Grid) paintRay(origin, heading geom.Vec2, from, to, grade float64, sensor uint8) {
-	const one = 1 << 16 // places are in fixed point
+	const one = 1 << 24 // places are in fixed point, and wrap as the window does
 	start := origin.Add(heading.Scale(from))
-	x, y, z := int(start.X*(one/CellSize)), int(start.Y*(one/CellSize)), int(grade*from*100*one)
-	dx, dy, dz := int(heading.X*one), int(heading.Y*one), int(grade*CellSize*100*one)
+	x, y, z := uint32(int(start.X*(one/CellSize))), uint32(int(start.Y*(one/CellSize))), uint32(int(grade*from*100*one))
+	dx, dy, dz := uint32(int(heading.X*one)), uint32(int(heading.Y*one)), uint32(int(grade*CellSize*100*one))
 	floor, level := g.floor, newCell(g.ticks(), sensor, 0)
 	for range int((to-from)/CellSize + 1) {
-		floor[uint16(y>>8)&0xff00|uint16(uint8(x>>16))] = level | cell(uint8(z>>16))
+		floor[y>>24<<8|x>>24] = level | cell(z>>24)
 		x, y, z = x+dx, y+dy, z+dz
 	}
 }

@@ -30,9 +30,7 @@ type Mark struct {
 	// Doubt is the metres that the robot may have come unnoticed since. Nearer is the part of that
 	// which it came towards the mark, and so by how much that may be nearer than the map says.
 	Doubt, Nearer float32
-	// Astray is the metres by which the robot's turning since may have put it to one side.
-	Astray float32
-	Owner  Owner
+	Owner         Owner
 	// Fresh says that the latest reading of its sensor shows it.
 	Fresh bool
 
@@ -54,6 +52,12 @@ func (m *Mark) Berth() (must, better float64) {
 		return edgeBerth / 2, edgeBerth
 	}
 	return 0, 0
+}
+
+// Astray returns the metres by which a robot's turn to a heading may have put a mark ahead of it to one side.
+func (m *Mark) Astray(heading geom.Vec2) float64 {
+	turned := heading.To(geom.Vec2{X: float64(m.heading[0]), Y: float64(m.heading[1])})
+	return geom.Clamp(turnError*m.Local.X*turned, 0, CellSize)
 }
 
 // wouldShow reports whether a sensor looks at the foot of a solid mark, and so would find it if it were nearer.
@@ -145,21 +149,19 @@ func (g *Grid) revisit(l *layer, u *Update, seconds float32) {
 	own := l == &g.layers[u.Layer]
 	// What was not seen lately is mostly out of sight, so such marks take turns.
 	stride := 1 + int(geom.Clamp(revisitPeriod/float64(seconds), 0, 7))
-	turn := g.layers[u.Layer].readings % stride
+	due, lately := g.layers[u.Layer].readings%stride, u.Time-2*revisitPeriod
 	for i := 0; i < len(l.marks); {
 		m := &l.marks[i]
-		m.Local, m.Doubt, m.Fresh = u.Edge.Local(m.At), m.Doubt+float32(u.Doubt), m.Fresh && !own
-		if m.Local.X > 0 {
-			m.Astray = float32(geom.Min(turnError*m.Local.X*u.Edge.Heading.To(geom.Vec2{X: float64(m.heading[0]), Y: float64(m.heading[1])}), CellSize))
-		}
-		if u.Doubt > 0 && m.Local.X > 0 && math.Abs(m.Local.Y) < g.footprint.Width && !m.wouldShow(u.Sensor) {
-			m.Nearer += float32(u.Doubt)
+		if m.Local, m.Fresh = u.Edge.Local(m.At), m.Fresh && !own; u.Doubt > 0 {
+			if m.Doubt += float32(u.Doubt); m.Local.X > 0 && math.Abs(m.Local.Y) < g.footprint.Width && !m.wouldShow(u.Sensor) {
+				m.Nearer += float32(u.Doubt)
+			}
 		}
 		switch {
-		case own && m.tentative, !g.holds(m.At), m.Owner != 0 && u.Departed[m.Owner.Slot()] == m.Owner && !m.Fresh,
+		case own && m.tentative, !g.holds(m.At), u.Departed[m.Owner.Slot()] == m.Owner && m.Owner != 0 && !m.Fresh,
 			m.Local.X < 0 && m.Local.X > -g.footprint.Length && g.footprint.Distance(m.Local) < -sunkDepth:
 			m.Slices = 0
-		case !m.Fresh && (u.Time-m.Seen < 2*revisitPeriod || i%stride == turn):
+		case !m.Fresh && (m.Seen > lately || i == due):
 			empty, shown := u.Sensor.Revisit(m.Local, &m.Column, float64(m.Nearer)+u.Lag)
 			if own {
 				m.Slices &^= shown
@@ -173,8 +175,8 @@ func (g *Grid) revisit(l *layer, u *Update, seconds float32) {
 		}
 		if m.Slices == 0 {
 			l.remove(i)
-		} else {
-			i++
+		} else if i++; i > due {
+			due += stride
 		}
 	}
 }
@@ -218,7 +220,7 @@ func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, u *Update) *Mark {
 	m := &l.marks[l.index[index]-1]
 	m.At, m.Local, m.Seen, m.Column, m.Radius = at, h.At, u.Time, column, float32(h.Radius)
 	m.Doubt, m.Nearer, m.Owner, m.Fresh, m.tentative, m.missing, m.index = nearer, nearer, claim.Owner, true, tentative, 0, index
-	m.Astray, m.heading = 0, [2]float32{float32(g.edge.Heading.X), float32(g.edge.Heading.Y)}
+	m.heading = [2]float32{float32(g.edge.Heading.X), float32(g.edge.Heading.Y)}
 	return m
 }
 

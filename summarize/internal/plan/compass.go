@@ -39,30 +39,39 @@ func apart(a, b int) int { return min(geom.Wrap(a-b), geom.Wrap(b-a)) }
 // Compass holds how far the robot could go along the middle of each sector, once it had turned.
 type Compass struct {
 	robot *sense.Robot
+	room
+	empty   room                // with no mark, and nothing seen
+	blocker [geom.Sectors]uint8 // the sector of each heading's first mark
+	nearest *[geom.Sectors]clearance.Point
+}
+
+// room holds metres for each heading.
+type room struct {
 	// clear is to the first mark, or infinite.
 	clear [geom.Sectors]float64
 	// margin is how near to the robot's middle the marks close by pass, up to a comfortable distance.
 	margin [geom.Sectors]float64
 	// seen is how far any sensor shows free floor, and zero out of view.
-	seen    [geom.Sectors]float64
-	blocker [geom.Sectors]uint8 // the sector of that first mark
-	nearest *[geom.Sectors]clearance.Point
+	seen [geom.Sectors]float64
 }
 
 // NewCompass returns a compass for a robot.
-func NewCompass(robot *sense.Robot) *Compass { return &Compass{robot: robot} }
+func NewCompass(robot *sense.Robot) *Compass {
+	c := &Compass{robot: robot}
+	for i := range geom.Sectors {
+		c.empty.clear[i], c.empty.margin[i] = math.Inf(1), robot.Width/2+comfort
+	}
+	return c
+}
 
 // Sweep takes in the nearest marks and the current observations. The way straight on, as it was
 // measured, is no longer than ahead.
 func (c *Compass) Sweep(nearest *[geom.Sectors]clearance.Point, observations []*sense.Observation, ahead clearance.Way) {
-	c.nearest = nearest
-	for i := range c.clear {
-		c.clear[i], c.margin[i], c.seen[i] = math.Inf(1), c.robot.Width/2+comfort, 0
-	}
+	c.nearest, c.room = nearest, c.empty
+	headings, reach := geom.Headings(), c.robot.Range+c.robot.Front
 	for sector := range nearest {
-		if nearest[sector].Range < c.robot.Range+c.robot.Front {
-			c.block(sector, 1)
-			c.block(sector, -1)
+		if nearest[sector].Range < reach {
+			c.block(sector, headings)
 		}
 	}
 	for _, o := range observations {
@@ -71,8 +80,8 @@ func (c *Compass) Sweep(nearest *[geom.Sectors]clearance.Point, observations []*
 				continue
 			}
 			// A hole in the image cuts a single sector short.
-			to := max(o.Free[sector].To, min(o.Free[geom.Wrap(sector-1)].To, o.Free[geom.Wrap(sector+1)].To))
-			c.seen[sector] = geom.Max(c.seen[sector], float64(to)+o.Origin.X)
+			beside := geom.Min(float64(o.Free[geom.Wrap(sector-1)].To), float64(o.Free[geom.Wrap(sector+1)].To))
+			c.seen[sector] = geom.Max(c.seen[sector], geom.Max(float64(o.Free[sector].To), beside)+o.Origin.X)
 		}
 	}
 	if c.seen[geom.Ahead] = ahead.Free; ahead.Until != sense.Range && ahead.Until != sense.Unseen {
@@ -80,23 +89,34 @@ func (c *Compass) Sweep(nearest *[geom.Sectors]clearance.Point, observations []*
 	}
 }
 
-// block shortens the headings that meet a sector's nearest mark, going one way round from it.
-func (c *Compass) block(sector, turn int) {
-	headings, p := geom.Headings(), c.nearest[sector].At
+// block shortens the headings that meet a sector's nearest mark.
+func (c *Compass) block(sector int, headings *[geom.Sectors]geom.Vec2) {
+	p := c.nearest[sector].At
 	must, better := c.nearest[sector].Mark.Berth()
 	// One that is already too near may still go along it.
 	tight, wide := c.robot.Width/2+spare, c.robot.Width/2+comfort+better
 	tight = geom.Max(tight, geom.Min(tight+must, c.nearest[sector].Range-spare))
-	for heading := sector; ; heading = geom.Wrap(heading + turn) {
-		along, aside := headings[heading].Dot(p), math.Abs(headings[heading].Cross(p))
-		if aside > wide || along < spare {
-			return
-		}
-		if along -= c.robot.Front; along < closeBy {
-			c.margin[heading] = geom.Min(c.margin[heading], aside-better)
-		}
-		if aside < tight && along < c.clear[heading] {
-			c.clear[heading], c.blocker[heading] = along, uint8(sector)
+	front := c.robot.Front
+	if p.Dot(p) > (closeBy+front)*(closeBy+front)+wide*wide {
+		wide = tight // it is close by along no heading
+	}
+	for _, turn := range [...]int{1, -1} {
+		// The sign makes a mark's distance from a heading grow along the way round.
+		across := p.Left().Scale(float64(turn))
+		for heading := uint(sector); ; heading += uint(turn) {
+			if heading >= geom.Sectors {
+				heading = uint(geom.Wrap(int(heading)))
+			}
+			along, aside := headings[heading].Dot(p), headings[heading].Dot(across)
+			if aside > wide || along < spare {
+				break
+			}
+			if along -= front; along < closeBy && aside-better < c.margin[heading] {
+				c.margin[heading] = geom.Max(aside, 0) - better
+			}
+			if aside < tight && along < c.clear[heading] {
+				c.clear[heading], c.blocker[heading] = along, uint8(sector)
+			}
 		}
 	}
 }
@@ -116,6 +136,7 @@ func (c *Compass) endsOnMark(heading int) bool {
 func (c *Compass) gaps(gaps []Gap, least float64) []Gap {
 	const right, left = geom.Ahead / 2, geom.Ahead * 3 / 2
 	var passes [geom.Sectors]bool
+	far := min(lookout, c.robot.Range-passing)
 	for _, turn := range [...]int{1, -1} {
 		beyond := math.Inf(1)
 		for heading := geom.Ahead - turn*geom.Ahead/2; heading >= right && heading <= left; heading += turn {
@@ -126,8 +147,9 @@ func (c *Compass) gaps(gaps []Gap, least float64) []Gap {
 			case reach < beyond:
 				beyond = math.Inf(1)
 			}
-			open := !c.endsOnMark(heading) && min(reach, c.seen[heading-2], c.seen[heading+2]) > min(lookout, c.robot.Range-passing)
-			passes[heading] = passes[heading] || reach >= least && (reach >= beyond || open)
+			if reach >= least && (reach >= beyond || reach > far && c.seen[heading-2] > far && c.seen[heading+2] > far && !c.endsOnMark(heading)) {
+				passes[heading] = true
+			}
 		}
 	}
 	for first := right; first <= left && len(gaps) < MaxGaps; first++ {
@@ -187,7 +209,9 @@ func (c *Compass) Choose(wanted, last int, stop, least, far float64, inView bool
 		fickle = 1.5 // a robot that turns on the spot would else swing to and fro for good
 	}
 	best := math.Inf(1)
-	for h := range geom.Sectors {
+	// Headings are tried outwards from the wanted one, until the turn alone costs too much.
+	for i := 1; i <= geom.Sectors && float64(i/2) < best; i++ {
+		h := geom.Wrap(wanted + i/2*(i%2*2-1))
 		reach := c.clear[h]
 		if inView {
 			reach = geom.Min(reach, c.seen[h])
@@ -195,7 +219,7 @@ func (c *Compass) Choose(wanted, last int, stop, least, far float64, inView bool
 		if reach < least {
 			continue
 		}
-		cost := float64(apart(h, wanted)) + fickle*float64(apart(h, last)) + short*geom.Max(1-reach/far, 0)
+		cost := float64(i/2) + fickle*float64(apart(h, last)) + short*geom.Max(1-reach/far, 0)
 		cost += cramped * (1 - (c.margin[h]-c.robot.Width/2)/comfort)
 		if cost < best {
 			heading, best, ok = h, cost, true
@@ -210,7 +234,7 @@ func (c *Compass) OpenSide(free float64, anyhow bool) float64 {
 	balance, best := 0.0, 0.0
 	for i := 1; i <= geom.Ahead/2; i++ {
 		left, right := c.Reach(geom.Ahead+i), c.Reach(geom.Ahead-i)
-		balance, best = balance+left-right, max(best, left, right)
+		balance, best = balance+left-right, geom.Max(best, geom.Max(left, right))
 	}
 	if best < free+passing && !anyhow {
 		return 0

@@ -43,6 +43,7 @@ func (v *View) Add(sector int, p Point) {
 type matcher struct {
 	key        View
 	keyPose    geom.Pose
+	keyTime    float64
 	features   [geom.Sectors][perSector]feature // of the key's points
 	hasNormals bool
 }
@@ -65,8 +66,8 @@ type match struct {
 	share         float64 // of the points that were paired
 }
 
-func (m *matcher) setKey(view *View, at geom.Pose) {
-	m.key.Origin, m.key.count, m.keyPose, m.hasNormals = view.Origin, view.count, at, false
+func (m *matcher) setKey(view *View, at geom.Pose, time float64) {
+	m.key.Origin, m.key.count, m.keyPose, m.keyTime, m.hasNormals = view.Origin, view.count, at, time, false
 	for sector, count := range &view.count {
 		if count > 0 {
 			m.key.points[sector] = view.points[sector]
@@ -74,15 +75,25 @@ func (m *matcher) setKey(view *View, at geom.Pose) {
 	}
 }
 
+// isOld reports whether the key is due for renewal, though no match has asked for that.
+func (m *matcher) isOld(at geom.Pose, time float64) bool {
+	return time-m.keyTime > keyPeriod || !m.isNear(at, 0)
+}
+
+// isNear reports whether a pose, with a deviation in metres, is close enough to the key's to be matched with it.
+func (m *matcher) isNear(at geom.Pose, deviation float64) bool {
+	return at.At.To(m.keyPose.At) < keyDistance+keyDeviations*deviation && math.Abs(m.keyPose.Heading.Cross(at.Heading)) < keyAngle
+}
+
 // follow renews the key if a view that was matched at a pose has moved on from it, and returns the
 // metres of doubt that this bakes in. Such errors are independent, so their squares add up.
-func (m *matcher) follow(view *View, at geom.Pose, last *match) (doubt float64) {
-	step := m.keyPose.StepTo(at)
-	if last.forward && last.share > goodShare && step.At.Len() < keyDistance+keyDeviations*last.deviation && math.Abs(step.Heading.Y) < keyAngle {
+func (m *matcher) follow(view *View, at geom.Pose, time float64, last *match) (doubt float64) {
+	if last.forward && last.share > goodShare && m.isNear(at, last.deviation) {
 		return 0
 	}
-	m.setKey(view, at)
-	return min(last.deviation*last.deviation/fixed*2, step.At.Len()/2)
+	doubt = min(last.deviation*last.deviation/fixed*2, at.At.To(m.keyPose.At)/2)
+	m.setKey(view, at, time)
+	return doubt
 }
 
 // findNormals fits a line through each point of the key and its neighbours.

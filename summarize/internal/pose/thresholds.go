@@ -34,5 +34,6 @@ const (
 
 	// The key view is renewed after this many metres or radians.
 	keyDistance, keyAngle = 0.25, 0.15
-	keyDeviations         = 5 // of the match, that are added to the metres
+	keyDeviations         = 5    // of the match, that are added to the metres
+	keyPeriod             = 0.45 // or seconds, while poses are reported
 )

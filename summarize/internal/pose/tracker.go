@@ -179,25 +179,22 @@ func (t *Tracker) Slack() float64 {
 	return jolt + t.now.doubt - then.doubt
 }
 
-// HasOdometry reports whether odometry gave the last pose.
-func (t *Tracker) HasOdometry() bool { return t.sources[Odom].known }
-
 // NeedsView reports whether the next step is likely to rest on the view, as odometry did not give the last.
 func (t *Tracker) NeedsView() bool {
-	return !t.HasOdometry() && (!t.sources[Map].known || t.now.time-t.estimated < 1)
+	return !t.sources[Odom].known && (!t.sources[Map].known || t.now.time-t.estimated < 1)
 }
 
 // Speed returns the robot's last known speed, in metres a second.
 func (t *Tracker) Speed() float64 { return t.speed }
 
-// Advance moves the present on to the time of a reading, which shows the still things in view.
+// Advance moves the present on to the time of a reading. look returns the still things in it, and is called at most once.
 // room is how far the robot can have gone straight on without running into what it remembers.
-func (t *Tracker) Advance(time float64, view *View, room float64) (step Step) {
+func (t *Tracker) Advance(time float64, look func() *View, room float64) (step Step) {
 	if seconds := time - t.now.time; len(t.trail) == 0 {
 		t.reportedStep(time, 1)
-		t.matcher.setKey(view, t.now.pose)
+		t.matcher.setKey(look(), t.now.pose, time)
 	} else if seconds > 0 {
-		step = t.move(time, seconds, view)
+		step = t.move(time, seconds, look)
 	}
 	t.now.time = max(time, t.now.time)
 	t.trail.add(t.now)
@@ -208,12 +205,14 @@ func (t *Tracker) Advance(time float64, view *View, room float64) (step Step) {
 }
 
 // move takes the robot through some seconds, by its own word or else by the view.
-func (t *Tracker) move(time, seconds float64, view *View) (step Step) {
+func (t *Tracker) move(time, seconds float64, look func() *View) (step Step) {
 	by, surprise := t.reportedStep(time, seconds)
 	before, expected := t.now.pose, t.velocity.step(min(seconds, longestSpan))
 	expected.At.Y /= 2
 	var m match
+	var view *View
 	if surprise > suspectShare || t.Audit {
+		view = look()
 		m = t.matcher.match(view, before, expected, seconds)
 	}
 	coast, isLate := t.sources[Odom].coast(time, seconds)
@@ -232,7 +231,13 @@ func (t *Tracker) move(time, seconds float64, view *View) (step Step) {
 		by, step.Lost, t.estimated = m.step, m.lost, time
 	}
 	t.now.pose = before.Then(by)
-	baked, measured := t.matcher.follow(view, t.now.pose, &m), velocityOf(by, seconds)
+	if view == nil && t.matcher.isOld(t.now.pose, time) {
+		view = look()
+	}
+	baked, measured := 0.0, velocityOf(by, seconds)
+	if view != nil {
+		baked = t.matcher.follow(view, t.now.pose, time, &m)
+	}
 	if t.deviation = 0; m.share > 0 && m.forward {
 		// The less a match fixes, the more it leans on the speed so far.
 		step.Doubt, t.deviation = baked, m.deviation

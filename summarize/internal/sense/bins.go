@@ -24,20 +24,23 @@ type bins struct {
 	core     float64   // is added to squared ranges, so that the first rings are not too thin
 	first    uint64    // the ring of core itself
 	perSlice float64
+	// The robot's way is halfWidth to each side, from its middle onwards.
+	halfWidth, middle float64
 
 	occupied [geom.Sectors]uint64
 	index    [geom.Sectors][rings]uint16
-	bins     []bin
-	inWay    []bin
+	bins     [MaxHits]bin
+	count    int
+	inWay    []inWay
 }
 
 // bin adds up patches. Extremes are integers, which compare without a branch.
 type bin struct {
-	x, y, depth   float64 // sums, weighted by blocks
-	wayX, wayY    float64 // likewise, of the patches in the robot's way
+	sum           geom.Vec2 // of places, weighted by blocks
+	waySum        geom.Vec2 // likewise, of the patches in the robot's way
 	blocks        int32
 	wayBlocks     int32
-	right, left   int32 // bearings, in 1/256 of a sector from its middle
+	right, left   int32 // bearings, in 1/256 of a sector from its right
 	bottom, top   int32 // millimetres
 	near, wayNear int32 // the least range, and the least x in the way, in millimetres
 	slices        uint16
@@ -45,58 +48,84 @@ type bin struct {
 	clear         bool // some patch is not faint
 }
 
+// inWay is the part of a hit that is in the robot's way.
+type inWay struct {
+	at              geom.Vec2
+	blocks, scatter float64
+}
+
 // judge completes a hit, and reports whether it stands.
 type judge interface{ settle(*Hit) bool }
 
-func (b *bins) init(robot *Robot) {
-	b.robot, b.reach, b.perSlice = robot, beyond*robot.Range, sliceCount/robot.Height
+func newBins(robot *Robot) *bins {
+	b := &bins{robot: robot, reach: beyond * robot.Range, perSlice: sliceCount / robot.Height}
 	b.core = b.reach * b.reach / (1<<(rings/8) - 1)
 	b.first = math.Float64bits(b.core) >> ringShift
-	b.bins, b.inWay = make([]bin, 0, MaxHits), make([]bin, 0, MaxHits)
+	b.halfWidth, b.middle, b.inWay = robot.Width/2, -robot.Length/2, make([]inWay, 0, MaxHits)
+	return b
 }
 
-// add takes a small patch of a surface at an offset from the sensor. Its radius is across the view.
-func (b *bins) add(offset geom.Vec2, radius, bottom, top, depth float64, blocks int32, faint bool) {
-	square, at := offset.Dot(offset), offset.Add(b.origin)
-	ring := math.Float64bits(square+b.core)>>ringShift - b.first
-	if ring >= rings || at.X < bodyMargin && b.robot.isBody(at) {
-		return
+// patch is a small part of a surface.
+type patch struct {
+	offset      geom.Vec2 // from the sensor
+	radius      float64   // across the view
+	bottom, top float64
+	blocks      int32
+	faint       bool
+
+	// These are for [bins.add] to fill in.
+	ring          uint8
+	near          int32 // millimetres
+	place, spread int32 // in 1/256 of a sector, from the right of the first
+}
+
+// add takes a reading's patches. Their bearings are worked out first: in a short loop, the processor
+// overlaps the roots and divisions of many.
+func (b *bins) add(patches []patch) {
+	for i := range patches {
+		p := &patches[i]
+		square := p.offset.Dot(p.offset)
+		distance := math.Sqrt(square)
+		p.ring, p.near = uint8(min(math.Float64bits(square+b.core)>>ringShift-b.first, rings)), int32(1000*distance)
+		p.place = int32(geom.Bearing(p.offset, distance)*256 + (geom.Ahead+0.5)*256)
+		p.spread = int32(p.radius * (256 / geom.SectorAngle) / (distance + scatterBase))
 	}
-	distance := math.Sqrt(square)
-	place, spread := int32((geom.Bearing(offset, distance)+(geom.Ahead+0.5))*256), int32(radius*(256/geom.SectorAngle)/(distance+scatterBase))
-	sector := uint32(place>>8) % geom.Sectors
-	if b.occupied[sector]&(1<<ring) == 0 {
-		if len(b.bins) == MaxHits {
-			return
+	for i := range patches {
+		p := &patches[i]
+		sector, at := uint32(p.place)>>8, p.offset.Add(b.origin)
+		if sector >= geom.Sectors {
+			sector = 0
 		}
-		b.occupied[sector] |= 1 << ring
-		b.index[sector][ring] = uint16(len(b.bins))
-		b.bins = append(b.bins, bin{
-			right: math.MaxInt32, left: math.MinInt32, bottom: math.MaxInt32, top: math.MinInt32, near: math.MaxInt32, wayNear: math.MaxInt32,
-		})
-	}
-	into, weight := &b.bins[b.index[sector][ring]], float64(blocks)
-	into.x += weight * at.X
-	into.y += weight * at.Y
-	into.depth += weight * depth
-	into.blocks, into.near = into.blocks+blocks, min(into.near, int32(1000*distance))
-	place = place&255 - 128
-	into.right, into.left = min(into.right, place-spread), max(into.left, place+spread)
-	into.bottom, into.top = min(into.bottom, int32(1000*bottom)), max(into.top, int32(1000*top))
-	into.slices |= slicesBetween(bottom, top, b.perSlice)
-	if !faint {
-		into.clear = true
-	}
-	if math.Abs(at.Y)-radius < b.robot.Width/2 && at.X > -b.robot.Length/2 {
-		into.wayX += weight * at.X
-		into.wayY += weight * at.Y
-		into.wayBlocks, into.wayNear = into.wayBlocks+blocks, min(into.wayNear, int32(1000*at.X))
+		if p.ring >= rings || at.X < bodyMargin && b.robot.isBody(at) {
+			continue
+		}
+		index := &b.index[sector][p.ring]
+		if b.occupied[sector]&(1<<p.ring) == 0 {
+			if b.count == MaxHits {
+				continue
+			}
+			b.occupied[sector] |= 1 << p.ring
+			*index = uint16(b.count)
+			b.bins[b.count] = bin{right: math.MaxInt32, left: math.MinInt32, bottom: math.MaxInt32, top: math.MinInt32, near: math.MaxInt32, wayNear: math.MaxInt32}
+			b.count++
+		}
+		into, weighted, place := &b.bins[*index%MaxHits], at.Scale(float64(p.blocks)), p.place&255
+		into.sum, into.blocks, into.near = into.sum.Add(weighted), into.blocks+p.blocks, min(into.near, p.near)
+		into.right, into.left = min(into.right, place-p.spread), max(into.left, place+p.spread)
+		into.bottom, into.top = min(into.bottom, int32(1000*p.bottom)), max(into.top, int32(1000*p.top))
+		into.slices |= slicesBetween(p.bottom, p.top, b.perSlice)
+		if !p.faint {
+			into.clear = true
+		}
+		if reach := b.halfWidth + p.radius; at.Y*at.Y < reach*reach && at.X > b.middle {
+			into.waySum, into.wayBlocks, into.wayNear = into.waySum.Add(weighted), into.wayBlocks+p.blocks, min(into.wayNear, int32(1000*at.X))
+		}
 	}
 }
 
 func (b *bin) merge(other *bin) {
-	b.x, b.y, b.depth, b.blocks = b.x+other.x, b.y+other.y, b.depth+other.depth, b.blocks+other.blocks
-	b.wayX, b.wayY, b.wayBlocks = b.wayX+other.wayX, b.wayY+other.wayY, b.wayBlocks+other.wayBlocks
+	b.sum, b.blocks = b.sum.Add(other.sum), b.blocks+other.blocks
+	b.waySum, b.wayBlocks = b.waySum.Add(other.waySum), b.wayBlocks+other.wayBlocks
 	b.right, b.left = min(b.right, other.right), max(b.left, other.left)
 	b.bottom, b.top = min(b.bottom, other.bottom), max(b.top, other.top)
 	b.near, b.wayNear = min(b.near, other.near), min(b.wayNear, other.wayNear)
@@ -106,8 +135,8 @@ func (b *bin) merge(other *bin) {
 // emit empties the bins into an observation's hits, from a first sector all round, and measures its way on them.
 func (b *bins) emit(o *Observation, first int, j judge) {
 	o.Hits, b.inWay = o.Hits[:0], b.inWay[:0]
-	for turn := range geom.Sectors {
-		sector := geom.Wrap(first + turn)
+	for turn := first; turn < first+geom.Sectors; turn++ {
+		sector := geom.Wrap(turn)
 		for left := b.occupied[sector]; left != 0; {
 			// A surface that lies across the border of two rings is one hit.
 			ring := bits.TrailingZeros64(left)
@@ -119,18 +148,17 @@ func (b *bins) emit(o *Observation, first int, j judge) {
 			sum.sector = int16(sector)
 			b.emitHit(o, sum, j)
 		}
-		b.occupied[sector] = 0
 	}
-	b.bins = b.bins[:0]
+	clear(b.occupied[:])
+	b.count = 0
 	b.measureWay(&o.Way)
 }
 
 func (b *bins) emitHit(o *Observation, sum *bin, j judge) {
-	share := 1 / float64(sum.blocks)
 	o.Hits = o.Hits[:len(o.Hits)+1]
 	h := &o.Hits[len(o.Hits)-1]
-	h.At, h.Blocks, h.Sector = geom.Vec2{X: sum.x * share, Y: sum.y * share}, sum.blocks, sum.sector
-	h.Range, h.Depth = h.At.To(o.Origin), sum.depth*share
+	h.At, h.Blocks, h.Sector = sum.sum.Scale(1/float64(sum.blocks)), sum.blocks, sum.sector
+	h.Range = h.At.To(o.Origin)
 	h.Radius = float64(sum.left-sum.right) * (geom.SectorAngle / 256 / 2) * h.Range
 	h.Column = Column{
 		Kind: Solid, Faint: !sum.clear, Slices: sum.slices,
@@ -149,8 +177,8 @@ func (b *bins) emitHit(o *Observation, sum *bin, j judge) {
 	}
 	h.Ahead = float32(h.At.Sub(o.Origin).Dot(o.Heading))
 	if sum.wayBlocks > 0 {
-		sum.depth, sum.wayX = h.Scatter, min(sum.wayX, (float64(sum.wayNear)*0.001+h.Scatter/2)*float64(sum.wayBlocks))
-		b.inWay = append(b.inWay, *sum)
+		blocks := float64(sum.wayBlocks)
+		b.inWay = append(b.inWay, inWay{geom.Vec2{X: geom.Min(sum.waySum.X/blocks, float64(sum.wayNear)*0.001+h.Scatter/2), Y: sum.waySum.Y / blocks}, blocks, h.Scatter})
 	}
 }
 
@@ -159,16 +187,15 @@ func (b *bins) emitHit(o *Observation, sum *bin, j judge) {
 func (b *bins) measureWay(way *Way) {
 	*way = Way{Free: b.robot.Range}
 	nearest, limit := math.Inf(1), 0.0
-	for i := range b.inWay {
-		if in := &b.inWay[i]; in.wayX < nearest*float64(in.wayBlocks) {
-			nearest = in.wayX / float64(in.wayBlocks)
-			limit, way.Side = nearest+in.depth/2, in.wayY/float64(in.wayBlocks)
+	for _, in := range b.inWay {
+		if in.at.X < nearest {
+			nearest, limit, way.Side = in.at.X, in.at.X+in.scatter/2, in.at.Y
 		}
 	}
 	sum, blocks := 0.0, 0.0
-	for i := range b.inWay {
-		if in := &b.inWay[i]; in.wayX <= limit*float64(in.wayBlocks) {
-			sum, blocks = sum+in.wayX, blocks+float64(in.wayBlocks)
+	for _, in := range b.inWay {
+		if in.at.X <= limit {
+			sum, blocks = sum+in.at.X*in.blocks, blocks+in.blocks
 		}
 	}
 	if sum < way.Free*blocks {

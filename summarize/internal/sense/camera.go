@@ -27,7 +27,7 @@ type Camera struct {
 	tiles    tiles
 	placing  placing
 	probes   probes
-	bins     bins
+	bins     *bins
 	fan, way walk
 	seen     Observation
 	riddled  float64 // the raggedness of the last frame's voids
@@ -37,7 +37,7 @@ type Camera struct {
 // NewCamera returns a camera that has read no frame.
 func NewCamera(robot Robot, mask camera.Mask, reduce kernel.Func) *Camera {
 	c := &Camera{Camera: camera.New(mask), robot: robot, reduce: reduce}
-	c.bins.init(&c.robot)
+	c.bins = newBins(&c.robot)
 	c.fan.init(geom.Sectors, robot.Range, fanStation, fanStationShare)
 	c.way.init(wayLanes(robot.Width), robot.Range, wayStation, wayStationShare)
 	c.seen.Hits, c.seen.Edges = make([]Hit, 0, MaxHits), make([]Hit, 0, maxEdges)
@@ -74,7 +74,7 @@ func (c *Camera) Observe(follows bool) *Observation {
 	c.seen.Origin, c.seen.Heading, c.seen.Edges = c.Base.At, c.Base.Heading, c.seen.Edges[:0]
 	c.walkFan()
 	c.bins.origin = c.Base.At
-	tooNear := c.gather()
+	c.gather()
 	c.bins.emit(&c.seen, geom.SectorOf(geom.Bearing(c.Base.Heading.Scale(-1), 1)), c)
 	c.walkWay()
 	if c.seen.Way.Blind == 0 {
@@ -92,7 +92,7 @@ func (c *Camera) Observe(follows bool) *Observation {
 		}
 		way.Sight, way.Blind = max(way.Sight, last.Sight), last.Blind
 	}
-	if tooNear || !c.blinks && c.flickers() {
+	if c.placing.tooNear || !c.blinks && c.flickers() {
 		c.seen.Way = Way{Until: Void, Blind: c.seen.Way.Blind}
 	}
 	return &c.seen

@@ -19,8 +19,10 @@ const (
 // walkFan follows the floor along the middle of each sector in view.
 func (c *Camera) walkFan() {
 	clear(c.seen.Free[:])
+	c.fan.rises = false
 	for i := range c.fan.lanes {
-		c.fan.lanes[i].slopes, c.fan.lanes[i].seen = false, 0
+		l := &c.fan.lanes[i]
+		l.slopes, l.rises, l.seen = false, false, 0
 	}
 	right, count := c.frustum.sectors(&c.Camera)
 	headings := geom.Headings()
@@ -31,7 +33,10 @@ func (c *Camera) walkFan() {
 	stations := c.pace(&c.fan, reach)
 	for i := range count {
 		sector := geom.Wrap(right + i)
-		c.follow(&c.fan, &c.fan.lanes[sector], c.Base.At, headings[sector], stations)
+		l := &c.fan.lanes[sector]
+		c.follow(&c.fan, l, c.Base.At, headings[sector], stations)
+		l.rises = l.climbs(c.band.base)
+		c.fan.rises = c.fan.rises || l.rises
 	}
 
 	run := 0 // of neighbouring lanes that end alike

@@ -7,173 +7,171 @@ import (
 	"github.com/depthwatch/depthwatch/summarize/internal/kernel"
 )
 
-// gather puts the tiles that are believed into the bins, and empties the others. It reports whether
-// the camera itself says that something ahead is too near to measure.
+// gather puts the tiles that are believed into the bins, and empties the others.
 //
-// Most tiles lie inside a surface, and a few of those together say no less than each alone.
-func (c *Camera) gather() (tooNear bool) {
-	t := &c.tiles
-	stride, across := t.stride(), 1
-	if 2*kernel.TileWidth < groupAngle*c.Fx {
-		across = 2
-	}
-	c.placing = c.newPlacing()
-	// The tiles of a group are mostly full, and agree within a little more than the noise.
-	full, noise := uint8(kernel.TileWidth*t.height/4*2/3), uint64(float64(c.noise)*c.Frame.Unit*(1<<32))
+// Two tiles side by side are one patch if they show one surface and fit into a sector. Most tiles lie
+// well inside a surface, and there two rows of them say no less together than each alone.
+func (c *Camera) gather() {
+	t, k := &c.tiles, &c.placing
+	*k, t.patches = c.newPlacing(), t.patches[:0]
+	stride, second := t.stride(), k.across-1
 	for row := 1; row <= t.rows; row += 2 {
 		upper, lower := t.all[row*stride:][:stride], t.all[(row+1)*stride:][:stride]
-		for left := 1; left <= t.columns; left += across {
-			right := left + across - 1
-			a, b, d, e := &upper[left], &upper[right], &lower[left], &lower[right]
-			if a.Blocks|b.Blocks|d.Blocks|e.Blocks == 0 {
-				continue
-			}
-			i, near := row*stride+left, min(a.Near, b.Near, d.Near, e.Near)
-			if min(a.Blocks, b.Blocks, d.Blocks, e.Blocks) >= full && near > 0 &&
-				uint32(max(a.Near, b.Near, d.Near, e.Near)-near) < uint32(near)/32+uint32(uint64(near)*uint64(near)*noise>>32) {
-				c.placeGroup(i, across, [...]*kernel.Tile{a, b, d, e})
-				continue
-			}
-			for i := i; i <= row*stride+right; i++ {
-				if t.all[i].Blocks > 0 {
-					tooNear = c.placeTile(i) || tooNear
+		for left := 1; left+second < len(upper); left += k.across {
+			a, b, d, e := &upper[left], &upper[left+second], &lower[left], &lower[left+second]
+			i := row*stride + left
+			switch {
+			case a.Blocks|b.Blocks|d.Blocks|e.Blocks == 0:
+			case a.Blocks >= k.full && b.Blocks >= k.full && d.Blocks >= k.full && e.Blocks >= k.full &&
+				k.agree(min(a.Near, b.Near, d.Near, e.Near), max(a.Near, b.Near, d.Near, e.Near)):
+				group := surfaceOf(a).join(surfaceOf(d), 0, t.height/2)
+				if second > 0 {
+					group = group.join(surfaceOf(b).join(surfaceOf(e), 0, t.height/2), halfWidth, 0)
 				}
-				if t.all[i+stride].Blocks > 0 {
-					tooNear = c.placeTile(i+stride) || tooNear
+				c.place(i, group, &k.group)
+			default:
+				if a.Blocks|b.Blocks != 0 {
+					c.gatherRow(i, a, b)
+				}
+				if d.Blocks|e.Blocks != 0 {
+					c.gatherRow(i+stride, d, e)
 				}
 			}
 		}
 	}
-	return tooNear
+	c.bins.add(t.patches)
+}
+
+// gatherRow places tile i and the one beside it, which may be the same.
+func (c *Camera) gatherRow(i int, a, b *kernel.Tile) {
+	k := &c.placing
+	if a != b && a.Blocks > 1 && b.Blocks > 1 && k.agree(min(a.Near, b.Near), max(a.Near, b.Near)) {
+		if pair := surfaceOf(a).join(surfaceOf(b), halfWidth, 0); k.isEnough(pair.blocks, a.Near) {
+			c.place(i, pair, &k.pair)
+			return
+		}
+	}
+	if a.Blocks > 0 {
+		c.gatherTile(i, a)
+	}
+	if a != b && b.Blocks > 0 {
+		c.gatherTile(i+1, b)
+	}
+}
+
+// gatherTile places tile i if it is believed, by itself or with those around it.
+func (c *Camera) gatherTile(i int, tile *kernel.Tile) {
+	switch k := &c.placing; {
+	case !k.isEnough(int(tile.Blocks), tile.Near) && (tile.Blocks < 2 || !c.isSupported(i)):
+		tile.Blocks = 0
+	case tile.Near == 0:
+		centre := c.tiles.centres[i]
+		k.tooNear = k.tooNear || c.Along(float64(centre.x), float64(centre.y)).X > 0
+	default:
+		c.place(i, surfaceOf(tile), &k.tile)
+	}
+}
+
+// isSupported reports whether enough blocks in tile i and those around it agree with its depth.
+func (c *Camera) isSupported(i int) bool {
+	all, stride, k := c.tiles.all, c.tiles.stride(), &c.placing
+	near, blocks := all[i].Near, 0
+	window := int(c.noise.scatter(float64(near+c.Least)*k.unit) / k.unit)
+	for _, row := range [...]int{i, i - stride, i + stride} {
+		for _, other := range (*[3]kernel.Tile)(all[row-1:]) {
+			if other.Blocks > 1 && uint(int(other.Near)-int(near)+window) <= uint(2*window) {
+				blocks += int(other.Blocks)
+			}
+		}
+		if k.isEnough(blocks, near) {
+			return true
+		}
+	}
+	return false
+}
+
+const halfWidth = kernel.TileWidth / 2 // blocks across a tile
+
+// surface adds up blocks: their places, counted in blocks from a corner, and their depths less [camera.Camera.Least].
+type surface struct{ blocks, columns, rows, depth int }
+
+func surfaceOf(t *kernel.Tile) surface {
+	return surface{int(t.Blocks), int(t.Columns), int(t.Rows), int(t.Near)*int(t.Blocks) + int(t.Excess)}
+}
+
+// join adds a surface whose corner lies some blocks to the right and down.
+func (s surface) join(t surface, right, down int) surface {
+	return surface{s.blocks + t.blocks, s.columns + t.columns + right*t.blocks, s.rows + t.rows + down*t.blocks, s.depth + t.depth}
 }
 
 // placing holds what is the same for every tile of a frame.
 type placing struct {
-	unit, least, perFx, perFy, halfHeight float64
+	unit, least, perFx, perFy float64
 	// These are how far one pixel to the right, or down, moves a point at a depth of 1.
 	upU, upV, sideU, sideV float64
-	// A tile with plenty of blocks needs no neighbours, and nor does one that covers enough for its depth.
-	plenty, faint   int32
-	perDepthSquared float64
+	across                 int // tiles in a pair
+	tile, pair, group      window
+	full                   uint8  // blocks
+	noise                  uint64 // in 2⁻³² for each unit of depth
+	// Plenty of blocks are enough at any depth, and fewer if they cover this area, in squared units.
+	plenty, area, leastDepth int
+	// tooNear says that the camera itself finds something ahead too near to measure.
+	tooNear bool
+}
+
+// window is a rectangle of tiles, in pixels.
+type window struct {
+	across, down float64 // half its size
+	u, v         float64 // its middle, from that of its first tile
+	faint        int     // blocks
 }
 
 func (c *Camera) newPlacing() placing {
-	left, height := c.Base.Heading.Left(), c.tiles.height
+	left, height, unit, across := c.Base.Heading.Left(), c.tiles.height, c.Frame.Unit, 1
+	if 2*kernel.TileWidth < groupAngle*c.Fx {
+		across = 2
+	}
+	blocks := halfWidth * height / 2
+	of := func(columns, rows int) window {
+		return window{
+			across: float64(halfWidth * columns), down: float64(height / 2 * rows),
+			u: float64(halfWidth * (columns - 1)), v: float64(height / 2 * (rows - 1)), faint: int(faintArea*float64(blocks)) * columns * rows,
+		}
+	}
 	return placing{
-		unit: c.Frame.Unit, least: float64(c.Least), perFx: 1 / c.Fx, perFy: 1 / c.Fy, halfHeight: float64(height) / 2,
+		unit: unit, least: float64(c.Least), perFx: 1 / c.Fx, perFy: 1 / c.Fy,
 		upU: math.Abs(c.Right.Z) / c.Fx, upV: math.Abs(c.Down.Z) / c.Fy,
 		sideU: math.Abs(c.Right.Flat().Dot(left)) / c.Fx, sideV: math.Abs(c.Down.Flat().Dot(left)) / c.Fy,
-		plenty: int32(leastBlocks + 3*height/2), faint: int32(faintArea * kernel.TileWidth * float64(height) / 4),
-		perDepthSquared: leastArea * c.Fx * c.Fy / 4,
+		across: across, tile: of(1, 1), pair: of(across, 1), group: of(across, 2),
+		full: uint8(blocks * 2 / 3), noise: uint64(float64(c.noise) * unit * (1 << 32)),
+		plenty: leastBlocks + 3*height/2, area: int(geom.Min(leastArea*c.Fx*c.Fy/4/(unit*unit), 1<<53)), leastDepth: int(c.Least),
 	}
 }
 
-const halfWidth = kernel.TileWidth / 2
-
-// placeGroup places some tiles across and two down, from a first. With one across, each is listed twice.
-func (c *Camera) placeGroup(first, across int, tiles [4]*kernel.Tile) {
-	var blocks, near, excess, columns int
-	for _, t := range &tiles {
-		blocks, near, excess, columns = blocks+int(t.Blocks), near+int(t.Near), excess+int(t.Excess), columns+int(t.Columns)
-	}
-	k, a, b := &c.placing, c.tiles.centres[first], c.tiles.centres[first+c.tiles.stride()+across-1]
-	share := 1 / float64(blocks)
-	z, u := (float64(near)/4+k.least+float64(excess)*share)*k.unit, (2*float64(columns)*share-(halfWidth-1))*float64(across)
-	c.place(float64(a.x+b.x)/2+u*k.perFx, float64(a.y+b.y)/2, z, float64(halfWidth*across)-math.Abs(u), 2*k.halfHeight, int32(blocks*across/2))
+// agree reports whether two depths differ by little more than the noise.
+func (k *placing) agree(near, far uint16) bool {
+	return near > 0 && uint64(far-near) < uint64(near/32)+uint64(near)*uint64(near)*k.noise>>32
 }
 
-// placeTile places a tile if it is believed, and reports whether it is too near to measure.
-func (c *Camera) placeTile(i int) (tooNear bool) {
-	k, tile, centre := &c.placing, &c.tiles.all[i], c.tiles.centres[i]
-	blocks := int32(tile.Blocks)
-	share := 1 / float64(blocks)
-	z := (float64(tile.Near) + k.least + float64(tile.Excess)*share) * k.unit
-	if blocks < leastBlocks || blocks < k.plenty && float64(blocks)*z*z < k.perDepthSquared {
-		if blocks < 2 || c.support(i, z) < max(leastBlocks, int32(geom.Min(k.perDepthSquared/(z*z), float64(k.plenty)))) {
-			tile.Blocks = 0
-			return false
-		}
-	}
-	if tile.Near == 0 {
-		return c.Along(float64(centre.x), float64(centre.y)).X > 0
-	}
-	// A surface that fills part of a tile is taken to reach in from one side, as far as its middle says.
-	u, v := 2*float64(tile.Columns)*share-(halfWidth-1), 2*float64(tile.Rows)*share-(k.halfHeight-1)
-	c.place(float64(centre.x)+u*k.perFx, float64(centre.y)+v*k.perFy, z, halfWidth-math.Abs(u), k.halfHeight-math.Abs(v), blocks)
-	return false
+// isEnough reports whether some blocks at a tile's depth are more than speckle.
+func (k *placing) isEnough(blocks int, near uint16) bool {
+	depth := int(near) + k.leastDepth
+	return blocks >= k.plenty || blocks >= leastBlocks && blocks*depth*depth >= k.area
 }
 
-// place bins a patch at depth z on ray (x, y), which reaches some pixels to each side, and up and down.
-func (c *Camera) place(x, y, z, across, down float64, blocks int32) {
-	k := &c.placing
-	height := (c.Axis.Z+x*c.Right.Z+y*c.Down.Z)*z + c.Origin.Z
-	if tall := (across*k.upU + down*k.upV) * z; height-tall < c.band.top {
-		offset := geom.Vec2{X: (c.Axis.X + x*c.Right.X + y*c.Down.X) * z, Y: (c.Axis.Y + x*c.Right.Y + y*c.Down.Y) * z}
-		c.bins.add(offset, (across*k.sideU+down*k.sideV)*z, height-tall, height+tall, z, blocks, blocks <= k.faint)
+// place makes a patch of the surface in a window that begins at tile i. One that fills a part of it is taken to
+// reach in from one side, as far as its middle says.
+func (c *Camera) place(i int, s surface, w *window) {
+	k, centre, share := &c.placing, &c.tiles.centres[i], 1/float64(s.blocks)
+	z := (float64(s.depth)*share + k.least) * k.unit
+	u, v := float64(2*s.columns+s.blocks)*share-w.across, float64(2*s.rows+s.blocks)*share-w.down
+	x, y := float64(centre.x)+(w.u+u)*k.perFx, float64(centre.y)+(w.v+v)*k.perFy
+	across, down := (w.across-math.Abs(u))*z, (w.down-math.Abs(v))*z
+	height, tall := (c.Axis.Z+x*c.Right.Z+y*c.Down.Z)*z+c.Origin.Z, across*k.upU+down*k.upV
+	if n := len(c.tiles.patches); height-tall < c.band.top {
+		c.tiles.patches = c.tiles.patches[:n+1]
+		p := &c.tiles.patches[n]
+		p.offset = geom.Vec2{X: (c.Axis.X + x*c.Right.X + y*c.Down.X) * z, Y: (c.Axis.Y + x*c.Right.Y + y*c.Down.Y) * z}
+		p.radius, p.bottom, p.top, p.blocks, p.faint = across*k.sideU+down*k.sideV, height-tall, height+tall, int32(s.blocks), s.blocks <= w.faint
 	}
-}
-
-// support returns the number of blocks in tile i and those around it that agree with its depth z.
-func (c *Camera) support(i int, z float64) (blocks int32) {
-	all, stride := c.tiles.all, c.tiles.stride()
-	near, window := int32(all[i].Near), int32(c.noise.scatter(z)/c.Frame.Unit)
-	for _, row := range [...]int{i - stride, i, i + stride} {
-		for _, other := range all[row-1 : row+2] {
-			if uint32(int32(other.Near)-near+window) <= uint32(2*window) && other.Blocks > 1 {
-				blocks += int32(other.Blocks)
-			}
-		}
-	}
-	return blocks
-}
-
-// settle implements [judge]. The kernel knows one plane, so on a slope a hit is measured again from
-// the ground under it.
-func (c *Camera) settle(h *Hit) bool {
-	z := h.Depth
-	h.Scatter = c.noise.scatter(z)
-	// What a stereo camera reads where its right imager does not look is a false match, but that
-	// doubt must not clear the way.
-	if seen := c.Optical(h.At.Up(float64(h.Bottom+h.Top) / 2).Sub(c.Origin)); seen.X-c.frustum.left*seen.Z < narrowestBaseline && math.Abs(h.At.Y) > c.robot.Width {
-		return false
-	}
-	ground, slopes := c.rampUnder(h)
-	if slopes {
-		h.Ground, h.Bottom, h.Top = float32(ground), h.Bottom-float32(ground), h.Top-float32(ground)
-	}
-	// Far off, the slow errors of a stereo floor may rise above the band, and more so on a slope.
-	if lane := &c.fan.lanes[h.Sector]; h.Range > trustedRange && (slopes || lane.slopes && lane.seen > h.Range) {
-		return float64(h.Top) > 2*c.band.bottom(z)
-	} else if h.Faint && !c.floor.Guessed && float64(h.Top) < swell*h.Range*(h.Range-1) {
-		return false
-	}
-	return !slopes || float64(h.Top) > c.band.bottom(z)+c.band.base
-}
-
-// rampUnder returns the height of the ground under a hit, if that is on a ramp. A ramp is wider than
-// the low things that one lane may take for one, and one lane may lag behind it.
-func (c *Camera) rampUnder(h *Hit) (height float64, ok bool) {
-	rampAt := func(aside int) (float64, bool) {
-		if lane := &c.fan.lanes[geom.Wrap(int(h.Sector)+aside)]; lane.slopes {
-			return lane.rampAt(h.Range, c.band.base/4)
-		}
-		return 0, false
-	}
-	wide := int(geom.Clamp(hiddenRun/(h.Range*geom.SectorAngle)+1, 2, geom.Ahead/4))
-	for _, aside := range [...]int{-wide, wide, -wide - 1, wide + 1} {
-		if height, ok = rampAt(aside); ok {
-			break
-		}
-	}
-	if !ok {
-		return 0, false
-	}
-	for _, aside := range [...]int{0, -1, 1} {
-		if own, isRamp := rampAt(aside); isRamp {
-			return own, true
-		}
-	}
-	// Beside a ramp, the floor is seen to be level.
-	own := &c.fan.lanes[h.Sector]
-	return height, own.slopes || own.seen < h.Range
 }

@@ -1,10 +1,9 @@
 package sense
 
 import (
-	"cmp"
 	"math"
+	"slices"
 
-	"github.com/depthwatch/depthwatch/summarize/internal/camera"
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 	"github.com/depthwatch/depthwatch/summarize/internal/kernel"
 )
@@ -13,6 +12,7 @@ import (
 type walk struct {
 	stations []station
 	lanes    []lane
+	rises    bool // some lane does
 }
 
 // station is a place to look at, in metres along a lane. One that has shown no floor as far as stalled ends there.
@@ -31,6 +31,7 @@ type lane struct {
 	until          Limit   // Range unless something has ended it
 	leftView       bool    // it ended as Unseen by leaving the view, and not for want of readings
 	slopes         bool    // it has knots
+	rises          bool    // it has followed ground that goes up, and so may be on a ramp
 	edge           float64 // where a Drop or a Void begins
 	knots          []knot
 }
@@ -73,67 +74,76 @@ func (c *Camera) pace(w *walk, reach float64) []station {
 func (c *Camera) follow(w *walk, l *lane, start, heading geom.Vec2, stations []station) {
 	*l = lane{behind: start.Sub(c.Base.At).Dot(heading), start: start, heading: heading, knots: l.knots[:0]}
 	for ; l.until == Range; stations = stations[1:] {
-		if stations = c.skim(l, stations); len(stations) == 0 || l.until != Range {
+		plain := c.plainOn(l)
+		if !c.Distorts() {
+			stations = c.skim(l, plain, stations)
+		}
+		if len(stations) == 0 || l.until != Range {
 			return
 		}
 		s := &stations[0]
-		if u, v, z, inView := c.Project(l.at(s.distance).Up(l.ground(s.distance))); inView {
-			c.inspect(w, l, s.distance, u, v, z)
-		} else {
+		if u, v, z, inView := c.Project(l.at(s.distance).Up(l.ground(s.distance))); !inView {
 			c.leave(l, s.distance)
+		} else if excess := c.Depth(u, v)/z - 1; plain.holds(excess, z) {
+			l.acceptPlain(s.distance, excess)
+		} else {
+			c.inspect(w, l, s.distance, u, v, z)
 		}
 		l.endIfStalled(s)
 	}
 }
 
-// skim passes over the stations that are plain floor, or before the view, and returns the rest.
-// Most are, and each takes one pixel.
-func (c *Camera) skim(l *lane, stations []station) []station {
-	f := c.Frame
-	origin, step := c.Optical(l.start.Up(l.level).Sub(c.Origin)), c.Optical(l.heading.Up(l.grade))
-	columns, rows := uint(max(f.Width-2*camera.Rim, 0)), uint(max(f.Height-2*camera.Rim, 0))
-	// Along a ray, height falls in proportion to depth, so a reading's ratio to the floor's says all.
+// plain is the share by which a reading of a lane's ground may be deeper or nearer than its depth z,
+// and need no second look: base + slope × z. Along a ray, height falls in proportion to depth.
+type plain struct{ base, slope float64 }
+
+func (c *Camera) plainOn(l *lane) plain {
 	perHeight := 0.5 / (c.Origin.Z - l.level + l.behind*l.grade)
-	plainBase, plainSlope := c.band.base*perHeight, c.band.rough*perHeight
-	pix, stride, simple := f.Pix, f.Stride, !c.Distorts() && !c.HasMask()
-	first, next, seen := 0, 0, l.seen
-	for ; next < len(stations); next++ {
-		distance := stations[next].distance
-		z := origin.Z + distance*step.Z
-		perZ := 1 / z
-		x, y := (origin.X+distance*step.X)*perZ, (origin.Y+distance*step.Y)*perZ
-		u, v := int(x*c.Fx+c.Cx+0.5), int(y*c.Fy+c.Cy+0.5)
-		if !simple {
-			u, v = c.unmaskedPixel(x, y)
-		}
-		if z <= 0 || uint(u-camera.Rim) >= columns || uint(v-camera.Rim) >= rows {
-			if l.from > 0 || first < next {
-				break
-			}
-			first++
-			continue
-		}
-		excess, tolerance := float64(pix[v*stride+u])*f.Unit*perZ-1, plainBase+plainSlope*z
-		if square := excess * excess; square >= tolerance*tolerance || square >= (flatLook-1)*(flatLook-1) {
-			break
-		}
-		seen = geom.Max(seen, distance+excess*(l.behind+distance))
-	}
-	if first < next {
-		l.from = cmp.Or(l.from, stations[first].distance)
-		l.accept(stations[next-1].distance, seen)
-		l.endIfStalled(&stations[next-1])
-	}
-	return stations[next:]
+	return plain{c.band.base * perHeight, c.band.rough * perHeight}
 }
 
-// unmaskedPixel returns the pixel of a ray, or one outside the image if that shows the robot.
-func (c *Camera) unmaskedPixel(x, y float64) (u, v int) {
-	pixelU, pixelV := c.Pixel(x, y)
-	if u, v = int(pixelU+0.5), int(pixelV+0.5); uint(u) < uint(c.Width) && uint(v) < uint(c.Height) && c.Masked(u, v) {
-		return 0, 0
+func (p plain) holds(excess, z float64) bool {
+	share := p.base + p.slope*z
+	return excess*excess < share*share && excess*excess < (flatLook-1)*(flatLook-1)
+}
+
+// skim passes over the stations that are plain floor, or before the view, and returns the rest.
+// Most are, and a pinhole shows them on a straight line.
+func (c *Camera) skim(l *lane, plain plain, stations []station) []station {
+	origin, step := c.Homogeneous(l.start.Up(l.level).Sub(c.Origin)), c.Homogeneous(l.heading.Up(l.grade))
+	pix, stride, unit, bottom := c.Frame.Pix, c.Frame.Stride, c.Frame.Unit, float64(c.Height)
+	first := 0
+	for under, rise := origin.Y-bottom*origin.Z, bottom*step.Z-step.Y; l.from == 0 && first < len(stations) && stations[first].distance*rise < under; {
+		first++
 	}
-	return u, v
+	stations = stations[first:]
+	passed, last := 0, 0.0
+	for ; passed < len(stations); passed++ {
+		p := origin.Add(step.Scale(stations[passed].distance))
+		perZ := 1 / p.Z
+		u, v := int(p.X*perZ), int(p.Y*perZ)
+		if !c.Shows(u, v) {
+			break
+		}
+		excess := float64(pix[v*stride+u])*unit*perZ - 1
+		if !plain.holds(excess, p.Z) {
+			break
+		}
+		last = excess
+	}
+	if passed > 0 {
+		if l.from == 0 {
+			l.from = stations[0].distance
+		}
+		l.acceptPlain(stations[passed-1].distance, last)
+		l.endIfStalled(&stations[passed-1])
+	}
+	return stations[passed:]
+}
+
+// acceptPlain takes a station for floor, whose reading was deeper by a share.
+func (l *lane) acceptPlain(station, excess float64) {
+	l.accept(station, station+excess*(l.behind+station))
 }
 
 func (l *lane) endIfStalled(at *station) {
@@ -252,9 +262,9 @@ func (c *Camera) steepestFall(distance float64) float64 {
 // last slope goes on.
 func (l *lane) groundAt(distance float64) float64 {
 	var before knot
-	for _, k := range l.knots {
+	for i, k := range l.knots {
 		if k.distance > distance {
-			if k == l.knots[0] {
+			if i == 0 {
 				return k.height
 			}
 			return before.height + (k.height-before.height)*(distance-before.distance)/(k.distance-before.distance)
@@ -264,10 +274,16 @@ func (l *lane) groundAt(distance float64) float64 {
 	return l.ground(distance)
 }
 
-// rampAt returns the height of a lane's ground at a distance, if that is over some metres or about to be. The foot
-// of a low thing passes for a slope, but only a ramp goes on.
+// climbs reports whether a lane's ground goes up by some metres, or is about to. The foot of a low
+// thing passes for a slope, but only a ramp goes on.
+func (l *lane) climbs(metres float64) bool {
+	return len(l.knots) > 0 && l.seen >= l.knots[1].distance+hiddenRun &&
+		(l.grade > 0 || l.level > metres || slices.ContainsFunc(l.knots, func(k knot) bool { return k.height > metres }))
+}
+
+// rampAt returns the height of a rising lane's ground at a distance, if that is over some metres or about to be.
 func (l *lane) rampAt(distance, least float64) (height float64, ok bool) {
-	if !l.slopes || len(l.knots) == 0 || l.seen < l.knots[1].distance+hiddenRun || l.seen < min(distance+hiddenRun, trustedRange) {
+	if l.seen < geom.Min(distance+hiddenRun, trustedRange) {
 		return 0, false
 	}
 	height, further := max(l.groundAt(distance), 0), l.groundAt(distance+bendRun)

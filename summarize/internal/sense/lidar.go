@@ -2,6 +2,7 @@ package sense
 
 import (
 	"math"
+	"slices"
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/summarize/internal/floor"
@@ -15,9 +16,10 @@ const (
 
 // Lidar reads one planar lidar's scans. It says nothing about the floor, or about other heights.
 type Lidar struct {
-	robot  Robot
-	height float64
-	bins   bins
+	robot   Robot
+	height  float64
+	bins    *bins
+	patches []patch
 	// nearest holds each sector's least range: +Inf for nothing within range, and zero for no reading.
 	nearest [geom.Sectors]float64
 	seen    Observation
@@ -26,7 +28,7 @@ type Lidar struct {
 // NewLidar returns a lidar that has read no scan.
 func NewLidar(robot Robot) *Lidar {
 	l := &Lidar{robot: robot}
-	l.bins.init(&l.robot)
+	l.bins = newBins(&l.robot)
 	l.seen.Hits = make([]Hit, 0, MaxHits)
 	return l
 }
@@ -37,6 +39,7 @@ func (l *Lidar) Observe(scan *depth.Scan, base geom.Pose, mount floor.Plane) *Ob
 	l.height, l.seen.Origin, l.bins.origin = mount.Height, base.At, base.At
 	clear(l.nearest[:])
 	clear(l.seen.Free[:])
+	l.patches = slices.Grow(l.patches[:0], len(scan.Ranges))
 	tooNear := false
 	beam, turn := geom.Heading(scan.AngleMin), geom.Pose{Heading: geom.Heading(scan.AngleStep)}
 	// A beam of a coarse scan speaks for the sectors up to the next.
@@ -57,7 +60,9 @@ func (l *Lidar) Observe(scan *depth.Scan, base geom.Pose, mount floor.Plane) *Ob
 			if l.robot.isBody(offset.Add(base.At)) {
 				distance = 0
 			} else if height > l.robot.Step && height < l.robot.Height && distance < scan.RangeMax {
-				l.bins.add(offset, distance*math.Abs(scan.AngleStep)/2, height-beamWidth, height+beamWidth, distance, beamBlocks, false)
+				l.patches = append(l.patches, patch{
+					offset: offset, radius: distance * math.Abs(scan.AngleStep) / 2, bottom: height - beamWidth, top: height + beamWidth, blocks: beamBlocks,
+				})
 			}
 		default:
 			distance = 0
@@ -73,6 +78,7 @@ func (l *Lidar) Observe(scan *depth.Scan, base geom.Pose, mount floor.Plane) *Ob
 	for sector, nearest := range &l.nearest {
 		l.seen.Free[sector].To = float32(min(nearest, l.robot.Range))
 	}
+	l.bins.add(l.patches)
 	l.bins.emit(&l.seen, 0, l)
 	if l.seen.Way.Sight = l.sight(); tooNear {
 		l.seen.Way = Way{Until: Void}
@@ -82,7 +88,7 @@ func (l *Lidar) Observe(scan *depth.Scan, base geom.Pose, mount floor.Plane) *Ob
 
 // settle implements [judge].
 func (l *Lidar) settle(h *Hit) bool {
-	h.Scatter = scatterBase + beamWidth*h.Range/2
+	h.Depth, h.Scatter = h.Range, scatterBase+beamWidth*h.Range/2
 	return true
 }
 

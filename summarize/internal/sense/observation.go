@@ -56,8 +56,16 @@ func Between(kind Limit, bottom, top, robotHeight float64) Column {
 
 // slicesBetween returns those that reach between two heights, given how many there are to a metre.
 func slicesBetween(bottom, top, perMetre float64) uint16 {
-	low, high := min(max(int(bottom*perMetre), 0), sliceCount-1), min(max(int(top*perMetre), 0), sliceCount-1)
-	return uint16(2<<(high&15) - 1<<(low&15))
+	return uint16(2*sliceAt(top*perMetre) - sliceAt(bottom*perMetre))
+}
+
+// sliceAt returns the bit of the slice that is nearest to a height in slices.
+func sliceAt(height float64) uint64 {
+	slice := int(height)
+	if uint(slice) >= sliceCount {
+		slice = ^slice >> 63 & (sliceCount - 1)
+	}
+	return 1 << (slice & 63)
 }
 
 // Merge adds to c what another column holds.

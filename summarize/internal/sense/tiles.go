@@ -14,8 +14,9 @@ type tiles struct {
 	all           []kernel.Tile
 	centres       []ray
 	masked        []int32
-	columns, rows int // without the empty ones
-	height        int // of a tile, in pixels
+	patches       []patch // has room for one for each tile
+	columns, rows int     // without the empty ones
+	height        int     // of a tile, in pixels
 	shift         uint
 
 	edges []kernel.Rays // at the start of each band, and after the last
@@ -37,6 +38,7 @@ func newTiles(cam *camera.Camera) tiles {
 	t.height, t.shift = kernel.StepRows<<t.band.Shift, t.band.Shift+2
 	t.columns, t.rows = (cam.Width+kernel.TileWidth-1)/kernel.TileWidth, (cam.Height+t.height-1)/t.height
 	t.all = make([]kernel.Tile, t.stride()*(t.rows+2))
+	t.patches = make([]patch, 0, len(t.all))
 	t.centres = make([]ray, len(t.all))
 	for top := 0; top < cam.Height; top += t.height {
 		for left := 0; left < cam.Width; left += kernel.TileWidth {

@@ -1,0 +1,62 @@
+package sense
+
+import (
+	"math"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+)
+
+// settle implements [judge]. The kernel knows one plane, so on a slope a hit is measured again from
+// the ground under it.
+func (c *Camera) settle(h *Hit) bool {
+	from := h.At.Up(float64(h.Bottom+h.Top) / 2).Sub(c.Origin)
+	z := from.Dot(c.Axis)
+	h.Depth, h.Scatter = z, c.noise.scatter(z)
+	// What a stereo camera reads where its right imager does not look is a false match, but that
+	// doubt must not clear the way.
+	if from.Dot(c.Right)-c.frustum.left*z < narrowestBaseline && math.Abs(h.At.Y) > c.robot.Width {
+		return false
+	}
+	ground, slopes := 0.0, false
+	if c.fan.rises {
+		ground, slopes = c.rampUnder(h)
+	}
+	if slopes {
+		h.Ground, h.Bottom, h.Top = float32(ground), h.Bottom-float32(ground), h.Top-float32(ground)
+	}
+	// Far off, the slow errors of a stereo floor may rise above the band, and more so on a slope.
+	if lane := &c.fan.lanes[h.Sector]; h.Range > trustedRange && (slopes || lane.slopes && lane.seen > h.Range) {
+		return float64(h.Top) > 2*c.band.bottom(z)
+	} else if h.Faint && !c.floor.Guessed && float64(h.Top) < swell*h.Range*(h.Range-1) {
+		return false
+	}
+	return !slopes || float64(h.Top) > c.band.bottom(z)+c.band.base
+}
+
+// rampUnder returns the height of the ground under a hit, if that is on a ramp. A ramp is wider than
+// the low things that one lane may take for one, and one lane may lag behind it.
+func (c *Camera) rampUnder(h *Hit) (height float64, ok bool) {
+	rampAt := func(aside int) (float64, bool) {
+		if lane := &c.fan.lanes[geom.Wrap(int(h.Sector)+aside)]; lane.rises {
+			return lane.rampAt(h.Range, c.band.base/4)
+		}
+		return 0, false
+	}
+	wide := int(geom.Clamp(hiddenRun/(h.Range*geom.SectorAngle)+1, 2, geom.Ahead/4))
+	for _, aside := range &[...]int{-wide, wide, -wide - 1, wide + 1} {
+		if height, ok = rampAt(aside); ok {
+			break
+		}
+	}
+	if !ok {
+		return 0, false
+	}
+	for _, aside := range [...]int{0, -1, 1} {
+		if own, isRamp := rampAt(aside); isRamp {
+			return own, true
+		}
+	}
+	// Beside a ramp, the floor is seen to be level.
+	own := &c.fan.lanes[h.Sector]
+	return height, own.slopes || own.seen < h.Range
+}
