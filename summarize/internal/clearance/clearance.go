@@ -102,8 +102,8 @@ func (s *Survey) add(m *grid.Mark) {
 	case p.X < -length/2:
 		s.sides[Behind].shorten(-length-p.X, m)
 	case (!m.Fresh || m.Nearer > 0) && aside < float64(m.Radius)+astray:
-		s.room = geom.Min(s.room, p.X)
-		p.X = geom.Max(p.X-float64(m.Nearer)-s.lag, geom.Min(p.X, 0))
+		s.room = min(s.room, p.X)
+		p.X = max(p.X-float64(m.Nearer)-s.lag, min(p.X, 0))
 		s.remembered.shorten(p.X, m)
 	}
 	p.X += s.robot.Front
@@ -119,7 +119,7 @@ func (s *Survey) add(m *grid.Mark) {
 
 func (w *Way) shorten(free float64, m *grid.Mark) {
 	if free < w.Free {
-		*w = Way{geom.Max(free, 0), m.Kind, m}
+		*w = Way{max(free, 0), m.Kind, m}
 	}
 }
 

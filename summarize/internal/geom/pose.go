@@ -64,13 +64,13 @@ func (f *Footprint) Distance(p Vec2) float64 {
 	if f.IsRound() {
 		return p.Len() - f.Width/2
 	}
-	x, y := Max(p.X, -p.X)-f.Length/2, Max(p.Y, -p.Y)-f.Width/2
-	return Vec2{Max(x, 0), Max(y, 0)}.Len() + Min(Max(x, y), 0)
+	x, y := max(p.X, -p.X)-f.Length/2, max(p.Y, -p.Y)-f.Width/2
+	return Vec2{max(x, 0), max(y, 0)}.Len() + min(max(x, y), 0)
 }
 
 // TurningRadius returns the radius of the circle that the robot sweeps when it turns on the spot.
 func (f *Footprint) TurningRadius() float64 {
-	furthest := Max(f.Front, f.Length-f.Front)
+	furthest := max(f.Front, f.Length-f.Front)
 	if f.IsRound() {
 		return furthest
 	}

@@ -68,20 +68,4 @@ func (p Vec3) Dot(q Vec3) float64 { return p.X*q.X + p.Y*q.Y + p.Z*q.Z }
 func (p Vec3) Flat() Vec2 { return Vec2{p.X, p.Y} }
 
 // Clamp limits x to an interval.
-func Clamp(x, low, high float64) float64 { return Min(Max(x, low), high) }
-
-// Min is for inner loops: the built-in spends several instructions on NaN and the sign of zero.
-func Min(a, b float64) float64 {
-	if b < a {
-		return b
-	}
-	return a
-}
-
-// Max is the counterpart of [Min].
-func Max(a, b float64) float64 {
-	if b > a {
-		return b
-	}
-	return a
-}
+func Clamp(x, low, high float64) float64 { return min(max(x, low), high) }

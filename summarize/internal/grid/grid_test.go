@@ -127,11 +127,11 @@ func TestOnlyTurningPutsAMarkAstray(t *testing.T) {
 	r := newRig()
 	r.read(sense.OutOfView, box(1))
 	r.update.Edge.At.X = 0.2
-	if r.read(sense.OutOfView); r.Marks(0)[0].Astray != 0 {
+	if r.read(sense.OutOfView); r.Marks(0)[0].Astray(r.edge.Heading) != 0 {
 		t.Errorf("after driving straight: %+v", r.Marks(0))
 	}
 	r.update.Edge.Heading = geom.Heading(0.5)
-	if r.read(sense.OutOfView); r.Marks(0)[0].Astray < 0.01 {
+	if r.read(sense.OutOfView); r.Marks(0)[0].Astray(r.edge.Heading) < 0.01 {
 		t.Errorf("after a turn: %+v", r.Marks(0))
 	}
 }

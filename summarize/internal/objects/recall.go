@@ -92,7 +92,7 @@ func (t *Tracker) Blocker(kind sense.Limit, at geom.Vec2, sensor int) (blocker *
 		if track.ID == 0 || !track.Visible && track.Exists() || track.Shape.Solid() != (kind == sense.Solid) || kind != sense.Solid && track.Shape != shapeOf(kind) {
 			continue
 		}
-		apart := track.place.box.gap(&spot) + geom.Min(track.Nearest.To(at), 1)/20
+		apart := track.place.box.gap(&spot) + min(track.Nearest.To(at), 1)/20
 		if !track.InWay {
 			apart += touching
 		}

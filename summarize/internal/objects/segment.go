@@ -196,7 +196,7 @@ func (f *Finder) cluster() {
 
 // areSideBySide reports whether two hits touch across the view from a sensor.
 func areSideBySide(a, b *sense.Hit, sensor geom.Vec2) bool {
-	return math.Abs(a.At.Sub(sensor).Cross(b.At.Sub(sensor))) < (touching+a.Radius+b.Radius)*geom.Max(a.Range, b.Range)
+	return math.Abs(a.At.Sub(sensor).Cross(b.At.Sub(sensor))) < (touching+a.Radius+b.Radius)*max(a.Range, b.Range)
 }
 
 // chainEdges gives a segment to each run of drops or voids.
@@ -283,8 +283,8 @@ func (s *Segment) add(h *sense.Hit, sensor geom.Vec2, robot *sense.Robot) {
 type box struct{ low, high geom.Vec2 }
 
 func (b *box) add(p geom.Vec2) {
-	b.low = geom.Vec2{X: geom.Min(b.low.X, p.X), Y: geom.Min(b.low.Y, p.Y)}
-	b.high = geom.Vec2{X: geom.Max(b.high.X, p.X), Y: geom.Max(b.high.Y, p.Y)}
+	b.low = geom.Vec2{X: min(b.low.X, p.X), Y: min(b.low.Y, p.Y)}
+	b.high = geom.Vec2{X: max(b.high.X, p.X), Y: max(b.high.Y, p.Y)}
 }
 
 func (b *box) join(other *box) {
@@ -293,9 +293,9 @@ func (b *box) join(other *box) {
 }
 
 // size returns the longer side.
-func (b *box) size() float64 { return geom.Max(b.high.X-b.low.X, b.high.Y-b.low.Y) }
+func (b *box) size() float64 { return max(b.high.X-b.low.X, b.high.Y-b.low.Y) }
 
 // gap returns the wider of the gaps along the two axes, or zero for boxes that overlap.
 func (b *box) gap(other *box) float64 {
-	return geom.Max(geom.Max(geom.Max(b.low.X-other.high.X, other.low.X-b.high.X), geom.Max(b.low.Y-other.high.Y, other.low.Y-b.high.Y)), 0)
+	return max(max(max(b.low.X-other.high.X, other.low.X-b.high.X), max(b.low.Y-other.high.Y, other.low.Y-b.high.Y)), 0)
 }

@@ -245,9 +245,9 @@ func (t *Track) couldBe(s *Segment) bool {
 // unlikeness is roughly in metres. It favours old tracks, which keep their id when things merge.
 func (t *Track) unlikeness(s *Segment, place *outline, now float64) float64 {
 	moved := t.motion.velocity.Scale(min(now-t.seen, lostLife))
-	apart := func(old, next geom.Vec2) float64 { return geom.Min(old.Add(moved).To(next), 1) }
+	apart := func(old, next geom.Vec2) float64 { return min(old.Add(moved).To(next), 1) }
 	cost := (apart(t.place.nearest, place.nearest)+apart(t.place.right, place.right)+apart(t.place.left, place.left))/2 +
-		geom.Min(math.Abs(t.Height-s.Height), 1)/3 + gateBase/float64(t.Sightings)
+		min(math.Abs(t.Height-s.Height), 1)/3 + gateBase/float64(t.Sightings)
 	if t.endedWay > 0 && s.inWay != nil && math.Abs(s.inWay.At.X-t.endedWay) < gateBase {
 		cost-- // whatever it merges with, the thing in the way keeps its id
 	}

@@ -131,8 +131,8 @@ func (f *Finder) growWall(p piece) {
 		}
 		place := l.place(h.At)
 		// What lies behind the face is the inside of a jamb, and does not reach along it.
-		slant := geom.Min(h.Range/l.distance, 2)
-		reach := geom.Max(h.Radius*slant-geom.Max(h.At.Sub(l.middle).Dot(l.away)-h.Scatter/4, 0)*2*slant, 0)
+		slant := min(h.Range/l.distance, 2)
+		reach := max(h.Radius*slant-max(h.At.Sub(l.middle).Dot(l.away)-h.Scatter/4, 0)*2*slant, 0)
 		if current.hits > 0 && h.Sector != f.seen.Hits[current.last].Sector && f.isOpen(&l, current.to, place-reach) {
 			closeStretch()
 		}
@@ -154,7 +154,7 @@ func (s *stretch) add(index int, h *sense.Hit, place, reach float64) {
 	if s.hits++; s.hits == 1 {
 		s.first, s.from, s.to, s.top = index, place, place, h
 	}
-	s.last, s.from, s.to = index, geom.Min(s.from, place-reach), geom.Max(s.to, place+reach)
+	s.last, s.from, s.to = index, min(s.from, place-reach), max(s.to, place+reach)
 	if h.Top > s.top.Top {
 		s.top = h
 	}

@@ -80,8 +80,8 @@ func (c *Compass) Sweep(nearest *[geom.Sectors]clearance.Point, observations []*
 				continue
 			}
 			// A hole in the image cuts a single sector short.
-			beside := geom.Min(float64(o.Free[geom.Wrap(sector-1)].To), float64(o.Free[geom.Wrap(sector+1)].To))
-			c.seen[sector] = geom.Max(c.seen[sector], geom.Max(float64(o.Free[sector].To), beside)+o.Origin.X)
+			beside := min(float64(o.Free[geom.Wrap(sector-1)].To), float64(o.Free[geom.Wrap(sector+1)].To))
+			c.seen[sector] = max(c.seen[sector], max(float64(o.Free[sector].To), beside)+o.Origin.X)
 		}
 	}
 	if c.seen[geom.Ahead] = ahead.Free; ahead.Until != sense.Range && ahead.Until != sense.Unseen {
@@ -95,7 +95,7 @@ func (c *Compass) block(sector int, headings *[geom.Sectors]geom.Vec2) {
 	must, better := c.nearest[sector].Mark.Berth()
 	// One that is already too near may still go along it.
 	tight, wide := c.robot.Width/2+spare, c.robot.Width/2+comfort+better
-	tight = geom.Max(tight, geom.Min(tight+must, c.nearest[sector].Range-spare))
+	tight = max(tight, min(tight+must, c.nearest[sector].Range-spare))
 	front := c.robot.Front
 	if p.Dot(p) > (closeBy+front)*(closeBy+front)+wide*wide {
 		wide = tight // it is close by along no heading
@@ -112,7 +112,7 @@ func (c *Compass) block(sector int, headings *[geom.Sectors]geom.Vec2) {
 				break
 			}
 			if along -= front; along < closeBy && aside-better < c.margin[heading] {
-				c.margin[heading] = geom.Max(aside, 0) - better
+				c.margin[heading] = max(aside, 0) - better
 			}
 			if aside < tight && along < c.clear[heading] {
 				c.clear[heading], c.blocker[heading] = along, uint8(sector)
@@ -123,7 +123,7 @@ func (c *Compass) block(sector int, headings *[geom.Sectors]geom.Vec2) {
 
 // Reach returns how far a heading is known to be free.
 func (c *Compass) Reach(heading int) float64 {
-	return geom.Max(geom.Min(c.clear[heading], c.seen[heading]), 0)
+	return max(min(c.clear[heading], c.seen[heading]), 0)
 }
 
 // endsOnMark reports whether a heading is seen all the way to a mark.
@@ -214,12 +214,12 @@ func (c *Compass) Choose(wanted, last int, stop, least, far float64, inView bool
 		h := geom.Wrap(wanted + i/2*(i%2*2-1))
 		reach := c.clear[h]
 		if inView {
-			reach = geom.Min(reach, c.seen[h])
+			reach = min(reach, c.seen[h])
 		}
 		if reach < least {
 			continue
 		}
-		cost := float64(i/2) + fickle*float64(apart(h, last)) + short*geom.Max(1-reach/far, 0)
+		cost := float64(i/2) + fickle*float64(apart(h, last)) + short*max(1-reach/far, 0)
 		cost += cramped * (1 - (c.margin[h]-c.robot.Width/2)/comfort)
 		if cost < best {
 			heading, best, ok = h, cost, true
@@ -234,7 +234,7 @@ func (c *Compass) OpenSide(free float64, anyhow bool) float64 {
 	balance, best := 0.0, 0.0
 	for i := 1; i <= geom.Ahead/2; i++ {
 		left, right := c.Reach(geom.Ahead+i), c.Reach(geom.Ahead-i)
-		balance, best = balance+left-right, geom.Max(best, geom.Max(left, right))
+		balance, best = balance+left-right, max(best, max(left, right))
 	}
 	if best < free+passing && !anyhow {
 		return 0

@@ -14,7 +14,7 @@ type face struct {
 }
 
 // viewOf returns what a robot sees that has come some metres towards faces, which are listed from near to far.
-func viewOf(travel float64, faces ...face) *View {
+func viewOf(travel float64, faces ...face) func() *View {
 	view := new(View)
 	for sector := geom.Ahead - 20; sector <= geom.Ahead+20; sector++ {
 		heading := geom.Headings()[sector]
@@ -22,7 +22,7 @@ func viewOf(travel float64, faces ...face) *View {
 			view.Add(sector, Point{At: heading.Scale((f.x - travel) / heading.X), Slices: f.slices, Upright: true, Deviation: 0.01})
 		}
 	}
-	return view
+	return func() *View { return view }
 }
 
 func TestWhatMovesTheRobot(t *testing.T) {

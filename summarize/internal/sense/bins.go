@@ -178,7 +178,7 @@ func (b *bins) emitHit(o *Observation, sum *bin, j judge) {
 	h.Ahead = float32(h.At.Sub(o.Origin).Dot(o.Heading))
 	if sum.wayBlocks > 0 {
 		blocks := float64(sum.wayBlocks)
-		b.inWay = append(b.inWay, inWay{geom.Vec2{X: geom.Min(sum.waySum.X/blocks, float64(sum.wayNear)*0.001+h.Scatter/2), Y: sum.waySum.Y / blocks}, blocks, h.Scatter})
+		b.inWay = append(b.inWay, inWay{geom.Vec2{X: min(sum.waySum.X/blocks, float64(sum.wayNear)*0.001+h.Scatter/2), Y: sum.waySum.Y / blocks}, blocks, h.Scatter})
 	}
 }
 

@@ -110,7 +110,7 @@ func (c *Camera) isHollow(l *lane, distance float64) bool {
 // returns nothing: at least a hand's width and height, or a tall thin post. Anything smaller is a
 // hole in the image.
 func (c *Camera) isDark(p geom.Vec3, heading geom.Vec2, u, v int, z float64) bool {
-	height := geom.Max(darkHeight, holeAngle*z)
+	height := max(darkHeight, holeAngle*z)
 	return (c.isVoid(p, heading.Left().Scale(darkWidth/2), height) || c.isVoid(p, geom.Vec2{}, 4*height)) && !c.isShadow(u, v, z)
 }
 

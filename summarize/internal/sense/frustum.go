@@ -53,9 +53,9 @@ func (c *Camera) Heights(p geom.Vec2) (low, high float64) {
 	for i := range &c.frustum.sides {
 		s := &c.frustum.sides[i]
 		if height := s.height + s.slope.Dot(p); i < c.frustum.lower {
-			low = geom.Max(low, height)
+			low = max(low, height)
 		} else {
-			high = geom.Min(high, height)
+			high = min(high, height)
 		}
 	}
 	return low, high

@@ -144,7 +144,7 @@ func (c *Camera) newPlacing() placing {
 		sideU: math.Abs(c.Right.Flat().Dot(left)) / c.Fx, sideV: math.Abs(c.Down.Flat().Dot(left)) / c.Fy,
 		across: across, tile: of(1, 1), pair: of(across, 1), group: of(across, 2),
 		full: uint8(blocks * 2 / 3), noise: uint64(float64(c.noise) * unit * (1 << 32)),
-		plenty: leastBlocks + 3*height/2, area: int(geom.Min(leastArea*c.Fx*c.Fy/4/(unit*unit), 1<<53)), leastDepth: int(c.Least),
+		plenty: leastBlocks + 3*height/2, area: int(min(leastArea*c.Fx*c.Fy/4/(unit*unit), 1<<53)), leastDepth: int(c.Least),
 	}
 }
 

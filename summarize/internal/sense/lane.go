@@ -283,7 +283,7 @@ func (l *lane) climbs(metres float64) bool {
 
 // rampAt returns the height of a rising lane's ground at a distance, if that is over some metres or about to be.
 func (l *lane) rampAt(distance, least float64) (height float64, ok bool) {
-	if l.seen < geom.Min(distance+hiddenRun, trustedRange) {
+	if l.seen < min(distance+hiddenRun, trustedRange) {
 		return 0, false
 	}
 	height, further := max(l.groundAt(distance), 0), l.groundAt(distance+bendRun)

@@ -86,9 +86,9 @@ func lowestRun(set uint16) uint16 { return set &^ (set + set&-set) }
 func (c *Column) span(run uint16, slice float64) (bottom, top float64) {
 	bottom, top = float64(c.Bottom), float64(c.Top)
 	if run&1 == 0 {
-		bottom = geom.Max(bottom, slice*float64(bits.TrailingZeros16(run)))
+		bottom = max(bottom, slice*float64(bits.TrailingZeros16(run)))
 	}
-	return bottom, geom.Min(top, slice*float64(bits.Len16(run)))
+	return bottom, min(top, slice*float64(bits.Len16(run)))
 }
 
 // Hit is a patch of something that the robot cannot drive through or over, up to one sector wide.

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/camera"
-	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 )
 
 const probeColumns, probeRows = 20, 14
@@ -43,7 +42,7 @@ func (c *Camera) readProbes() {
 				z = c.Surface(u, v)
 			}
 			if p.depth[row][column] = float32(z); z > 0 {
-				nearest, furthest = geom.Min(nearest, z), geom.Max(furthest, z)
+				nearest, furthest = min(nearest, z), max(furthest, z)
 			} else {
 				p.voids[row] |= 1 << column
 			}

@@ -51,7 +51,7 @@ func (c *Camera) Revisit(p geom.Vec2, column *Column, nearer float64) (empty, sh
 		run := lowestRun(rest)
 		rest &^= run
 		bottom, top := column.span(run, c.robot.Height/sliceCount)
-		from, to := geom.Max(ground+bottom, low-rim), geom.Min(ground+top, high+rim)
+		from, to := max(ground+bottom, low-rim), min(ground+top, high+rim)
 		if from > to {
 			continue
 		}
