@@ -47,4 +47,13 @@ func TestDoctorTriesTheHooksAndLeavesTheStateAlone(t *testing.T) {
 	if after := contents(); !maps.Equal(before, after) {
 		t.Errorf("the user's files were %q, and are %q", before, after)
 	}
+
+	t.Log("hooks that an earlier release did not install are missed")
+	settings := filepath.Join(user.Home, ".claude", "settings.json")
+	if err := os.WriteFile(settings, []byte(strings.Replace(before[settings], "SubagentStart", "Notification", 1)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if printed := user.Run("doctor"); !strings.Contains(printed, "has no hook for SubagentStart\n") {
+		t.Errorf("doctor printed:\n%s", printed)
+	}
 }

@@ -125,7 +125,11 @@ func (c claude) find(p *plan) (*Installation, error) {
 		return nil, nil
 	}
 	command, _ := s.command(hooks[0], "hook")
-	return &Installation{Target: c.target, File: c.hooks.path, Command: command, Obstacle: claudeObstacle(s)}, nil
+	found := &Installation{Target: c.target, File: c.hooks.path, Command: command, Obstacle: claudeObstacle(s)}
+	for _, hook := range hooks {
+		found.Events = append(found.Events, hook[1])
+	}
+	return found, nil
 }
 
 // ourHooks returns the paths, all of the form hooks.EVENT.N.hooks.N, of the hooks that run depthwatch.

@@ -109,6 +109,8 @@ type Installation struct {
 	Target  Target
 	File    string // the one that holds the command
 	Command Command
+	// Events are those that Claude Code runs it for.
+	Events []string
 	// Obstacle says why the host will not run the command, if its settings show a reason.
 	Obstacle string
 }

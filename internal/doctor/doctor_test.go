@@ -49,7 +49,8 @@ func TestDevices(t *testing.T) {
 func TestTheFloorAgainstTheMount(t *testing.T) {
 	fitted := summarize.Floor{Source: summarize.FloorFitted, Height: 0.63, Pitch: 19.6, Roll: 10.3}
 	stray := summarize.Floor{Source: summarize.FloorFitted, Height: 0.2, Pitch: 3}
-	none := summarize.Floor{Source: summarize.FloorNone}
+	none, confirmed := summarize.Floor{Source: summarize.FloorNone}, fitted
+	confirmed.Confirmed = true
 	const lines = "mount:\n  height: 0.63\n  pitch: 19.6\n  roll: 10.3\n"
 	for _, c := range []struct {
 		mount       summarize.Mount
@@ -57,6 +58,7 @@ func TestTheFloorAgainstTheMount(t *testing.T) {
 		begins, end string
 	}{
 		{summarize.Mount{}, []summarize.Floor{fitted, stray, fitted, none}, "note", lines},
+		{summarize.Mount{}, []summarize.Floor{fitted, confirmed}, "ok", "by driving onto it -> \n"},
 		{summarize.Mount{Height: 0.6, Pitch: 20, Roll: -10}, []summarize.Floor{fitted}, "problem", lines},
 		{summarize.Mount{Height: 0.6, Pitch: 20, Roll: 10}, []summarize.Floor{fitted}, "ok", "as the mount says -> \n"},
 		{summarize.Mount{}, []summarize.Floor{none, stray, none}, "problem", "--mount height,pitch[,roll]\n"},

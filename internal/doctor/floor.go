@@ -26,6 +26,8 @@ func (e *exam) judgeFloor(floors []summarize.Floor) {
 	case !ok:
 		e.problem(check, "none is in view and no mount is given, so low things and drops go unchecked",
 			"tilt the camera down, or measure it and give --mount height,pitch[,roll]")
+	case !given && floors[len(floors)-1].Confirmed:
+		e.ok(check, "found: %s, and confirmed by tf or by driving onto it", describe(found))
 	case !given:
 		e.note(check, "found: "+describe(found), "a camera on its side takes a wall for the floor and needs --mount; otherwise confirm it in your settings:\n"+settingsLines(found))
 	case math.Abs(found.Height-mount.Height) > heightTolerance ||

@@ -2,8 +2,11 @@ package doctor
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/depthwatch/depthwatch/hooks/claude"
 	"github.com/depthwatch/depthwatch/hooks/install"
 )
 
@@ -23,6 +26,10 @@ func (e *exam) checkHooks(ctx context.Context) {
 			e.problem(check, installation.File+": "+err.Error(), reinstall)
 		} else {
 			e.ok(check, "%s: a rule came back after a compaction; the slowest event took %s", installation.File, slowest.Round(time.Millisecond))
+		}
+		missing := slices.DeleteFunc(claude.Events(), func(event string) bool { return slices.Contains(installation.Events, event) })
+		if installation.Target.Host == install.Claude && len(missing) > 0 {
+			e.note(check, installation.File+" has no hook for "+strings.Join(missing, ", "), reinstall)
 		}
 	}
 }
