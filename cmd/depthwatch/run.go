@@ -61,7 +61,7 @@ func publishCommand(flags *settingsFlags) *cobra.Command {
 func withSource(flags *settingsFlags, command *cobra.Command, action func(context.Context, *cobra.Command, source.Spec) error) *cobra.Command {
 	loop := command.Flags().Bool("loop", false, "repeat a recording")
 	command.Long += "\n\nSOURCE is " + source.Kinds + ".\nWithout one, the setting `source` serves."
-	command.ValidArgsFunction = cobra.FixedCompletions([]string{"realsense", source.NATS, source.Sim}, cobra.ShellCompDirectiveDefault)
+	command.ValidArgsFunction = cobra.FixedCompletions([]string{"ros2", "realsense", source.NATS, source.Sim}, cobra.ShellCompDirectiveDefault)
 	command.RunE = flags.run(func(command *cobra.Command, settings *configs.Settings, args []string) error {
 		spec := source.Spec{Settings: settings, Args: args, Loop: *loop, Log: terminal.Logger(command.ErrOrStderr())}
 		if spec.Name() == "" {

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -58,8 +57,7 @@ func requireFresh(fleet []client.Status) error {
 }
 
 func eventsCommand(flags *settingsFlags) *cobra.Command {
-	var since time.Duration
-	var near string
+	var span, near string
 	command := &cobra.Command{
 		Use:   "events",
 		Short: "Show what happened",
@@ -70,11 +68,13 @@ func eventsCommand(flags *settingsFlags) *cobra.Command {
   depthwatch events --near "fossil hall"`,
 		Args: cobra.NoArgs,
 		RunE: flags.withStore(func(command *cobra.Command, store *snapshot.Store, _ []string) error {
-			none := "no events"
+			none, usual := "no events", ask.Lately
 			if near != "" {
-				if none += " near there"; !command.Flags().Changed("since") {
-					since = live.KeepEvents
-				}
+				none, usual = "no events near there", live.KeepEvents
+			}
+			since, err := ask.ParseSince(span, usual)
+			if err != nil {
+				return usageError{err}
 			}
 			events, err := ask.NewClient(store).Events(command.Context(), since, near)
 			if errors.Is(err, snapshot.ErrInvalid) {
@@ -94,7 +94,7 @@ func eventsCommand(flags *settingsFlags) *cobra.Command {
 			return outputList(command, events, show.Events, none)
 		}),
 	}
-	command.Flags().DurationVar(&since, "since", time.Hour, "how far back to look; with --near, a week unless this is given")
+	command.Flags().StringVar(&span, "since", "", "how far back to look: a `TIME` such as 30m or 7d (default 1h, or 7d with --near)")
 	command.Flags().StringVar(&near, "near", "", "show only what happened near `PLACE`: a stop, X,Y in metres, or here")
 	return withJSON(command)
 }

@@ -181,6 +181,7 @@ func TestStoreCommandsRefuseWithTheMend(t *testing.T) {
 		"report --pose 1,NaN,2":       {exitUsage, "metres"},
 		"report --waypoint 3":         {exitFailure, "depthwatch run"},
 		"events --since -1h":          {exitUsage, "above zero"},
+		"events --since 1week":        {exitUsage, "7d"},
 		"pin":                         {exitUsage, "--list"},
 		"unpin p-1":                   {exitFailure, "pin --list"},
 		"snapshot show":               {exitFailure, "none has been saved"},
