@@ -7,7 +7,7 @@
 # The robot's name. A person's hooks find the service by it: /run/depthwatch/ENTITY.sock
 entity: robot
 
-# Where the frames come from: realsense, nats, ws://HOST:9090, rtsp://HOST/PATH or gocv:DEVICE.
+# Where the frames come from: ros2, realsense, nats, ws://HOST:9090, rtsp://HOST/PATH or gocv:DEVICE.
 # To try the service without a camera, use sim.
 source: realsense
 
