@@ -8,6 +8,7 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/snapshot/upkeep"
 	"github.com/depthwatch/depthwatch/summarize"
 )
@@ -48,6 +49,6 @@ func BenchmarkTrackerFrame(b *testing.B) {
 	tracker, summary := upkeep.NewTracker(open(b, machine(b, "")), nil), scene(summarize.Left, 2)
 	b.ReportAllocs()
 	for b.Loop() {
-		tracker.Frame(summary, depth.Camera, false, nil)
+		tracker.Sensed(live.Reading{Origin: depth.Camera}, summary, nil)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot/client"
 	"github.com/depthwatch/depthwatch/snapshot/compare"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
@@ -59,7 +60,7 @@ func TestCompare(t *testing.T) {
 		},
 		"only the agent speaks, and a replay runs": {
 			func(r *rig) {
-				r.Frame(scene(summarize.Left, 2), depth.Recording, false, nil)
+				r.Sensed(live.Reading{Origin: depth.Recording}, scene(summarize.Left, 2), nil)
 				r.tell(depth.Report{Waypoint: "3", Progress: new(0.7), ByAgent: true})
 			},
 			[]string{
@@ -95,7 +96,7 @@ func TestCompareWithTheSidecarDown(t *testing.T) {
 
 func TestCompareWithoutReportsOrASnapshot(t *testing.T) {
 	r := newRig(t)
-	r.Frame(scene(summarize.InTheWay, 3), depth.Simulator, false, nil)
+	r.Sensed(live.Reading{Origin: depth.Simulator}, scene(summarize.InTheWay, 3), nil)
 	equal(t, "lines", lines(compare.WithLive(nil, r.Live())), []string{
 		"[ ] Current waypoint: not reported",
 		"[x] Obstacle status: obstacle 3.0 m ahead (0.0 s ago, from the simulator)",

@@ -190,7 +190,7 @@ func startSidecar(tb testing.TB, opts snapshot.Options) *sidecar {
 	workers.Go(func() {
 		for ; ctx.Err() == nil; time.Sleep(time.Second / 30) {
 			if s.camera.Load() {
-				s.Frame(scene(summarize.Left, 2), depth.Camera, false, nil)
+				s.Sensed(live.Reading{Origin: depth.Camera}, scene(summarize.Left, 2), nil)
 			}
 		}
 	})

@@ -72,7 +72,7 @@ func testEmpty(t *testing.T, _, reader *snapshot.Store) {
 
 func testWhole(t *testing.T, writer, reader *snapshot.Store) {
 	tracker := upkeep.NewTracker(writer, nil)
-	tracker.Frame(scene(summarize.Left, 2), depth.Recording, false, nil)
+	tracker.Sensed(live.Reading{Origin: depth.Recording}, scene(summarize.Left, 2), nil)
 	saved := must(writer.Save(t.Context(), snapshot.Snapshot{
 		Key: conversation.Key{Conversation: "a", Agent: "b"}, Trigger: "auto", Project: "/tour", Importance: 0.95, Live: tracker.Live(),
 		Memory: conversation.Memory{Rules: []conversation.Rule{{By: conversation.ByMarker, ID: "r-1", Text: "Yükleme alanına \"asla\" girme <3 \\ 🤖\n"}}},

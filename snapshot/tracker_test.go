@@ -36,7 +36,7 @@ func newRig(tb testing.TB) *rig {
 }
 
 func (r *rig) see(direction summarize.Direction, distance float64) {
-	r.Frame(scene(direction, distance), depth.Camera, false, nil)
+	r.Sensed(live.Reading{Origin: depth.Camera}, scene(direction, distance), nil)
 }
 
 func (r *rig) tell(report depth.Report) { r.Report(report, route.Position{}, nil) }
@@ -95,7 +95,7 @@ func TestOnlyFreshDepthReadsAsClear(t *testing.T) {
 	expect(live.Fresh)
 	for range 3 {
 		r.pass(500 * time.Millisecond)
-		r.Frame(scene(summarize.Left, 2), depth.Camera, true, nil)
+		r.Sensed(live.Reading{Origin: depth.Camera, Frozen: true}, scene(summarize.Left, 2), nil)
 	}
 	expect(live.CameraFrozen)
 	equal(t, "age while frozen", r.Live().Age.String(), "1.5 s")
@@ -117,7 +117,7 @@ func TestFeedingAllocatesNothingAndWaitsForNoOne(t *testing.T) {
 	summary, events := scene(summarize.Left, 2), []summarize.Event{{Kind: summarize.Appeared}}
 	report := depth.Report{Pose: &depth.Pose{}, Waypoint: "3", Progress: new(0.6), Decision: "go"}
 	equal(t, "allocations", testing.AllocsPerRun(2000, func() {
-		tracker.Frame(summary, depth.Camera, false, events)
+		tracker.Sensed(live.Reading{Origin: depth.Camera}, summary, events)
 		tracker.Report(report, route.Position{Waypoint: "3"}, events)
 	}), 0)
 

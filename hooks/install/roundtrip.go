@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/depthwatch/depthwatch/hooks/block"
 )
 
 // trialRule is what a round trip says first and must be told again.
@@ -92,7 +94,7 @@ func checkRecovery(answer []byte) error {
 	err := json.Unmarshal(answer, &envelope)
 	context := envelope.Output.Context
 	switch {
-	case err == nil && envelope.Output.Event == "SessionStart" && strings.Contains(context, "## Recovery Check") && strings.Contains(context, trialRule):
+	case err == nil && envelope.Output.Event == "SessionStart" && strings.Contains(context, block.RecoveryHeading) && strings.Contains(context, trialRule):
 		return nil
 	case envelope.Message != "" && context == "":
 		return errors.New(firstLine([]byte(envelope.Message)))

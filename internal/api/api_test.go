@@ -110,7 +110,7 @@ func header(name, value string) func(*http.Request) {
 }
 
 func (c *caller) see(events ...summarize.Event) {
-	c.Tracker.Frame(&summarize.Summary{Sentence: summarize.Sentence("Clear for 3.1 m ahead.")}, depth.Simulator, false, events)
+	c.Tracker.Sensed(live.Reading{Origin: depth.Simulator}, &summarize.Summary{Sentence: summarize.Sentence("Clear for 3.1 m ahead.")}, events)
 }
 
 func TestEveryPrivateRouteNeedsTheToken(t *testing.T) {

@@ -30,8 +30,8 @@ const (
 	lookEvery   = 8 * time.Second // of the tour's own time
 )
 
-// conversation is what the user and the agent say to each other, in turn, before the tour.
-func conv() []hooks.Event {
+// script is what the user and the agent say to each other, in turn, before the tour.
+func script() []hooks.Event {
 	return []hooks.Event{
 		{Name: hooks.UserPromptSubmit, Prompt: "Take the school group round the museum. Never enter the loading dock."},
 		{Name: hooks.Stop, Reply: "The lift is busy, so I suggest the ramp. Shall I go with it?"},
@@ -101,7 +101,7 @@ type show struct {
 func (s *show) play(ctx context.Context) error {
 	s.heading("A scripted conversation")
 	s.tell(ctx, hooks.Event{Name: hooks.SessionStart, Source: hooks.Startup})
-	for _, event := range conv() {
+	for _, event := range script() {
 		s.tell(ctx, event)
 		speaker := "user: "
 		if event.Reply != "" {

@@ -5,7 +5,6 @@ package measure
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 	"github.com/depthwatch/depthwatch/configs"
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/recording"
+	"github.com/depthwatch/depthwatch/internal/show"
 	"github.com/depthwatch/depthwatch/internal/source"
 	"github.com/depthwatch/depthwatch/internal/terminal"
 )
@@ -35,9 +35,7 @@ func (o Output) write(result writable) error {
 	if !o.JSON {
 		return result.WriteText(o.Stdout)
 	}
-	encoder := json.NewEncoder(o.Stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(result)
+	return show.JSON(o.Stdout, result)
 }
 
 // Size is that of a rendered frame. It is a flag's value.
@@ -109,7 +107,7 @@ func (l loading) Next(ctx context.Context) (depth.Reading, error) {
 		l.log.Warn(err.Error())
 		err = io.EOF
 	}
-	if measured, ok := l.Source.(interface{ Progress() (done, total int64) }); ok {
+	if measured, ok := l.Source.(source.Measured); ok {
 		l.progress.Set(measured.Progress())
 	}
 	return reading, err

@@ -101,6 +101,16 @@ func (t *Tracker) raiseAll(events []summarize.Event, origin depth.Origin, taken 
 	}
 }
 
+// Tell takes events that were found just now, beside the hot loop.
+func (t *Tracker) Tell(events []summarize.Event, origin depth.Origin) {
+	now := t.opts.Clock()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, event := range events {
+		t.raise(event, origin, now)
+	}
+}
+
 func (t *Tracker) raise(change summarize.Event, origin depth.Origin, at clock.Stamp) {
 	change.Time = at.Time
 	change.Locate(t.place(), t.opts.Stops, t.reports.position)

@@ -25,7 +25,7 @@ type TrackerOptions struct {
 }
 
 // Tracker holds the live state in the sidecar's memory. It is safe for concurrent use. The methods
-// that feed it, Frame, Sensed and Report, allocate nothing and never wait for a disk, a network or a subscriber.
+// that feed it, Sensed and Report, allocate nothing and never wait for a disk, a network or a subscriber.
 type Tracker struct {
 	opts TrackerOptions
 
@@ -74,11 +74,6 @@ func (t *Tracker) sensor(name string) *sensor {
 	return t.sensors[len(t.sensors)-1]
 }
 
-// Frame is [Tracker.Sensed] for a frame that the main camera has just taken.
-func (t *Tracker) Frame(summary *summarize.Summary, origin depth.Origin, frozen bool, events []summarize.Event) {
-	t.Sensed(Reading{Origin: origin, Frozen: frozen}, summary, events)
-}
-
 // Sensed takes the summary after a frame or a scan, which it copies, with the events that it caused.
 func (t *Tracker) Sensed(reading Reading, summary *summarize.Summary, events []summarize.Event) {
 	now := t.opts.Clock()
@@ -118,6 +113,13 @@ func (t *Tracker) Report(report depth.Report, position route.Position, events []
 	for _, event := range events {
 		t.raise(event, report.Origin, now.Add(-age))
 	}
+}
+
+// Position returns where the robot last said it was on its route, whatever the camera's condition.
+func (t *Tracker) Position() route.Position {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.reports.position
 }
 
 // leading returns the sensor with the newest word. The state's condition and age are that one's: a
