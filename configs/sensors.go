@@ -14,11 +14,7 @@ import (
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
-// Limits of the further sensors.
-const (
-	maxSensors    = 16
-	maxSensorName = 32
-)
+const maxSensorName = 32
 
 // Sensor is a further camera or a lidar. Its keys are those that the main camera has at the top level.
 type Sensor struct {
@@ -54,8 +50,8 @@ func (s *Sensors) named(name string) (*Sensor, error) {
 		return nil, fmt.Errorf("a sensor's name is up to %d letters, digits, - and _, not %.40q", maxSensorName, name)
 	case strings.EqualFold(name, live.MainSensor):
 		return nil, errors.New("the main camera's keys are at the top level: give this sensor another name")
-	case len(*s) == maxSensors:
-		return nil, fmt.Errorf("there can be %d further sensors at the most", maxSensors)
+	case len(*s) == summarize.MaxSensors:
+		return nil, fmt.Errorf("there can be %d further sensors at the most", summarize.MaxSensors)
 	case *s == nil:
 		*s = make(Sensors)
 	}

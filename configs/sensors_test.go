@@ -38,19 +38,20 @@ sensors:
 func TestSensorsAndDecimalCommasNameTheFault(t *testing.T) {
 	isolate(t)
 	for text, want := range map[string]string{
-		"sensors: [rear]":                            "a name and its keys",
-		"sensors: {main: nats}":                      "another name",
-		"sensors: {'a b': nats}":                     "letters, digits",
-		"sensors: {rear: {sorce: nats}}":             `"sensors.rear.sorce"`,
-		"sensors: {rear: {offset: {yaw: 900}}}":      "sensors.rear: offset.yaw",
-		"sensors: {rear: {camera: {pose_topic: a}}}": "top level",
-		"offset: 0,1":                                "two readings",
-		"offset: -0,1 0,2":                           "two readings",
-		"mount: 1,20":                                "two readings",
-		"offset: {forward: 0,1}":                     "decimal point",
-		"offset: 0, 1":                               "",
-		"offset: 0,0,180":                            "",
-		"mount: 0.6,20":                              "",
+		"sensors: [rear]":        "a name and its keys",
+		"sensors: {main: nats}":  "another name",
+		"sensors: {'a b': nats}": "letters, digits",
+		"sensors: {a: x, b: x, c: x, d: x, e: x, f: x, g: x, h: x}": "7 further sensors at the most",
+		"sensors: {rear: {sorce: nats}}":                            `"sensors.rear.sorce"`,
+		"sensors: {rear: {offset: {yaw: 900}}}":                     "sensors.rear: offset.yaw",
+		"sensors: {rear: {camera: {pose_topic: a}}}":                "top level",
+		"offset: 0,1":            "two readings",
+		"offset: -0,1 0,2":       "two readings",
+		"mount: 1,20":            "two readings",
+		"offset: {forward: 0,1}": "decimal point",
+		"offset: 0, 1":           "",
+		"offset: 0,0,180":        "",
+		"mount: 0.6,20":          "",
 	} {
 		_, err := Load([]string{saved(t, filepath.Join(t.TempDir(), "s.yaml"), text)}, nil)
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
