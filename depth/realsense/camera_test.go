@@ -116,7 +116,7 @@ func TestCameraThroughItsTroubles(t *testing.T) {
 	b.change(func() {
 		b.serials, b.refusal = []string{"111", "222"}, "xioctl(VIDIOC_S_FMT) failed Last Error: Device or resource busy"
 	})
-	livetest.Problem(t, source, "rosbridge (ws://HOST:9090) or NATS")
+	livetest.Problem(t, source, "the source ros2, or over rosbridge")
 	b.change(func() { b.refusal = "" })
 	livetest.Expect(t, source, b.frame)
 

@@ -78,7 +78,7 @@ func (c *camera) start() depth.LiveSource {
 func (c *camera) explain(err error) error {
 	failure, ok := errors.AsType[sdkError](err)
 	says := func(words string) bool { return strings.Contains(strings.ToLower(string(failure)), words) }
-	const held = "if it is the ROS driver, take its topics over rosbridge (ws://HOST:9090) or NATS instead"
+	const held = "if it is the ROS driver, take its topics with the source ros2, or over rosbridge (ws://HOST:9090)"
 	switch {
 	case !ok:
 		return err

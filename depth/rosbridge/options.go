@@ -44,7 +44,7 @@ type Status = ros.Status
 
 // DefaultOptions takes ten frames a second from realsense-ros on ROS 2.
 func DefaultOptions() Options {
-	return Options{Image: "/camera/camera/depth/image_rect_raw", Throttle: 100 * time.Millisecond, Encoding: "cbor", MaxLag: time.Second}
+	return Options{Image: "/camera/camera/depth/image_rect_raw", Throttle: 100 * time.Millisecond, Encoding: "cbor", MaxLag: depth.DefaultMaxLag}
 }
 
 // Validate reports the first setting that cannot work.
