@@ -41,7 +41,7 @@ func ClassOf(e *summarize.Event) Class {
 	case summarize.DropFound:
 		return Drops
 	case summarize.Appeared, summarize.Cleared:
-		if o.Type == summarize.Drop { // as earlier versions told of one
+		if o.Type == summarize.Drop { // as the first release told of one
 			return Drops
 		} else if o.PersonSized || o.Motion != "" {
 			return Passers

@@ -177,7 +177,7 @@ func (m *mirror) beat(ctx context.Context, state live.State) error {
 	if last := lastEvent.Val(); len(last) == 0 && lastEvent.Err() == nil || m.resend {
 		m.sent, m.resend = 0, true
 	} else if !writing && len(last) > 0 {
-		// Every run begins with an event of this class, so a Redis without one was filled by an earlier version.
+		// Every run begins with an event of this class, so a Redis without one was filled by the first release.
 		if m.sent = m.eventsThrough(last[0]); journaled.Val() == 0 && m.sent > 0 {
 			m.sent, m.resend = 0, true
 		}

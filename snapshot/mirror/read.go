@@ -98,7 +98,7 @@ func Events(ctx context.Context, s *snapshot.Store, q live.Query) ([]live.Logged
 		limits[s.Replica().Keys.Journal(class.String())] = q.Limit(class)
 	}
 	events, found, err := readStreams(ctx, s, limits, q.Since)
-	if !found && err == nil { // an earlier version has only this stream
+	if !found && err == nil { // the first release has only this stream
 		events, _, err = readStreams(ctx, s, map[string]int{s.Replica().Keys.Events(): followedEvents}, q.Since)
 	}
 	return live.InOrder(events), err
