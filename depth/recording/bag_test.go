@@ -90,6 +90,22 @@ func TestACutOffBagGivesItsWholeFramesAndThenSaysSo(t *testing.T) {
 	}
 }
 
+func TestACutOffDatabaseGivesTheFramesThatItNoLongerLists(t *testing.T) {
+	const frames = 200 // enough for a table of three levels
+	content := tour(frames).DB3(t, "")
+	for _, share := range []int{10, 30, 50, 70, 90} {
+		p := playFile(t, calibrated(), "a.db3", content[:len(content)*share/100])
+		if !errors.Is(p.err, recording.ErrIncomplete) || len(p.frames) < frames*share/100-2 {
+			t.Errorf("%d%% of the file gave %d of %d frames, and %v", share, len(p.frames), frames, p.err)
+		}
+		for i, f := range p.frames {
+			if !slices.Equal(f.Pix, fixture.Pixels(i)) {
+				t.Fatalf("in %d%% of the file, frame %d is wrong", share, i)
+			}
+		}
+	}
+}
+
 func TestZerosAfterAPowerLossAreNoPixels(t *testing.T) {
 	for name, content := range formats(t, tour(5)) {
 		if name == "packed.mcap.zstd" {

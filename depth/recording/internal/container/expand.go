@@ -42,7 +42,7 @@ func (e *Expander) Expand(old, packed []byte, compression string, limit int) ([]
 	}
 	for len(data) <= limit {
 		if len(data) == cap(data) { // memory is taken only as data arrive
-			data = append(make([]byte, 0, min(max(4*len(data), 1<<20), limit+1)), data...)
+			data = append(make([]byte, 0, min(max(4*len(data)+1, 1<<20), limit+1)), data...)
 		}
 		n, err := reader.Read(data[len(data):cap(data)])
 		data = data[:len(data)+n]

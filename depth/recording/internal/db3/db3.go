@@ -9,10 +9,12 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	_ "modernc.org/sqlite" // the driver
@@ -32,6 +34,9 @@ type bag struct {
 	topics map[int64]container.Topic
 	rows   int64 // the last message's id, or zero if it cannot be reached
 	cutOff error // set if the file is shorter than its header says
+
+	salvager salvager
+	leaves   func() []leaf // found when first needed
 }
 
 // Open reads the topics of the database in a file, whose path it needs only to find a log beside it.
@@ -40,8 +45,11 @@ func Open(ctx context.Context, file container.File, path string) (container.Bag,
 	if err != nil {
 		return nil, container.CutOff(file.Size)
 	}
-	pageSize := max(int64(header[16])<<8|int64(header[17])<<16, 1) // 1 stands for 65536
+	const leastPage = 512
+	pageSize := max(int64(header[16])<<8|int64(header[17])<<16, leastPage) // 1 stands for 65536
 	b := &bag{file: file, topics: map[int64]container.Topic{}}
+	b.salvager = salvager{file, pageSize, int(pageSize) - int(header[20])}
+	b.leaves = sync.OnceValue(b.salvager.leaves)
 	var vfsName string
 	if vfsName, b.pages, err = vfs.New(pages{file.Content, file.Size / pageSize * pageSize}); err != nil {
 		return nil, err
@@ -112,39 +120,41 @@ func (b *bag) Firsts(ctx context.Context, want func(container.Topic) bool) (firs
 
 // Read implements [container.Bag].
 func (b *bag) Read(ctx context.Context, want func(container.Topic) bool, yield func(container.Message) bool) error {
-	var ids []string
-	for id, topic := range b.topics {
-		if want(topic) {
-			ids = append(ids, strconv.FormatInt(id, 10))
+	wanted := maps.Clone(b.topics)
+	maps.DeleteFunc(wanted, func(_ int64, topic container.Topic) bool { return !want(topic) })
+	var last int64
+	take := func(r row) bool {
+		m := container.Message{Topic: wanted[r.topic], Time: time.Unix(0, r.nanoseconds).UTC(), Data: r.data}
+		if last = r.id; b.rows > 0 {
+			m.Progress = float64(r.id) / float64(b.rows)
 		}
+		return yield(m)
 	}
-	err := b.scan(ctx, strings.Join(ids, ","), yield)
-	if err != nil {
+	err := b.scan(ctx, wanted, take)
+	if err != nil && ctx.Err() == nil {
+		b.salvager.read(ctx, b.leaves(), last, wanted, take)
 		err = &container.Damage{What: fmt.Sprintf("it is damaged (%.100q)", err)}
 	}
 	return cmp.Or(ctx.Err(), b.cutOff, err)
 }
 
-func (b *bag) scan(ctx context.Context, topicIDs string, yield func(container.Message) bool) error {
+func (b *bag) scan(ctx context.Context, topics map[int64]container.Topic, yield func(row) bool) error {
+	var ids []string
+	for id := range topics {
+		ids = append(ids, strconv.FormatInt(id, 10))
+	}
 	rows, err := b.db.QueryContext(ctx, `SELECT rowid, topic_id, timestamp, iif(length(data) <= ?, data, x'')
-		FROM messages NOT INDEXED WHERE topic_id IN (`+topicIDs+`) ORDER BY rowid`, container.MaxChunk)
+		FROM messages NOT INDEXED WHERE topic_id IN (`+strings.Join(ids, ",")+`) ORDER BY rowid`, container.MaxChunk)
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
 	for rows.Next() {
-		var (
-			row, id, nanoseconds int64
-			data                 sql.RawBytes
-		)
-		if err := rows.Scan(&row, &id, &nanoseconds, &data); err != nil {
+		var r row
+		if err := rows.Scan(&r.id, &r.topic, &r.nanoseconds, (*sql.RawBytes)(&r.data)); err != nil {
 			return err
 		}
-		m := container.Message{Topic: b.topics[id], Time: time.Unix(0, nanoseconds).UTC(), Data: data}
-		if b.rows > 0 {
-			m.Progress = float64(row) / float64(b.rows)
-		}
-		if !yield(m) {
+		if !yield(r) {
 			return nil
 		}
 	}
