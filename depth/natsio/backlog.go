@@ -2,20 +2,19 @@ package natsio
 
 import (
 	"context"
-	"fmt"
 	"sync/atomic"
 	"time"
 )
 
 const backlogInterval = 250 * time.Millisecond
 
-// A backlog watches what an outside server holds back for a link that is too slow: by default some
-// eighty frames, each of which would arrive looking new. The answer to a ping waits behind them.
+// A backlog is what an outside server, or a client of the embedded one, holds back for a link that is too slow:
+// some eighty frames, each of which would arrive looking new. The answer to a ping waits behind them.
 type backlog struct {
-	caughtUp atomic.Pointer[time.Time] // all that the server had for us before this has come
+	caughtUp atomic.Pointer[time.Time] // all that was queued for us before this has come; nil with no queue
 }
 
-// watch pings until ctx ends.
+// watch pings an outside server until ctx ends.
 func (b *backlog) watch(ctx context.Context, c *Conn) {
 	b.caughtUp.Store(new(time.Now()))
 	for tick := time.Tick(backlogInterval); ; {
@@ -34,10 +33,19 @@ func (b *backlog) watch(ctx context.Context, c *Conn) {
 	}
 }
 
-// check refuses a frame that arrives now, if it may have waited longer than limit.
-func (b *backlog) check(limit time.Duration) error {
-	if caughtUp := b.caughtUp.Load(); caughtUp == nil || time.Since(*caughtUp) <= limit {
-		return nil
+// backlogOf returns what holds up the messages on a subject.
+func (s *source) backlogOf(subject string) *backlog {
+	if s.conn.embedded == nil {
+		return &s.backlog
 	}
-	return fmt.Errorf("frames are over %s late, so the link to NATS is too slow for them: publish fewer or smaller ones", limit)
+	b, _ := s.conn.embedded.backlogs.LoadOrStore(subject, new(backlog))
+	return b.(*backlog)
+}
+
+// beyond returns how long a message that arrives now may have waited, or zero unless that is over a limit.
+func (b *backlog) beyond(limit time.Duration) time.Duration {
+	if caughtUp := b.caughtUp.Load(); caughtUp != nil && limit > 0 && time.Since(*caughtUp) > limit {
+		return time.Since(*caughtUp)
+	}
+	return 0
 }

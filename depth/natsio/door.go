@@ -30,6 +30,7 @@ type door struct {
 	token     string
 	shortcuts shortcuts
 	lobby     lobby.Lobby
+	backlogs  sync.Map // of *backlog, by the subjects for which this process wants to know
 
 	stop    context.CancelFunc
 	workers sync.WaitGroup
@@ -73,13 +74,14 @@ func (d *door) greet(ctx context.Context, client net.Conn) {
 }
 
 // serve joins a client to its pipe, from which said reads.
-func (d *door) serve(ctx context.Context, client, pipe net.Conn, said io.Reader) {
+func (d *door) serve(ctx context.Context, client, pipe net.Conn, said *bufio.Reader) {
 	defer d.lobby.Leave(client)
 	defer client.Close()
 	defer context.AfterFunc(ctx, func() { client.Close(); pipe.Close() })()
 	socket := quiet(client)
+	back := &returnPath{client: socket}
 	d.workers.Go(func() {
-		v := visitor{door: d, client: client, from: bufio.NewReader(socket), back: socket, to: pipe, subscribed: make(map[string]func())}
+		v := visitor{door: d, client: client, from: bufio.NewReader(socket), back: back, to: pipe, subscribed: make(map[string]func())}
 		for err := error(nil); err == nil; {
 			err = v.next()
 		}
@@ -89,7 +91,7 @@ func (d *door) serve(ctx context.Context, client, pipe net.Conn, said io.Reader)
 		}
 		_ = client.SetWriteDeadline(time.Now().Add(writeTimeout)) // for the server's last word
 	})
-	_, _ = io.Copy(socket, said) // until either end hangs up
+	back.relay(said)
 	pipe.Close()
 }
 
@@ -98,7 +100,8 @@ type visitor struct {
 	door       *door
 	client     net.Conn
 	from       *bufio.Reader
-	back, to   io.Writer // to the client, and to the server
+	back       *returnPath
+	to         io.Writer // the server
 	admitted   bool      // it has shown the token, and wants no word that a message was taken
 	taken      bool      // a message of its has had the shortcut
 	involved   bool      // the server has had a message or a subscription of its
@@ -119,9 +122,10 @@ func (v *visitor) next() error {
 		return v.publish(line, words, 1)
 	case is("HPUB"): // HPUB subject [reply] header-size size
 		return v.publish(line, words, 2)
-	case is("PING") && v.taken && !v.involved: // the server has nothing to catch up on, and is amid no message to it
-		_, err = io.WriteString(v.back, "PONG"+lineBreak)
-		return err
+	case is("PING") && v.taken && !v.involved && v.back.try(pong): // the server has nothing to catch up on
+		return nil
+	case is("PONG"): // the server minds none that it did not ask for
+		v.back.answered()
 	case is("CONNECT"):
 		v.signIn(bytes.TrimSpace(line)[len("CONNECT"):])
 	case is("SUB") && len(words) > 1: // SUB subject [queue] id
@@ -157,6 +161,10 @@ func (v *visitor) publish(line []byte, words [][]byte, sizes int) error {
 		return v.passRest(line)
 	}
 	subject, asks := string(words[1]), len(words) > 2+sizes
+	if b, watched := v.door.backlogs.Load(subject); watched {
+		b.(*backlog).caughtUp.Store(v.back.caughtUp())
+	}
+	defer v.back.received(time.Now())
 	if handle := v.door.shortcuts.find(subject); handle != nil && !asks {
 		v.taken = true
 		return v.messages.deliver(v.from, subject, headerSize, size, handle)

@@ -18,7 +18,7 @@ func FuzzVisitor(f *testing.F) {
 		d, taken := &door{token: "secret"}, 0
 		d.shortcuts.add("depthwatch.a", func(*nats.Msg) { taken++ })
 		var passed bytes.Buffer
-		v := visitor{door: d, from: bufio.NewReader(bytes.NewReader(sent)), back: io.Discard, to: &passed, subscribed: make(map[string]func())}
+		v := visitor{door: d, from: bufio.NewReader(bytes.NewReader(sent)), back: &returnPath{client: io.Discard}, to: &passed, subscribed: make(map[string]func())}
 		for err := error(nil); err == nil; {
 			err = v.next()
 		}

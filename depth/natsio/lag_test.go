@@ -65,6 +65,21 @@ func TestSlowLinks(t *testing.T) {
 	}
 }
 
+func TestAQueueBeforeUnstampedFramesIsSeen(t *testing.T) {
+	t.Parallel()
+	sidecar := host(t)
+	link := livetest.NewSlowLink(t, strings.TrimPrefix(sidecar.URL(), "nats://"))
+	link.Limit(sixFrames)
+	source := livetest.Opened(t)(sidecar.Open(depth.Calibration{}))
+	client := strangerAt(t, link.Address)
+	film(t, func(f *depth.Frame) {
+		_ = client.PublishMsg(frame(depth.Bytes(f.Pix), "Width", "160", "Height", "120", "Intrinsics", "80,80,80,60"))
+	})
+	livetest.Problem(t, source, "too slow")
+	link.Limit(0)
+	testenv.Eventually(t, "frames are taken again", func() bool { return source.Health().Problem == "" })
+}
+
 func TestOurPublisherDropsRatherThanQueues(t *testing.T) {
 	t.Parallel()
 	sidecar := host(t)

@@ -20,6 +20,7 @@ type receiver struct {
 	name        string
 	subject     string
 	slot        *depth.Slot
+	backlog     *backlog
 	calibration depth.Calibration
 	camera      atomic.Pointer[camera]
 
@@ -40,6 +41,7 @@ func newReceiver(s *source, name string, calibration depth.Calibration) *receive
 		source: s, name: name, subject: s.conn.subject(framesSubject, name),
 		slot: s.Sensor(name), calibration: calibration,
 	}
+	r.backlog = s.backlogOf(r.subject)
 	r.camera.Store(new(camera))
 	return r
 }
@@ -49,8 +51,6 @@ func (r *receiver) onFrame(message *nats.Msg) {
 	// NATS keeps the old and drops the new when its reader lags. The count includes this message.
 	if pending, _, _ := message.Sub.Pending(); pending > 1 {
 		r.slot.Skip()
-	} else if err := r.source.backlog.check(r.source.conn.maxLag); err != nil {
-		r.slot.Refuse(err)
 	} else {
 		r.take(message)
 	}
@@ -64,8 +64,10 @@ func (r *receiver) take(message *nats.Msg) {
 		r.slot.Refuse(err)
 		return
 	}
+	capture := r.source.Clock().Date(r.subject, next.stamp, arrived)
+	capture.Lag = max(capture.Lag, r.backlog.beyond(r.source.conn.maxLag)) // for which the slot refuses it
 	// The slot's memory and the payload's change places.
-	if capture := r.source.Clock().Date(r.subject, next.stamp, arrived); next.isScan {
+	if next.isScan {
 		r.slot.PutScan(capture, func(s *depth.Scan) error {
 			*s, next.scan = next.scan, *s
 			return nil

@@ -22,7 +22,8 @@ type source struct {
 	conn          *Conn
 	subscriptions []*nats.Subscription
 	shortcuts     []func() // each removes one
-	backlog       backlog
+	backlog       backlog  // an outside server's
+	reports       *backlog
 
 	open    context.Context // ends with Close
 	stop    context.CancelFunc
@@ -43,6 +44,7 @@ func (c *Conn) OpenReports() (depth.LiveSource, error) { return c.OpenSensors(ni
 func (c *Conn) OpenSensors(sensors map[string]depth.Calibration) (depth.LiveSource, error) {
 	s := &source{Mailbox: depth.NewMailbox(), conn: c}
 	s.SetMaxLag(c.maxLag)
+	s.reports = s.backlogOf(c.prefix + robotSubject)
 	s.open, s.stop = context.WithCancel(context.Background())
 	s.workers.Go(func() { s.Clock().Watch(s.open) })
 	if c.embedded == nil && c.maxLag > 0 && len(sensors) > 0 {
@@ -126,6 +128,9 @@ func (s *source) onReport(message *nats.Msg) {
 		answer = err.Error()
 		s.conn.log.Warn("a robot report was refused", "subject", message.Subject, "error", err)
 	} else {
+		if waited := s.reports.beyond(s.conn.maxLag); waited > 0 && report.Stamp == 0 {
+			report.Time = time.Now().Add(-waited)
+		}
 		s.PutReport(report)
 	}
 	if message.Reply != "" {

@@ -37,7 +37,7 @@ func (c *Conn) openTap(subject string) (*tap, error) {
 		_, err = fmt.Fprintf(pipe, "CONNECT {\"verbose\":false,\"headers\":true,\"auth_token\":%q}\r\nSUB %s 1\r\n", c.client.Opts.Token, subject)
 	}
 	if err == nil {
-		_, err = io.WriteString(pipe, "PONG\r\n")
+		_, err = io.WriteString(pipe, pong)
 	}
 	if err != nil {
 		pipe.Close()
@@ -57,7 +57,7 @@ func (t *tap) run(ctx context.Context, handle func(*nats.Msg)) error {
 		}
 		switch words := bytes.Fields(line); {
 		case bytes.HasPrefix(line, []byte("PING")):
-			_, err = io.WriteString(t.pipe, "PONG\r\n")
+			_, err = io.WriteString(t.pipe, pong)
 		case bytes.HasPrefix(line, []byte("MSG ")): // MSG subject id [reply] size
 			err = t.deliver(words, 1, handle)
 		case bytes.HasPrefix(line, []byte("HMSG ")): // HMSG subject id [reply] header-size size
