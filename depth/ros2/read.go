@@ -44,8 +44,10 @@ func (s *session) take(t *topic, w cyclone.Writer) bool {
 		s.takeStatus(m)
 	}
 	capture, isSensor := s.live.Take(s.mailbox, m, func(series string, stamp time.Time) depth.Capture {
-		if stamp.IsZero() && t.isSensor() {
-			stamp = s.sample.Written
+		if t.isSensor() {
+			// The time of writing shows how long the driver took, though it has taken as long from its first reading on.
+			s.mailbox.Clock().Date(series+" written", s.sample.Written, now)
+			stamp = cmp.Or(stamp, s.sample.Written)
 		}
 		return s.mailbox.Clock().Date(series, stamp, now)
 	})

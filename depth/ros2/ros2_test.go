@@ -141,6 +141,20 @@ func TestReliableFramesStayFreshWithASmallReceiveBuffer(t *testing.T) {
 	})
 }
 
+func TestADriverThatIsLateFromItsFirstFrame(t *testing.T) {
+	isolated(t, func(t *testing.T) {
+		const delay = 600 * time.Millisecond
+		robot, f := startNode(t, build(t, "cyclone"), "0"), testFrame(64, 48, 1)
+		robot.every(tenHertz, func(stamp time.Duration) {
+			robot.publish("/depth/camera_info", reliable, fixture.CameraInfo("optical", f.Intrinsics).Stamped(stamp-delay))
+			robot.publish("/depth/image_raw", reliable, fixture.Frame(f).Stamped(stamp-delay))
+		})
+		await(t, open(t, "0", ros2.DefaultOptions()), map[string]func(depth.Reading) bool{
+			"a frame with its lag": func(r depth.Reading) bool { return r.Frame != nil && r.Frame.Lag > delay*9/10 },
+		})
+	})
+}
+
 func TestABigEndianRobot(t *testing.T) {
 	isolated(t, func(t *testing.T) {
 		robot := startNode(t, build(t, "fastdds"), "0")
