@@ -84,12 +84,10 @@ func (r *replayer) replay(ctx context.Context, spec source.Spec) error {
 
 	events, world := []summarize.Event{}, places.New(options)
 	numbers := make(map[string]int)
-	for assumed := false; ; {
+	for floor := (summarize.Floor{Confirmed: true}); ; {
 		reading, err := frames.Next(ctx)
 		if errors.Is(err, io.EOF) {
-			if assumed {
-				spec.Note("the floor was not confirmed: give --mount HEIGHT,PITCH[,ROLL], which a camera on its side, upside down or facing up needs")
-			}
+			noteAssumed(spec, floor)
 			return nil
 		} else if err != nil {
 			return err
@@ -113,7 +111,7 @@ func (r *replayer) replay(ctx context.Context, spec source.Spec) error {
 		summarizer.Locate(events)
 		l.Frame, l.Events = numbers[l.Sensor], events
 		if frame := reading.Frame; frame != nil {
-			l.File, assumed = frame.Name, !l.Floor.Confirmed
+			l.File, floor = frame.Name, l.Floor
 		}
 		if err := r.write(l); err != nil {
 			return err
@@ -152,4 +150,15 @@ func (r *replayer) draw(frame *depth.Frame, view *summarize.View, summary *summa
 	path := filepath.Join(r.PNG, fmt.Sprintf("summary-%06d.png", r.pictures))
 	r.pictures++
 	return picture.Save(path, picture.Draw(frame, view, summary))
+}
+
+// noteAssumed says how to check a floor that nothing has confirmed. No frame shows its own unit: the camera's height does.
+func noteAssumed(spec source.Spec, floor summarize.Floor) {
+	if floor.Confirmed {
+		return
+	}
+	spec.Note("the floor was not confirmed: give --mount HEIGHT,PITCH[,ROLL], which a camera on its side, upside down or facing up needs")
+	if floor.Source == summarize.FloorFitted {
+		spec.Note(fmt.Sprintf("the camera seems to be %.2f m high; if it is not, check --depth-unit, which for a D405's own counts is 0.0001", floor.Height))
+	}
 }
