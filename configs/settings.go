@@ -130,7 +130,8 @@ func (c Camera) Calibration() (calibration depth.Calibration, err error) {
 			return calibration, err
 		}
 	}
-	calibration.Intrinsics, err = intrinsics.Parse(c.Intrinsics)
+	file, err := intrinsics.ParseFile(c.Intrinsics)
+	calibration.Intrinsics, calibration.Rectified = file.Intrinsics, file.Rectified
 	return calibration, err
 }
 

@@ -21,9 +21,18 @@ const TooNear = 0.05
 // The zero value adds nothing to what the source states.
 type Calibration struct {
 	Intrinsics Intrinsics // replaces the source's
+	Rectified  Intrinsics // replaces Intrinsics for images that are named as rectified
 	Unit       float64    // metres; replaces the source's
 	// Nominal gives a camera model's typical intrinsics, for frames that would otherwise have none.
 	Nominal func(width, height int) (Intrinsics, error)
+}
+
+// For returns the calibration of images that are rectified, or not.
+func (c Calibration) For(rectified bool) Calibration {
+	if rectified {
+		c.Intrinsics = cmp.Or(c.Rectified, c.Intrinsics)
+	}
+	return c
 }
 
 // Encoding is the number type of raw pixels.

@@ -1,6 +1,7 @@
 package depth
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 )
@@ -22,7 +23,7 @@ const (
 // nothing after "to" counts, so aligned_depth_to_infra1 is depth.
 func ContentOf(name string) Content {
 	content := Unnamed
-	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) }) {
+	for word := range words(name) {
 		switch word {
 		case "to":
 			if content != Unnamed {
@@ -42,4 +43,18 @@ func ContentOf(name string) Content {
 		}
 	}
 	return content
+}
+
+// NamedRectified reports whether the name of a topic, a file or a folder says that its images have had the lens's distortion taken out.
+func NamedRectified(name string) bool {
+	for word := range words(name) {
+		if word == "rect" || word == "rectified" || word == "undistorted" || word == "undist" {
+			return true
+		}
+	}
+	return false
+}
+
+func words(name string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
 }

@@ -101,8 +101,12 @@ func (s section) calibration() (File, error) {
 	if node := s["distortionmodel"]; node != nil {
 		model = node.Value
 	}
+	rectified := in
+	if p, _ := s.numbers("projectionmatrix", "p"); len(p) == 12 && p[0] > 0 { // one with a fault is as none
+		rectified.Fx, rectified.Fy, rectified.Cx, rectified.Cy = p[0], p[5], p[2], p[6]
+	}
 	in.Distortion, err = depth.NewDistortion(model, coefficients)
-	return File{Intrinsics: in, Unit: s.unit()}, err
+	return File{Intrinsics: in, Rectified: rectified, Unit: s.unit()}, err
 }
 
 // unit reads a depth scale, which some tools give in metres a unit and others in units a metre.

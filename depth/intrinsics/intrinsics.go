@@ -25,30 +25,39 @@ var errAbsent = errors.New("no camera matrix found: give ROS or OpenCV YAML, Ope
 type File struct {
 	Path       string
 	Intrinsics depth.Intrinsics
-	Unit       float64 // of depth, in metres; zero in most formats
+	// Rectified holds once the images are: it has no distortion, and the projection matrix if the file has one.
+	// It is zero for a format that knows no distortion.
+	Rectified depth.Intrinsics
+	Unit      float64 // of depth, in metres; zero in most formats
 }
 
 // Parse reads the value of --intrinsics: "fx,fy,cx,cy" in pixels, or the path of a calibration file.
 // An empty value gives zero intrinsics.
 func Parse(value string) (depth.Intrinsics, error) {
+	file, err := ParseFile(value)
+	return file.Intrinsics, err
+}
+
+// ParseFile is [Parse], with all else that a file states.
+func ParseFile(value string) (File, error) {
 	if value == "" {
-		return depth.Intrinsics{}, nil
+		return File{}, nil
 	}
 	if numbers, ok := parseRow(value); ok {
 		in, err := fromNumbers(numbers)
 		if err != nil {
-			return depth.Intrinsics{}, fmt.Errorf("--intrinsics %.80q: give four positive numbers, fx,fy,cx,cy in pixels, or a calibration file", value)
+			return File{}, fmt.Errorf("--intrinsics %.80q: give four positive numbers, fx,fy,cx,cy in pixels, or a calibration file", value)
 		}
-		return in, nil
+		return File{Intrinsics: in}, nil
 	}
 	file, err := Read(value)
 	if errors.Is(err, fs.ErrNotExist) {
-		return depth.Intrinsics{}, fmt.Errorf("--intrinsics %q is neither fx,fy,cx,cy nor a file that exists", value)
+		return File{}, fmt.Errorf("--intrinsics %q is neither fx,fy,cx,cy nor a file that exists", value)
 	}
 	if err != nil {
-		return depth.Intrinsics{}, fmt.Errorf("--intrinsics: %w", err)
+		return File{}, fmt.Errorf("--intrinsics: %w", err)
 	}
-	return file.Intrinsics, nil
+	return file, nil
 }
 
 // Read reads a calibration file. The content tells the format, whatever the file is called.

@@ -33,8 +33,9 @@ func (p *player) addImage(path string) {
 			p.notes = append(p.notes, p.folder.poseNotes()...)
 		}
 	}
-	t := task{path: path, isImage: true, progress: 1, time: timeInName(path), sensor: ros.Sensor{Calibration: p.options.Calibration}}
-	t.stated = p.statedBeside(path)
+	rectified := depth.NamedRectified(filepath.Base(path)) || depth.NamedRectified(filepath.Base(p.folder.path))
+	t := task{path: path, isImage: true, progress: 1, time: timeInName(path), sensor: ros.Sensor{Calibration: p.options.Calibration.For(rectified)}}
+	t.stated = p.statedBeside(path, rectified)
 	if tum := p.folder.tum; tum != nil {
 		t.time = cmp.Or(tum.times[filepath.Base(path)], t.time)
 		if p.options.PoseTopic != topics.None {
@@ -47,9 +48,12 @@ func (p *player) addImage(path string) {
 }
 
 // statedBeside returns what the files around a frame say about it.
-func (p *player) statedBeside(path string) stated {
+func (p *player) statedBeside(path string, rectified bool) stated {
 	f, user := p.folder, p.options.Calibration
 	file, err := f.calibrations.For(path)
+	if rectified {
+		file.Intrinsics = cmp.Or(file.Rectified, file.Intrinsics)
+	}
 	s := stated{intrinsics: file.Intrinsics, unit: file.Unit, noIntrinsics: err}
 	intrinsicsFrom, unitFrom := file.Path, file.Path
 	if f.tum != nil && s.unit == 0 {

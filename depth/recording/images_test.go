@@ -16,6 +16,7 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/internal/fixture"
+	"github.com/depthwatch/depthwatch/depth/intrinsics"
 	"github.com/depthwatch/depthwatch/depth/recording"
 )
 
@@ -50,6 +51,34 @@ func TestAFolderPlaysItsDepthInNaturalOrder(t *testing.T) {
 	}
 	play(t, recording.Options{}, expanded...).want(t, 0, 1, 2, 3)
 	play(t, recording.Options{}, filepath.Join(folder, "f9.PNG"), filepath.Join(folder, "f2.png")).want(t, 1, 0)
+}
+
+func TestFramesThatAreNamedAsRectifiedHaveNoDistortion(t *testing.T) {
+	const calibration = `{image_width: 33, image_height: 20, camera_matrix: {data: [28, 0, 16, 0, 28, 10, 0, 0, 1]},
+		distortion_coefficients: {data: [-0.2, 0, 0, 0, 0]}, projection_matrix: {data: [30.5, 0, 16.125, 0, 0, 31.25, 9.75, 0, 0, 0, 1, 0]}}`
+	folder := fixture.Files{
+		"camera.yaml": []byte(calibration), "depth/1.png": depthPNG(0), "depth/undistorted2.png": depthPNG(0), "depth_rect/1.png": depthPNG(0),
+		"a.mcap": fixture.Bag{on("/depth/image_rect_raw", fixture.Depth("16UC1", 0))}.MCAP(""),
+	}.Write(t)
+	file, err := intrinsics.ParseFile(filepath.Join(folder, "camera.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var given recording.Options
+	given.Calibration = depth.Calibration{Intrinsics: file.Intrinsics, Rectified: file.Rectified}
+	for _, c := range []struct {
+		path    string
+		options recording.Options
+		want    depth.Intrinsics
+	}{
+		{"depth/1.png", recording.Options{}, file.Intrinsics}, {"depth/1.png", given, file.Intrinsics},
+		{"depth/undistorted2.png", recording.Options{}, fixture.Intrinsics()}, {"depth_rect", recording.Options{}, fixture.Intrinsics()},
+		{"depth_rect", given, fixture.Intrinsics()}, {"a.mcap", given, fixture.Intrinsics()},
+	} {
+		if p := play(t, c.options, filepath.Join(folder, c.path)); len(p.frames) != 1 || p.frames[0].Intrinsics != c.want {
+			t.Errorf("%s: got %+v and %v", c.path, p.frames, p.err)
+		}
+	}
 }
 
 func TestGroupKeepsBagsAndFoldersApart(t *testing.T) {

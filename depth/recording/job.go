@@ -64,7 +64,7 @@ func (j *job) decode() {
 		j.frame.Name = j.path
 		j.err = j.decodeFile(c)
 	} else {
-		j.err = j.decodeMessage(c)
+		j.err = j.decodeMessage(c.For(ros.IsRectified(j.topic.Name)))
 	}
 	if errors.Is(j.err, depth.ErrNoIntrinsics) && j.noIntrinsics != nil {
 		j.err = &depth.CalibrationError{Err: j.noIntrinsics}

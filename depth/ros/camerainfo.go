@@ -3,7 +3,6 @@ package ros
 import (
 	"errors"
 	"path"
-	"strings"
 
 	"github.com/depthwatch/depthwatch/depth"
 )
@@ -49,12 +48,14 @@ func (m *CameraInfo) read(w wire) wire {
 // distortion. Give "" where the topic is unknown.
 func (m *CameraInfo) Intrinsics(imageTopic string) (depth.Intrinsics, error) {
 	in := depth.Intrinsics{Width: int(m.Width), Height: int(m.Height)}
-	name := path.Base(BaseTopic(imageTopic))
-	switch rectified := strings.Contains(name, "_rect") || strings.HasPrefix(name, "rect"); {
+	switch rectified := IsRectified(imageTopic); {
 	case rectified && len(m.P) == 12 && m.P[0] > 0:
 		in.Fx, in.Fy, in.Cx, in.Cy = m.P[0], m.P[5], m.P[2], m.P[6]
 	case len(m.K) == 9 && m.K[0] > 0:
 		in.Fx, in.Fy, in.Cx, in.Cy = m.K[0], m.K[4], m.K[2], m.K[5]
+		if rectified {
+			break
+		}
 		var err error
 		if in.Distortion, err = depth.NewDistortion(m.DistortionModel, m.D); err != nil {
 			return depth.Intrinsics{}, err
@@ -71,6 +72,9 @@ func (m *CameraInfo) Intrinsics(imageTopic string) (depth.Intrinsics, error) {
 	in.Height, in.Fy, in.Cy = in.Height/int(y), in.Fy/float64(y), in.Cy/float64(y)
 	return in, nil
 }
+
+// IsRectified reports whether an image topic is named as a rectified one.
+func IsRectified(topic string) bool { return depth.NamedRectified(path.Base(BaseTopic(topic))) }
 
 // BaseTopic returns an image topic without the suffix of a compressing transport.
 func BaseTopic(topic string) string {

@@ -67,6 +67,7 @@ func (l *Live) Follow(plan Plan) {
 		if i == 0 {
 			sensor.Calibration = l.calibration
 		}
+		sensor.Calibration = sensor.Calibration.For(ros.IsRectified(sensor.Topic))
 		if l.sensors[sensor.Topic] == nil {
 			l.sensors[sensor.Topic] = new(liveSensor)
 		}
