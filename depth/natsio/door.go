@@ -22,8 +22,9 @@ import (
 const acceptPause = 100 * time.Millisecond
 
 // A door takes the embedded server's clients from the network, and passes on all that they and the server
-// say, with one shortcut: a message that only this process subscribes to goes straight to its handler.
-// The server would allocate and copy each frame twice over, which is over a third of the sidecar's CPU time.
+// say, with two shortcuts. A message that only this process subscribes to goes straight to its handler: the
+// server would allocate and copy each frame twice over, which is over a third of the sidecar's CPU time. And a
+// summary goes straight to its subscribers, which spares four goroutines their waking.
 type door struct {
 	server    *server.Server
 	listener  net.Listener
@@ -81,14 +82,12 @@ func (d *door) serve(ctx context.Context, client, pipe net.Conn, said *bufio.Rea
 	socket := quiet(client)
 	back := &returnPath{client: socket}
 	d.workers.Go(func() {
-		v := visitor{door: d, client: client, from: bufio.NewReader(socket), back: back, to: pipe, subscribed: make(map[string]func())}
+		v := visitor{door: d, client: client, from: bufio.NewReader(socket), back: back, to: pipe, subscribed: make(map[string]subscription)}
 		for err := error(nil); err == nil; {
 			err = v.next()
 		}
 		pipe.Close()
-		for _, remove := range v.subscribed {
-			remove()
-		}
+		v.leave()
 		_ = client.SetWriteDeadline(time.Now().Add(writeTimeout)) // for the server's last word
 	})
 	back.relay(said)
@@ -106,7 +105,13 @@ type visitor struct {
 	taken      bool      // a message of its has had the shortcut
 	involved   bool      // the server has had a message or a subscription of its
 	messages   messageReader
-	subscribed map[string]func() // by subject, what takes each out of the shortcuts
+	subscribed map[string]subscription // by id
+	outbox     chan []byte             // made for its first plain subscription
+}
+
+type subscription struct {
+	subject string
+	remove  func() // takes it out of the shortcuts
 }
 
 // next passes on one line of the protocol, with its payload if it has one.
@@ -128,18 +133,51 @@ func (v *visitor) next() error {
 		v.back.answered()
 	case is("CONNECT"):
 		v.signIn(bytes.TrimSpace(line)[len("CONNECT"):])
-	case is("SUB") && len(words) > 1: // SUB subject [queue] id
-		v.subscribe(string(words[1]))
+	case is("SUB") && len(words) > 2: // SUB subject [queue] id
+		v.subscribe(string(words[1]), string(words[len(words)-1]), len(words) == 3)
 		v.involved = true
+	case is("UNSUB") && len(words) > 1: // UNSUB id [messages]
+		v.unsubscribe(string(words[1]), len(words) > 2)
 	}
 	_, err = v.to.Write(line)
 	return err
 }
 
-// subscribe closes the shortcuts that would keep messages from this client, for as long as it stays.
-func (v *visitor) subscribe(subject string) {
-	if v.subscribed[subject] == nil && server.SubjectsCollide(subject, subjectRoot+">") {
-		v.subscribed[subject] = v.door.shortcuts.add(subject, nil)
+// subscribe closes the shortcuts that would keep messages from this client. A plain subscription, which takes
+// every message, can be served by one.
+func (v *visitor) subscribe(subject, id string, plain bool) {
+	if _, known := v.subscribed[id]; known || !server.SubjectsCollide(subject, subjectRoot+">") {
+		return
+	}
+	sub := &interest{subject: subject, id: id}
+	if plain && v.admitted && server.IsValidSubject(subject) {
+		if v.outbox == nil {
+			outbox := make(chan []byte, maxWaitingSummaries)
+			v.door.workers.Go(func() { v.back.empty(outbox) })
+			v.outbox = outbox
+		}
+		sub.outbox = v.outbox
+	}
+	v.subscribed[id] = subscription{subject, v.door.shortcuts.add(sub)}
+}
+
+// unsubscribe ends a subscription, or leaves it to the server if it is to end after some more messages.
+func (v *visitor) unsubscribe(id string, later bool) {
+	if sub, known := v.subscribed[id]; known {
+		if delete(v.subscribed, id); later {
+			v.subscribe(sub.subject, id, false)
+		}
+		sub.remove()
+	}
+}
+
+// leave ends all of the client's subscriptions.
+func (v *visitor) leave() {
+	for id := range v.subscribed {
+		v.unsubscribe(id, false)
+	}
+	if v.outbox != nil {
+		close(v.outbox)
 	}
 }
 
@@ -179,7 +217,7 @@ func (v *visitor) publish(line []byte, words [][]byte, sizes int) error {
 
 // passRest leaves the server to make what it can of a line, and of all that follows it.
 func (v *visitor) passRest(line []byte) error {
-	v.subscribe(">") // as it may, unseen
+	v.subscribe(">", "", false) // as it may, unseen
 	if _, err := v.to.Write(line); err == nil {
 		_, _ = v.from.WriteTo(v.to) // until either end hangs up
 	}

@@ -16,9 +16,10 @@ func FuzzVisitor(f *testing.F) {
 	f.Add([]byte("PUB depthwatch.a 2\r\nhi\r\n"))
 	f.Fuzz(func(t *testing.T, sent []byte) {
 		d, taken := &door{token: "secret"}, 0
-		d.shortcuts.add("depthwatch.a", func(*nats.Msg) { taken++ })
+		d.shortcuts.add(&interest{subject: "depthwatch.a", handle: func(*nats.Msg) { taken++ }})
 		var passed bytes.Buffer
-		v := visitor{door: d, from: bufio.NewReader(bytes.NewReader(sent)), back: &returnPath{client: io.Discard}, to: &passed, subscribed: make(map[string]func())}
+		v := visitor{door: d, from: bufio.NewReader(bytes.NewReader(sent)), back: &returnPath{client: io.Discard}, to: &passed, subscribed: make(map[string]subscription)}
+		defer v.leave()
 		for err := error(nil); err == nil; {
 			err = v.next()
 		}

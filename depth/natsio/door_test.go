@@ -105,3 +105,35 @@ func TestSummariesAreWantedWhileAClientSubscribes(t *testing.T) {
 	client.Close()
 	testenv.Eventually(t, "they are wanted no more", func() bool { return !sidecar.SummaryWanted() })
 }
+
+func TestEveryKindOfSubscriberGetsItsSummaries(t *testing.T) {
+	const subject = "depthwatch.robot.summary"
+	sidecar := host(t)
+	client := stranger(t, sidecar)
+	subscribe := func(subject, queue string) *nats.Subscription {
+		subscription, err := client.QueueSubscribeSync(subject, queue)
+		must(t, errors.Join(err, client.Flush()))
+		return subscription
+	}
+	count := 0
+	expect := func(subscriptions ...*nats.Subscription) {
+		t.Helper()
+		count++
+		summary := strings.Repeat(fmt.Sprint(count), 3000*count)
+		sidecar.PublishSummary([]byte(summary))
+		for _, subscription := range subscriptions {
+			if message, err := subscription.NextMsg(time.Minute); err != nil || message.Subject != subject || string(message.Data) != summary {
+				t.Fatalf("summary %d on %s: got %.50v and %v", count, subscription.Subject, message, err)
+			}
+		}
+	}
+	plain, twin, wild := subscribe(subject, ""), subscribe(subject, ""), subscribe("depthwatch.>", "")
+	expect(plain, twin, wild)
+	must(t, errors.Join(twin.Unsubscribe(), client.Flush()))
+	expect(plain, wild)
+	grouped := subscribe(subject, "group")
+	expect(plain, wild, grouped)
+	must(t, errors.Join(grouped.Unsubscribe(), wild.AutoUnsubscribe(count+1), client.Flush()))
+	expect(plain, wild)
+	expect(plain)
+}

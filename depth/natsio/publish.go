@@ -85,6 +85,9 @@ func (c *Conn) SummaryWanted() bool {
 // PublishSummary sends a copy of a summary's JSON. It never waits, so the hot loop may call it:
 // what a slow or absent server cannot take is dropped.
 func (c *Conn) PublishSummary(summary []byte) {
+	if c.embedded != nil && c.embedded.shortcuts.send(c.summarySubject, summary) {
+		return
+	}
 	select {
 	case c.summaries <- bytes.Clone(summary):
 	default:

@@ -62,6 +62,15 @@ func (p *returnPath) relay(said *bufio.Reader) {
 	}
 }
 
+// empty sends whole messages until their channel is closed.
+func (p *returnPath) empty(outbox <-chan []byte) {
+	for message := range outbox {
+		p.writing.Lock()
+		_ = p.write(message) // the reader finds a client that has gone
+		p.writing.Unlock()
+	}
+}
+
 // write needs the writing lock.
 func (p *returnPath) write(data []byte) error {
 	if string(data) == ping {

@@ -2,6 +2,7 @@ package natsio
 
 import (
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -18,11 +19,14 @@ type shortcuts struct {
 type interest struct {
 	subject string          // perhaps with wildcards
 	handle  nats.MsgHandler // for several goroutines at once; nil for a client on the network
+	// outbox takes whole messages for such a client, which knows the subscription by its id. It is nil for one
+	// that only the server can serve, such as that of a queue group.
+	outbox chan<- []byte
+	id     string
 }
 
 // add notes a subscription until remove is called.
-func (s *shortcuts) add(subject string, handle nats.MsgHandler) (remove func()) {
-	sub := &interest{subject, handle}
+func (s *shortcuts) add(sub *interest) (remove func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.subs = append(s.subs, sub)
@@ -38,6 +42,25 @@ func (s *shortcuts) wanted(subject string) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return slices.ContainsFunc(s.subs, func(sub *interest) bool { return sub.matches(subject) })
+}
+
+// send hands a message to the subject's subscribers, and drops it for one that is far behind. It returns false,
+// having done nothing, if one of them needs the server.
+func (s *shortcuts) send(subject string, data []byte) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if slices.ContainsFunc(s.subs, func(sub *interest) bool { return sub.outbox == nil && sub.matches(subject) }) {
+		return false
+	}
+	for _, sub := range s.subs {
+		if sub.outbox != nil && sub.matches(subject) {
+			select {
+			case sub.outbox <- slices.Concat([]byte("MSG "+subject+" "+sub.id+" "+strconv.Itoa(len(data))+lineBreak), data, []byte(lineBreak)):
+			default:
+			}
+		}
+	}
+	return true
 }
 
 func (i *interest) matches(subject string) bool {

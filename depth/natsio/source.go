@@ -112,7 +112,7 @@ func (s *source) tap(subject string, handle nats.MsgHandler) error {
 // shortcut lets the embedded server's door call the handler of a subscription, until the source is closed.
 func (s *source) shortcut(subject string, handle nats.MsgHandler) {
 	if door := s.conn.embedded; door != nil {
-		s.shortcuts = append(s.shortcuts, door.shortcuts.add(subject, handle))
+		s.shortcuts = append(s.shortcuts, door.shortcuts.add(&interest{subject: subject, handle: handle}))
 	}
 }
 
