@@ -77,7 +77,11 @@ func TestMeanwhile(t *testing.T) {
 				r.film(12, nil)
 				last := r.Pulse()
 				r.pass(30 * time.Second)
-				r.Tracker.Tracker = live.NewTracker(live.TrackerOptions{Clock: r.now}, r.EventsAfter(0)[:last.Totals.Events])
+				r.Tracker.Tracker = live.NewTracker(live.TrackerOptions{Clock: r.now}, func(yield func(*live.LoggedEvent) bool) {
+					for _, event := range slices.Backward(r.EventsAfter(0)[:last.Totals.Events]) {
+						yield(&event)
+					}
+				})
 				r.Start(last)
 				r.film(11, nil)
 			},

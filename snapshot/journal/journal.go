@@ -10,6 +10,7 @@ import (
 	"iter"
 	"math"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -30,32 +31,50 @@ const (
 
 // Read returns the events on disk that a query may choose, in the order of their numbers, and the last
 // one however old it is. Lines that cannot be read are left out.
-func Read(store *snapshot.Store, q live.Query) []live.LoggedEvent {
-	var (
-		events []live.LoggedEvent
-		counts [live.Classes]int
-		now           = store.Now()
-		below  uint64 = math.MaxUint64 // a sidecar that was killed in merging the files leaves events in both
-	)
-	for _, name := range [...]string{eventsFile, olderFile} {
-		for line := range lastLines(store.Folder().Path(name)) {
-			class := classOf(line)
-			var event live.LoggedEvent
-			if counts[class] == q.Limit(class) || codec.Decode(line, &event) != nil || event.Number >= below {
-				continue
-			}
-			// One that was backdated must not hide those before it. Across boots the clock may have been set,
-			// so where all are wanted, each is judged by itself.
-			isOld := now.Sub(event.Stamp)-time.Hour > min(q.Since, live.KeepEvents) && len(events) > 0
-			if isOld && (event.Stamp.Boot == now.Boot || q.Latest > 0) {
-				return live.InOrder(events)
-			} else if below = event.Number; !isOld {
-				events = append(events, event)
-				counts[class]++
+func Read(store *snapshot.Store, q live.Query) (events []live.LoggedEvent) {
+	for event := range Newest(store, q) {
+		events = append(events, *event)
+	}
+	slices.Reverse(events)
+	return events
+}
+
+// Newest yields the events of [Read] from the last. Each is valid until the next.
+func Newest(store *snapshot.Store, q live.Query) iter.Seq[*live.LoggedEvent] {
+	return func(yield func(*live.LoggedEvent) bool) {
+		withLines(store, q)(func(event *live.LoggedEvent, _ []byte) bool { return yield(event) })
+	}
+}
+
+func withLines(store *snapshot.Store, q live.Query) iter.Seq2[*live.LoggedEvent, []byte] {
+	return func(yield func(*live.LoggedEvent, []byte) bool) {
+		var (
+			event  live.LoggedEvent
+			counts [live.Classes]int
+			now           = store.Now()
+			below  uint64 = math.MaxUint64 // a sidecar that was killed in merging the files leaves events in both
+		)
+		for _, name := range [...]string{eventsFile, olderFile} {
+			for line := range lastLines(store.Folder().Path(name)) {
+				class := classOf(line)
+				if event = (live.LoggedEvent{}); counts[class] == q.Limit(class) || codec.Decode(line, &event) != nil || event.Number >= below {
+					continue
+				}
+				// One that was backdated must not hide those before it. Across boots the clock may have been set,
+				// so where all are wanted, each is judged by itself.
+				isOld := now.Sub(event.Stamp)-time.Hour > min(q.Since, live.KeepEvents) && below < math.MaxUint64
+				if isOld && (event.Stamp.Boot == now.Boot || q.Latest > 0) {
+					return
+				}
+				if below = event.Number; isOld {
+					continue
+				}
+				if counts[class]++; !yield(&event, line) {
+					return
+				}
 			}
 		}
 	}
-	return live.InOrder(events)
 }
 
 // lastLines yields a file's lines from the last. It reads no more than it is asked for: a hook wants a few of some megabytes.
@@ -69,7 +88,8 @@ func lastLines(path string) iter.Seq[[]byte] {
 		defer file.Close()
 		var unread []byte // of a line that begins in an earlier piece
 		for end, _ := file.Seek(0, io.SeekEnd); end > 0; end -= piece {
-			data := make([]byte, min(end, piece))
+			size := min(end, piece)
+			data := make([]byte, size, size+int64(len(unread)))
 			if _, err := file.ReadAt(data, max(end-piece, 0)); err != nil {
 				return
 			}
@@ -122,11 +142,12 @@ func Append(store *snapshot.Store, events []live.LoggedEvent) error {
 
 // merge leaves all that is to be kept in the older file. That is flushed, as it holds the whole week.
 func merge(store *snapshot.Store) error {
-	kept, err := encode(Read(store, live.Query{Since: live.KeepEvents}))
-	if err != nil {
-		return err
+	var lines [][]byte
+	for _, line := range withLines(store, live.Query{Since: live.KeepEvents}) {
+		lines = append(lines, line)
 	}
-	if err := store.Folder().Write(store.Folder().Path(olderFile), kept, disk.Flushed); err != nil {
+	slices.Reverse(lines)
+	if err := store.Folder().Write(store.Folder().Path(olderFile), bytes.Join(lines, []byte("\n")), disk.Flushed); err != nil {
 		return err
 	}
 	return disk.Remove(store.Folder().Path(eventsFile))

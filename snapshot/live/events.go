@@ -75,19 +75,25 @@ type LoggedEvent struct {
 
 // Recent returns the events no older than since, nor than [KeepEvents], with their ages, oldest first.
 func Recent(logged []LoggedEvent, now clock.Stamp, since time.Duration) []Event {
+	events := make([]Event, 0, len(logged))
+	for i := range logged {
+		events = appendRecent(events, &logged[i], now, since)
+	}
+	return events
+}
+
+// appendRecent is one step of [Recent].
+func appendRecent(events []Event, logged *LoggedEvent, now clock.Stamp, since time.Duration) []Event {
 	// An event changes places only with one that is a moment away. Further apart, the numbers know
 	// better than a clock that may have been set.
 	const backdated = clock.Age(time.Minute)
-	events := []Event{}
-	for _, event := range logged {
-		if event.Age = clock.AgeAt(now, event.Stamp); event.Age > clock.Age(min(since, KeepEvents)) {
-			continue
-		}
-		at := len(events)
-		for at > 0 && event.Age-events[at-1].Age > clock.Age(50*time.Millisecond) && event.Age-events[at-1].Age < backdated {
-			at--
-		}
-		events = slices.Insert(events, at, event.Event)
+	event := logged.Event
+	if event.Age = clock.AgeAt(now, logged.Stamp); event.Age > clock.Age(min(since, KeepEvents)) {
+		return events
 	}
-	return events
+	at := len(events)
+	for at > 0 && event.Age-events[at-1].Age > clock.Age(50*time.Millisecond) && event.Age-events[at-1].Age < backdated {
+		at--
+	}
+	return slices.Insert(events, at, event)
 }

@@ -2,6 +2,7 @@ package live
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"time"
 
@@ -94,9 +95,26 @@ func (j *journal) push(event LoggedEvent) {
 	r.count++
 }
 
-// newest returns a copy of each class's newest events for as long as they are wanted, given how many
-// newer ones there are.
-func (j *journal) newest(wanted func(event *LoggedEvent, class Class, newer int) bool) (events []LoggedEvent) {
+// restore fills an empty journal with events that come newest first, and returns the totals that they end with.
+func (j *journal) restore(events iter.Seq[*LoggedEvent]) (totals Totals) {
+	for event := range events {
+		if event.Number > totals.Events {
+			totals = event.Totals
+			totals.Events = event.Number
+		}
+		if r := &j[ClassOf(&event.Event.Event)]; r.count < len(r.events) {
+			j.push(*event)
+		}
+	}
+	for _, r := range j {
+		slices.Reverse(r.events[:r.count])
+	}
+	return totals
+}
+
+// newest returns each class's newest events for as long as they are wanted, given how many newer ones there
+// are, in the order of their numbers. They are the journal's own: a copy of all would be megabytes.
+func (j *journal) newest(wanted func(event *LoggedEvent, class Class, newer int) bool) (events []*LoggedEvent) {
 	for class := range Classes {
 		r := &j[class]
 		for newer := range min(r.count, len(r.events)) {
@@ -104,9 +122,10 @@ func (j *journal) newest(wanted func(event *LoggedEvent, class Class, newer int)
 			if !wanted(event, class, newer) {
 				break
 			}
-			events = append(events, *event)
+			events = append(events, event)
 		}
 	}
+	slices.SortFunc(events, func(a, b *LoggedEvent) int { return cmp.Compare(a.Number, b.Number) })
 	return events
 }
 

@@ -143,23 +143,34 @@ func (t *Tracker) Events(since time.Duration) []Event { return t.Find(Query{Sinc
 // Find returns the events that a query chooses, oldest first.
 func (t *Tracker) Find(q Query) []Event {
 	t.mu.Lock()
+	defer t.mu.Unlock()
 	now := t.opts.Clock()
 	t.watch(now)
 	events := t.journal.newest(func(event *LoggedEvent, class Class, newer int) bool {
 		// One that was backdated must not hide those before it.
 		return newer < q.Limit(class) && now.Sub(event.Stamp)-time.Hour < q.Since
 	})
-	t.mu.Unlock()
-	return Recent(InOrder(events), now, q.Since)
+	recent := make([]Event, 0, len(events))
+	for _, event := range events {
+		recent = appendRecent(recent, event, now, q.Since)
+	}
+	return recent
 }
 
 // EventsAfter returns a copy of the events that are kept of those after a number, in the order of their numbers.
-func (t *Tracker) EventsAfter(number uint64) []LoggedEvent {
+func (t *Tracker) EventsAfter(number uint64) []LoggedEvent { return t.FirstAfter(number, math.MaxInt) }
+
+// FirstAfter returns the first few of [Tracker.EventsAfter].
+func (t *Tracker) FirstAfter(number uint64, most int) []LoggedEvent {
 	t.mu.Lock()
+	defer t.mu.Unlock()
 	t.watch(t.opts.Clock())
 	events := t.journal.newest(func(event *LoggedEvent, _ Class, _ int) bool { return event.Number > number })
-	t.mu.Unlock()
-	return InOrder(events)
+	first := make([]LoggedEvent, min(len(events), most))
+	for i := range first {
+		first[i] = *events[i]
+	}
+	return first
 }
 
 // Subscribe returns a channel of events from now on, which cancel closes. A subscriber that falls

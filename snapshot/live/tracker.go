@@ -1,6 +1,7 @@
 package live
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -44,14 +45,12 @@ type Tracker struct {
 }
 
 // NewTracker returns the live state of a sidecar that has had no frame yet, with the events of
-// earlier runs.
-func NewTracker(opts TrackerOptions, earlier []LoggedEvent) *Tracker {
+// earlier runs, newest first, or nil.
+func NewTracker(opts TrackerOptions, earlier iter.Seq[*LoggedEvent]) *Tracker {
 	t := &Tracker{opts: opts, journal: newJournal(), subscribers: make(map[chan Event]struct{})}
 	t.AddSensor("", opts.Health)
-	for _, event := range earlier {
-		t.journal.push(event)
-		t.totals = event.Totals
-		t.totals.Events = event.Number
+	if earlier != nil {
+		t.totals = t.journal.restore(earlier)
 	}
 	return t
 }

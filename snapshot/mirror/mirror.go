@@ -130,8 +130,7 @@ func (m *mirror) beat(ctx context.Context, state live.State) error {
 	)
 	writing := m.linked
 	if writing {
-		if events = m.tracker.EventsAfter(m.sent); len(events) > eventsPerBeat {
-			events = events[:eventsPerBeat]
+		if events = m.tracker.FirstAfter(m.sent, eventsPerBeat); len(events) == eventsPerBeat {
 			defer loop.Nudge(m.beatNow)
 		}
 		stopped := state.Condition == live.SidecarDown
@@ -215,7 +214,7 @@ func (m *mirror) eventsThrough(last redis.XMessage) uint64 {
 	var theirs live.LoggedEvent
 	data, _ := entry(last)
 	_ = codec.Decode(data, &theirs) // one that cannot be read is none of ours
-	if ours := m.tracker.EventsAfter(theirs.Number - 1); len(ours) > 0 && ours[0].Number == theirs.Number && ours[0].Time.Equal(theirs.Time) {
+	if ours := m.tracker.FirstAfter(theirs.Number-1, 1); len(ours) > 0 && ours[0].Number == theirs.Number && ours[0].Time.Equal(theirs.Time) {
 		return theirs.Number
 	}
 	return 0

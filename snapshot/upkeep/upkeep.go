@@ -32,7 +32,7 @@ type Tracker struct {
 // NewTracker returns the live state of a sidecar that has had no frame yet, with the events of
 // earlier runs. Health is that of its source, or nil. The stops place its events.
 func NewTracker(store *snapshot.Store, health func() depth.Health, stops ...route.Stop) *Tracker {
-	earlier := journal.Read(store, live.Query{Since: live.KeepEvents})
+	earlier := journal.Newest(store, live.Query{Since: live.KeepEvents})
 	opts := live.TrackerOptions{Entity: store.Entity(), ConfirmWithin: store.Options().ConfirmWithin, Clock: store.Now, Health: health, Stops: stops}
 	t := &Tracker{Tracker: live.NewTracker(opts, earlier), store: store, pulse: journal.OpenPulse(store)}
 	t.logged = t.Pulse().Totals.Events
