@@ -3,16 +3,21 @@
 package soak
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/sys/unix"
 
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/hooks"
 	"github.com/depthwatch/depthwatch/hooks/recall"
 	"github.com/depthwatch/depthwatch/internal/testenv"
@@ -20,36 +25,31 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
-// A call is one use of an interface.
+// A call is one use of an interface. It returns the CPU time of all of depthwatch's processes.
 type call struct {
 	name string
-	do   func()
+	do   func() time.Duration
 }
 
-// TestInterfaces times every command that reads the store, every HTTP route and every MCP tool: on a
-// store with one conversation, and on one at its bounds. It prints the fastest of twenty turns.
+// TestInterfaces times every command that reads the store, every HTTP route that answers at once and every MCP tool: on
+// a store with one conversation, and on one at its bounds, with a full journal. It prints the least of ten turns.
 func TestInterfaces(t *testing.T) {
 	small, large := calls(t, 1), calls(t, 500)
 	for i := range small {
-		fastest := [2]time.Duration{math.MaxInt64, math.MaxInt64}
-		for range 20 {
+		least := [2]time.Duration{math.MaxInt64, math.MaxInt64}
+		for range 10 {
 			for size, c := range []call{small[i], large[i]} {
-				started := time.Now()
-				c.do()
-				fastest[size] = min(fastest[size], time.Since(started))
+				least[size] = min(least[size], c.do())
 			}
 		}
-		t.Logf("%-32s %7.2f ms %7.2f ms", small[i].name, 1000*fastest[0].Seconds(), 1000*fastest[1].Seconds())
+		t.Logf("%-24.24s %7.2f ms %7.2f ms %5.1f times", small[i].name, 1000*least[0].Seconds(), 1000*least[1].Seconds(), float64(least[1])/float64(least[0]))
 	}
 }
 
 // fill gives a user's store that many conversations, each with rules, tasks and a compaction, and as
 // many pins and notes as it takes.
 func fill(t *testing.T, user *testenv.User, conversations int) {
-	options := snapshot.DefaultOptions()
-	options.StateDir = user.StateDir
-	store := must[*snapshot.Store](t)(snapshot.Open(options))
-	defer store.Close()
+	store := openStore(t, user)
 	handler := hooks.New(store, hooks.DefaultOptions())
 	for i := range conversations {
 		var rules, tasks strings.Builder
@@ -77,24 +77,39 @@ func fill(t *testing.T, user *testenv.User, conversations int) {
 
 func calls(t *testing.T, conversations int) (all []call) {
 	user := testenv.NewUser(t)
-	fill(t, user, conversations)
-	user.Run("snapshot", "save")
-	printed := user.Sidecar("sim").Printed()
+	if fill(t, user, conversations); conversations > 1 {
+		fillJournal(t, user)
+	}
+	saved := strings.TrimSpace(user.Run("snapshot", "save"))
+	sidecar := user.Sidecar("nats")
+	token := user.Token()
+	keepFresh(t, publisher(t, find(t, `nats=(\S+)`, sidecar.Printed()), token, "robot"))
+	server := user.Command("mcp")
+	session := must[*mcp.ClientSession](t)(mcp.NewClient(&mcp.Implementation{Name: "soak"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: server}, nil))
+	t.Cleanup(func() { session.Close() })
 
-	for _, line := range []string{
-		"version", "status", "check", "events", "pin --list", "pin Slowly", "report --progress 0.5",
-		"snapshot list", "snapshot show", "snapshot diff", "snapshot export", "snapshot save",
-	} {
-		all = append(all, call{line, func() { user.Run(strings.Fields(line)...) }})
+	used := func() time.Duration {
+		var ended unix.Rusage
+		_ = unix.Getrusage(unix.RUSAGE_CHILDREN, &ended) // which cannot fail
+		return time.Duration(ended.Utime.Nano()+ended.Stime.Nano()) + cpuTime(t, sidecar.Process.Pid) + cpuTime(t, server.Process.Pid)
+	}
+	add := func(name string, do func()) {
+		all = append(all, call{name, func() time.Duration {
+			before := used()
+			do()
+			return used() - before
+		}})
 	}
 
-	address, token := find(t, `Live view: (http://[^/]+)`, printed), user.Token()
+	address := find(t, `Live view: (http://[^/]+)`, sidecar.Printed())
 	for _, line := range []string{
-		"GET /state", "GET /healthz", "GET /metrics", "GET /events/recent", "POST /robot", "GET /", "GET /view/state", "GET /view/window",
+		"GET /context/snapshot/" + saved, "GET /context/diff?from=" + saved + "&to=" + saved, "GET /state", "GET /healthz", "GET /metrics", "GET /events/recent", "POST /robot", "GET /", "GET /openapi.yaml",
+		"GET /look", "GET /way?to=1,0", "GET /changes", "GET /history", "GET /map", "GET /map.png",
+		"GET /view/state", "GET /view/window", "GET /view/floor", "GET /view/journal",
 		"GET /context/check", "GET /context/snapshot", "GET /context/window", "POST /context/snapshot",
 	} {
 		method, path, _ := strings.Cut(line, " ")
-		all = append(all, call{line, func() {
+		add(line, func() {
 			request := must[*http.Request](t)(http.NewRequest(method, address+path, strings.NewReader("{}")))
 			request.Header.Set("Authorization", "Bearer "+token)
 			response, err := http.DefaultClient.Do(request)
@@ -105,24 +120,56 @@ func calls(t *testing.T, conversations int) (all []call) {
 			if body, err := io.ReadAll(response.Body); err != nil || response.StatusCode >= http.StatusMultipleChoices {
 				t.Fatalf("%s: %s %s (%v)", line, response.Status, body, err)
 			}
-		}})
+		})
 	}
 
-	client := mcp.NewClient(&mcp.Implementation{Name: "soak"}, nil)
-	session := must[*mcp.ClientSession](t)(client.Connect(t.Context(), &mcp.CommandTransport{Command: user.Command("mcp")}, nil))
-	t.Cleanup(func() { session.Close() })
-	for _, tool := range []mcp.CallToolParams{
-		{Name: "look"},
-		{Name: "double_check"},
-		{Name: "recall", Arguments: map[string]string{"query": "case"}},
-		{Name: "report", Arguments: map[string]string{"decision": "wait"}},
-		{Name: "remember", Arguments: map[string]string{"text": "The lift is slow."}},
+	var pinned []string
+	for _, line := range []string{
+		"version", "status", "check", "events", "events --since 24h", "look", "look --bearing 10", "way 1,0", "changes", "map --json", "map --png map.png",
+		"map --export map", "report --progress 0.5", "snapshot list", "snapshot show", "snapshot diff", "snapshot export", "snapshot save", "pin --list",
 	} {
-		all = append(all, call{"MCP " + tool.Name, func() {
-			if result, err := session.CallTool(t.Context(), &tool); err != nil || result.IsError {
-				t.Fatalf("%s: %+v (%v)", tool.Name, result, err)
-			}
-		}})
+		add(line, func() { user.Run(strings.Fields(line)...) })
 	}
+	add("pin --agent TEXT", func() {
+		pinned = append(pinned, strings.TrimSpace(user.Run("pin", "--agent", fmt.Sprint("Door ", len(pinned)))))
+	})
+	add("unpin", func() { user.Run("unpin", pinned[0]); pinned = pinned[1:] })
+
+	use := func(tool string, arguments map[string]string) string {
+		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})
+		if err != nil || result.IsError {
+			t.Fatalf("%s: %+v (%v)", tool, result, err)
+		}
+		return result.Content[0].(*mcp.TextContent).Text
+	}
+	for _, c := range []struct {
+		tool      string
+		arguments map[string]string
+	}{
+		{"look", nil}, {"way", map[string]string{"to": "1,0"}}, {"history", nil}, {"double_check", nil},
+		{"recall", map[string]string{"query": "case"}}, {"report", map[string]string{"decision": "wait"}},
+	} {
+		add("MCP "+c.tool, func() { use(c.tool, c.arguments) })
+	}
+	var noted []string
+	add("MCP remember", func() {
+		noted = append(noted, find(t, `(n-\w+)`, use("remember", map[string]string{"text": fmt.Sprint("Lift ", len(noted), " is slow.")})))
+	})
+	add("MCP withdraw", func() { use("withdraw", map[string]string{"id": noted[0]}); noted = noted[1:] })
 	return all
+}
+
+// keepFresh publishes just enough of a still robot's frames, until the test ends.
+func keepFresh(t *testing.T, conn *natsio.Conn) {
+	var feeding sync.WaitGroup
+	t.Cleanup(feeding.Wait)
+	scene := frames(424, 240, 2)
+	feeding.Go(func() {
+		for i, tick := 0, time.Tick(300*time.Millisecond); t.Context().Err() == nil; i++ {
+			if err := errors.Join(conn.PublishReport(depth.Report{Pose: new(depth.Pose)}), conn.PublishFrame(scene[i%len(scene)])); err != nil {
+				t.Error(err)
+			}
+			<-tick
+		}
+	})
 }

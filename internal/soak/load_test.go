@@ -60,8 +60,8 @@ func next(t *testing.T, arrivals <-chan time.Time) (arrived time.Time) {
 	return arrived
 }
 
-// TestLoad sends 848x480 at 30 fps, with poses, over the embedded NATS of two sidecars: a plain one, and one with Redis and a
-// subscriber to its summaries. In turn with them, the same bytes go to a program that only reads. With -short it takes 15 s, not 60.
+// TestLoad sends 848x480 at 30 fps, with poses, over the embedded NATS of two sidecars: a plain one, and one with Redis, a
+// full journal and a subscriber to its summaries. In turn with them, the same bytes go to a program that only reads. With -short it takes 15 s, not 60.
 func TestLoad(t *testing.T) {
 	count := 60 * 30
 	if testing.Short() {
@@ -70,6 +70,9 @@ func TestLoad(t *testing.T) {
 	arrivals := make(chan time.Time, count)
 	start := func(subscribed bool, args ...string) (*natsio.Conn, int) {
 		user := testenv.NewUser(t)
+		if subscribed {
+			fillJournal(t, user)
+		}
 		running := user.Sidecar(args...)
 		t.Cleanup(func() {
 			if health := testenv.Status[live.State](user).Health; int(health.Received-health.Dropped) < count*99/100 {
@@ -115,8 +118,8 @@ func TestLoad(t *testing.T) {
 	share := 100 * float64(count) * float64(perFrame(full)) / float64(time.Since(started))
 	p99, peak := latencies[count*99/100], max(megabytes(t, plain, "VmHWM"), megabytes(t, full, "VmHWM"))
 	t.Logf("%.1f%% of a core, %.1f MB resident at most; publish to summary: median %v, p99 %v", share, peak, latencies[count/2], p99)
-	if ratio(plain) > 5 || share > 5 || peak > 60 || p99 > 5*time.Millisecond {
-		t.Error("the limits are 5 times for the plain one, 5%, 60 MB and 5 ms")
+	if max(ratio(plain), ratio(full)) > 5 || share > 5 || peak > 60 || p99 > 5*time.Millisecond {
+		t.Error("the limits are 5 times, 5%, 60 MB and 5 ms")
 	}
 }
 

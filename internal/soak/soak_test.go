@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -23,6 +24,10 @@ import (
 	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/depth/sim"
 	"github.com/depthwatch/depthwatch/internal/testenv"
+	"github.com/depthwatch/depthwatch/snapshot"
+	"github.com/depthwatch/depthwatch/snapshot/journal"
+	"github.com/depthwatch/depthwatch/snapshot/live"
+	"github.com/depthwatch/depthwatch/summarize"
 )
 
 const frameInterval = time.Second / 30
@@ -103,4 +108,37 @@ func metric(t *testing.T, sidecar *testenv.Process, name string) float64 {
 	}
 	defer response.Body.Close()
 	return number(t, `\n`+name+`\S* (\S+)`, string(must[[]byte](t)(io.ReadAll(response.Body))))
+}
+
+func openStore(t *testing.T, user *testenv.User) *snapshot.Store {
+	options := snapshot.DefaultOptions()
+	options.StateDir = user.StateDir
+	store := must[*snapshot.Store](t)(snapshot.Open(options))
+	t.Cleanup(func() { store.Close() })
+	return store
+}
+
+// fillJournal gives a user as many events as are kept, over the last day. The next one has the log's files merged.
+func fillJournal(t *testing.T, user *testenv.User) {
+	box := summarize.Obstacle{ID: 7, Direction: summarize.InTheWay, Distance: 1.25, Bearing: 12, Width: 0.45, Height: 0.8}
+	person := box
+	person.PersonSized = true
+	var events []live.LoggedEvent
+	for _, event := range []summarize.Event{
+		{Kind: summarize.DropFound, Obstacle: box}, {Kind: summarize.Appeared, Obstacle: box}, {Kind: summarize.Appeared, Obstacle: person},
+		{Kind: summarize.Unblocked, Obstacle: person, Duration: 12.5}, {Kind: summarize.WaypointReached},
+		{Kind: summarize.StatusReported, Text: "moving to the fossil hall"}, {Kind: summarize.Relocalised, Jump: 0.6},
+	} {
+		event.Place, event.Waypoint, event.Name = summarize.Place{X: 12.25, Y: 3.5}, "3", "fossil hall"
+		events = append(events, slices.Repeat([]live.LoggedEvent{{Version: 1, Event: live.Event{Event: event}}}, live.ClassOf(&event).Room())...)
+	}
+	store := openStore(t, user)
+	for i := range events {
+		e := &events[i]
+		e.Stamp = store.Now().Add(time.Duration(i-len(events)) * 9 * time.Second)
+		e.Number, e.Time, e.Totals = uint64(i+1), e.Stamp.Time, live.Totals{Events: uint64(i + 1), Driven: 1234.5, Stops: i, Blockages: i, Blocked: 345.5, Starts: 3}
+	}
+	if err := journal.Append(store, events); err != nil {
+		t.Fatal(err)
+	}
 }
