@@ -26,14 +26,14 @@ type Standing struct {
 	Later []conversation.Remark `json:"later,omitempty"`
 }
 
-// Standing returns the pins, the user's rules and the agent's notes, each oldest first. It reads
-// the rules of every project, so it is not for a hook.
-func (s *Store) Standing(ctx context.Context) ([]Standing, error) {
+// Standing returns the pins, the user's rules and the agent's notes, each oldest first. It lists
+// the rules of every project, so it is not for a hook. Given ids, it may leave out all others, and reads no other rule.
+func (s *Store) Standing(ctx context.Context, ids ...string) ([]Standing, error) {
 	refs, err := s.allRefs(ctx)
 	if err != nil {
 		return nil, err
 	}
-	rules, err := s.rules(ctx, refs)
+	rules, err := s.rules(ctx, refs, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func (s *Store) Standing(ctx context.Context) ([]Standing, error) {
 
 // rules gathers the projects' rules, and those that have no record: from leftover conversations,
 // and from the snapshots that the first release saved on other machines.
-func (s *Store) rules(ctx context.Context, refs []record.Ref) ([]Standing, error) {
+func (s *Store) rules(ctx context.Context, refs []record.Ref, ids []string) ([]Standing, error) {
 	leftovers, err := s.leftovers("")
 	if err != nil {
 		return nil, err
@@ -75,7 +75,10 @@ func (s *Store) rules(ctx context.Context, refs []record.Ref) ([]Standing, error
 			}
 		}
 	}
-	for stored := range records[ruleRecord](ctx, s, refs, func(r record.Ref) bool { return current[r.About()] == r }) {
+	isWanted := func(r record.Ref) bool {
+		return (ids == nil || slices.Contains(ids, r.Target())) && current[r.About()] == r
+	}
+	for stored := range records[ruleRecord](ctx, s, refs, isWanted) {
 		list(stored.Rule, stored.Key, &stored.Record)
 	}
 	for _, subject := range s.lastChangedFirst(leftovers) {

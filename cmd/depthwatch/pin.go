@@ -60,7 +60,7 @@ func unpinCommand(flags *settingsFlags) *cobra.Command {
 		Example: "  depthwatch unpin p-5f3a9c01",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: flags.withStore(func(command *cobra.Command, store *snapshot.Store, ids []string) error {
-			standing, err := store.Standing(command.Context())
+			standing, err := store.Standing(command.Context(), ids...)
 			if err != nil {
 				return err
 			}

@@ -52,7 +52,7 @@ func (r *Reader) Standing(ctx context.Context) ([]snapshot.Standing, error) {
 // Withdraw removes a pin or a note of the agent's, or a rule that it chose, and returns its text.
 // What is the user's stays.
 func (r *Reader) Withdraw(ctx context.Context, id string) (string, error) {
-	standing, err := r.store.Standing(ctx)
+	standing, err := r.store.Standing(ctx, id)
 	if err != nil {
 		return "", err
 	}

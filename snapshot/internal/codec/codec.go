@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -114,14 +113,6 @@ func Decode(data []byte, value any) error {
 		return ErrDamaged
 	}
 	return nil
-}
-
-// DecodeOutline is [Decode] for a snapshot or a conversation up to its memory, which is most of it.
-func DecodeOutline(data []byte, value any) error {
-	if head, _, found := bytes.Cut(data, []byte(`,"memory":`)); found && Decode(append(slices.Clip(head), '}'), value) == nil {
-		return nil
-	}
-	return Decode(data, value)
 }
 
 func version(data []byte) int64 { return gjson.GetBytes(data, "version").Int() }

@@ -76,22 +76,13 @@ func (f Folder) Write(path string, data []byte, how Durability) error {
 // Load reads a file that has a version. A damaged one is set aside and then counts as missing, so
 // that it can be fetched or written again.
 func (f Folder) Load(path string, value any) ([]byte, error) {
-	return f.load(path, value, codec.Decode)
-}
-
-// LoadOutline is [Folder.Load] by [codec.DecodeOutline].
-func (f Folder) LoadOutline(path string, value any) ([]byte, error) {
-	return f.load(path, value, codec.DecodeOutline)
-}
-
-func (f Folder) load(path string, value any, decode func([]byte, any) error) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	data, err := readFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, codec.ErrNotFound
 	} else if err != nil {
 		return nil, err
 	}
-	switch err := decode(data, value); {
+	switch err := codec.Decode(data, value); {
 	case errors.Is(err, codec.ErrDamaged):
 		aside := f.Path(damagedDir, filepath.Base(path))
 		_ = MakeDir(filepath.Dir(aside)) // failing this, the file is skipped where it is
