@@ -4,14 +4,19 @@ import (
 	"bufio"
 	"bytes"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
 
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/internal/fixture"
+	"github.com/depthwatch/depthwatch/depth/sim"
 	"github.com/depthwatch/depthwatch/internal/testenv"
 )
 
@@ -121,6 +126,37 @@ func BenchmarkBagAgainstRSConvert(b *testing.B) {
 				return seconds
 			})
 		})
+	}
+}
+
+// BenchmarkContainers gives the CPU time of a frame, with a sixtieth of the process's start.
+func BenchmarkContainers(b *testing.B) {
+	const frames = 60
+	for _, size := range [][2]int{{424, 240}, {1280, 720}} {
+		renderer := sim.NewRenderer(sim.NewCamera(size[0], size[1], sim.Mount{Height: 0.6, Pitch: 20}), 1)
+		var bag fixture.Bag
+		for i := range frames {
+			f := renderer.Render(sim.Room{Things: []sim.Thing{sim.Box(2, 0, 0.4, 0.5, 0.8)}}, depth.Pose{}).Clone()
+			at := time.Duration(i+1) * time.Second / 30
+			bag = append(bag, fixture.Entry{Topic: "/depth/camera_info", Time: at, Message: fixture.CameraInfo("optical", f.Intrinsics)},
+				fixture.Entry{Topic: "/depth/image_raw", Time: at, Message: fixture.Frame(f)})
+		}
+		files := formats(b, bag)
+		folder, user := files.Write(b), testenv.NewUser(b)
+		for _, name := range slices.Sorted(maps.Keys(files)) {
+			b.Run(fmt.Sprintf("%dx%d/%s", size[0], size[1], name), func(b *testing.B) {
+				least := time.Duration(math.MaxInt64)
+				for b.Loop() {
+					command := user.Command("summarize", filepath.Join(folder, name))
+					if printed, err := command.Output(); err != nil || bytes.Count(printed, []byte("\n")) != frames {
+						b.Fatalf("got %s and %v", printed, err)
+					}
+					least = min(least, command.ProcessState.UserTime()+command.ProcessState.SystemTime())
+				}
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(1000*least.Seconds()/frames, "CPU-ms/frame")
+			})
+		}
 	}
 }
 

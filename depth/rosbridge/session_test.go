@@ -3,6 +3,7 @@ package rosbridge
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -70,7 +71,12 @@ func FuzzMessages(f *testing.F) {
 }
 
 func BenchmarkFrame(b *testing.B) {
-	f := livetest.Frame(848, 480, 1)
+	b.Run("424x240", func(b *testing.B) { takeFrames(b, livetest.Frame(424, 240, 1)) })
+	b.Run("1280x720", func(b *testing.B) { takeFrames(b, livetest.Frame(1280, 720, 1)) })
+}
+
+func takeFrames(b *testing.B, f *depth.Frame) {
+	b.Helper()
 	operation := map[string]any{"op": "publish", "topic": "i", "msg": map[string]any{
 		"width": f.Width, "height": f.Height, "step": 2 * f.Width, "encoding": "16UC1", "data": depth.Bytes(f.Pix),
 	}}
@@ -78,7 +84,7 @@ func BenchmarkFrame(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			data, err := marshal(operation)
 			s, receive := offline()
-			receive([]byte(`{"op":"publish","topic":"c","msg":{"width":848,"height":480,"K":[424,0,424,0,424,240,0,0,1]}}`), false)
+			receive(fmt.Appendf(nil, `{"op":"publish","topic":"c","msg":{"width":%d,"height":%d,"K":[424,0,%d,0,424,%d,0,0,1]}}`, f.Width, f.Height, f.Width/2, f.Height/2), false)
 			b.ReportAllocs()
 			for b.Loop() {
 				receive(data, name == "cbor")

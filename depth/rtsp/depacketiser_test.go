@@ -135,9 +135,15 @@ func FuzzDepacketiser(f *testing.F) {
 }
 
 func BenchmarkDepacketiser(b *testing.B) {
+	b.Run("424x240", func(b *testing.B) { depacketise(b, 424, 240) })
+	b.Run("1280x720", func(b *testing.B) { depacketise(b, 1280, 720) })
+}
+
+func depacketise(b *testing.B, width, height int) {
+	b.Helper()
 	sender := packetiser{size: 1380}
-	sender.add(0, make([]byte, 848*480*2))
-	d := described(b, capsText(848, 480))
+	sender.add(0, make([]byte, width*height*2))
+	d := described(b, capsText(width, height))
 	b.ReportAllocs()
 	for b.Loop() {
 		for _, packet := range sender.packets {
