@@ -73,10 +73,10 @@ func (f Facts) choose(entries []conversation.Entry, size int) (chosen []conversa
 func entryText(entry conversation.Entry) string {
 	var text strings.Builder
 	for i, part := range phrase.Parts(entry.Text) {
-		if i > 0 && (part.Space != "" || !part.Continues) {
+		if i > 0 && part.Space != "" {
 			text.WriteByte(' ')
 		}
-		if part.Pasted {
+		if part.IsPasted() {
 			text.WriteString(outside(part.Text, MaxUnits))
 		} else {
 			text.WriteString(words(part.Text, MaxUnits))

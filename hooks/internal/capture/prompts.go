@@ -30,7 +30,7 @@ const (
 	studiedPrompts  = 60   // from the end, for the history
 	openingPrompts  = 3    // and from the start
 	limitingPrompts = 30   // and again from each end, of those that may limit
-	liftsAfterRule  = 20   // in between, of those that may lift a rule
+	liftsAfterRule  = 20   // in between, of those that follow a rule and may lift it
 
 	// maxWaiting bounds the memory that waiting prompts take, in bytes.
 	maxWaiting = 16 << 20
@@ -40,11 +40,10 @@ const (
 type prompt struct {
 	text      string
 	at        time.Time
-	answers   *message     // the assistant's message just before it, if there is one
-	answersAt int64        // or where that is in the transcript, if it was skipped
-	echo      bool         // it was heard before
-	afterPlan bool         // that message is the latest plan
-	signs     phrase.Signs // only among many
+	answers   *message // the assistant's message just before it, if there is one
+	answersAt int64    // or where that is in the transcript, if it was skipped
+	echo      bool     // it was heard before
+	afterPlan bool     // that message is the latest plan
 }
 
 // queueUser adds a user's message to those that wait, given the messages before it. It returns the
@@ -67,26 +66,27 @@ func (r *Recorder) queueUser(text string, at time.Time, echo bool, before []mess
 	return text
 }
 
-// passesOver reports whether a prompt far from a transcript's end is one of very many, and has no sign
-// of a rule, nor of lifting one that was just said.
+// passesOver reports whether a prompt far from a transcript's end is one of very many, and neither has
+// a sign of a rule nor closely follows one.
 func (r *Recorder) passesOver(text string) bool {
-	if len(r.prompts) < wholePrompts {
-		return false
-	}
-	wanted := phrase.MayLast
-	if r.liftsDue > 0 {
-		wanted |= phrase.MayLift
-	}
-	switch signs := phrase.Glance(ends(text), wanted); {
-	case signs&phrase.MayLast != 0:
+	switch {
+	case len(r.prompts) < wholePrompts:
+	case r.mayLast(ends(text)):
 		r.liftsDue = liftsAfterRule
-	case signs != 0:
+	case r.liftsDue > 0:
 		r.liftsDue--
 	default:
 		r.memory.HistoryDropped++
 		return true
 	}
 	return false
+}
+
+func (r *Recorder) mayLast(text string) bool {
+	if r.glance == nil {
+		r.glance = phrase.NewGlance()
+	}
+	return r.glance.Finds(text)
 }
 
 // answered returns the assistant's message just before a prompt, or nil.
@@ -124,12 +124,11 @@ func (r *Recorder) takePrompts() {
 	for i := range prompts {
 		p := &prompts[i]
 		text := redact.String(transcript.Unframed(p.text))
-		if p.signs&phrase.MayLast != 0 {
+		switch {
+		case studied[i], r.mayLast(text):
 			lifts = liftsAfterRule
-		}
-		if studied[i] || p.signs&phrase.MayLast != 0 {
 			rules.hear(phrase.Own(text), p.at, p.echo)
-		} else if p.signs&phrase.MayLift != 0 && lifts > 0 {
+		case lifts > 0 && len(r.memory.Rules) > 0 && skim(text).Reach() >= phrase.AnyTopic:
 			lifts--
 			rules.hear(phrase.Own(text), p.at, p.echo)
 		}
@@ -139,19 +138,30 @@ func (r *Recorder) takePrompts() {
 	trimHistory(r.memory)
 }
 
-// study chooses the prompts for the history, and notes the signs of the others. Of a few, that is all.
+// skim reads the ends of a prompt as one sentence, and as no question.
+func skim(text string) phrase.Sentence {
+	const size = 1000 // bytes
+	return phrase.Parse(phrase.Ends(text, size) + ".")
+}
+
+// study chooses the prompts for the history. Of a few, that is all.
 func study(prompts []prompt) []bool {
 	studied := make([]bool, len(prompts))
-	var limiting []int
-	for i := range prompts {
-		if studied[i] = i < openingPrompts || i >= len(prompts)-studiedPrompts; !studied[i] {
-			if prompts[i].signs = phrase.Glance(prompts[i].text, phrase.MayLast|phrase.MayLift|phrase.MayLimit); prompts[i].signs&phrase.MayLimit != 0 {
-				limiting = append(limiting, i)
-			}
-		}
+	from, to := min(openingPrompts, len(prompts)), len(prompts)-studiedPrompts
+	for i := range studied {
+		studied[i] = i < from || i >= to
 	}
-	for n, i := range limiting {
-		studied[i] = n < limitingPrompts || n >= len(limiting)-limitingPrompts
+	take := func(i int) int {
+		if studied[i] = skim(prompts[i].text).Weight() >= phrase.Limits; studied[i] {
+			return 1
+		}
+		return 0
+	}
+	for taken := 0; from < to && taken < limitingPrompts; from++ {
+		taken += take(from)
+	}
+	for taken := 0; from < to && taken < limitingPrompts; to-- {
+		taken += take(to - 1)
 	}
 	return studied
 }

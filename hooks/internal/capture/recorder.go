@@ -51,6 +51,7 @@ type Recorder struct {
 	skipped     int64                // where the last message is in the transcript, if it is the assistant's and was skipped
 	said        []conversation.Entry // for the log
 	agreement   *phrase.Agreement
+	glance      *phrase.Glance
 }
 
 // message is a [conversation.Message] that is condensed only if it is still among the last at the end.

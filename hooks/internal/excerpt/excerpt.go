@@ -45,11 +45,10 @@ type message struct {
 
 type part struct {
 	phrase.Part
-	sentence phrase.Sentence // unless it was pasted
-	size     int
-	weight   phrase.Weight
-	chosen   bool
-	hidden   bool // a standing rule, which has a line of its own or was unpinned, or a gap
+	size   int
+	weight phrase.Weight
+	chosen bool
+	hidden bool // a standing rule, which has a line of its own or was unpinned, or a gap
 }
 
 // A chooser spends room on messages.
@@ -104,7 +103,7 @@ func Limits(history []conversation.Entry, room int) (chosen []conversation.Entry
 	c.weigh()
 	for _, m := range c.messages {
 		for i, p := range m.parts {
-			if p.sentence.Reach() >= phrase.AnyTopic {
+			if p.Said.Reach() >= phrase.AnyTopic {
 				m.parts[i].weight = phrase.Forbids
 			}
 		}
@@ -143,62 +142,50 @@ func read(history []conversation.Entry, rules []conversation.Rule) []*message {
 }
 
 func newMessage(entry conversation.Entry, isLast bool, inForce []conversation.Rule) *message {
-	m, hasMarker := &message{Entry: entry}, false
+	m := &message{Entry: entry}
 	for _, p := range phrase.Parts(entry.Text) {
-		next := part{Part: p, hidden: p.Text == phrase.Gap}
+		next := part{Part: p, hidden: p.Text == phrase.Gap || !p.IsPasted() && isLeftOut(p.Said, entry, isLast, inForce)}
 		switch {
-		case p.Pasted && !isLast:
+		case p.IsPasted() && !isLast:
 			next.Text = phrase.Ends(p.Text, pasteSize)
 		case !isLast || len(p.Text) > lastSize:
 			next.Text = phrase.Ends(p.Text, sentenceSize)
 		}
-		next.size = utf8.RuneCountInString(next.Text)
-		if !p.Pasted {
-			next.sentence, m.size = phrase.Parse(p.Text), m.size+next.size
-			hasMarker = hasMarker || next.sentence.HasMarker()
+		if next.size = utf8.RuneCountInString(next.Text); !p.IsPasted() {
+			m.size += next.size
 		}
 		m.parts = append(m.parts, next)
 	}
-	if !hasMarker {
-		return m
-	}
-	for _, sentence := range phrase.Own(entry.Text) {
-		if !sentence.Lasts() {
-			continue
-		}
-		i := slices.IndexFunc(inForce, func(rule conversation.Rule) bool { return rule.Text == sentence.Text })
-		renews := i >= 0 && inForce[i].Renewed && inForce[i].Time.Sub(entry.Time).Abs() < time.Microsecond
-		if !renews && (!isLast || i < 0 || sentence.Text == entry.Text) {
-			m.hide(sentence.Text)
-		}
-	}
 	return m
+}
+
+// isLeftOut reports whether a sentence is a standing rule that the history need not show, or was one until it was unpinned.
+func isLeftOut(sentence phrase.Sentence, entry conversation.Entry, isLast bool, inForce []conversation.Rule) bool {
+	if !sentence.Lasts() {
+		return false
+	}
+	i := slices.IndexFunc(inForce, func(rule conversation.Rule) bool { return rule.Text == sentence.Text })
+	if i < 0 {
+		return !phrase.IsCut(entry.Text) // what was cut may have kept it from being a rule
+	}
+	renews := inForce[i].Renewed && inForce[i].Time.Sub(entry.Time).Abs() < time.Microsecond
+	return !renews && (!isLast || sentence.Text == entry.Text)
 }
 
 func (c *chooser) weigh() {
 	for _, m := range c.messages {
 		for i, p := range m.parts {
-			if p.Pasted {
+			if p.IsPasted() {
 				continue
 			}
-			if m.parts[i].weight = p.sentence.Weight(); m.WasRule {
+			if m.parts[i].weight = p.Said.Weight(); m.WasRule {
 				m.parts[i].weight = max(m.parts[i].weight, phrase.Limits)
 			}
 		}
 	}
 }
 
-// hide marks the parts that make up a sentence, which may run over several lines.
-func (m *message) hide(sentence string) {
-	for i, p := range m.parts {
-		head, _, _ := strings.Cut(strings.TrimLeft(p.Text, "-*+•0123456789.) "), " "+phrase.Gap)
-		if !p.Pasted && strings.Contains(sentence, head) {
-			m.parts[i].hidden = true
-		}
-	}
-}
-
-func isTyped(p part) bool { return !p.Pasted }
+func isTyped(p part) bool { return !p.IsPasted() }
 func isAny(part) bool     { return true }
 
 // take chooses a part if there is room, and reports whether it did.
@@ -339,7 +326,7 @@ func (m *message) entry() conversation.Entry {
 		switch {
 		case !p.chosen && (i == 0 || follows):
 			text.WriteString("\n" + phrase.Gap)
-		case p.chosen && follows && p.Continues:
+		case p.chosen && follows:
 			text.WriteString(p.Space + p.Text)
 		case p.chosen:
 			text.WriteString("\n" + p.Text)

@@ -29,7 +29,7 @@ func NewAgreement(phrases []string) *Agreement {
 // MayAnswer reports whether a reply is worth reading for an agreement or a choice: it is a few words, or
 // has a word of agreement near its start.
 func (a *Agreement) MayAnswer(reply string) bool {
-	const fewWords = 6
+	const fewWords = 7
 	words := Parse(reply[:min(len(reply), longestChoice)]).words
 	return len(words) <= fewWords && len(reply) <= longestChoice || a.phrases.in(words)
 }
@@ -61,7 +61,7 @@ func (a *Agreement) Agrees(reply []Sentence, proposal string) bool {
 		}
 		words = words[length:]
 	}
-	if opening := courtesy.after(reply[0].clause(0)); len(opening) > 0 && a.phrases.starts(opening) == len(opening) && !nods.opens(opening) {
+	if opening := courtesy.after(firstClause(reply[0].words)); len(opening) > 0 && a.phrases.starts(opening) == len(opening) && !nods.opens(opening) {
 		return true
 	}
 	topic := slices.DeleteFunc(TopicOf(strings.Join(rest, " ")), isNumber)

@@ -1,61 +1,41 @@
 package phrase
 
 import (
+	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 )
 
-// Signs are what a message may hold.
-type Signs uint8
-
-// The signs.
-const (
-	MayLast Signs = 1 << iota // a standing rule
-	MayLift                   // what lifts one
-	MayLimit
-)
-
-var signClasses = [...]struct {
-	*lexicon
-	Signs
-}{{&lasting, MayLast}, {&leading, MayLast}, {&inner, MayLast}, {&lifts, MayLift}, {&retracts, MayLift}, {&bans, MayLimit}, {&limits, MayLimit}}
-
-// signTable holds what each phrase in ASCII is a sign of, by the hashes of its last two words.
-var signTable struct {
-	once   sync.Once
-	ofLast [1 << 14]Signs // by the last word alone: most look-ups end here
-	signs  map[[2]uint32]Signs
+// A Glance tells, many times faster than [Own], whether a message may have the marker of a standing rule.
+// It knows the markers in ASCII by the hashes of their last two words.
+type Glance struct {
+	last  [1 << 14]bool // by the last word alone: most look-ups end here
+	pairs map[[2]uint32]bool
 }
 
-func buildSigns() {
-	signTable.signs = make(map[[2]uint32]Signs)
-	for _, class := range signClasses {
+// NewGlance takes as long as reading a few dozen messages does.
+func NewGlance() *Glance {
+	g := &Glance{pairs: make(map[[2]uint32]bool)}
+	for _, class := range markers() {
 		class.once.Do(class.build)
 		for _, e := range class.entries {
-			var key [2]uint32
-			for word := range strings.FieldsSeq(strings.ReplaceAll(e.first+" "+e.rest, "do not", "dont")) {
-				if strings.ContainsAny(word, "*#") { // a pattern may be any word, and a marker never ends in one
-					key = [2]uint32{}
-					continue
-				}
-				key = [2]uint32{key[1], 0}
-				for _, c := range []byte(word) {
-					key[1] = hash(key[1], c)
+			var pair [2]uint32
+			for word := range strings.FieldsSeq(strings.ReplaceAll(e.phrase, "not ever", "ever")) { // as of "don't"
+				pair[0], pair[1] = pair[1], 0
+				for i := 0; i < len(word) && word[0] != '*' && word != pause; i++ {
+					pair[1] = hash(pair[1], word[i])
 				}
 			}
-			signTable.ofLast[key[1]%uint32(len(signTable.ofLast))] |= class.Signs
-			signTable.signs[key] |= class.Signs
+			g.last[pair[1]%uint32(len(g.last))], g.pairs[pair] = true, true
 		}
 	}
+	return g
 }
 
 func hash(sum uint32, c byte) uint32 { return sum*33 + uint32(c|0x20) }
 
-// Glance tells, many times faster than [Own], which of the wanted signs a message has. It is for choosing
-// which of very many messages to read.
-func Glance(message string, wanted Signs) (found Signs) {
-	signTable.once.Do(buildSigns)
+// Finds reports whether a message may have a marker.
+func (g *Glance) Finds(message string) bool {
 	var previous, sum uint32
 	for i := 0; i <= len(message); i++ {
 		for ; i < len(message) && (message[i]|0x20)-'a' < 26; i++ {
@@ -63,22 +43,14 @@ func Glance(message string, wanted Signs) (found Signs) {
 		}
 		switch {
 		case i < len(message) && message[i] >= utf8.RuneSelf:
-			return glanceAtWords(Parse(message).words) & wanted
-		case sum != 0 && (i == len(message) || message[i] != '\''):
-			if signTable.ofLast[sum%uint32(len(signTable.ofLast))]&wanted&^found != 0 {
-				found |= signTable.signs[[2]uint32{0, sum}] | signTable.signs[[2]uint32{previous, sum}]
-			}
+			words := Parse(message).words
+			return slices.ContainsFunc(markers(), func(class *lexicon) bool { return class.in(words) })
+		case sum == 0 || i < len(message) && message[i] == '\'':
+		case g.last[sum%uint32(len(g.last))] && (g.pairs[[2]uint32{0, sum}] || g.pairs[[2]uint32{previous, sum}]):
+			return true
+		default:
 			previous, sum = sum, 0
 		}
 	}
-	return found & wanted
-}
-
-func glanceAtWords(words []string) (found Signs) {
-	for _, class := range signClasses {
-		if class.in(words) {
-			found |= class.Signs
-		}
-	}
-	return found
+	return false
 }

@@ -18,41 +18,38 @@ type lexicon struct {
 
 	once    sync.Once
 	entries []entry
-	last    [256]uint16 // by slot, the number of the last entry in it
+	last    [64]uint16 // by slot, the number of the last entry in it
 }
 
 type entry struct {
-	language, first, rest string
-	previous              uint16 // the number of the entry before it in its slot; they count from 1
+	phrase   string
+	first    uint16 // the length of its first word
+	previous uint16 // the number of the entry before it in its slot; they count from 1
+	language language
 }
 
-// anyLanguage matches the phrases of every language.
-const anyLanguage = ""
+// A language is the number of a section of languages.txt, or anyLanguage to match them all.
+type language uint8
+
+const anyLanguage language = 0
 
 func (l *lexicon) build() {
-	var language string
-	var lists [][2]string
-	count := 0
+	var section language
 	for line := range strings.Lines(languages) {
 		if line[0] == '[' {
-			language = line
+			section++
 		} else if rest, found := strings.CutPrefix(line, l.class); found && rest[0] == ':' {
-			lists, count = append(lists, [2]string{language, rest[1:]}), count+1+strings.Count(rest, ",")
+			for phrase := range strings.SplitSeq(rest[1:], ",") {
+				l.add(section, strings.TrimSpace(phrase))
+			}
 		}
-	}
-	l.entries = make([]entry, 0, count)
-	for _, list := range lists {
-		l.add(list[0], list[1])
 	}
 }
 
-// add takes in phrases with commas between.
-func (l *lexicon) add(language, phrases string) {
-	for phrase := range strings.SplitSeq(phrases, ",") {
-		if first, rest := cutWord(strings.TrimSpace(phrase)); first != "" {
-			l.entries = append(l.entries, entry{language, first, rest, l.last[slot(first)]})
-			l.last[slot(first)] = uint16(len(l.entries))
-		}
+func (l *lexicon) add(language language, phrase string) {
+	if first, _ := cutWord(phrase); first != "" {
+		l.entries = append(l.entries, entry{phrase, uint16(len(first)), l.last[slot(first)], language})
+		l.last[slot(first)] = uint16(len(l.entries))
 	}
 }
 
@@ -69,48 +66,40 @@ func cutWord(phrase string) (word, rest string) {
 // less to go by are in slot 0, which every word is tried against.
 func slot(word string) uint8 {
 	if n := len(word); word != "#" && (word[0] != '*' || n > 2) {
-		return max(word[n-1]*31+word[max(n-2, 0)], 1)
+		return max((word[n-1]*29+word[max(n-2, 0)])%64, 1)
 	}
 	return 0
 }
 
 // matches yields the language and the length in words of each phrase that words start with.
-func (l *lexicon) matches(words []string) iter.Seq2[string, int] {
-	return func(yield func(string, int) bool) {
-		if l.once.Do(l.build); len(words) == 0 || words[0] == "" {
+func (l *lexicon) matches(words []string) iter.Seq2[language, int] {
+	return func(yield func(language, int) bool) {
+		if l.once.Do(l.build); len(words) == 0 {
 			return
 		}
 		for _, number := range [...]uint16{l.last[slot(words[0])], l.last[0]} {
 			for ; number > 0; number = l.entries[number-1].previous {
 				e := &l.entries[number-1]
-				if length := e.match(words); length > 0 && !yield(e.language, length) {
-					return
+				want, rest := e.phrase[:e.first], e.phrase[e.first:]
+				for i := 0; want != "" && i < len(words) && fits(want, words[i]); i++ {
+					if want, rest = cutWord(strings.TrimPrefix(rest, " ")); want == "" && !yield(e.language, i+1) {
+						return
+					}
 				}
 			}
 		}
 	}
 }
 
-func (e *entry) match(words []string) int {
-	want, rest := e.first, e.rest
-	for i := 0; i < len(words) && fits(want, words[i]); i++ {
-		if want, rest = cutWord(rest); want == "" {
-			return i + 1
-		}
-	}
-	return 0
-}
-
 func fits(pattern, word string) bool {
 	if pattern[0] == '*' {
-		return pattern == "*" || len(word) > len(pattern) && strings.HasSuffix(word, pattern[1:])
+		return pattern == "*" && word != pause || len(word) > len(pattern) && strings.HasSuffix(word, pattern[1:])
 	}
 	return pattern == word || pattern == "#" && isNumber(word)
 }
 
 // startsIn returns the length in words of a language's longest phrase that words start with, or 0.
-func (l *lexicon) startsIn(language string, words []string) int {
-	longest := 0
+func (l *lexicon) startsIn(language language, words []string) (longest int) {
 	for its, length := range l.matches(words) {
 		if language == anyLanguage || its == language {
 			longest = max(longest, length)
@@ -120,29 +109,25 @@ func (l *lexicon) startsIn(language string, words []string) int {
 }
 
 // occursIn reports whether words have a phrase of a language.
-func (l *lexicon) occursIn(language string, words []string) bool {
-	for i := range words {
-		if l.startsIn(language, words[i:]) > 0 {
-			return true
-		}
+func (l *lexicon) occursIn(language language, words []string) bool {
+	for len(words) > 0 && l.startsIn(language, words) == 0 {
+		words = words[1:]
 	}
-	return false
+	return len(words) > 0
 }
 
 // endsIn reports whether words end in a phrase of a language.
-func (l *lexicon) endsIn(language string, words []string) bool {
-	for i := range words {
-		if l.startsIn(language, words[i:]) == len(words)-i {
-			return true
-		}
+func (l *lexicon) endsIn(language language, words []string) bool {
+	for l.startsIn(language, words) < len(words) {
+		words = words[1:]
 	}
-	return false
+	return len(words) > 0
 }
 
-// afterIn returns words without the phrases of a language that they start with.
-func (l *lexicon) afterIn(language string, words []string) []string {
-	for length := l.startsIn(language, words); length > 0; length = l.startsIn(language, words) {
-		words = words[length:]
+// afterIn returns words without the phrases of a language that they start with, and the pauses among those.
+func (l *lexicon) afterIn(language language, words []string) []string {
+	for len(words) > 0 && (words[0] == pause || l.startsIn(language, words) > 0) {
+		words = words[max(1, l.startsIn(language, words)):]
 	}
 	return words
 }

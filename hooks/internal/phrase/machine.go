@@ -9,55 +9,24 @@ import (
 
 var machinePrefixes = [...]string{
 	">", "$ ", "➜", "❯", "//", "/*", "#!", "#include", "{", "}", "|", "+++", "---", "@@", "Traceback", "File \"", "npm ", "def ", "E: ", "W: ",
-	"Exception in thread", "Caused by:", "thread '", "goroutine ",
 	"The user said:", "The user chose", "In an earlier conversation", "Agreed:", "Pinned", "Open tasks:", "- [x]", "- [!]", "## Recovery Check", "## Working Memory", "**Ask user:**",
 }
 
 // isMachine reports whether a line is a quotation, a log record, code, or a line of our own block.
 func isMachine(line string) bool {
-	const reach = 80 // bytes that show whether it is a log's
-	return slices.ContainsFunc(machinePrefixes[:], func(prefix string) bool { return strings.HasPrefix(line, prefix) }) ||
-		endsWith(line, "{", "}", ");") || strings.Contains(line, " := ") || isLogRecord(strings.Fields(line[:min(len(line), reach)])) ||
-		!isProse(line) && !isBullet(line) && !Parse(line[:min(len(line), maxSentence)]).Lasts()
-}
-
-// isLogRecord looks for a machine's field before the first plain word, as "Never ignore ERROR lines" is no log.
-func isLogRecord(fields []string) bool {
-	const months = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
-	for i, field := range fields {
-		switch field {
-		case "error:", "Error:", "Exception:", "warning:", "fatal:", "panic:", "hint:", "usage:", "Usage:", "[", "[WARNING]", "[warn]", "[error]", "[info]":
-			return true
-		}
-		switch strings.Trim(field, "[]():") {
-		case "INFO", "WARN", "ERROR", "DEBUG", "FATAL", "TRACE", "ERR", "CRIT":
-			return true
-		}
-		hasDigit := strings.ContainsAny(field, "0123456789")
-		switch {
-		case hasDigit && strings.Count(field, ":") >= 2 && !strings.Contains(field, "://"), // a time, or a place in a source file
-			endsWith(field, "]:", "Error:", "Exception:", "Warning:"),
-			i == 0 && endsWith(field, "]") && strings.ContainsAny(field, "0123456789_"),
-			i == 0 && endsWith(field, ":") && strings.ContainsAny(field, "_/.") && !strings.EqualFold(field, "p.s.:"),
-			i == 0 && endsWith(field, "$", "#") && strings.Contains(field, "@"), // a shell's prompt
-			i == 0 && (strings.Contains(field, "=") || strings.Contains(field, `("`) || len(fields) > 1 && fields[1] == "="):
-			return true
-		case strings.TrimFunc(field, unicode.IsLetter) == "" && (len(field) != 3 || !strings.Contains(months, field)):
-			return false
-		}
+	const reach = 400 // bytes that show it
+	if slices.ContainsFunc(machinePrefixes[:], func(prefix string) bool { return strings.HasPrefix(line, prefix) }) ||
+		strings.HasSuffix(line, "{") || strings.HasSuffix(line, "}") || strings.HasSuffix(line, ");") || strings.Contains(line, " := ") {
+		return true
 	}
-	return false
-}
-
-// isProse reports whether a line opens with two words or is mostly words, in any script. A stack
-// frame, a table or a command is not.
-func isProse(line string) bool {
-	const reach = 400 // bytes
-	words, others, opening := 0, 0, 0
-	for field := range strings.FieldsSeq(line[:min(len(line), reach)]) {
+	line = line[:min(len(line), reach)]
+	words, others, opening := 0, 0, 0 // bytes, bytes, and the words before any other field
+	for field := range strings.FieldsSeq(line) {
 		bare := strings.TrimFunc(field, func(r rune) bool { return unicode.IsPunct(r) && !strings.ContainsRune("[]{}/@_", r) })
 		switch {
-		case strings.IndexFunc(field, unicode.IsLetter) < 0 && (others+words == 0 || bare != ""): // a bullet or a figure
+		case (words == 0 || words == len("Jan")) && isLogField(field): // "Never ignore ERROR lines" is no log
+			return true
+		case !strings.ContainsFunc(field, unicode.IsLetter) && (others+words == 0 || bare != ""): // a bullet or a figure
 		case bare != "" && !strings.ContainsFunc(bare, isSymbol), len(field) > 2*utf8.RuneCountInString(field): // or mostly Chinese and the like
 			if words += len(field); others == 0 {
 				opening++
@@ -66,12 +35,48 @@ func isProse(line string) bool {
 			others += len(field)
 		}
 		if opening == 2 {
-			break
+			return false
 		}
 	}
-	return words >= others
+	return words < others && cutBullet(line) == line && !Parse(line).Lasts()
+}
+
+// isLogField knows a log's level, a time, a place in a source file, a shell's prompt and a setting.
+func isLogField(field string) bool {
+	switch strings.Trim(field, "[]():") {
+	case "INFO", "WARN", "ERROR", "DEBUG", "FATAL", "TRACE", "ERR", "CRIT":
+		return true
+	case "error", "Error", "warning", "fatal", "panic", "hint", "usage", "Usage", "warn", "info":
+		return strings.ContainsAny(field, "]:")
+	}
+	return strings.Count(field, ":") >= 2 && strings.ContainsAny(field, "0123456789") && !strings.Contains(field, "://") ||
+		strings.Contains(field, "Error:") || strings.Contains(field, "Exception:") || strings.Contains(field, "=") ||
+		strings.Contains(field, "]") && strings.ContainsAny(field, "0123456789_:") || strings.Contains(field, "@") && strings.ContainsAny(field, "$#")
 }
 
 func isSymbol(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsMark(r) && !strings.ContainsRune("'’-", r)
+}
+
+// enclosed measures the fence, tag or quotation of several lines that text starts with. It is 0 for none.
+func enclosed(text string) int {
+	line, _, _ := strings.Cut(text, "\n")
+	var opener, closer string
+	switch tag := line[:max(0, strings.IndexAny(line, " >"))]; {
+	case strings.HasPrefix(line, "```"), strings.HasPrefix(line, "~~~"), strings.HasPrefix(line, `"""`):
+		opener, closer = line[:len(line)-len(strings.TrimLeft(line, line[:1]))], line[:3]
+		if !strings.Contains(text[len(opener):], closer) {
+			return len(text)
+		}
+	case line[0] == '"' && strings.Count(line, `"`) == 1:
+		opener, closer = `"`, `"`
+	case strings.HasPrefix(line, "“") && !strings.Contains(line, "”"):
+		opener, closer = "“", "”"
+	case line[0] == '<' && len(tag) > 1 && tag != "<rules" && tag != "<instructions":
+		opener, closer = tag, "</"+tag[1:]+">"
+	}
+	if _, rest, found := strings.Cut(text[len(opener):], closer); found && closer != "" {
+		return len(text) - len(strings.TrimLeft(rest, "`~"))
+	}
+	return 0
 }

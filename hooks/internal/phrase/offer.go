@@ -22,8 +22,12 @@ func Offer(message string) (proposal, question string, options []string) {
 	if len(tail) > window && strings.Count(tail[:len(tail)-window], "```")%2 == 0 {
 		tail = tail[len(tail)-window:]
 	}
-	closing := slices.DeleteFunc(ownUnparsed(tail), func(s Sentence) bool { return strings.HasPrefix(s.Text, "[ ]") }) // those are tasks
-	closing = parse(closing[max(0, len(closing)-most):])
+	var closing []Sentence
+	for _, p := range cutUp(strings.TrimSpace(tail)) {
+		if !p.IsPasted() && !strings.HasPrefix(p.Said.Text, "[ ]") { // that is a task
+			closing = append(closing[max(0, len(closing)+1-most):], p.Said)
+		}
+	}
 	options = optionsIn(message, closing)
 	for i, s := range slices.Backward(closing) {
 		if !s.isQuestion() {

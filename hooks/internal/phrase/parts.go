@@ -3,41 +3,97 @@ package phrase
 import (
 	"fmt"
 	"strings"
+	"unicode"
 )
 
-// Gap stands, on a line of its own, for words that were left out of a message.
-const Gap = "[…]"
+const (
+	// Gap stands, on a line of its own, for words that were left out of a message.
+	Gap = "[…]"
+	// foldMark is in the middle of the line that stands for pasted bulk.
+	foldMark = "[…pasted, "
+)
 
-// foldMark is in the middle of the line that stands for pasted bulk.
-const foldMark = "[…pasted, "
-
-// Part is a sentence that a message's writer typed, or a run of lines that they pasted.
+// Part is a sentence of a message, or a run of lines that were pasted.
 type Part struct {
-	Text   string // word for word
-	Pasted bool
-	// Continues is set if a sentence comes before it on that line, and Space is what parts the two.
-	Continues bool
-	Space     string
+	Text, Space string   // word for word, and the white space before it
+	Said        Sentence // without its bullet; of a paste, only the voice counts
+
+	end    int  // in the message
+	isMark bool // it is a gap or a folded paste
 }
 
-// Parts cuts a message up, and leaves out nothing but white space.
-func Parts(message string) []Part {
-	var parts []Part
-	lines := readLines(message)
-	for i := 0; i < len(lines); i++ {
-		switch line := lines[i]; {
-		case line.isPasted():
-			end := pasteEnd(lines, i)
-			parts = append(parts, Part{Text: join(lines[i:end]), Pasted: true})
-			i = end - 1
-		case line.text != "":
-			rest := line.text
-			for n, text := range split(line.text) {
-				var space string
-				space, rest, _ = strings.Cut(rest, text)
-				parts = append(parts, Part{Text: text, Continues: n > 0, Space: space})
+// IsPasted reports whether the part is no sentence.
+func (p Part) IsPasted() bool { return p.Said.Voice == Pasted }
+
+func (p Part) opensLine() bool      { return strings.Contains(p.Space, "\n") }
+func (p Part) opensParagraph() bool { return strings.Count(p.Space, "\n") > 1 }
+func (p Part) isItem() bool         { return cutBullet(p.Text) != p.Text }
+
+// IsCut reports whether words were left out of a message.
+func IsCut(message string) bool {
+	return strings.Contains(message, Gap) || strings.Contains(message, foldMark)
+}
+
+// Own returns the sentences of a message that its writer may have said, without what they pasted or quoted.
+func Own(message string) (sentences []Sentence) {
+	for _, p := range Parts(message) {
+		if p.Said.Voice <= Doubtful {
+			sentences = append(sentences, p.Said)
+		}
+	}
+	return sentences
+}
+
+// Parts cuts a message up, and leaves out only the white space at its ends. A list stays with the order that heads it.
+func Parts(message string) (joined []Part) {
+	message = strings.TrimSpace(message)
+	if len(message) > 2 && message[0] == '"' && strings.IndexByte(message[1:], '"') == len(message)-2 && strings.Contains(message, "\n") {
+		message = strings.TrimSpace(message[1 : len(message)-1]) // as a script leaves them
+	}
+	parts := cutUp(message)
+	assignVoices(parts)
+	for i := 0; i < len(parts); i++ {
+		p, from := parts[i], i
+		isOrder := p.Said.Voice == Typed && strings.HasSuffix(strings.TrimRight(p.Text, "*_"), ":") && p.Said.gives()
+		for ; i+1 < len(parts) && !p.isMark && !parts[i+1].isMark && parts[i+1].IsPasted() == p.IsPasted(); i++ {
+			next := parts[i+1]
+			isListed := next.isItem() || !next.opensLine() || !next.opensParagraph() && !parts[from+1].isItem()
+			if !p.IsPasted() && (!isOrder || !isListed || next.end-p.end > maxSentence) {
+				break
 			}
 		}
+		if p.Text = message[p.end-len(p.Text) : parts[i].end]; isOrder {
+			p.Said = Parse(cutBullet(p.Text))
+		}
+		joined = append(parts[:len(joined)], p)
+	}
+	return joined
+}
+
+// cutUp returns a message's sentences, and as pasted each line that is a machine's.
+func cutUp(message string) (parts []Part) {
+	var last Part
+	for typedUntil := 0; last.end < len(message); parts = append(parts, last) {
+		rest := strings.TrimLeftFunc(message[last.end:], unicode.IsSpace)
+		start := len(message) - len(rest)
+		p := Part{Space: message[last.end:start], Said: Sentence{Voice: Pasted}}
+		if start >= typedUntil {
+			line := firstLine(rest)
+			p.isMark = line == Gap || strings.Contains(line, foldMark)
+			runsOn := last.IsPasted() && !p.opensParagraph() && p.opensLine() &&
+				(!strings.HasSuffix(p.Space, "\n") && cutBullet(line) == line || last.Text[0] == '>' && wraps(last.Text, line))
+			if p.Text = rest[:enclosed(rest)]; p.isMark || p.Text == "" && (runsOn || isMachine(line)) {
+				p.Text = line
+			} else if p.Text == "" {
+				typedUntil = start + wrappedLength(rest)
+			}
+		}
+		if p.Text == "" {
+			p.Text = firstSentence(message[start:typedUntil])
+			p.Said = Parse(cutBullet(p.Text))
+		}
+		p.end = start + len(p.Text)
+		last = p
 	}
 	return parts
 }
@@ -52,47 +108,19 @@ func Fold(message string) string {
 	if len(message) <= short {
 		return strings.TrimSpace(message)
 	}
-	var folded []string
-	lines := readLines(message)
-	for i := 0; i < len(lines); i++ {
-		if !lines[i].isPasted() {
-			folded = append(folded, lines[i].raw)
-			continue
+	var folded strings.Builder
+	for _, p := range Parts(message) {
+		end := machineEnd
+		if len(p.Said.words) > 0 {
+			end = proseEnd
 		}
-		run := lines[i:pasteEnd(lines, i)]
-		i += len(run) - 1
-		text, end := join(run), proseEnd
-		if isMachine(run[0].text) || isMachine(run[len(run)-1].text) || run[0].text[0] == '`' {
-			end = machineEnd
+		if p.IsPasted() && len(p.Text) > max(short, 2*end) {
+			head, tail := ends(p.Text, end, end)
+			p.Text = strings.Join(strings.Fields(fmt.Sprintf("%s %s%d bytes…] %s", head, foldMark, len(p.Text), tail)), " ")
 		}
-		if len(text) > max(short, 2*end) {
-			head, tail := ends(text, end, end)
-			text = strings.Join(strings.Fields(fmt.Sprintf("%s %s%d bytes…] %s", head, foldMark, len(text), tail)), " ")
-		}
-		folded = append(folded, text)
+		folded.WriteString(p.Space + p.Text)
 	}
-	return strings.TrimSpace(strings.Join(folded, "\n"))
-}
-
-// pasteEnd returns the index after the last line of the paste that starts at a line.
-func pasteEnd(lines []line, start int) int {
-	end := start + 1
-	for i := end; i < len(lines) && !isMark(lines[end-1].text) && !isMark(lines[i].text) && lines[i].own == ""; i++ {
-		if lines[i].text != "" {
-			end = i + 1
-		}
-	}
-	return end
-}
-
-func isMark(line string) bool { return line == Gap || strings.Contains(line, foldMark) }
-
-func join(lines []line) string {
-	raw := make([]string, len(lines))
-	for i, line := range lines {
-		raw[i] = line.raw
-	}
-	return strings.TrimSpace(strings.Join(raw, "\n"))
+	return folded.String()
 }
 
 // Ends returns a text, or if it has more than size bytes its two ends with a [Gap] between them.

@@ -46,6 +46,7 @@ func rulesIn(message string) []string {
 }
 
 func TestOnlyAnOrderThatSaysThatItLastsIsARule(t *testing.T) {
+	glance := phrase.NewGlance()
 	for _, e := range examples(t, "rules.txt") {
 		var want []string
 		if e.sign == '!' {
@@ -54,9 +55,20 @@ func TestOnlyAnOrderThatSaysThatItLastsIsARule(t *testing.T) {
 		if got := rulesIn(e.message); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", e.message, got, want)
 		}
-		if want != nil && phrase.Glance(e.message, phrase.MayLast) == 0 {
+		if want != nil && !glance.Finds(e.message) {
 			t.Errorf("a glance misses %q", e.message)
 		}
+	}
+}
+
+func TestInAVeryLongTextOnlyTheEndsAreSurelyTyped(t *testing.T) {
+	prose := strings.Repeat("The unit is meant for level floors. ", 30)
+	if got := rulesIn(prose + "Never lift it by the mast. " + prose[:360]); len(got) != 1 {
+		t.Errorf("a briefing has the rules %q", got)
+	}
+	got := rulesIn("Never use the lift.\n\n" + prose + "Never lift it by the mast. " + prose + "\n\nAlways dock by six.")
+	if want := []string{"Never use the lift.", "Always dock by six."}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
@@ -75,7 +87,7 @@ func TestTheLanguagesAreWrittenAsTheyAreMatched(t *testing.T) {
 	}
 	for line := range strings.Lines(string(data)) {
 		if _, phrases, found := strings.Cut(line, ":"); found && line[0] != '#' {
-			for word := range strings.FieldsSeq(strings.NewReplacer(",", " ", "*", " ", "#", " ").Replace(phrases)) {
+			for word := range strings.FieldsSeq(strings.NewReplacer(",", " ", "*", " ", "#", " ", "|", " ").Replace(phrases)) {
 				if key := phrase.Key(word); key != strings.ReplaceAll(word, ".", " ") {
 					t.Errorf("%q is read as %q", word, key)
 				}

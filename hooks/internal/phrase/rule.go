@@ -1,5 +1,7 @@
 package phrase
 
+import "iter"
+
 // The classes of languages.txt that make a standing rule.
 var (
 	fillers  = lexicon{class: "filler"}
@@ -13,83 +15,70 @@ var (
 	endings  = lexicon{class: "ending"}
 	passing  = lexicon{class: "passing"}
 	hearsay  = lexicon{class: "hearsay"}
-
+	idioms   = lexicon{class: "idiom"}
 	requests = lexicon{class: "request"}
 	tags     = lexicon{class: "tag"}
 )
 
-// Lasts reports whether a sentence is an order that says that it lasts, with "never", "always",
-// "from now on" or the like. "It never works" and "Never seen that" are statements.
+func markers() []*lexicon { return []*lexicon{&lasting, &leading, &inner} }
+
+// Lasts reports whether a sentence is surely its writer's own order, and says that it lasts, with
+// "never", "always", "from now on" or the like. "It never works" and "Never seen that" are statements.
 func (s Sentence) Lasts() bool {
-	if s.isQuestion() && !requests.opens(s.words) && !s.endsInTag() {
+	if s.Voice != Typed || s.isQuestion() && !requests.opens(s.words) && !tags.opens(lastClause(s.words)) {
 		return false
 	}
-	for n, start := range s.clauses {
-		clause := s.clause(n)
-		for i := 0; i < len(clause); i++ {
-			if length := idioms.starts(clause[i:]); length > 0 {
-				i += length - 1
-			} else if language, found := s.markerAt(clause, i); found && !s.isReported(language, start, start+i) {
-				return !passing.occursIn(language, s.words)
+	for i := range s.literal() {
+		for _, class := range markers() {
+			for language := range class.matches(s.words[i:]) {
+				if s.orders(class, language, i) && !s.isReported(language, i) {
+					return !passing.occursIn(language, s.words)
+				}
 			}
 		}
 	}
 	return false
 }
 
-// HasMarker reports whether a sentence has a word such as "never", in whatever sense.
-func (s Sentence) HasMarker() bool {
-	return lasting.in(s.words) || leading.in(s.words) || inner.in(s.words)
-}
-
-func (s Sentence) endsInTag() bool { return tags.opens(s.clause(len(s.clauses) - 1)) }
-
-// markerAt returns the language of a marker that starts at a word of a clause, and gives an order there.
-func (s Sentence) markerAt(clause []string, i int) (language string, found bool) {
-	const reach = 4 // words
-	before := clause[:i]
-	for language, length := range lasting.matches(clause[i:]) {
-		if !isStatement(language, clause, i+length) {
-			return language, true
+// literal yields the index of each word that is no part of an idiom, such as "never mind".
+func (s Sentence) literal() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := 0; i < len(s.words); i++ {
+			if length := idioms.starts(s.words[i:]); length > 0 {
+				i += length - 1
+			} else if !yield(i) {
+				return
+			}
 		}
 	}
-	for language := range leading.matches(clause[i:]) {
-		end := i + leading.startsIn(language, clause[i:])
+}
+
+// orders reports whether the marker at a word has the place in its clause that it has in an order.
+func (s Sentence) orders(class *lexicon, language language, at int) bool {
+	const reach = 4 // words
+	end := at + class.startsIn(language, s.words[at:])
+	before, after := lastClause(s.words[:at]), firstClause(s.words[end:])
+	opening, rest := fillers.afterIn(language, before), fillers.afterIn(language, after)
+	isStatement := remarks.startsIn(language, rest) > 0 && verbs.startsIn(language, rest) == 0 || endings.endsIn(language, after)
+	switch class {
+	case &leading:
 		// "Go to the hall and never take the lift", but not "it starts and never gets there".
 		joined := fillers.endsIn(language, before) && subjects.startsIn(language, s.words) == 0
-		opening := fillers.afterIn(language, before)
 		placed := len(opening) <= reach && fronted.startsIn(language, opening) > 0 && !subjects.endsIn(language, opening) // "at doors always stop"
-		if (len(opening) == 0 || joined || placed) && end < len(clause) && !isStatement(language, clause, end) {
-			return language, true
-		}
+		return (len(opening) == 0 || joined || placed) && len(after) > 0 && !isStatement
+	case &inner:
+		return len(opening) < reach && len(before)+len(after) > 0 && !subjects.occursIn(language, before) && !remarks.endsIn(language, before) && !isStatement
 	}
-	for language, length := range inner.matches(clause[i:]) {
-		if len(fillers.afterIn(language, before)) < reach && len(clause) > length && !subjects.occursIn(language, before) &&
-			!remarks.endsIn(language, before) && !isStatement(language, clause, i+length) {
-			return language, true
-		}
-	}
-	return "", false
-}
-
-// isStatement judges a clause by what follows its marker, which ends before the word at end.
-func isStatement(language string, clause []string, end int) bool {
-	rest := fillers.afterIn(language, clause[end:])
 	// A marker that dates an order can be followed by any sentence: "from now on the ramp is shut".
-	isAdverb := leading.endsIn(language, clause[:end]) || inner.endsIn(language, clause[:end]) || isUnspaced([]rune(clause[end-1])[0])
-	return isAdverb && (remarks.startsIn(language, rest) > 0 && verbs.startsIn(language, rest) == 0 || endings.endsIn(language, clause))
+	return !isStatement || !leading.endsIn(language, s.words[at:end]) && !isUnspaced([]rune(s.words[at])[0])
 }
 
-// isReported reports whether the words from an index on are someone else's, given where their clause
-// starts. Those after "if he says stop," and "he says so, but" are the speaker's own.
-func (s Sentence) isReported(language string, start, at int) bool {
-	if !concerning.opens(s.words) && !hedges.opens(s.words[start:at]) {
-		start = 0
+// isReported reports whether the words from an index on are someone else's, or for someone else. Those
+// after "if he says stop," and "he says so, but" are the speaker's own.
+func (s Sentence) isReported(language language, at int) bool {
+	before := s.words[:at]
+	if clause := lastClause(before); concerning.opens(s.words) || hedges.opens(clause) {
+		before = clause
 	}
-	for i := start; i < at; i++ {
-		if hearsay.startsIn(language, s.words[i:]) > 0 && (i == 0 || s.words[i-1] != "i") {
-			return true
-		}
-	}
-	return false
+	return hearsay.occursIn(language, before) && !adopting.in(before)
 }

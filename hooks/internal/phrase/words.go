@@ -14,46 +14,45 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// quoted stands for words in quotation marks, which are someone else's.
-const quoted = "…"
+// What stands among a sentence's words for other things.
+const (
+	quoted = "…" // words in quotation marks, which are someone else's
+	pause  = "|" // the punctuation between two clauses
+)
 
 // Sentence is a piece of a message, with its words folded for matching.
 type Sentence struct {
-	Text string // word for word
+	Text  string // word for word
+	Voice Voice
 
-	words   []string
-	clauses []int // the index of each word that follows punctuation, and 0
+	words []string
 }
 
 // Parse folds text into words: lower case, no accents or apostrophes, English contractions spelt
 // out. In a script without spaces, each character is a word.
 func Parse(text string) Sentence {
-	s := Sentence{Text: text, words: make([]string, 0, len(text)/4+1), clauses: make([]int, 1, 4)}
-	if quotation, found := strings.CutPrefix(text, "'"); found { // elsewhere it may be an apostrophe
-		text = `"` + strings.Replace(quotation, "' ", `" `, 1)
-	}
 	folded := strings.Map(fold, text)
+	if quotation, found := strings.CutPrefix(text, "'"); found { // elsewhere it may be an apostrophe
+		folded = strings.Map(fold, `"`+strings.Replace(quotation, "' ", `" `, 1))
+	}
+	words, isPaused := make([]string, 0, len(text)/4+1), false
 	for at := 0; at < len(folded); at++ {
 		switch c := folded[at]; {
 		case inWord(c):
+			if isPaused && len(words) > 0 {
+				words = append(words, pause)
+			}
 			end := at + wordLength(folded[at:])
-			s.add(folded[at:end])
-			at = end - 1
+			words, isPaused, at = appendWord(words, strings.Trim(folded[at:end], "_")), false, end-1
 		case c == '"' || c == '`':
-			if length := strings.IndexByte(folded[at+1:], c); length > 0 && (len(s.words) > 0 || Key(folded[at+1+length:]) != "") {
-				s.words = append(s.words, quoted)
-				at += length + 1
+			if length := strings.IndexByte(folded[at+1:], c); length > 0 && (len(words) > 0 || Key(folded[at+1+length:]) != "") {
+				words, at = append(words, quoted), at+length+1
 			}
-		case strings.IndexByte(",;:().!?\n", c) >= 0, c == '-' && (at == 0 || !inWord(folded[at-1])):
-			if s.clauses[len(s.clauses)-1] < len(s.words) {
-				s.clauses = append(s.clauses, len(s.words))
-			}
+		case strings.IndexByte(",;:().!?", c) >= 0, c == '-' && (at == 0 || !inWord(folded[at-1])):
+			isPaused = true
 		}
 	}
-	if n := len(s.clauses); n > 1 && s.clauses[n-1] == len(s.words) {
-		s.clauses = s.clauses[:n-1]
-	}
-	return s
+	return Sentence{Text: text, words: words}
 }
 
 func inWord(c byte) bool {
@@ -108,47 +107,43 @@ func fold(r rune) rune {
 	return r
 }
 
-// add appends a word, spelling out contractions.
-func (s *Sentence) add(word string) {
-	if word[0] == '_' || word[len(word)-1] == '_' {
-		word = strings.Trim(word, "_")
-	}
+// appendWord spells out contractions.
+func appendWord(words []string, word string) []string {
 	switch word {
 	case "":
+		return words
 	case "cant", "cannot":
-		s.words = append(s.words, "can", "not")
-	case "wont":
-		s.words = append(s.words, "will", "not")
-	case "dont", "mustnt", "shouldnt", "isnt", "arent", "doesnt", "didnt", "wasnt", "wouldnt", "couldnt", "havent", "neednt":
-		s.words = append(s.words, strings.TrimSuffix(word, "nt"), "not")
+		return append(words, "can", "not")
+	case "dont", "mustnt", "shouldnt", "isnt", "arent", "doesnt", "didnt", "wasnt", "wouldnt", "couldnt", "havent", "neednt", "wont":
+		return append(words, strings.TrimSuffix(word, "nt"), "not")
 	case "youre", "theyre":
-		s.words = append(s.words, strings.TrimSuffix(word, "re"), "are")
-	case "its", "thats", "theres":
-		s.words = append(s.words, strings.TrimSuffix(word, "s"), "is")
+		return append(words, strings.TrimSuffix(word, "re"), "are")
+	case "its", "thats", "theres", "heres":
+		return append(words, strings.TrimSuffix(word, "s"), "is")
 	case "im":
-		s.words = append(s.words, "i", "am")
-	case "ever": // "never, ever" is one clause
-		if n := len(s.clauses); n > 1 && s.clauses[n-1] == len(s.words) {
-			s.clauses = s.clauses[:n-1]
-		}
-		s.words = append(s.words, word)
-	case "pls", "plz":
-		s.words = append(s.words, "please")
-	default:
-		s.words = append(s.words, word)
+		return append(words, "i", "am")
 	}
+	return append(words, word)
 }
 
-// clause returns the words of the nth clause.
-func (s Sentence) clause(n int) []string {
-	if n+1 < len(s.clauses) {
-		return s.words[s.clauses[n]:s.clauses[n+1]]
+func firstClause(words []string) []string {
+	if end := slices.Index(words, pause); end >= 0 {
+		return words[:end]
 	}
-	return s.words[s.clauses[n]:]
+	return words
+}
+
+func lastClause(words []string) []string {
+	start := len(words)
+	for start > 0 && words[start-1] != pause {
+		start--
+	}
+	return words[start:]
 }
 
 func (s Sentence) isQuestion() bool {
-	return endsWith(strings.TrimRight(s.Text, `*_")! `), "?", "？", "؟")
+	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(s.Text, `*_")! `))
+	return last == '?' || last == '？' || last == '؟'
 }
 
 // Key is the same for sentences that differ only in case, accents and punctuation.
@@ -162,7 +157,3 @@ func Mentions(text, keyword string) bool {
 }
 
 func isNumber(word string) bool { return '0' <= word[0] && word[0] <= '9' }
-
-func endsWith(word string, endings ...string) bool {
-	return slices.ContainsFunc(endings, func(ending string) bool { return len(word) > len(ending) && strings.HasSuffix(word, ending) })
-}

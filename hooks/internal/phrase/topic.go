@@ -6,47 +6,22 @@ import (
 	"unicode/utf8"
 )
 
-// Reach is which earlier rules a sentence may lift or change. A guess is safe, as a rule is only
-// ever shown with the sentence, never dropped for it.
-type Reach int
-
-// The reaches.
-const (
-	NoReach    Reach = iota // a question
-	WholeTopic              // those whose whole topic it names, or whose figure it changes
-	AnyTopic                // those that it shares a word with
-	LastRule                // those too, or else the last: "scratch that"
-	AllRules
-)
-
 var (
-	lifts       = lexicon{class: "lift"}
-	retracts    = lexicon{class: "retract"}
-	retractsAll = lexicon{class: "retract all"}
-	common      = lexicon{class: "common"}
+	common   = lexicon{class: "common"}
+	bearings = lexicon{class: "bearing"}
 )
-
-// Reach tells which earlier rules the sentence may lift or change.
-func (s Sentence) Reach() Reach {
-	switch {
-	case s.isQuestion() || len(s.words) == 0:
-		return NoReach
-	case retracts.in(s.words), isNumber(s.words[0]) && lifts.in(s.words): // "0.6 is fine"
-		return LastRule
-	case !lifts.in(s.words):
-		return WholeTopic
-	case retractsAll.in(s.words):
-		return AllRules
-	}
-	return AnyTopic
-}
 
 // Topic is the stems of the words that say what a text is about, sorted.
 type Topic []string
 
 // TopicOf returns a text's topic. In a script without spaces, each pair of characters counts as a word.
 func TopicOf(text string) Topic {
-	words := Parse(strings.Map(unquote, text)).words
+	words := Parse(strings.Map(func(r rune) rune {
+		if r == '`' || fold(r) == '"' { // what is quoted is part of the topic
+			return ' '
+		}
+		return r
+	}, text)).words
 	topic := make(Topic, 0, len(words))
 	for i, word := range words {
 		first, size := utf8.DecodeRuneInString(word)
@@ -66,13 +41,6 @@ func TopicOf(text string) Topic {
 	}
 	slices.Sort(topic)
 	return slices.Compact(topic)
-}
-
-func unquote(r rune) rune {
-	if r == '`' || fold(r) == '"' {
-		return ' '
-	}
-	return r
 }
 
 // stem cuts a word to its first letters, which serves every language that inflects at the end.
@@ -103,8 +71,6 @@ func (t Topic) Has(stem string) bool {
 	_, found := slices.BinarySearch(t, stem)
 	return found
 }
-
-var bearings = lexicon{class: "bearing"}
 
 // Shared counts the stems of t that other has too. The east wing and the west wing share none.
 func (t Topic) Shared(other Topic) int {

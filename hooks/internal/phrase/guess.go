@@ -1,0 +1,87 @@
+package phrase
+
+import (
+	"slices"
+	"strings"
+)
+
+// Weight is a cheap guess at how much a sentence matters later. It may decide what gets room, and
+// never what is called a rule.
+type Weight int
+
+// The weights, lightest first.
+const (
+	Plain    Weight = iota
+	Informs         // it states a goal, or has an address, a path or a figure
+	Corrects        // it says that something is wrong, or how it should be
+	Limits          // it limits, or sets a condition
+	Forbids         // or insists
+)
+
+// Reach is which earlier rules a sentence may lift or change. A guess is safe, as a rule is only
+// ever shown with the sentence, never dropped for it.
+type Reach int
+
+// The reaches.
+const (
+	NoReach    Reach = iota // a question
+	WholeTopic              // those whose whole topic it names, or whose figure it changes
+	AnyTopic                // those that it shares a word with
+	LastRule                // those too, or else the last: "scratch that"
+	AllRules
+)
+
+var (
+	bans        = lexicon{class: "ban"}
+	limits      = lexicon{class: "limit"}
+	corrections = lexicon{class: "correction"}
+	goals       = lexicon{class: "goal"}
+	lifts       = lexicon{class: "lift"}
+	retracts    = lexicon{class: "retract"}
+	retractsAll = lexicon{class: "retract all"}
+)
+
+// Weight guesses how much the sentence matters.
+func (s Sentence) Weight() (weight Weight) {
+	if goals.in(s.words) || slices.ContainsFunc(strings.Fields(s.Text), isAddress) {
+		weight = Informs
+	}
+	isEnquiry := s.isQuestion() && !requests.in(s.words) && !tags.opens(lastClause(s.words))
+	s.words = append([]string{pause}, s.words...) // so that "| no" finds it at the start of any clause
+	for i := range s.literal() {
+		switch rest := s.words[i:]; {
+		case bans.opens(rest), lasting.opens(rest):
+			weight = Forbids
+		case limits.opens(rest):
+			weight = max(weight, Limits)
+		case corrections.opens(rest):
+			weight = max(weight, Corrects)
+		}
+	}
+	if isEnquiry {
+		return min(weight, Informs)
+	}
+	return weight
+}
+
+// isAddress knows a URL, a path, a file's name, an IP address, a version and a long figure.
+func isAddress(field string) bool {
+	const longFigure = 4 // digits
+	field = strings.TrimRight(field, ".,;:!?)")
+	return len(field) >= longFigure && (strings.Trim(field, "0123456789") == "" || strings.ContainsAny(field[1:], "./\\"))
+}
+
+// Reach tells which earlier rules the sentence may lift or change.
+func (s Sentence) Reach() Reach {
+	switch {
+	case s.isQuestion() || len(s.words) == 0:
+		return NoReach
+	case retracts.in(s.words), isNumber(s.words[0]) && lifts.in(s.words): // "0.6 is fine"
+		return LastRule
+	case !lifts.in(s.words):
+		return WholeTopic
+	case retractsAll.in(s.words):
+		return AllRules
+	}
+	return AnyTopic
+}
