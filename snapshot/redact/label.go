@@ -91,7 +91,7 @@ const (
 // labelled finds the value of the label text[start:end].
 //
 // What looks like a secret goes. A plain word goes only where a sentence cannot be meant: after "=",
-// in quotes, or as the last of its clause. A word that may carry a sentence's sense never goes.
+// in quotes, or where [isGiven] says so. A word that may carry a sentence's sense never goes.
 func labelled(text string, start, end int, kind label) (from, to int) {
 	at, how := linkAt(text, start, end)
 	if at == end {
@@ -128,7 +128,7 @@ func labelled(text string, start, end int, kind label) (from, to int) {
 		}
 		isSetting := how == colon && strings.Contains(text[start:end], "_")
 		secret = secret && (how != adjacent || !isMeasure(value)) || quoted || isPIN(value) || how == assigned ||
-			(how != adjacent && last || isSetting) && !carriesSense(value, how)
+			(isSetting || isGiven(clauseBefore(text, start), how, text[to:])) && !carriesSense(value, how)
 	}
 	if !secret {
 		return 0, 0
@@ -136,21 +136,61 @@ func labelled(text string, start, end int, kind label) (from, to int) {
 	return from, to
 }
 
+// isGiven reports whether a plain word stands where a password is given, by the words of its clause before
+// the label, their link, and the text after the word. In mid-sentence, a small word must follow it.
+func isGiven(before string, how link, rest string) bool {
+	isLast := endsClause(rest)
+	if next, _, _ := strings.Cut(strings.TrimLeft(rest, " "), " "); !isLast && !isSmallWord(next) && !isAmong(next, connectives) {
+		return false
+	}
+	switch how {
+	case adjacent: // "log in with the password swordfish"
+		return isUsed(before, 3) || strings.HasSuffix(before, " and") && hasWord(before, "user username login as")
+	case colon: // after a longer clause comes what to do: "if asked for the password: point to the desk"
+		return isLast || strings.Count(before, " ") < 2
+	}
+	return true
+}
+
+// clauseBefore returns the last words of the clause that leads up to text[at].
+func clauseBefore(text string, at int) string {
+	const reach = 48 // bytes
+	before := text[max(0, at-reach):at]
+	return strings.TrimSpace(before[strings.LastIndexAny(before, ".,;:!?\n")+1:])
+}
+
+// isUsed reports whether a clause has a word such as "use" among its last few, and no negation.
+func isUsed(clause string, few int) bool {
+	start := len(clause)
+	for range few {
+		start = max(0, strings.LastIndexByte(clause[:start], ' '))
+	}
+	return hasWord(clause[start:], uses) && !hasWord(clause, negations)
+}
+
 func endsLine(rest string) bool { return rest == "" || rest[0] == '\n' || rest[0] == '\r' }
 
 // namedAfter finds the secret at text[at] if the words after it say that it is one.
 func namedAfter(text string, at int) (from, to int) {
 	from, to, _ = valueAt(text, at)
-	if value := text[from:to]; !looksSecret(value) || isPathOrName(value) {
+	value := text[from:to]
+	if value == "" || isPathOrName(value) {
 		return 0, 0
 	}
 	const reach = 20 // bytes, as of "the wifi password"
 	rest := strings.TrimLeft(text[to:], `"' `)
 	link, name, _ := strings.Cut(rest[:min(len(rest), len("as ")+reach)], " ")
-	if strings.HasPrefix(rest, "| sudo -S") || isAmong(link, "as is") && (strings.HasPrefix(name, "the ") || strings.HasPrefix(name, "my ")) && namesPassword(name) {
-		return from, to
+	isNamed := isAmong(link, "as is") && (strings.HasPrefix(name, "the ") || strings.HasPrefix(name, "my ")) && namesPassword(name)
+	if !isNamed && !strings.HasPrefix(rest, "| sudo -S") {
+		return 0, 0
 	}
-	return 0, 0
+	if !looksSecret(value) { // a plain word must open its clause, or be what is to be used
+		before := clauseBefore(text, at)
+		if carriesSense(value, said) || before != "" && !isUsed(before, 1) {
+			return 0, 0
+		}
+	}
+	return from, to
 }
 
 func namesPassword(text string) bool {
@@ -203,11 +243,7 @@ func verbEnd(text string, start, at int) (end int) {
 		changes = "change changed changing set reset update updated"
 	)
 	text = text[:min(len(text), at+32*reach)]
-	before := text[max(0, start-32):start]
-	changed, qualified := false, false
-	for word := range strings.FieldsSeq(before[strings.LastIndexAny(before, ".,;:\n")+1:]) {
-		changed = changed || isAmong(word, changes)
-	}
+	changed, qualified := hasWord(clauseBefore(text, start), changes), false
 	for range reach {
 		next := skip(text, at, inValue)
 		word := strings.TrimSuffix(text[at:next], ":")

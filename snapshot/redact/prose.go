@@ -5,14 +5,23 @@ import "strings"
 // The lists of words are strings, which cost a hook nothing to set up.
 const (
 	// negations turn a sentence round, in the languages that have a label here.
-	negations = "never no not don dont don’t none nobody nothing cannot without only asla sakın hayır değil yok hiç " +
+	negations = "never no not don dont don't don’t none nobody nothing cannot without only asla sakın hayır değil yok hiç " +
 		"nie niemals nicht kein keine nunca jamás não jamais pas ne nooit niet никогда не нет нельзя"
 	smallWords = "a an the this that these those it its them they you your we our us i me my his her is are was be been " +
 		"do does can must should will may to of in on at by with from under behind every each any all always what who"
+	connectives = "for when while because until unless since as which where use using just though or now here there para für pour"
+	uses        = "with using use enter type try echo con mit avec"
 	// verdicts are what people say about a password, or say to do, without giving it away.
 	verdicts = "wrong incorrect invalid correct right secret private public empty set unset unknown weak strong fine ok " +
 		"valid optional forbidden there here missing new old long short same different important safe yours mine ours " +
 		"hidden gone lost anything something anyone everyone off-limits refuse decline deny ignore stop ask wait yes " +
+		"written kept shown given known sent taken chosen forgotten stolen broken held put made meant left found read told " +
+		"part due worth also already still often sometimes too very quite rather so like how why either " +
+		"neither below above inside outside back blank clear plain easy hard bad good better simple similar secure sure common " +
+		"unique equal ready case enough about over out up down off one else somewhere fake real " +
+		"manager field prompt box reset policy file page form screen hash hint login option flag feature protection input " +
+		"dialog check change list generator vault store again first instead authentication recovery parameter variable validation " +
+		"irrelevant relevant absent present pending expiring changing working failing leaking showing being going " +
 		"gizli yasak yanlış doğru ne nedir var değişti unuttum geheim falsch verboten secreta secreto incorrecta prohibido interdit"
 )
 
@@ -21,6 +30,15 @@ func isAmong(word, list string) bool {
 	for start, end := 0, len(word); word != "" && end <= len(list); start, end = start+1, end+1 {
 		isWhole := (end == len(list) || list[end] == ' ') && (start == 0 || list[start-1] == ' ')
 		if isWhole && strings.EqualFold(list[start:end], word) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasWord(text, list string) bool {
+	for word := range strings.FieldsSeq(text) {
+		if isAmong(word, list) {
 			return true
 		}
 	}
@@ -41,10 +59,10 @@ func carriesSense(word string, how link) bool {
 		return false
 	}
 	const (
-		describes = "ed able ible ive ial ly ory" // "The password is restricted."
+		describes = "ed able ible ive ial ly ory ical" // "The password is restricted."
 		forbids   = "eme lma rma şma meyin mayın" // Turkish, whose "do not" is an ending
 	)
-	return isSmallWord(word) || isAmong(word, verdicts) || ends(forbids) || how == said && ends(describes)
+	return isSmallWord(word) || isAmong(word, connectives) || isAmong(word, verdicts) || ends(forbids) || how != colon && ends(describes)
 }
 
 // endsClause reports whether rest, which follows a word, begins with no more of the word's clause.

@@ -88,7 +88,8 @@ func secretAt(text string, at, end int) (from, to int) {
 	if kind := labelOf(word); kind != noLabel {
 		return labelled(text, at, end, kind)
 	}
-	if strings.ContainsAny(word, "0123456789") && (at == 0 || text[at-1] == ' ' || isQuote(text[at-1])) {
+	mayBeNamed := strings.HasPrefix(rest, " as ") || strings.HasPrefix(rest, " is ") || strings.HasPrefix(rest, " | ") || strings.ContainsAny(word, "0123456789")
+	if mayBeNamed && (at == 0 || text[at-1] == ' ' || isQuote(text[at-1])) {
 		return namedAfter(text, at)
 	}
 	return 0, 0
