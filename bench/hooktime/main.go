@@ -13,6 +13,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,8 +70,11 @@ func run(binaries []string, rounds, megabytes, earlier int) error {
 	var benches []*bench
 	for i, binary := range binaries {
 		b := &bench{
-			binary: binary, dir: filepath.Join(dir, fmt.Sprint(i)),
+			binary: filepath.Join(dir, fmt.Sprint(i), filepath.Base(binary)), dir: filepath.Join(dir, fmt.Sprint(i)),
 			times: map[string][]time.Duration{}, cpu: map[string][]time.Duration{}, resident: map[string]int64{},
+		}
+		if err := b.install(binary); err != nil {
+			return err
 		}
 		stop, err := b.startSidecar()
 		if err != nil {
@@ -177,10 +181,26 @@ func (b *bench) time(row string, command *exec.Cmd) {
 	b.resident[row] = max(b.resident[row], resident)
 }
 
-func (b *bench) startSidecar() (stop func(), err error) {
-	if err := os.Mkdir(b.dir, 0o700); err != nil {
-		return nil, err
+// install copies a binary into the scratch home. How a file was written decides the size of its pages in
+// the kernel's cache, and one that a linker wrote starts a tenth slower than its copy.
+func (b *bench) install(binary string) error {
+	source, err := os.Open(binary)
+	if err != nil {
+		return err
 	}
+	defer source.Close()
+	if err := os.Mkdir(b.dir, 0o700); err != nil {
+		return err
+	}
+	installed, err := os.OpenFile(b.binary, os.O_WRONLY|os.O_CREATE, 0o700)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(installed, source)
+	return errors.Join(err, installed.Sync(), installed.Close())
+}
+
+func (b *bench) startSidecar() (stop func(), err error) {
 	sidecar := b.command("run", "sim", "--http", "127.0.0.1:0", "--nats-listen", "127.0.0.1:0")
 	if err := sidecar.Start(); err != nil {
 		return nil, err
