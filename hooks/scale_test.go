@@ -43,16 +43,16 @@ func TestAConversationHoldsTheFirstAndLatestOfAnyNumberOfRules(t *testing.T) {
 	has(t, strings.Split(c.recall("r50 w3", "rules"), "\n")[0], roomRule(3, 50))
 }
 
-func TestAStartReadsNoRunningConversationAndOnlyTheLastThatAreOver(t *testing.T) {
+func TestAStartReadsNoRunningConversationAndTakesTheTasksOfAllThatAreOver(t *testing.T) {
 	r := newRig(t)
 	r.talk("running").todos("Dust the whale")
 	r.check(os.WriteFile(r.stored("conversations/*.json")[0], []byte("reading this would be a problem"), 0o600))
-	for i := range 40 {
+	for i := range 70 {
 		r.talk(fmt.Sprint(i)).in(1).todos(fmt.Sprintf("Visit case %d.", i))
 	}
 	c := r.talk("next")
 	equal(t, "problems", fmt.Sprint(c.send(hooks.Event{Name: hooks.SessionStart, Source: hooks.Startup}).Problems), "[]")
-	equal(t, "tasks", len(c.memory().Tasks), 16)
+	equal(t, "tasks", len(c.memory().Tasks), 70)
 	equal(t, "what the next one gets", r.talk("later").start(hooks.Startup), "")
 }
 

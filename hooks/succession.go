@@ -87,8 +87,8 @@ func (t *turn) succeed(ctx context.Context, source string, isNew bool) {
 	}
 }
 
-// predecessors returns the conversation that was cleared, or else the last of those that are over. It
-// reads no others, and lets the work of earlier ones go.
+// predecessors returns the conversation that was cleared, or else those that are over and
+// have something to hand on. It closes the others.
 func (t *turn) predecessors(ctx context.Context, source string, isNew bool) (found []*conversation.Record, wasCleared bool) {
 	c := t.conversation
 	untaken, err := t.store.HandoversIn(c.Project)
@@ -192,7 +192,7 @@ func inherit(memory *conversation.Memory, from conversation.Memory, restarted bo
 
 // handOn puts the recent among an earlier conversation's values before those in own.
 func handOn[T any](own, earlier []T, since time.Time, resume func(*T) time.Time) []T {
-	const most = 50
+	const most = 200
 	var all []T
 	for _, value := range earlier {
 		if resume(&value).After(since) {

@@ -130,15 +130,22 @@ func (s *Store) loadConversation(subject string) (*conversation.Record, error) {
 	return c, nil
 }
 
-// Decisions returns those of a conversation, without decoding the rest of its record. It has none if that cannot be read.
+// Decisions returns those of a conversation. It has none if its record cannot be read.
 func (s *Store) Decisions(key conversation.Key) []conversation.Decision {
-	data, _ := os.ReadFile(s.conversationPath(subjectOf(key)))
-	var c conversation.Record
-	if codec.Decode([]byte(gjson.GetBytes(data, `{version,clock,"memory":{memory.decisions}}`).Raw), &c) != nil {
-		return nil
+	return s.work(subjectOf(key)).Memory.Decisions
+}
+
+// work returns a conversation's outline with its decisions and tasks, without decoding the rest of its
+// record. It is empty if that cannot be read.
+func (s *Store) work(subject string) *conversation.Record {
+	const parts = `{version,conversation,project,alone,hosts,clock,opened,ended,follows,pad,"memory":{memory.decisions,memory.tasks}}`
+	data, _ := os.ReadFile(s.conversationPath(subject))
+	c := new(conversation.Record)
+	if codec.Decode([]byte(gjson.GetBytes(data, parts).Raw), c) != nil {
+		return new(conversation.Record)
 	}
 	c.Refresh(s.Now())
-	return c.Memory.Decisions
+	return c
 }
 
 // Outlines yields the records of conversations, not of sub-agents, the last changed first. They may

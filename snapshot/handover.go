@@ -19,8 +19,8 @@ import (
 // reading them, and a conversation's end is noted even on a full disk.
 const handoverDir = "handover"
 
-// maxRemains is how many conversations that are over a new one takes the work of.
-const maxRemains = 16
+// wholeRemains is how many conversations that are over a new one reads whole.
+const wholeRemains = 16
 
 // Handover is what is known of an untaken conversation without reading it.
 type Handover struct {
@@ -94,15 +94,17 @@ func (s *Store) HandoversIn(project string) ([]Handover, error) {
 	return slices.DeleteFunc(handovers, func(h Handover) bool { return h.project != id }), err
 }
 
-// Remains reads the last changed of some untaken conversations, and returns the last heard from first.
+// Remains reads some untaken conversations, and returns the last heard from first. Of all but the
+// last changed it reads only the open work, and passes over those that have none.
 func (s *Store) Remains(ctx context.Context, handovers []Handover) []*conversation.Record {
 	var found []*conversation.Record
 	subjects := subjectsOf(handovers)
 	for _, subject := range s.lastChangedFirst(subjects) {
-		if len(found) == maxRemains {
-			break
-		}
-		if c := s.remains(ctx, handovers[slices.Index(subjects, subject)]); c != nil {
+		if len(found) < wholeRemains {
+			if c := s.remains(ctx, handovers[slices.Index(subjects, subject)]); c != nil {
+				found = append(found, c)
+			}
+		} else if c := s.work(subject); len(c.Memory.Tasks)+len(c.Memory.Decisions) > 0 {
 			found = append(found, c)
 		}
 	}
