@@ -227,6 +227,7 @@ func TestTheFirstReleasesRulesAreSortedAndNoneIsLost(t *testing.T) {
 	text := next.start(hooks.Startup)
 	equal(t, "rules", strings.Count(text, "The user said"), 1)
 	has(t, text, dockRule, "case c0.", "case c299.")
+	has(t, next.block(), dockRule, "case c0.", "case c299.")
 	next.end("other")
 	last := r.talk("c")
 	has(t, last.start(hooks.Startup), dockRule)

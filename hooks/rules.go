@@ -14,7 +14,8 @@ import (
 func (t *turn) takeRules(ctx context.Context) {
 	c := t.conversation
 	t.fail("earlier rules were not sorted", t.migrate(ctx, c))
-	if c.Agent != "" || t.event.Name.isTool() {
+	isAnswered := (t.event.Name == Stop || t.event.Name == PostCompact) && len(c.Memory.Messages) > 0 // so its prompt's hook has done this
+	if c.Agent != "" || t.event.Name.isTool() || isAnswered {
 		return
 	}
 	if !c.Alone {

@@ -3,14 +3,11 @@ package hooks
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"runtime"
 	"time"
-
-	"github.com/depthwatch/depthwatch/snapshot/conversation"
 )
 
 // A Protocol translates between one host's JSON and a [Handler].
@@ -30,7 +27,6 @@ type Protocol interface {
 // given only once it has been written to stdout.
 func Serve(stdin io.Reader, stdout, stderr io.Writer, protocol Protocol, open func() (*Handler, error)) {
 	start := time.Now()
-	go json.Marshal(conversation.Record{}) //nolint:errcheck // on another core, encoding/json learns the types meanwhile
 	handlers := make(chan *Handler, 1)
 	events := make(chan Event, 1)
 	outcomes := make(chan outcome, 1)

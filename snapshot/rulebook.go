@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/depthwatch/depthwatch/snapshot/clock"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/internal/codec"
 	"github.com/depthwatch/depthwatch/snapshot/internal/record"
@@ -117,15 +119,29 @@ func (b *rulebook) inForce() []record.Ref {
 	return refs
 }
 
+// A readRule is a record as it was read at a moment. Records never change, so a server reads each only once.
+type readRule struct {
+	ruleRecord
+	at clock.Stamp
+}
+
 // read returns a rule with its times on the present clock, or nil after a warning.
 func (b *rulebook) read(ctx context.Context, r record.Ref) *ruleRecord {
-	stored := new(ruleRecord)
-	if err := b.store.readRecord(ctx, r, stored); err != nil {
-		b.store.warnUnlessMissing(err)
-		return nil
+	s, now := b.store, b.store.Now()
+	cached, _ := s.shared.rules.Load(r.Subject)
+	known, _ := cached.(*readRule)
+	if known == nil || known.ID != r.ID {
+		known = &readRule{at: now}
+		if err := s.readRecord(ctx, r, &known.ruleRecord); err != nil {
+			s.warnUnlessMissing(err)
+			return nil
+		}
+		s.shared.rules.Store(r.Subject, known)
 	}
-	conversation.Retime(stored, b.store.Now().Time.Sub(stored.Time)-time.Duration(stored.Age))
-	return stored
+	stored := known.ruleRecord
+	stored.Age, stored.Rule.Later = stored.Age+clock.AgeAt(now, known.at), slices.Clone(stored.Rule.Later)
+	conversation.Retime(&stored, now.Time.Sub(stored.Time)-time.Duration(stored.Age))
+	return &stored
 }
 
 // lastTouched returns when a rule was unpinned, or else stored.
@@ -166,8 +182,13 @@ func (b *rulebook) writeAll(ctx context.Context, c *conversation.Record, rules [
 			ID: fmt.Sprintf("%s%0*x%s", editionOf(rule), saidDigits, max(rule.Time.UnixMilli(), 0), codec.RandomHex(4)),
 		}
 		var data []byte
-		if data, errs[i] = s.encode(refs[i], &ruleRecord{Key: c.Key, Project: c.Project, Rule: rule}, now); errs[i] == nil {
-			flushes.Go(func() { errs[i] = s.flush(refs[i], data, now) })
+		if data, errs[i] = s.encode(refs[i], &ruleRecord{Key: c.Key, Project: c.Project, Rule: rule}, now); errs[i] != nil {
+			continue
+		}
+		if flush := func() { errs[i] = s.flush(refs[i], data, now) }; i < len(rules)-1 {
+			flushes.Go(flush)
+		} else {
+			flush() // most often the only one, which is not worth a thread
 		}
 	}
 	flushes.Wait()

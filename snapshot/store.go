@@ -48,6 +48,7 @@ type shared struct {
 	link     *link.Link    // nil without Redis
 	failures atomic.Uint64 // counted in memory where a process lives long, so that it does not write for each
 	tallies  sync.Map      // Counters by state folder, as Redis last had them
+	rules    sync.Map      // the last readRule of each subject
 }
 
 // Open returns the store that opts describe. It touches neither the disk nor the network.

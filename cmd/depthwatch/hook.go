@@ -2,6 +2,7 @@ package main
 
 import (
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -18,8 +19,10 @@ const hookMemory = 56 << 20
 func hookCommand(flags *settingsFlags) *cobra.Command {
 	serve := func(command *cobra.Command, usage error) {
 		signal.Ignore(syscall.SIGPIPE) // a host that has stopped listening is no failure either
+		runtime.MemProfileRate = 0     // each sample would fault in pages of the symbol table
 		debug.SetMemoryLimit(hookMemory)
 		debug.SetGCPercent(-1) // below that limit, a process this short has no use for a collection
+		useHugePages()
 		hooks.Serve(command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr(), claude.Protocol, func() (*hooks.Handler, error) {
 			if usage != nil {
 				return nil, usage

@@ -177,7 +177,9 @@ func matching(all []candidate, query string) []candidate {
 func termsOf(text string) phrase.Topic {
 	terms := []string{text}
 	for field := range strings.FieldsSeq(text) {
-		field = strings.Trim(field, `.,;"'()`)
+		if field = strings.Trim(field, `.,;"'()`); !strings.ContainsAny(field, ".:/") {
+			continue
+		}
 		host, _, _ := strings.Cut(field[strings.LastIndexAny(field, "@/")+1:], ":")
 		if _, err := netip.ParseAddr(host); err == nil {
 			terms = append(terms, "ip address host")

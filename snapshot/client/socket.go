@@ -1,7 +1,6 @@
 package client
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -12,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -103,12 +103,7 @@ func (c Client) askSidecar(ctx context.Context, method, target string, body []by
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 
-	request, err := http.NewRequest(method, "http://localhost"+target, bytes.NewReader(body))
-	if err != nil {
-		return via, err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	status, reply, err := roundTrip(conn, request)
+	status, reply, err := roundTrip(conn, method, target, body)
 	switch {
 	case err != nil:
 		return via, errors.New("the sidecar did not answer on its socket: restart it if this lasts")
@@ -120,15 +115,18 @@ func (c Client) askSidecar(ctx context.Context, method, target string, body []by
 	return via, nil
 }
 
-func roundTrip(conn net.Conn, request *http.Request) (status int, body []byte, err error) {
-	if err := request.Write(conn); err != nil {
+// roundTrip speaks HTTP/1.0, whose reply is all that comes until the connection is closed.
+func roundTrip(conn net.Conn, method, target string, body []byte) (status int, reply []byte, err error) {
+	const request = "%s %s HTTP/1.0\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s"
+	if _, err := fmt.Fprintf(conn, request, method, target, len(body), body); err != nil {
 		return 0, nil, err
 	}
-	response, err := http.ReadResponse(bufio.NewReader(conn), request)
-	if err != nil {
+	response := bytes.NewBuffer(make([]byte, 0, 4<<10))
+	if _, err := response.ReadFrom(io.LimitReader(conn, codec.MaxSize)); err != nil {
 		return 0, nil, err
 	}
-	defer response.Body.Close()
-	body, err = io.ReadAll(io.LimitReader(response.Body, codec.MaxSize))
-	return response.StatusCode, body, err
+	head, reply, _ := bytes.Cut(response.Bytes(), []byte("\r\n\r\n"))
+	_, code, _ := bytes.Cut(head, []byte(" "))
+	status, err = strconv.Atoi(string(code[:min(len(code), len("200"))]))
+	return status, reply, err
 }

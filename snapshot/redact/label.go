@@ -184,7 +184,7 @@ func namedAfter(text string, at int) (from, to int) {
 	if !isNamed && !strings.HasPrefix(rest, "| sudo -S") {
 		return 0, 0
 	}
-	if !looksSecret(value) { // a plain word must open its clause, or be what is to be used
+	if isNamed && !looksSecret(value) { // a plain word must open its clause, or be what is to be used
 		before := clauseBefore(text, at)
 		if carriesSense(value, said) || before != "" && !isUsed(before, 1) {
 			return 0, 0

@@ -10,7 +10,7 @@ const (
 	smallWords = "a an the this that these those it its them they you your we our us i me my his her is are was be been " +
 		"do does can must should will may to of in on at by with from under behind every each any all always what who"
 	connectives = "for when while because until unless since as which where use using just though or now here there para für pour"
-	uses        = "with using use enter type try echo con mit avec"
+	uses        = "with using use enter type try con mit avec"
 	// verdicts are what people say about a password, or say to do, without giving it away.
 	verdicts = "wrong incorrect invalid correct right secret private public empty set unset unknown weak strong fine ok " +
 		"valid optional forbidden there here missing new old long short same different important safe yours mine ours " +
@@ -19,7 +19,7 @@ const (
 		"part due worth also already still often sometimes too very quite rather so like how why either " +
 		"neither below above inside outside back blank clear plain easy hard bad good better simple similar secure sure common " +
 		"unique equal ready case enough about over out up down off one else somewhere fake real " +
-		"manager field prompt box reset policy file page form screen hash hint login option flag feature protection input " +
+		"password manager field prompt box reset policy file page form screen hash hint login option flag feature protection input " +
 		"dialog check change list generator vault store again first instead authentication recovery parameter variable validation " +
 		"irrelevant relevant absent present pending expiring changing working failing leaking showing being going " +
 		"gizli yasak yanlış doğru ne nedir var değişti unuttum geheim falsch verboten secreta secreto incorrecta prohibido interdit"
@@ -60,7 +60,7 @@ func carriesSense(word string, how link) bool {
 	}
 	const (
 		describes = "ed able ible ive ial ly ory ical" // "The password is restricted."
-		forbids   = "eme lma rma şma meyin mayın" // Turkish, whose "do not" is an ending
+		forbids   = "eme lma rma şma meyin mayın"      // Turkish, whose "do not" is an ending
 	)
 	return isSmallWord(word) || isAmong(word, connectives) || isAmong(word, verdicts) || ends(forbids) || how != colon && ends(describes)
 }

@@ -52,7 +52,8 @@ func InheritHistory(memory *conversation.Memory, from conversation.Memory, resta
 }
 
 // Migrate sorts the rules that the first release kept, which took far more sentences for rules:
-// those with a marker stand, and the others become history. It returns those. An unpinned one never does.
+// those with a marker stand, and the others become history. They count as said in this conversation, so
+// that they outlast its compactions. It returns those. An unpinned one never does.
 func Migrate(memory *conversation.Memory, unpinned map[string]bool) (moved []conversation.Entry) {
 	var rules []conversation.Rule
 	for _, rule := range memory.Rules {
@@ -62,9 +63,9 @@ func Migrate(memory *conversation.Memory, unpinned map[string]bool) (moved []con
 			rule.By = conversation.ByMarker
 		case unpinned[rule.ID]:
 		default:
-			moved = append(moved, conversation.Entry{Text: rule.Text, Time: rule.Time, Earlier: rule.Earlier, WasRule: true})
+			moved = append(moved, conversation.Entry{Text: rule.Text, Time: rule.Time, WasRule: true})
 			for _, later := range rule.Later {
-				moved = append(moved, conversation.Entry{Text: later.Text, Time: later.Time, Earlier: rule.Earlier, WasRule: true})
+				moved = append(moved, conversation.Entry{Text: later.Text, Time: later.Time, WasRule: true})
 			}
 			continue
 		}

@@ -150,9 +150,7 @@ func (r *Recorder) hear(m message, follows time.Time, echo bool) {
 // user's messages that were new, for the log.
 func (r *Recorder) Close() []conversation.Entry {
 	r.takePrompts()
-	for _, m := range last(r.messages, themeMessages) {
-		r.noteThemes(m.whole)
-	}
+	r.noteThemes(last(r.messages, themeMessages))
 	r.memory.Messages = nil
 	for _, m := range last(r.messages, lastMessages) {
 		if m.Role == conversation.Assistant {
@@ -167,16 +165,22 @@ func (r *Recorder) Close() []conversation.Entry {
 	return r.said
 }
 
-func (r *Recorder) noteThemes(text string) {
+func (r *Recorder) noteThemes(messages []message) {
 	const reach = 4 << 10
-	if text == "" {
-		return
-	}
-	key := phrase.Key(text[:min(len(text), reach)])
-	for _, theme := range r.opts.Themes {
-		if phrase.Mentions(key, phrase.Key(theme)) {
-			others := slices.DeleteFunc(r.memory.Themes, func(known string) bool { return known == theme })
-			r.memory.Themes = last(append(others, theme), maxThemes)
+	var keys []string // of the themes
+	for _, m := range messages {
+		if m.whole == "" {
+			continue
+		}
+		text := phrase.Key(m.whole[:min(len(m.whole), reach)])
+		for i, theme := range r.opts.Themes {
+			if i == len(keys) {
+				keys = append(keys, phrase.Key(theme))
+			}
+			if phrase.Mentions(text, keys[i]) {
+				others := slices.DeleteFunc(r.memory.Themes, func(known string) bool { return known == theme })
+				r.memory.Themes = last(append(others, theme), maxThemes)
+			}
 		}
 	}
 }

@@ -7,50 +7,59 @@ import (
 )
 
 // A Glance tells, many times faster than [Own], whether a message may have the marker of a standing rule.
-// It knows the markers in ASCII by the hashes of their last two words.
+// It knows one in ASCII by its last eight bytes, or five if it has fewer, with a space on either side.
 type Glance struct {
-	last  [1 << 14]bool // by the last word alone: most look-ups end here
-	pairs map[[2]uint32]bool
+	folded  [256]byte     // a letter in lower case, and else a space
+	hashes  [1 << 16]bool // of the last five: nearly all look-ups end here
+	endings map[uint64]bool
 }
+
+const lastFive = 1<<40 - 1
+
+func hash(window uint64) uint64 { return (window & lastFive) * 0x9E3779B97F4A7C15 >> 48 }
 
 // NewGlance takes as long as reading a few dozen messages does.
 func NewGlance() *Glance {
-	g := &Glance{pairs: make(map[[2]uint32]bool)}
+	g := &Glance{endings: make(map[uint64]bool)}
+	for c := range g.folded {
+		if g.folded[c] = byte(c) | 0x20; g.folded[c]-'a' >= 26 {
+			g.folded[c] = ' '
+		}
+	}
+	unsure := strings.NewReplacer(pause, "*", " not ", "* ") // as it may be written "n't"
 	for _, class := range markers() {
 		class.once.Do(class.build)
 		for _, e := range class.entries {
-			var pair [2]uint32
-			for word := range strings.FieldsSeq(strings.ReplaceAll(e.phrase, "not ever", "ever")) { // as of "don't"
-				pair[0], pair[1] = pair[1], 0
-				for i := 0; i < len(word) && word[0] != '*' && word != pause; i++ {
-					pair[1] = hash(pair[1], word[i])
-				}
+			piece := slices.MaxFunc(strings.Split(unsure.Replace(" "+e.phrase+" "), "*"), func(a, b string) int { return len(a) - len(b) })
+			var window uint64
+			for _, c := range []byte(piece) {
+				window = window<<8 | uint64(c)
 			}
-			g.last[pair[1]%uint32(len(g.last))], g.pairs[pair] = true, true
+			if len(piece) < 8 {
+				window &= lastFive
+			}
+			g.hashes[hash(window)], g.endings[window] = true, true
 		}
 	}
 	return g
 }
 
-func hash(sum uint32, c byte) uint32 { return sum*33 + uint32(c|0x20) }
-
 // Finds reports whether a message may have a marker.
 func (g *Glance) Finds(message string) bool {
-	var previous, sum uint32
-	for i := 0; i <= len(message); i++ {
-		for ; i < len(message) && (message[i]|0x20)-'a' < 26; i++ {
-			sum = hash(sum, message[i])
+	window, bits := uint64(' '), byte(0)
+	for i := range len(message) + 1 {
+		c := byte(' ')
+		if i < len(message) {
+			c = message[i]
 		}
-		switch {
-		case i < len(message) && message[i] >= utf8.RuneSelf:
-			words := Parse(message).words
-			return slices.ContainsFunc(markers(), func(class *lexicon) bool { return class.in(words) })
-		case sum == 0 || i < len(message) && message[i] == '\'':
-		case g.last[sum%uint32(len(g.last))] && (g.pairs[[2]uint32{0, sum}] || g.pairs[[2]uint32{previous, sum}]):
+		window, bits = window<<8|uint64(g.folded[c]), bits|c
+		if g.hashes[hash(window)] && (g.endings[window] || g.endings[window&lastFive]) {
 			return true
-		default:
-			previous, sum = sum, 0
 		}
 	}
-	return false
+	if bits < utf8.RuneSelf {
+		return false
+	}
+	words := Parse(message).words
+	return slices.ContainsFunc(markers(), func(class *lexicon) bool { return class.in(words) })
 }

@@ -17,7 +17,7 @@ var (
 // Offer returns what a reply to an assistant's message may answer, word for word: the course of action
 // that it proposes, its question, and the lines of the options that it gives. Each may be missing.
 func Offer(message string) (proposal, question string, options []string) {
-	const window, most = 2000, 4 // bytes and sentences, from the end
+	const window, most = 1000, 4 // bytes and sentences, from the end
 	tail := message
 	if len(tail) > window && strings.Count(tail[:len(tail)-window], "```")%2 == 0 {
 		tail = tail[len(tail)-window:]

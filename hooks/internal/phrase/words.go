@@ -148,7 +148,17 @@ func (s Sentence) isQuestion() bool {
 
 // Key is the same for sentences that differ only in case, accents and punctuation.
 func Key(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.Map(fold, text), func(r rune) bool { return r < utf8.RuneSelf && !inWord(byte(r)) }), " ")
+	previous := ' '
+	return strings.TrimSuffix(strings.Map(func(r rune) rune {
+		if r = fold(r); r >= 0 && r < utf8.RuneSelf && !inWord(byte(r)) {
+			r = ' '
+		}
+		if r < 0 || r == ' ' && previous == ' ' {
+			return -1
+		}
+		previous = r
+		return r
+	}, text), " ")
 }
 
 // Mentions reports whether text, a [Key], has a word that begins with keyword, also a Key.

@@ -74,34 +74,41 @@ func RedactData(data json.RawMessage) json.RawMessage {
 // redactStrings passes every string in valid JSON through scrub, so that a field added later cannot
 // be forgotten. Scrub also gets the name of the field whose value the string is, or is listed in.
 func redactStrings(data []byte, scrub func(name, text string) string) []byte {
-	var field string
-	clean := make([]byte, 0, len(data))
-	for {
-		start := bytes.IndexByte(data, '"')
-		if start < 0 {
-			return append(clean, data...)
-		}
-		end := start + 1
-		for ; data[end] != '"'; end++ {
-			if data[end] == '\\' {
-				end++
+	var (
+		field  string
+		clean  []byte // up to copied, once anything has changed
+		copied int
+	)
+	source := string(data)
+	for at := 0; at < len(source); at++ {
+		if c := source[at]; c == ']' || c == '}' {
+			field = ""
+		} else if c == '"' {
+			start, isEscaped := at, false
+			for at++; source[at] != '"'; at++ {
+				if source[at] == '\\' {
+					at, isEscaped = at+1, true
+				}
+			}
+			text, isName := source[start+1:at], strings.HasPrefix(strings.TrimLeft(source[at+1:], " \t\r\n"), ":")
+			if isEscaped {
+				text = gjson.Parse(source[start : at+1]).Str
+			}
+			if isName {
+				field = ""
+			}
+			if redacted := scrub(field, text); redacted != text {
+				clean, copied = gjson.AppendJSONString(append(clean, source[copied:start]...), redacted), at+1
+			}
+			if isName {
+				field = text
 			}
 		}
-		literal := data[start : end+1]
-		text := gjson.ParseBytes(literal).Str
-		isName := bytes.HasPrefix(bytes.TrimSpace(data[end+1:]), []byte(":"))
-		if isName || bytes.ContainsAny(data[:start], "]}") {
-			field = ""
-		}
-		if redacted := scrub(field, text); redacted != text {
-			literal = gjson.AppendJSONString(nil, redacted)
-		}
-		if isName {
-			field = text
-		}
-		clean = append(append(clean, data[:start]...), literal...)
-		data = data[end+1:]
 	}
+	if copied == 0 {
+		return data
+	}
+	return append(clean, source[copied:]...)
 }
 
 // Decode reads a record that has a version. It fails with [ErrNewerFormat] or [ErrDamaged].

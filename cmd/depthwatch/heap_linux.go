@@ -1,0 +1,23 @@
+package main
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// useHugePages asks for the heap's next megabytes in huge pages. It is for a short process that
+// collects no garbage, and so pays one fault where it would pay 500: a twentieth of a hook's time.
+func useHugePages() {
+	const (
+		huge = 2 << 20
+		step = 128 << 10 // too large for a stack
+	)
+	// Memory that is never touched costs nothing, so the heap is moved on to the start of such a page.
+	next := func() uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(make([]byte, step)))) &^ (huge - 1) }
+	first, page := next(), next()
+	for page == first {
+		page = next()
+	}
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, page, 2*huge, unix.MADV_HUGEPAGE) // a kernel may have none
+}
