@@ -22,7 +22,7 @@ func (c *Camera) walkFan() {
 	c.fan.rises = false
 	for i := range c.fan.lanes {
 		l := &c.fan.lanes[i]
-		l.slopes, l.rises, l.seen = false, false, 0
+		l.slopes, l.rises, l.placed, l.seen = false, false, false, 0
 	}
 	right, count := c.frustum.sectors(&c.Camera)
 	headings := geom.Headings()
@@ -95,6 +95,7 @@ func (c *Camera) addEdges(l *lane, most int) {
 			return
 		}
 		at := l.at(distance)
+		l.placed = l.seen > 0
 		offset := at.Sub(c.Base.At)
 		length := offset.Len()
 		c.seen.Edges = append(c.seen.Edges, Hit{

@@ -33,6 +33,7 @@ type lane struct {
 	slopes         bool    // it has knots
 	rises          bool    // it has followed ground that goes up, and so may be on a ramp
 	edge           float64 // where a Drop or a Void begins
+	placed         bool    // that is among the observation's edges, with floor seen before it
 	knots          []knot
 }
 

@@ -142,24 +142,21 @@ func (c *Camera) revisitEdge(p geom.Vec2, column *Column) (empty, shown uint16) 
 	offset := p.Sub(c.Base.At)
 	distance := offset.Len()
 	l := lane{start: c.Base.At, heading: offset.Unit(), level: float64(column.Ground), seen: distance}
-	sector := geom.SectorOf(geom.Bearing(offset, distance))
-	if fan := &c.fan.lanes[sector]; fan.slopes {
+	fan := &c.fan.lanes[geom.SectorOf(geom.Bearing(offset, distance))]
+	if fan.slopes {
 		l.level = fan.groundAt(distance)
 	}
 	near := c.footingAt(&l, distance+darkWidth, 0)
-	if near.kind == offImage {
-		near = c.footingAt(&l, distance, 0)
-	}
 	switch {
-	case near.kind == level && (column.Kind == Void || !c.lacksFloor(&l, distance) && !c.lacksFloor(&l, distance+2*darkWidth)):
+	case near.kind == level && !c.lacksFloor(&l, distance) && !c.lacksFloor(&l, distance+2*darkWidth):
 		return column.Slices, 0
 	case column.Kind == Void && near.kind == raised && near.distance > distance-c.margin(distance):
 		return column.Slices, 0
 	case c.blinks || distance > dropReach-missingBase || column.Kind == Drop != (near.kind == sunken) || column.Kind == Void != (near.kind == blank):
 		return 0, 0
 	}
-	// It is still there, and this frame finds its edge again if the floor before that is in view too.
-	if c.InView(l.at(distance-footLength).Up(l.level)) && c.fan.lanes[sector].seen > 0 {
+	// It is still there, and gives way if this frame has found where it begins.
+	if fan.placed && fan.edge < distance+misplacement {
 		return 0, column.Slices
 	}
 	return 0, 0
