@@ -206,7 +206,7 @@ func (t *Tracker) Advance(time float64, look func() *View, room float64) (step S
 
 // move takes the robot through some seconds, by its own word or else by the view.
 func (t *Tracker) move(time, seconds float64, look func() *View) (step Step) {
-	by, surprise := t.reportedStep(time, seconds)
+	by, surprise, jumped := t.reportedStep(time, seconds)
 	before, expected := t.now.pose, t.velocity.step(min(seconds, longestSpan))
 	expected.At.Y /= 2
 	var m match
@@ -215,14 +215,18 @@ func (t *Tracker) move(time, seconds float64, look func() *View) (step Step) {
 		view = look()
 		m = t.matcher.match(view, before, expected, seconds)
 	}
-	coast, isLate := t.sources[Odom].coast(time, seconds)
+	// Odometry that is late, or a pose that has leapt, says nothing against the speed so far.
+	coast, coasts := t.sources[Odom].coast(time, seconds)
+	if jumped && !m.forward {
+		coast, coasts = expected, true
+	}
 	switch {
 	case surprise <= suspectShare, surprise <= 1 && !m.forward:
 		if m.forward {
 			step.Reported, step.Seen = by.At.X, m.step.At.X
 		}
 		m.forward, m.share = true, 0
-	case isLate:
+	case coasts:
 		by, step.Doubt, t.estimated, m.forward, m.share = coast, coastDoubt*seconds, time, true, 0
 		if m.turn {
 			by.Heading = m.step.Heading
@@ -278,8 +282,8 @@ func (s *source) unreported(doubt float64) float64 {
 }
 
 // reportedStep returns the step to a time by the first source that knows it, and how far it is from
-// what was expected: above 1 for a jump, and infinite for a gap.
-func (t *Tracker) reportedStep(time, seconds float64) (step geom.Pose, surprise float64) {
+// what was expected: above 1 for a jump, and infinite for a gap. A source that has jumped is anchored anew.
+func (t *Tracker) reportedStep(time, seconds float64) (step geom.Pose, surprise float64, jumped bool) {
 	surprise = math.Inf(1)
 	for frame := range t.sources {
 		s := &t.sources[frame]
@@ -297,10 +301,13 @@ func (t *Tracker) reportedStep(time, seconds float64) (step geom.Pose, surprise 
 			if s.velocity = v; surprise > 1 && isPossible(by, seconds) {
 				step, surprise = by, own
 			}
+			if own > 1 {
+				s.isTied, jumped = false, true
+			}
 		}
 		s.last, s.known = next.pose, known
 	}
-	return step, surprise
+	return step, surprise, jumped
 }
 
 // tieDown anchors a source by its newest pose that is not ahead of the present. If the robot's
