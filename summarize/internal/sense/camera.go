@@ -32,6 +32,7 @@ type Camera struct {
 	seen     Observation
 	riddled  float64 // the raggedness of the last frame's voids
 	blinks   bool
+	doubtful float64 // how far ahead something stands in the way that may be ground
 }
 
 // NewCamera returns a camera that has read no frame.
@@ -73,7 +74,7 @@ func (c *Camera) Observe(follows bool) *Observation {
 	c.blinks, c.riddled = !c.blinks && riddled > c.riddled+blinkContrast && follows && last.Blind > 0, riddled
 	c.seen.Origin, c.seen.Heading, c.seen.Edges = c.Base.At, c.Base.Heading, c.seen.Edges[:0]
 	c.walkFan()
-	c.bins.origin = c.Base.At
+	c.bins.origin, c.doubtful = c.Base.At, math.Inf(1)
 	c.gather()
 	c.bins.emit(&c.seen, geom.SectorOf(geom.Bearing(c.Base.Heading.Scale(-1), 1)), c)
 	c.walkWay()
@@ -86,6 +87,7 @@ func (c *Camera) Observe(follows bool) *Observation {
 			}
 		}
 	}
+	c.seen.Way.Sight = min(c.seen.Way.Sight, c.doubtful)
 	if way := &c.seen.Way; c.blinks {
 		if last.Until == Solid && last.Sight == last.Free && way.Until == Solid {
 			last.Sight = min(way.Free, last.Sight+missingBase)

@@ -76,12 +76,18 @@ func (c *Camera) lacksFloor(l *lane, distance float64) bool {
 }
 
 // vouched returns how far a lane has shown floor. Far floor that seems to sink may only read too
-// deep, so it counts at the distance that it would have if it were level.
+// deep, so it counts at the distance that it would have if it were level. Beyond a ramp down, a low
+// thing stays under the plane that the kernel tests against, and far off nothing else would show it.
 func (c *Camera) vouched(l *lane) float64 {
-	if ground := l.ground(l.seen); ground < 0 && l.seen > trustedRange {
-		return max(trustedRange, l.seen*c.Origin.Z/(c.Origin.Z-ground))
+	if l.seen <= trustedRange || !l.slopes {
+		return l.seen
 	}
-	return l.seen
+	for _, k := range l.knots {
+		if k.height < -c.band.base && k.distance < trustedRange+bendRun {
+			return max(trustedRange, k.distance)
+		}
+	}
+	return max(trustedRange, l.seen*c.Origin.Z/(c.Origin.Z-min(l.ground(l.seen), 0)))
 }
 
 // addEdges records up to some places of the drop or the void that ends a lane, as far as it is believed.

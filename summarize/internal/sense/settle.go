@@ -26,7 +26,11 @@ func (c *Camera) settle(h *Hit) bool {
 	}
 	// Far off, the slow errors of a stereo floor may rise above the band, and more so on a slope.
 	if lane := &c.fan.lanes[h.Sector]; h.Range > trustedRange && (slopes || lane.slopes && lane.seen > h.Range) {
-		return float64(h.Top) > 2*c.band.bottom(z)
+		sure := float64(h.Top) > 2*c.band.bottom(z)
+		if !sure && float64(h.Top) > c.band.bottom(z) && !h.Faint && math.Abs(h.At.Y) < c.robot.Width/2 {
+			c.doubtful = min(c.doubtful, h.At.X)
+		}
+		return sure
 	} else if h.Faint && !c.floor.Guessed && float64(h.Top) < swell*h.Range*(h.Range-1) {
 		return false
 	}
