@@ -129,13 +129,12 @@ func (f *Finder) Find(sensor sense.Sensor) {
 
 // qualify tells a hit what its segment says about it, which decides how the grid remembers it.
 func (s *Segment) qualify(h *sense.Hit) {
-	const standing = 0b1111 // the lowest slices
 	// The fringe of a thing that is plain to see is no thin thing.
 	h.Faint, h.Whole = h.Faint && 2*s.faint >= s.hits && !s.Upright, s.Upright
 	// The top of a far thing must go when a nearer view places the rest better, and that of a walker
 	// when the floor shows where they stood, though neither view may show the top.
 	far := h.Scatter > 2*sense.PreciseScatter || h.Scatter > sense.PreciseScatter && (s.Shape == Wall || 2*s.lofty < s.hits)
-	if s.slices&standing != 0 && (far || s.Upright && s.Cut) {
+	if s.slices&sense.Standing != 0 && (far || s.Upright && s.Cut) {
 		h.ExtendDown()
 	}
 }

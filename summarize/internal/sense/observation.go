@@ -49,6 +49,9 @@ type Column struct {
 
 const sliceCount = 16
 
+// Standing is the lowest slices. What has none of them hangs free, or its foot is hidden.
+const Standing = 0b1111
+
 // Between returns a column of a kind that stands between two heights, for a robot of some height.
 func Between(kind Limit, bottom, top, robotHeight float64) Column {
 	return Column{Kind: kind, Slices: slicesBetween(bottom, top, sliceCount/robotHeight), Bottom: float32(bottom), Top: float32(top)}

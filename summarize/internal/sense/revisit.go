@@ -36,6 +36,9 @@ func (c *Camera) Look(p geom.Vec3) Sight {
 func (c *Camera) Revisit(p geom.Vec2, column *Column, nearer float64) (empty, shown uint16) {
 	low, high := c.Heights(p)
 	ground := float64(column.Ground)
+	if column.Kind == Solid && column.Slices&Standing == 0 && c.placesBetter(p, column, nearer) {
+		return 0, column.Slices
+	}
 	if low > high {
 		return 0, 0
 	}
@@ -78,6 +81,25 @@ func (c *Camera) Revisit(p geom.Vec2, column *Column, nearer float64) (empty, sh
 		}
 	}
 	return empty, shown
+}
+
+// placesBetter reports whether a column that was placed from afar, or has drifted by some metres, is a part
+// of something that this frame shows from much nearer. The top of a tall thing leaves the view first.
+func (c *Camera) placesBetter(p geom.Vec2, column *Column, drift float64) bool {
+	spread := c.noise.scatter(float64(column.Ahead))
+	if spread < PreciseScatter || 4*c.noise.scatter(p.To(c.Base.At)) > 3*spread {
+		return false
+	}
+	spread += drift
+	for i := range c.seen.Hits {
+		h := &c.seen.Hits[i]
+		if offset := h.At.Sub(p); offset.Dot(offset) < spread*spread && h.Bottom < column.Bottom {
+			if _, high := c.Heights(h.At); float64(h.Top) > min(float64(column.Bottom), high)-darkHeight {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // within returns the slices that lie wholly between two heights.
