@@ -9,15 +9,14 @@ func (t *Tracker) depart(sensor int) {
 	clear(t.Departed[:])
 	for slot := range t.Tracks {
 		track := &t.Tracks[slot]
+		lost := t.now-track.seen > lostLife
+		if lost && track.hasMoved && track.wasUpright && track.sensor == sensor && t.isSeenThrough(track) {
+			t.Departed[slot] = track.Owner
+		}
 		if !track.Moves() {
 			continue
 		}
-		lost := t.now-track.seen > lostLife
 		waits := track.InWay || track.Nearest.Len() < 2*stride && t.now-track.seen < hiddenLife
-		if lost && waits && track.Cut && track.sensor == sensor {
-			// Someone so tall cannot have gone under the view.
-			waits = track.source.Look(t.edge.Local(track.place.middle).Up(track.waist)) != sense.Empty
-		}
 		if lost && !waits || track.Visible && !track.clipped && (track.Upright || !track.large) {
 			t.Departed[slot] = track.Owner
 		}
@@ -31,6 +30,15 @@ func (t *Tracker) depart(sensor int) {
 			}
 		}
 	}
+}
+
+// isSeenThrough reports whether a track's sensor looks through its last place, at a height that it
+// has been seen to reach. It cannot then have gone under the view.
+func (t *Tracker) isSeenThrough(track *Track) bool {
+	at := t.edge.Local(track.place.middle)
+	low, _ := track.source.Heights(at)
+	height := max(track.waist, low+touching/2)
+	return height < track.tallest-touching && track.source.Look(at.Up(height)) == sense.Empty
 }
 
 // hasStood reports whether a track was watched for longer than a walker's foot rests, and never moved.

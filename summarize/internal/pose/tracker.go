@@ -144,17 +144,19 @@ func (t *Tracker) At(time float64) geom.Pose {
 		then, _ := t.trail.at(time)
 		return then.pose
 	}
-	if time == t.now.time {
+	seconds := time - t.now.time
+	if seconds <= 0 {
 		return t.now.pose
 	}
 	for i := range t.sources {
 		if s := &t.sources[i]; s.known {
-			if next, known := s.poses.at(time); known && isPossible(s.last.StepTo(next.pose), time-t.now.time) {
-				return t.now.pose.Then(s.last.StepTo(next.pose))
+			next, known := s.poses.at(time)
+			if by := s.last.StepTo(next.pose); known && t.velocity.surprise(velocityOf(by, seconds), seconds) <= 1 {
+				return t.now.pose.Then(by)
 			}
 		}
 	}
-	return t.now.pose.Then(t.velocity.step(geom.Clamp(time-t.now.time, 0, longestAhead)))
+	return t.now.pose.Then(t.velocity.step(min(seconds, longestAhead)))
 }
 
 // Outside returns the transform from the best frame that is reported into the world.
