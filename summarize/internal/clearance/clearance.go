@@ -103,7 +103,7 @@ func (s *Survey) add(m *grid.Mark) {
 		s.sides[Behind].shorten(-length-p.X, m)
 	case (!m.Fresh || m.Nearer > 0) && aside < float64(m.Radius)+astray:
 		s.room = min(s.room, p.X)
-		p.X = max(p.X-float64(m.Nearer)-s.lag, min(p.X, 0))
+		p.X = max(p.X-float64(m.Nearer)-s.lag-markRadius, min(p.X, 0))
 		s.remembered.shorten(p.X, m)
 	}
 	p.X += s.robot.Front

@@ -41,7 +41,8 @@ type Mark struct {
 }
 
 // Berth returns how many metres beyond its place the robot must keep from a mark, and how many it
-// had better. The far sides of a drop or a void are not seen, and nor are a person's toes and elbows.
+// had better. The far sides of a drop or a void are not seen, nor are a person's toes and elbows, and
+// a mark that is in doubt may have drifted.
 func (m *Mark) Berth() (must, better float64) {
 	switch {
 	case m.Kind == sense.Drop:
@@ -49,9 +50,10 @@ func (m *Mark) Berth() (must, better float64) {
 	case m.Kind == sense.Void:
 		return edgeBerth, edgeBerth
 	case m.Whole:
-		return edgeBerth / 2, edgeBerth
+		must, better = edgeBerth/2, edgeBerth
 	}
-	return 0, 0
+	drift := min(float64(m.Doubt), edgeBerth)
+	return max(must, drift), max(better, drift)
 }
 
 // Astray returns the metres by which a robot's turn to a heading may have put a mark ahead of it to one side.
