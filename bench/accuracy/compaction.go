@@ -42,15 +42,17 @@ type Compaction struct {
 	Happening Happening `json:"happening"`
 	From      float64   `json:"from"` // seconds into the tour
 	To        float64   `json:"to"`
-	// ShortWay says that the true way was inside the slow distance at either moment. The check tells of that by design.
-	ShortWay bool `json:"short_way"`
-	// Right is "[x]" where nothing changed, and "[!]" with the thing at its distance where one was put in the way.
+	// Way is what the robot's own travel has done to the way ahead, in the check's words, if that is to be told.
+	Way string `json:"way,omitzero"`
+	// Free is the true metres of way at the end.
+	Free float64 `json:"free"`
+	// Right is "[x]" where nothing changed, "[!]" with the thing at its distance where one was put in the way,
+	// and otherwise "[!]" for the way alone.
 	Right bool `json:"right"`
-	// Blockages counts the true ones, Told those of them that are in the Meanwhile line, Timed those whose length
-	// it gives to within 1.5 s, and Invented the rest of that line's.
+	// Blockages counts the true ones, Told those of them that are in the Meanwhile line with their
+	// length to within 1.5 s, and Invented the rest of that line's.
 	Blockages int       `json:"blockages"`
 	Told      int       `json:"told"`
-	Timed     int       `json:"timed"`
 	Invented  int       `json:"invented"`
 	Lengths   []float64 `json:"lengths"` // seconds, of the true ones
 	// DrivenRight says that the line gives the way driven to within 5% and half a metre.
@@ -96,10 +98,26 @@ func (h *hall) plan(d dice, first int) (planned []Compaction) {
 			}
 		}
 		c.From, c.To = float64(c.from)*tick.Seconds(), float64(c.to)*tick.Seconds()
-		c.ShortWay = min(h.frames[c.from].free, h.frames[c.to].free) < h.Options.SlowDistance
+		c.Way, c.Free = h.wayBetween(c.from, c.to), h.frames[c.to].free
 		planned = append(planned, c)
 	}
 	return planned
+}
+
+// wayBetween tells whether the way has come inside the slow distance or left it. What a robot sweeps past in turning is not its way.
+func (h *hall) wayBetween(from, to int) string {
+	const lately, turning = 3, 0.1 // frames, and radians in those
+	isLong := func(f hallFrame) bool { return f.free >= h.Options.SlowDistance }
+	isShort := func(frame int) bool {
+		return !isLong(h.frames[frame]) && math.Abs(h.frames[frame].base.Theta-h.frames[frame-lately].base.Theta) < turning
+	}
+	switch {
+	case isShort(to) && (!isShort(from) || slices.ContainsFunc(h.frames[from:to], isLong)):
+		return "the way has become short"
+	case isShort(from) && isLong(h.frames[to]):
+		return "the way is open again"
+	}
+	return ""
 }
 
 // compact plays a hall's tour through a summarizer and a live state, as the sidecar does, and judges the block of each compaction.
@@ -175,6 +193,8 @@ func (h *hall) judge(c *Compaction, now live.State, events []live.Event) error {
 		}
 		c.Right = strings.HasPrefix(status, "- [!]") && slices.ContainsFunc(figures(`([\d.]+) m ahead(?: is new| has moved|;|$)`, changes),
 			func(metres float64) bool { return math.Abs(metres-truth.free) < placeMargin+placeShare*truth.free })
+	} else if c.Way != "" {
+		c.Right = strings.HasPrefix(status, "- [!] Obstacle status: "+c.Way) && !strings.Contains(status, "; ")
 	}
 
 	h.judgeBlockages(c, meanwhile)
@@ -195,11 +215,7 @@ func figures(pattern, text string) (numbers []float64) {
 
 // judgeBlockages pairs the true stretches inside the stop distance with the lengths that are told, both from the last.
 func (h *hall) judgeBlockages(c *Compaction, meanwhile string) {
-	const (
-		slack, sure = 1.5, 2.5 // seconds by which a length may be out, and from which a blockage must be known
-		// A low thing that is taken from under the camera's view stays in the way until the robot drives over its place.
-		linger = 30 // frames
-	)
+	const slack, sure = 1.5, 2.5 // seconds by which a length may be out, and from which a blockage must be known
 	var told []float64
 	for clause := range strings.SplitSeq(meanwhile, "; ") {
 		if strings.Contains(clause, "blocked for") {
@@ -208,7 +224,7 @@ func (h *hall) judgeBlockages(c *Compaction, meanwhile string) {
 		}
 	}
 	isBlocked := func(frame int) bool { return h.frames[frame].free < h.Options.StopDistance }
-	for end := c.to; end > max(c.from-linger, 0); end-- {
+	for end := c.to; end > max(c.from-int(slack/tick.Seconds()), 0); end-- {
 		start := end
 		for start > 0 && isBlocked(start) {
 			start--
@@ -217,7 +233,7 @@ func (h *hall) judgeBlockages(c *Compaction, meanwhile string) {
 		if len(told) > 0 {
 			next = told[len(told)-1]
 		}
-		isTold := start < end && next > length-slack && next < length+linger*tick.Seconds() && (length >= sure || length > sure-1 && next < length+slack)
+		isTold := start < end && math.Abs(next-length) <= slack && length > sure-1
 		if isTold {
 			told = told[:len(told)-1]
 		}
@@ -225,9 +241,6 @@ func (h *hall) judgeBlockages(c *Compaction, meanwhile string) {
 			c.Blockages, c.Lengths = c.Blockages+1, slices.Insert(c.Lengths, 0, length)
 			if isTold {
 				c.Told++
-			}
-			if isTold && next <= length+slack {
-				c.Timed++
 			}
 		}
 		end = start

@@ -31,16 +31,16 @@ func TestABlockageThatIsLeftOutFails(t *testing.T) {
 			h.frames[i].free = 0.3
 		}
 	}
-	for line, want := range map[string][3]int{
-		"drove 3.0 m; blocked for 10 s and 5.2 s near 2 by an obstacle; reached 3, 9.0 s ago.": {2, 2, 0},
-		"blocked for 12 s by an obstacle, then for 5.0 s by a wall.":                           {2, 1, 0},
-		"blocked for 10 s by an obstacle.":                                                     {1, 1, 0},
-		"blocked for 30 s and 10 s and 5.0 s by an obstacle.":                                  {2, 2, 1},
-		"reached 3, 5.0 s ago.":                                                                {0, 0, 0},
+	for line, want := range map[string][2]int{
+		"drove 3.0 m; blocked for 10 s and 5.2 s near 2 by an obstacle; reached 3, 9.0 s ago.": {2, 0},
+		"blocked for 12 s by an obstacle, then for 5.0 s by a wall.":                           {1, 1},
+		"blocked for 10 s by an obstacle.":                                                     {1, 0},
+		"blocked for 30 s and 10 s and 5.0 s by an obstacle.":                                  {2, 1},
+		"reached 3, 5.0 s ago.":                                                                {0, 0},
 	} {
 		c := Compaction{from: 50, to: 400}
-		if h.judgeBlockages(&c, line); c.Blockages != 2 || [3]int{c.Told, c.Timed, c.Invented} != want {
-			t.Errorf("%s: got %+v, want told, timed and invented %v", line, c, want)
+		if h.judgeBlockages(&c, line); c.Blockages != 2 || [2]int{c.Told, c.Invented} != want {
+			t.Errorf("%s: got %+v, want told and invented %v", line, c, want)
 		}
 	}
 }

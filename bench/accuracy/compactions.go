@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/depthwatch/depthwatch/summarize"
 )
 
 const unchangedPercent = 95 // of the compactions in which nothing changed, that must be "[x]"
@@ -29,16 +31,16 @@ func (s *Compactions) right(picks func(Compaction) bool) (right, of int) {
 	return right, of
 }
 
-func (s *Compactions) blockages() (told, timed, of, invented int) {
+func (s *Compactions) blockages() (told, of, invented int) {
 	for _, c := range s.All {
-		told, timed, of, invented = told+c.Told, timed+c.Timed, of+c.Blockages, invented+c.Invented
+		told, of, invented = told+c.Told, of+c.Blockages, invented+c.Invented
 	}
-	return told, timed, of, invented
+	return told, of, invented
 }
 
 func isPut(c Compaction) bool { return c.Happening == PutInTheWay }
 
-func isUnchanged(c Compaction) bool { return !isPut(c) && !c.ShortWay }
+func isUnchanged(c Compaction) bool { return !isPut(c) && c.Way == "" }
 
 // Check returns an error that names each missed target.
 func (s *Compactions) Check() error {
@@ -49,7 +51,7 @@ func (s *Compactions) Check() error {
 	if right, of := s.right(isPut); right < of {
 		missed = append(missed, fmt.Sprintf("%d of %d things in the way not named", of-right, of))
 	}
-	if told, _, of, _ := s.blockages(); told < of {
+	if told, of, _ := s.blockages(); told < of {
 		missed = append(missed, fmt.Sprintf("%d of %d blockages not told", of-told, of))
 	}
 	if missed == nil {
@@ -74,16 +76,15 @@ func (s *Compactions) WriteText(w io.Writer) error {
 	for _, happening := range []Happening{NothingMoved, CameAndWent} {
 		some("  "+string(happening), "[x]", "", func(c Compaction) bool { return isUnchanged(c) && c.Happening == happening })
 	}
-	some("  counting those with a short way too", "[x]", "", func(c Compaction) bool { return !isPut(c) })
+	some("the way crossed the slow distance", "[!], saying only that", "", func(c Compaction) bool { return !isPut(c) && c.Way != "" })
 	some(string(PutInTheWay), "[!], naming it", "100%", isPut)
-	some("  and is beyond the slow distance", "[!], naming it", "", func(c Compaction) bool { return isPut(c) && !c.ShortWay })
-	told, timed, of, invented := s.blockages()
-	row("their blockages", "in Meanwhile", "100%", told, of)
-	row("", "its length within 1.5 s", "", timed, of)
+	some("  and is beyond the slow distance", "[!], naming it", "", func(c Compaction) bool { return isPut(c) && c.Free >= summarize.DefaultOptions().SlowDistance })
+	told, of, invented := s.blockages()
+	row("their blockages", "in Meanwhile, to 1.5 s", "100%", told, of)
 	row("all", "the way driven", "", len(slices.DeleteFunc(slices.Clone(s.All), func(c Compaction) bool { return !c.DrivenRight })), len(s.All))
-	fmt.Fprintf(table, "\nA way is short if it is inside the slow distance, then or now, which is [!] by design. Blockages told that were none: %d.\n", invented)
+	fmt.Fprintf(table, "\nBlockages told that were none, or of another length: %d.\n", invented)
 	wrong := slices.DeleteFunc(slices.Clone(s.All), func(c Compaction) bool {
-		return (c.Right || !isPut(c) && c.ShortWay) && c.Told == c.Blockages && c.Invented == 0 && c.DrivenRight
+		return c.Right && c.Told == c.Blockages && c.Invented == 0 && c.DrivenRight
 	})
 	for _, c := range wrong[:min(len(wrong), listed)] {
 		fmt.Fprintf(table, "\n%s\n", c)
