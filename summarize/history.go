@@ -1,6 +1,7 @@
 package summarize
 
 import (
+	"math"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
@@ -49,14 +50,23 @@ type blockage struct {
 	place         Place
 	cause         Obstacle
 	told          bool
+	// free is the way's length to within a step, and changed when it became so. waited is when it last held steady.
+	free, changed, waited float64
 }
 
 // watchWay dates both events of a blockage to when the way changed, and not to when that was certain.
 func (s *Summarizer) watchWay() {
-	b, now := &s.history.blockage, s.clock.now
-	if s.adviser.urgency >= blocked {
+	const step = 0.05 // metres
+	b, now, free := &s.history.blockage, s.clock.now, s.summary.Ahead.Free
+	// The adviser's leaning keeps noise from ending a blockage, but must not make one.
+	if s.adviser.urgency >= blocked && (b.told || free < s.options.StopDistance) {
 		if b.opened = 0; b.began == 0 {
 			b.began = now
+		}
+		if math.Abs(free-b.free) > step {
+			b.free, b.changed = free, now
+		} else if now-b.changed > openAfter {
+			b.waited = now
 		}
 		if !b.told && now-b.began >= blockedAfter {
 			b.told, b.place, b.cause = true, s.history.place, s.summary.Ending()
@@ -71,6 +81,10 @@ func (s *Summarizer) watchWay() {
 		return
 	}
 	if b.told {
+		// What goes from under the camera's view is remembered until the robot drives over it. It had gone when that set off.
+		if b.free < 2*step && b.changed > b.waited && b.waited > b.began+blockedAfter {
+			b.opened = b.waited
+		}
 		s.events = append(s.events, Event{Time: s.timeAt(b.opened), Kind: Unblocked, Place: b.place, Obstacle: b.cause, Duration: tenths(b.opened - b.began)})
 	}
 	*b = blockage{}

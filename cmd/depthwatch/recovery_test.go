@@ -29,7 +29,7 @@ func TestTheDemo(t *testing.T) {
 	printed := user.Run("demo")
 	if missing := lacks(printed,
 		`At waypoint 3 \(fossil hall\)`, `## Recovery Check`, `\[!\] Current waypoint: was 2 .*; now 3 \(fossil hall\)`, `\[!\] Obstacle status: obstacle 1\.\d m ahead (has moved|is new)`,
-		`Meanwhile: drove 5\.\d m; blocked for 1[4-6] s near 2 \(meteorite case\) by a person-sized obstacle; reached 3`,
+		`Meanwhile: drove 5\.\d m; blocked for 15 s near 2 \(meteorite case\) by a person-sized obstacle; reached 3`,
 		`simulator`, `"Never enter the loading dock\."`, `Yes, let's go with the ramp`, `Visit the meteorite case`, `\*\*Ask user:\*\*`,
 	); missing != "" {
 		t.Errorf("no %s in:\n%s", missing, printed)

@@ -29,7 +29,7 @@ func incidents(seconds, lap float64) (driven float64, things []Thing) {
 	}
 	inWay := Ahead(tourBody.FrontAt(keyAt(robotKeys(), holdAt).pose), gap+visitorWidth/2)
 	aside := depth.Pose{X: inWay.X, Y: 4}
-	walk := []key{{at: -lead, pose: aside}, {at: -0.5, pose: inWay}, {at: holdFor - 0.5, pose: inWay}, {at: holdFor + lead, pose: aside}}
+	walk := []key{{at: -lead, pose: aside}, {at: -0.5, pose: inWay}, {at: holdFor - 1, pose: inWay}, {at: holdFor + lead, pose: aside}}
 	visitor := Column(0, 0, visitorWidth, visitorHeight)
 	visitor.X, visitor.Y = inWay.X, keyAt(walk, held).pose.Y
 	return seconds - min(max(held, 0), holdFor), []Thing{crate, visitor}

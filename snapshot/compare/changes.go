@@ -257,8 +257,14 @@ func (c comparison) netChanges() (net []live.Event) {
 				apart(earlier, event) < samePlace && alike(earlier.Obstacle, event.Obstacle))
 		}
 		before := len(net)
-		if net = slices.DeleteFunc(net, undoes); len(net) == before &&
-			(event.Kind == summarize.Appeared || wasKnown(event.Obstacle) && !slices.ContainsFunc(events[:i], undoes)) {
+		net = slices.DeleteFunc(net, undoes)
+		isNet := len(net) == before
+		if event.Kind == summarize.Appeared {
+			isNet = isNet || inTheWay(event.Obstacle) // which matters, whatever stood there once
+		} else {
+			isNet = isNet && wasKnown(event.Obstacle) && !slices.ContainsFunc(events[:i], undoes)
+		}
+		if isNet {
 			net = append(net, event)
 		}
 	}
