@@ -20,6 +20,7 @@ const (
 	laneSide, laneEnd, laneEndShare = 0.05, 0.25, 0.08
 	// What is smaller than this may have been there all along, too far off to be made out.
 	plainWidth, plainHeight = 0.15, 0.22
+	plainAngle              = 0.1 // radians of height, from which a low thing is sure to end a way
 	// leaveTime is for how long a thing must be out of the way to have left it.
 	leaveTime = 0.25
 	// stayTime is for how long a thing whose coming was not seen must have ended the way, for its going to be told.
@@ -46,6 +47,12 @@ type lane struct {
 func (l *lane) holds(p geom.Vec2, width float64) bool {
 	p = l.edge.Local(p)
 	return math.Abs(p.Y) < width/2-laneSide && p.X > 0 && p.X < l.free-laneEnd-laneEndShare*l.free
+}
+
+// endsAt reports whether a place in the world is at the lane's end.
+func (l *lane) endsAt(p geom.Vec2, width float64) bool {
+	p = l.edge.Local(p)
+	return math.Abs(p.Y) < width && math.Abs(p.X-l.free) < laneEnd
 }
 
 // block is something that has ended the way. The zero value is none.
@@ -98,7 +105,7 @@ func (s *Summarizer) noteBlocker(t *objects.Track, present *lane) {
 	if b.obstacle, b.sizeable = obstacleOf(t), isSizeable(t) && t.Sightings > settled; b.told || !t.Visible {
 		return
 	}
-	if b.told = walks(t) || isSizeable(t) && n.wasFree(at, present.time, s.robot.Width); b.told {
+	if b.told = (walks(t) || isSizeable(t)) && n.wasFree(t, at, present.time, s.robot.Width); b.told {
 		s.say(Appeared, b, s.summary.Timestamp)
 	}
 }
@@ -126,14 +133,20 @@ func isSizeable(t *objects.Track) bool {
 	return t.Width() > plainWidth && (t.Height > plainHeight && t.Shape != objects.Overhang || t.Shape == objects.Unknown && t.Sightings > settled)
 }
 
-// wasFree reports whether the way has lately led over a place.
-func (n *noticer) wasFree(at geom.Vec2, now, width float64) bool {
-	for i := range n.lanes {
-		if l := &n.lanes[i]; now-l.time < laneLife && l.holds(at, width) {
-			return true
+// wasFree reports whether the way has lately led over a place, and had not ended there before that: what is hard
+// to make out comes and goes. That a thing seems to move is not enough, as a still one does so when the pose slips.
+func (n *noticer) wasFree(t *objects.Track, at geom.Vec2, now, width float64) bool {
+	free := 0
+	for i := 1; i <= len(n.lanes) && free < 2; i++ {
+		switch l := &n.lanes[(n.newest+i)%len(n.lanes)]; {
+		case now-l.time > laneLife, t.Shape == objects.Low && t.Height < plainAngle*l.edge.At.To(at):
+		case l.holds(at, width):
+			free++
+		case free == 0 && l.endsAt(at, width):
+			return false
 		}
 	}
-	return false
+	return free >= 2
 }
 
 // noteLeaving looks at something that no longer ends the way. That is no event if the robot has turned from it.
@@ -144,7 +157,7 @@ func (s *Summarizer) noteLeaving(b *block, present *lane) {
 	case local.Len() > 2*noticeReach, !b.told && (present.time-b.time > laneLife || !b.sizeable || b.time-b.since < stayTime):
 	case tracked && t.InWay && t.Nearest.To(local) < laneEnd:
 		return
-	case tracked && walks(t), b.told && (passes || s.robot.Distance(local) < -laneSide), !tracked && (b.told || passes) && !s.isMarked(b.at):
+	case tracked && walks(t) && (b.told || !s.isMarked(b.at)), b.told && (passes || s.robot.Distance(local) < -laneSide), !tracked && (b.told || passes) && !s.isMarked(b.at):
 		s.say(Cleared, b, s.summary.Timestamp)
 	default:
 		return

@@ -1,6 +1,8 @@
 package places
 
 import (
+	"math"
+
 	"github.com/depthwatch/depthwatch/summarize"
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 )
@@ -10,6 +12,7 @@ const (
 	alignPoints, alignRounds = 160, 3
 	alignAge                 = 2.0  // of a mark that counts
 	alignGate                = 0.35 // within which it is paired with a remembered surface
+	faceGap                  = 0.25 // before a surface, at which the floor shows the side that it was seen from
 	pointNoise, rangeNoise   = 0.03, 0.006
 	// The errors of neighbouring points are alike, so that all together count as no more than this many.
 	independent           = 20.0
@@ -24,7 +27,7 @@ func (v *visit) align(local *summarize.LocalMap, guess geom.Pose) geom.Pose {
 		marks := local.Grid.Marks(layer)
 		for i := range marks {
 			m := &marks[i]
-			if at := local.Base.Local(m.At); kindOf(m) == Solid && local.Seconds-m.Seen < alignAge && at.Len() < sightRange && !thingOf(local, m).Walks {
+			if at := local.Base.Local(m.At); kindOf(m) == Solid && (isGrounded(m) || local.Sights[layer].Flat) && local.Seconds-m.Seen < alignAge && at.Len() < sightRange && !thingOf(local, m).Walks {
 				points = append(points, at)
 			}
 		}
@@ -35,7 +38,7 @@ func (v *visit) align(local *summarize.LocalMap, guess geom.Pose) geom.Pose {
 		paired := 0.0
 		for i := 0; i < len(points); i += stride {
 			at := robot.Apply(points[i])
-			surface, spread, ok := v.surfaceNear(at, now)
+			surface, spread, ok := v.surfaceNear(at, robot.At, now)
 			if !ok {
 				continue
 			}
@@ -61,23 +64,32 @@ func (v *visit) align(local *summarize.LocalMap, guess geom.Pose) geom.Pose {
 type spread struct{ xx, xy, yy float64 }
 
 // surfaceNear returns the remembered surface nearest to a place, and how those around it spread: a
-// wall holds a mark across it, but not along it.
-func (v *visit) surfaceNear(at geom.Vec2, now uint32) (nearest geom.Vec2, s spread, ok bool) {
+// wall holds a mark across it, but not along it. It must face the viewer, or the far side of a
+// thing would be laid on its near one.
+func (v *visit) surfaceNear(at, viewer geom.Vec2, now uint32) (nearest geom.Vec2, s spread, ok bool) {
 	var sum geom.Vec2
-	count, least := 0.0, alignGate*alignGate
+	toViewer, count, least, seenFrom := viewer.Sub(at).Unit(), 0.0, alignGate*alignGate, 0.0
 	for p := range cellAt(at).disc(alignGate) {
 		c := v.before(p)
-		if c.kind != Solid || !v.isOld(&c, now) {
+		if c.kind != Solid || c.flags&lofty != 0 || !v.isOld(&c, now) {
 			continue
 		}
 		d := p.surface(c.surface).Sub(at)
 		count, sum, s = count+1, sum.Add(d), spread{s.xx + d.X*d.X, s.xy + d.X*d.Y, s.yy + d.Y*d.Y}
 		if d.Dot(d) < least {
-			nearest, least, ok = at.Add(d), d.Dot(d), true
+			nearest, least, seenFrom, ok = at.Add(d), d.Dot(d), float64(c.nearest)*rangeUnit, true
 		}
 	}
-	mean := sum.Scale(1 / max(count, 1))
-	return nearest, spread{s.xx/count - mean.X*mean.X, s.xy/count - mean.X*mean.Y, s.yy/count - mean.Y*mean.Y}, ok
+	if floor := v.before(cellAt(nearest.Add(toViewer.Scale(faceGap)))); !ok || floor.kind != Free || !v.isOld(&floor, now) {
+		return nearest, s, false
+	}
+	mean := sum.Scale(1 / count)
+	// Noise brings a far surface nearer. Views from two ranges differ by that in all their points, so it does not average out.
+	away := viewer.To(at)
+	bias := toViewer.Scale(math.Sqrt(independent) * rangeNoise * (away*away - seenFrom*seenFrom))
+	return nearest, spread{
+		s.xx/count - mean.X*mean.X + bias.X*bias.X, s.xy/count - mean.X*mean.Y + bias.X*bias.Y, s.yy/count - mean.Y*mean.Y + bias.Y*bias.Y,
+	}, ok
 }
 
 // equations are the normal equations for a shift along x and y and a turn, each with its right side last.

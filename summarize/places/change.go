@@ -62,6 +62,14 @@ func (m *Map) Changes(since time.Time) []Change {
 	return changes
 }
 
+// lastChange returns the number of the last change, or zero.
+func (m *Map) lastChange() int {
+	if len(m.changes) == 0 {
+		return 0
+	}
+	return m.changes[len(m.changes)-1].Number
+}
+
 func (m *Map) net(since time.Time) (net []Entry) {
 	for _, e := range m.changes {
 		if i := slices.IndexFunc(net, func(earlier Entry) bool { return earlier.Number == e.Undoes }); i >= 0 {
@@ -123,7 +131,7 @@ func (v *visit) hasCome(p point, now *cell, f *flip) bool {
 	if f.was.support < fullSupport && v.isFrame(p) {
 		return false
 	}
-	slack := v.slack(f.away, &f.was)
+	slack := v.slack(f.away, &f.was) + rimSlack
 	return isOpen(p, slack, v.before) && (now.flags&lofty == 0 || !v.hadThingNear(p, loftySlack))
 }
 
@@ -143,10 +151,13 @@ func (v *visit) isFrame(p point) bool {
 
 // hasGone is the counterpart of [visit.hasCome].
 func (v *visit) hasGone(g *glimpse, p point, now *cell, f *flip) bool {
-	if f.was.kind != Solid || !f.was.isPlain() && f.was.flags&byLidar == 0 && now.nearest > f.was.nearest+2 {
+	if f.was.kind != Solid || f.underIt || !f.was.isPlain() && f.was.flags&byLidar == 0 && now.nearest > f.was.nearest+2 {
 		return false
 	}
 	slack := v.slack(now.nearest, &f.was)
+	if f.was.flags&changed != 0 { // it has been told from its neighbours once, and from a view like this
+		slack -= CellSize
+	}
 	// What is left of it on the sheet has only not been seen yet.
 	present := func(p point) cell {
 		if c := v.cell(p); !c.blocks() || c.seen > f.was.seen+visitGap {
@@ -225,10 +236,7 @@ func (m *Map) record(e Entry, cells []point, local *summarize.LocalMap) {
 		if e.Width < leastWidth || e.Height < leastHeight && e.Height != 0 {
 			return
 		}
-		if e.Number = 1; len(m.changes) > 0 {
-			e.Number += m.changes[len(m.changes)-1].Number
-		}
-		if known != nil {
+		if e.Number = m.lastChange() + 1; known != nil {
 			e.Undoes = known.Number
 		}
 		m.changes = append(slices.Delete(m.changes, 0, max(len(m.changes)+1-maxChanges, 0)), e)
@@ -287,7 +295,7 @@ func (v *visit) accept(p point) {
 // wasSaid reports whether a place has lately had an event of a kind that was quicker than a change is.
 func (m *Map) wasSaid(kind summarize.EventKind, where box, local *summarize.LocalMap) bool {
 	const earliest = 2 * visitorTime // seconds
-	return slices.ContainsFunc(append(local.Sayings[:], m.visitor), func(said summarize.Saying) bool {
+	return slices.ContainsFunc(append(local.Sayings[:], m.newcomer.told), func(said summarize.Saying) bool {
 		return said.Kind == kind && local.Seconds-said.Seconds < earliest && where.gap(boxAt(m.visit.toSheet.Apply(said.At))) < oneThing+CellSize
 	})
 }

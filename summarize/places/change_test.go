@@ -172,6 +172,45 @@ func TestANewLocalisationMapIsNoticed(t *testing.T) {
 	}
 }
 
+// The walls beside the way still fit, so the furniture seems to have moved until the wall at the end is seen.
+func TestAMapThatIsShiftedAlongTheHallIsNoticed(t *testing.T) {
+	r := newRobot(t, onMap, hall(crate, bin)...)
+	r.drive(10)
+	r.restart(hall(crate, bin)...)
+	r.alter = func(report *depth.Report) { report.Pose.X -= 1.2 }
+	r.drive(10.5)
+	if r.wantChanges(); len(r.events) == 0 || len(r.Index().Sheets) != 2 {
+		t.Errorf("after %d events the sheets are %+v", len(r.events), r.Index().Sheets)
+	}
+}
+
+func TestARearrangedHallIsNoOtherMap(t *testing.T) {
+	var before, after []sim.Thing
+	var want []change
+	for i := range 4 {
+		x := 3 + 2*float64(i)
+		before, after = append(before, sim.Box(x, 1.2, 0.4, 0.4, 0.5)), append(after, sim.Box(x, -1.2, 0.4, 0.4, 0.5))
+		want = append(want, change{summarize.Cleared, before[i]}, change{summarize.Appeared, after[i]})
+	}
+	r := newRobot(t, onMap, append(sim.Walls(-2, -2.2, 12, 2.2), before...)...)
+	r.drive(10)
+	r.restart(append(sim.Walls(-2, -2.2, 12, 2.2), after...)...)
+	r.drive(10)
+	r.wantChanges(want...)
+}
+
+func TestABoxAgainstAWallIsAChange(t *testing.T) {
+	box := sim.Box(4, 2, 0.4, 0.4, 0.4)
+	r := newRobot(t, onMap, hall()...)
+	r.drive(5)
+	r.restart(hall(box)...)
+	r.drive(5)
+	r.wantChanges(change{summarize.Appeared, box})
+	r.restart(hall()...)
+	r.drive(5)
+	r.wantChanges()
+}
+
 func TestNamedMapsAreKeptApartHoweverAlike(t *testing.T) {
 	r := newRobot(t, onMap)
 	for _, storey := range []struct {

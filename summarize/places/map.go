@@ -29,13 +29,11 @@ type Map struct {
 	indexChanged bool
 	removed      []TileID
 
-	visit   visit
-	trail   []geom.Vec2
-	glimpse *glimpse
-	events  []summarize.Event
-	// The last visitor who was told of, and their obstacle's ID.
-	visitor   summarize.Saying
-	visitorID int
+	visit    visit
+	trail    []geom.Vec2
+	glimpse  *glimpse
+	events   []summarize.Event
+	newcomer newcomer
 
 	followed *summarize.LocalMap
 }
@@ -106,7 +104,7 @@ func (m *Map) Take(local *summarize.LocalMap) []summarize.Event {
 		m.write(g)
 		m.findChanges(g, local)
 	}
-	m.tellVisitor(local)
+	m.tellNewcomer(local)
 	m.extendTrail(m.glimpse.robot.At)
 	m.bound()
 	m.packDistant()

@@ -7,29 +7,59 @@ import (
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 )
 
-// tellVisitor tells of what may be a person, and ends the way where the floor was seen to be free.
-// The Summarizer has not seen them come, and they are no change until they have stood there for long.
-func (m *Map) tellVisitor(local *summarize.LocalMap) {
+// newcomer is what ends the way where the floor was seen to be free.
+type newcomer struct {
+	id       int // of its obstacle
+	glimpses int // in which it has done so
+	told     summarize.Saying
+}
+
+// tellNewcomer tells of one that the Summarizer has not seen come, as round a corner. It may be a person,
+// who is no change until they have stood there for long.
+func (m *Map) tellNewcomer(local *summarize.LocalMap) {
 	i := slices.IndexFunc(local.Things[:], func(t summarize.Thing) bool { return t.Visible && t.Obstacle.ID == local.Ahead.ObstacleID })
-	if i < 0 || !local.Things[i].MayBePerson || local.Ahead.Free > summarize.Vicinity {
+	if i < 0 || local.Ahead.Free > sightRange {
 		return
 	}
-	v, thing := &m.visit, local.Things[i].Obstacle
+	v, n, thing := &m.visit, &m.newcomer, local.Things[i].Obstacle
 	at := local.Base.Apply(geom.Heading(thing.Bearing * geom.Degree).Scale(thing.Distance).Add(geom.Vec2{X: m.site.Front}))
-	place := v.toSheet.Apply(at)
-	if thing.ID == m.visitorID || m.wasSaid(summarize.Appeared, boxAt(place), local) {
+	if thing.ID != n.id {
+		n.id, n.glimpses = thing.ID, 0
+	}
+	if !v.standsOnFloor(local, &local.Things[i]) {
 		return
 	}
-	for p := range cellAt(place).disc(company) {
-		b, c := v.ballots[p], v.cell(p)
-		if b == nil || b.kind != Solid || b.firm+b.unsure < leastVotes || c.kind != Free {
-			continue
+	if n.glimpses++; n.glimpses == leastVotes && !m.wasSaid(summarize.Appeared, boxAt(v.toSheet.Apply(at)), local) {
+		n.told = summarize.Saying{Kind: summarize.Appeared, At: at, Seconds: local.Seconds}
+		m.events = append(m.events, summarize.Event{Time: local.Time, Kind: summarize.Appeared, Place: placeAt(v.toSheet.Apply(at), v.Frame), Obstacle: thing})
+	}
+}
+
+// standsOnFloor reports whether most of what is in view of a thing is where the robot has driven, or is
+// plain to see and on floor that was well seen to be free.
+func (v *visit) standsOnFloor(local *summarize.LocalMap, thing *summarize.Thing) bool {
+	driven := func(p point) cell {
+		if c := v.before(p); c.nearest == 0 {
+			return c
 		}
-		if f := (flip{was: c, first: b.first}); f.isCredible(cell{kind: Solid, support: fullSupport, top: inUnits(thing.Height, topUnit)}) &&
-			isOpen(p, v.slack(inUnits(local.Ahead.Free, rangeUnit), &c)+CellSize, v.before) {
-			m.visitorID, m.visitor = thing.ID, summarize.Saying{Kind: summarize.Appeared, At: at, Seconds: local.Seconds}
-			m.events = append(m.events, summarize.Event{Time: local.Time, Kind: summarize.Appeared, Place: placeAt(place, v.Frame), Obstacle: thing})
-			return
+		return cell{}
+	}
+	var all, onFloor int
+	for layer := range local.Grid.Layers() {
+		marks, flat := local.Grid.Marks(layer), local.Sights[layer].Flat
+		for i := range marks {
+			m := &marks[i]
+			if m.Owner != thing.Owner || !m.Fresh || kindOf(m) != Solid {
+				continue
+			}
+			p := cellAt(v.toSheet.Apply(m.At))
+			c := v.before(p)
+			isPlain := flat || c.flags&byLidar == 0 && (thing.MayBePerson || !m.Faint && m.Top > leastHeight && isGrounded(m))
+			if all++; isOpen(p, CellSize+v.drift(c.seen), driven) ||
+				isPlain && c.support == fullSupport && isOpen(p, v.slack(inUnits(local.Ahead.Free, rangeUnit), &c), v.before) {
+				onFloor++
+			}
 		}
 	}
+	return 2*onFloor > all && thing.Obstacle.Width > leastWidth
 }

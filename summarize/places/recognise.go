@@ -70,6 +70,10 @@ func (m *Map) recognise(local *summarize.LocalMap, g *glimpse) []*glimpse {
 	const stride = 0.5 // metres that the robot must have gone to be anywhere else
 	v := &m.visit
 	agree, conflict := v.match(g)
+	if m.failsTrial(g, agree, conflict) {
+		m.moveTo(m.begin(v.SheetInfo), local)
+		return nil
+	}
 	doubtful := len(conflict) > len(agree) && (len(conflict) >= manyConflicts && g.robot.At.To(v.stood) > stride || len(conflict) >= fewConflicts && !v.sure)
 	if confirms(agree, conflict) || len(conflict) < fewConflicts {
 		v.stood = g.robot.At
@@ -78,7 +82,7 @@ func (m *Map) recognise(local *summarize.LocalMap, g *glimpse) []*glimpse {
 		return []*glimpse{g}
 	}
 	if other := m.betterSheet(g); doubtful && other != nil {
-		m.enter(other, local)
+		m.moveTo(other, local)
 		return nil
 	}
 	v.hold(g, agree, conflict, doubtful)
@@ -90,7 +94,7 @@ func (m *Map) recognise(local *summarize.LocalMap, g *glimpse) []*glimpse {
 	elsewhere := len(v.conflicting) >= otherPlace && 2*len(v.conflicting) > 3*len(v.agreed)
 	switch ended := v.calm >= calmGlimpses; {
 	case elsewhere && (travel > needed || ended && travel > stride && needed == otherPlaceTravel):
-		m.enter(m.begin(v.SheetInfo), local)
+		m.moveTo(m.begin(v.SheetInfo), local)
 		return held
 	case !ended && len(held) < mostHeld:
 		return nil

@@ -65,7 +65,9 @@ type cell struct {
 func (c *cell) blocks() bool { return c.kind >= Solid }
 
 // isPlain reports whether a solid cell shows from any range that counts, and hides the floor behind it.
-func (c *cell) isPlain() bool { return c.flags&(lofty|faint) == 0 && c.top >= leastHeight/topUnit }
+func (c *cell) isPlain() bool {
+	return c.flags&(lofty|faint) == 0 && float64(c.top)*topUnit >= leastHeight
+}
 
 // shown returns the kind that answers and pictures go by.
 func (c *cell) shown() Kind {

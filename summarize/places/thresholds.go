@@ -43,9 +43,11 @@ const (
 
 // What counts as a change, in metres.
 const (
-	leastWidth, leastHeight = 0.17, 0.2
+	leastWidth, leastHeight = 0.17, 0.25
 	// A surface may be out by slackBase, and slackRange for each squared metre of the range.
 	slackBase, slackRange = 0.16, 0.008
+	// rimSlack is added for what has come: the floor of one visit reaches into the foot of a thing.
+	rimSlack = 0.04
 	// loftySlack stands in for those above the floor, where which part of a table top shows depends on the view.
 	loftySlack   = 0.7
 	highestLofty = 1.0

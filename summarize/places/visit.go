@@ -27,6 +27,7 @@ type visit struct {
 	ballots map[point]*ballot
 	flips   map[point]flip
 	recognition
+	trial trial
 }
 
 // reading is the travel up to a Unix second.
@@ -45,6 +46,7 @@ func (m *Map) locate(local *summarize.LocalMap) bool {
 	case leapt:
 		v.abandon()
 		v.toSheet, v.recognition = local.Outward, recognition{leapt: true}
+		m.beginTrial()
 	}
 	step := v.base.StepTo(local.Base)
 	v.travel += step.At.Len() + turnTravel*math.Abs(step.Heading.Angle())
@@ -116,6 +118,9 @@ func (m *Map) enter(s *sheet, local *summarize.LocalMap) {
 	m.visit = visit{
 		sheet: s, toSheet: local.Outward, outward: local.Outward, base: local.Base, chart: local.Chart, doubt: local.Doubt,
 		ballots: make(map[point]*ballot), flips: make(map[point]flip), recognition: recognition{sure: len(s.tiles) == 0},
+	}
+	if len(s.tiles) > 0 {
+		m.beginTrial()
 	}
 }
 

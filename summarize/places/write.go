@@ -20,6 +20,8 @@ type flip struct {
 	person, recorded bool
 	// promising says that it would be a change, if there were more of it.
 	promising bool
+	// underIt says that the view passed below its top. A rope or a shelf may have been taken to reach the floor.
+	underIt bool
 }
 
 // write enters a glimpse into the sheet. Floor that is seen for the first time is believed at once.
@@ -81,6 +83,11 @@ func (v *visit) renew(p point, c *cell, s *sight, now uint32) {
 
 func isWorse(s *sight, c *cell) bool { return float64(s.away) > float64(c.nearest)+worseView/rangeUnit }
 
+// passesUnder reports whether a sight of free floor may have missed what a camera has seen above it.
+func (s *sight) passesUnder(c *cell) bool {
+	return c.flags&byLidar == 0 && s.top < c.top && float64(s.top)*topUnit < highestLofty
+}
+
 // contradicts reports whether a sight of another kind is good enough to count against a cell.
 func (v *visit) contradicts(g *glimpse, p point, c *cell, s *sight) bool {
 	switch {
@@ -90,8 +97,8 @@ func (v *visit) contradicts(g *glimpse, p point, c *cell, s *sight) bool {
 		return !isWorse(s, c) && s.kind < c.kind
 	case s.kind != Free:
 		return !isWorse(s, c) || !v.hadThingNear(p, v.slack(s.away, c))
-	case c.flags&lofty != 0 && s.top < c.top && float64(s.top)*topUnit < highestLofty:
-		return false // it may be above the view
+	case c.flags&lofty != 0 && s.passesUnder(c):
+		return false
 	}
 	return !isWorse(s, c) || c.kind == Solid && c.isPlain() && !g.isMarkedNear(p, v.slack(s.away, c))
 }
@@ -136,7 +143,7 @@ func (v *visit) vote(g *glimpse, p point, c *cell, s *sight) {
 	switch {
 	case b.firm+b.unsure < leastVotes:
 	case isFirm || g.seconds-b.opened >= visitorTime:
-		v.flip(g, p, c, s, flip{first: b.first, seconds: g.seconds, away: s.away, person: !isFirm})
+		v.flip(g, p, c, s, flip{first: b.first, seconds: g.seconds, away: s.away, person: !isFirm, underIt: s.passesUnder(c)})
 	case c.flags&visitor == 0:
 		c.flags |= visitor
 		v.outdate(p)
