@@ -31,11 +31,13 @@ func (s *Server) recentEvents(w http.ResponseWriter, r *http.Request) error {
 			return refusal{http.StatusBadRequest, errors.New("latest must be a number of events")}
 		}
 	}
-	events := s.Tracker.Find(query)
+	var wanted live.Filter
 	if near := r.URL.Query().Get("near"); near != "" {
-		events, err = s.past().Near(near, events)
+		if wanted, err = s.past().Near(near); err != nil {
+			return err
+		}
 	}
-	return answer(w, events, err)
+	return writeJSON(w, http.StatusOK, s.Tracker.Select(query, wanted))
 }
 
 // streamEvents sends server-sent events from now on, or from after the client's Last-Event-ID.

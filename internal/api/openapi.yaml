@@ -599,6 +599,7 @@ components:
         after: {type: string, format: date-time, description: When the place was last seen as it was.}
         before: {type: string, format: date-time, description: When it was first seen as it is.}
         map: {type: string}
+        elsewhere: {type: boolean, description: The robot is now on another storey or map.}
     Raster:
       type: object
       properties:

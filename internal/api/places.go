@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/depthwatch/depthwatch/internal/ask"
+	"github.com/depthwatch/depthwatch/snapshot/live"
 	"github.com/depthwatch/depthwatch/summarize/places"
 )
 
@@ -64,11 +65,9 @@ func (s *Server) changes(w http.ResponseWriter, r *http.Request) error {
 func (s *Server) history(w http.ResponseWriter, r *http.Request) error {
 	query := r.URL.Query()
 	past := ask.Past{About: ask.Topic(query.Get("about")), Near: query.Get("near"), Since: query.Get("since"), All: query.Get("all") == "true"}
-	since, err := past.Span()
-	if err != nil {
-		return err
-	}
-	history, err := s.past().History(past, s.Tracker.Events(since))
+	history, err := s.past().History(past, func(since time.Duration, wanted live.Filter) ([]live.Event, error) {
+		return s.Tracker.Select(live.Query{Since: since}, wanted), nil
+	})
 	return answer(w, history, err)
 }
 

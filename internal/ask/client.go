@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
@@ -103,28 +104,28 @@ func (c Client) Events(ctx context.Context, since time.Duration, near string) ([
 		return c.sidecar.Events(ctx, since)
 	}
 	return put(ctx, c, client.EventsRoute, url.Values{"since": {since.String()}, "near": {near}}, index, func(k *Knowledge) ([]live.Event, error) {
-		events, err := c.sidecar.Events(ctx, since)
+		wanted, err := k.Near(near)
 		if err != nil {
 			return nil, err
 		}
-		return k.Near(near, events)
+		return c.finder(ctx)(since, wanted)
 	})
+}
+
+func (c Client) finder(ctx context.Context) Finder {
+	return func(since time.Duration, wanted live.Filter) ([]live.Event, error) {
+		events, err := c.sidecar.Events(ctx, since)
+		return slices.DeleteFunc(events, func(e live.Event) bool { return !wanted(&e.Event) }), err
+	}
 }
 
 // History is [Knowledge.History].
 func (c Client) History(ctx context.Context, past Past) (History, error) {
-	since, err := past.Span()
-	if err != nil {
+	if _, err := past.Span(); err != nil {
 		return History{}, err
 	}
 	query := url.Values{"about": {string(past.About)}, "near": {past.Near}, "since": {past.Since}, "all": {strconv.FormatBool(past.All)}}
-	return put(ctx, c, HistoryRoute, query, index, func(k *Knowledge) (History, error) {
-		events, err := c.sidecar.Events(ctx, since)
-		if err != nil {
-			return History{}, err
-		}
-		return k.History(past, events)
-	})
+	return put(ctx, c, HistoryRoute, query, index, func(k *Knowledge) (History, error) { return k.History(past, c.finder(ctx)) })
 }
 
 // Raster returns the places from above, with at most side cells along a side, or in full for zero.

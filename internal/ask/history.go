@@ -29,11 +29,24 @@ type vicinity struct {
 	name  string
 	stop  string // the label of what it is near, if that is a stop
 	place summarize.Place
+
+	called map[route.Stop]bool // by that label; a week of events names the same few stops
 }
 
 func (v *vicinity) holds(place summarize.Place, id, name string) bool {
-	return v.name == "" || places.Apart(v.place, place) <= nearRadius || route.Stop{ID: id, Name: name}.IsCalled(v.stop)
+	if v.name == "" || places.Apart(v.place, place) <= nearRadius {
+		return true
+	} else if v.called == nil {
+		v.called = make(map[route.Stop]bool)
+	}
+	stop := route.Stop{ID: id, Name: name}
+	if _, known := v.called[stop]; !known {
+		v.called[stop] = stop.IsCalled(v.stop)
+	}
+	return v.called[stop]
 }
+
+func (v *vicinity) holdsEvent(e *summarize.Event) bool { return v.holds(e.Place, e.Waypoint, e.Name) }
 
 // vicinityOf reads "here", "X,Y", or a stop's id or name. Nothing is everywhere.
 func (k *Knowledge) vicinityOf(near string) (vicinity, error) {
@@ -47,7 +60,7 @@ func (k *Knowledge) vicinityOf(near string) (vicinity, error) {
 	case near == "":
 		return vicinity{}, nil
 	case found && stop.Placed:
-		return vicinity{stopName(stop.ID, stop.Name), stop.ID, summarize.Place{X: stop.X, Y: stop.Y, Frame: summarize.InMap}}, nil
+		return vicinity{name: stopName(stop.ID, stop.Name), stop: stop.ID, place: summarize.Place{X: stop.X, Y: stop.Y, Frame: summarize.InMap}}, nil
 	case isPlace:
 		return vicinity{name: fmt.Sprintf("%g, %g", x, y), place: summarize.Place{X: x, Y: y, Frame: robot.Frame}}, nil
 	case strings.EqualFold(near, "here") && k.State.Seen() == nil:
@@ -61,10 +74,10 @@ func (k *Knowledge) vicinityOf(near string) (vicinity, error) {
 	}
 }
 
-// Near keeps the events within 3 m of a stop, of "X,Y" or of "here", and those whose nearest stop that is.
-func (k *Knowledge) Near(near string, events []live.Event) ([]live.Event, error) {
+// Near wants the events within 3 m of a stop, of "X,Y" or of "here", and those whose nearest stop that is.
+func (k *Knowledge) Near(near string) (live.Filter, error) {
 	v, err := k.vicinityOf(near)
-	return slices.DeleteFunc(events, func(e live.Event) bool { return !v.holds(e.Place, e.Waypoint, e.Name) }), err
+	return v.holdsEvent, err
 }
 
 // Changes returns the net changes that were found in the last while, oldest first.
@@ -82,7 +95,12 @@ func (k *Knowledge) describeChange(c places.Change) string {
 	if c.Height > 0 {
 		text += fmt.Sprintf(" and %.1f m high", c.Height)
 	}
-	if text += " " + k.where(c.Place); c.Waypoint != "" {
+	if c.Elsewhere {
+		text += fmt.Sprintf(" at %.1f, %.1f on another storey or map", c.Place.X, c.Place.Y)
+	} else {
+		text += " " + k.where(c.Place)
+	}
+	if c.Waypoint != "" {
 		text += ", near " + stopName(c.Waypoint, c.Name)
 	}
 	if c.Map != "" {
@@ -101,6 +119,12 @@ const (
 	OfBlockages Topic = "blockages"
 	OfEvents    Topic = "events"
 )
+
+// covers reports whether an event is of the topic. An answer about all has the changes in a list of their own.
+func (t Topic) covers(e *summarize.Event) bool {
+	class := live.ClassOf(e)
+	return t == OfEvents || t == OfDrops && class == live.Drops || t == OfBlockages && class == live.Blockages || t == "" && class != live.Changes
+}
 
 // Past is a question about what has happened.
 type Past struct {
@@ -126,8 +150,11 @@ type History struct {
 	Answer string `json:"answer"`
 }
 
-// History answers a question about the past, given the events of its span.
-func (k *Knowledge) History(past Past, events []live.Event) (History, error) {
+// A Finder returns the wanted events of the last while, oldest first.
+type Finder func(since time.Duration, wanted live.Filter) ([]live.Event, error)
+
+// History answers a question about the past.
+func (k *Knowledge) History(past Past, find Finder) (History, error) {
 	since, err := past.Span()
 	if err != nil {
 		return History{}, err
@@ -147,7 +174,10 @@ func (k *Knowledge) History(past Past, events []live.Event) (History, error) {
 		lines = k.tellChanges(&v, since, scope(since), past.All)
 	}
 	if past.About != OfChanges {
-		events = slices.DeleteFunc(events, func(e live.Event) bool { return !v.holds(e.Place, e.Waypoint, e.Name) })
+		events, err := find(since, func(e *summarize.Event) bool { return past.About.covers(e) && v.holdsEvent(e) })
+		if err != nil {
+			return History{}, err
+		}
 		lines = append(lines, k.tellEvents(past.About, events, scope(min(since, live.KeepEvents)))...)
 	}
 	if k.State.Stale {
@@ -157,8 +187,10 @@ func (k *Knowledge) History(past Past, events []live.Event) (History, error) {
 }
 
 func (k *Knowledge) tellChanges(v *vicinity, since time.Duration, scope string, all bool) []string {
-	elsewhere := func(c places.Change) bool { return !v.holds(c.Place, c.Waypoint, c.Name) }
-	changes := slices.DeleteFunc(k.Changes(since), elsewhere)
+	isFar := func(c places.Change) bool {
+		return !v.holds(c.Place, c.Waypoint, c.Name) || c.Elsewhere && v.name != "" && v.stop == ""
+	}
+	changes := slices.DeleteFunc(k.Changes(since), isFar)
 	most := mostListed
 	if all {
 		most = len(changes)
@@ -167,7 +199,7 @@ func (k *Knowledge) tellChanges(v *vicinity, since time.Duration, scope string, 
 	if len(changes) == 0 {
 		lines[0] += " Only places that were seen twice are compared."
 	}
-	if older := slices.DeleteFunc(k.Map.Changes(time.Time{}), func(c places.Change) bool { return elsewhere(c) || time.Since(c.Before) < since }); len(older) > 0 {
+	if older := slices.DeleteFunc(k.Map.Changes(time.Time{}), func(c places.Change) bool { return isFar(c) || time.Since(c.Before) < since }); len(older) > 0 {
 		lines = append(lines, fmt.Sprintf("Found earlier: %d, the last %s ago.", len(older), ago(older[len(older)-1].Before)))
 	}
 	if seen := k.State.Seen(); seen != nil && seen.Pose.Frame != summarize.InMap {
@@ -183,7 +215,7 @@ func (k *Knowledge) tellEvents(about Topic, events []live.Event, scope string) [
 		if class == live.Passers && e.Kind == summarize.Appeared {
 			passers++
 		}
-		return about == OfDrops && class != live.Drops || about == OfBlockages && class != live.Blockages || class == live.Passers || about == "" && class == live.Changes
+		return class == live.Passers
 	})
 	describe := func(e live.Event) string { return fmt.Sprintf("%s ago, %s: %s", e.Age, k.where(e.Place), e) }
 	switch about {

@@ -47,6 +47,9 @@ func TestQuestionsAboutThePast(t *testing.T) {
 		event(2*time.Hour, summarize.Event{Kind: summarize.Unblocked, Place: at(1, 0), Obstacle: person, Duration: 15}),
 		event(time.Hour, summarize.Event{Kind: summarize.Blocked, Place: at(20, 0), Waypoint: "2"}),
 	}
+	find := func(_ time.Duration, wanted live.Filter) ([]live.Event, error) {
+		return slices.DeleteFunc(slices.Clone(events), func(e live.Event) bool { return !wanted(&e.Event) }), nil
+	}
 	for past, want := range map[ask.Past]string{
 		{About: ask.OfDrops}: "Drops found in the last 7 days: 1, newest first.\n" +
 			"- 2 days ago, at 0.0, 5.0 (now 5.0 m from the robot at 90°): drop found: 2.0 m ahead of the robot, near 1 (lobby)",
@@ -57,11 +60,12 @@ func TestQuestionsAboutThePast(t *testing.T) {
 			"- appeared: something 0.5 m wide and 0.8 m high at 9.0, 0.0 (now 9.0 m from the robot at 0°), near 2 (hall # Forged), between 3 h and 10 min ago\n" +
 			"Found earlier: 1, the last 5 h ago.",
 	} {
-		if got, err := knowledge().History(past, slices.Clone(events)); err != nil || got.Answer != want {
+		if got, err := knowledge().History(past, find); err != nil || got.Answer != want {
 			t.Errorf("%+v: %v\n%s", past, err, cmp.Diff(want, got.Answer))
 		}
 	}
-	if near, err := knowledge().Near("02", slices.Clone(events)); err != nil || len(near) != 1 {
+	wanted, err := knowledge().Near("02")
+	if near, _ := find(0, wanted); err != nil || len(near) != 1 {
 		t.Errorf("near the hall are %v, %v", near, err)
 	}
 	for _, past := range []ask.Past{{About: "weather"}, {Near: "roof"}, {Since: "-1h"}, {Since: "NaNd"}, {Since: "5"}} {

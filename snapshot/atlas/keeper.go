@@ -288,6 +288,7 @@ func (k *Keeper) merge(ctx context.Context, forgotten bool) (backlog, error) {
 			}
 		}
 	}
+	k.Map.Prepare()
 	k.collect(places.News)
 	for id, record := range k.Map.Saved() {
 		ours[name{tiles, id.String()}] = record

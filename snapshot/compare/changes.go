@@ -288,7 +288,7 @@ func (w worlds) way(explained bool) string {
 	case wasShort && now.Ahead.Free >= slow:
 		return fmt.Sprintf("the way is open again, where %s ended it after %.1f m", named(was.Ending()), was.Ahead.Free)
 	case w.isStill():
-		return "the way ahead is another"
+		return "the way ahead has changed"
 	}
 	return ""
 }

@@ -69,7 +69,7 @@ func (e Event) Lasted() clock.Age { return clock.Age(e.Duration * float64(time.S
 type LoggedEvent struct {
 	Version int `json:"version"`
 	Event
-	Stamp  clock.Stamp `json:"stamp"`
+	Stamp  clock.Stamp `json:"stamp,omitzero"`
 	Totals Totals      `json:"totals,omitzero"` // with this event, for a later run to count on from
 }
 

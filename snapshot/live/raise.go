@@ -2,6 +2,7 @@ package live
 
 import (
 	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -141,7 +142,13 @@ func (t *Tracker) place() summarize.Place {
 func (t *Tracker) Events(since time.Duration) []Event { return t.Find(Query{Since: since}) }
 
 // Find returns the events that a query chooses, oldest first.
-func (t *Tracker) Find(q Query) []Event {
+func (t *Tracker) Find(q Query) []Event { return t.Select(q, nil) }
+
+// A Filter reports whether an event is wanted.
+type Filter func(*summarize.Event) bool
+
+// Select returns those of [Tracker.Find] that a filter wants, unless that is nil. It must be quick, as the state is locked meanwhile.
+func (t *Tracker) Select(q Query, wanted Filter) []Event {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	now := t.opts.Clock()
@@ -150,6 +157,7 @@ func (t *Tracker) Find(q Query) []Event {
 		// One that was backdated must not hide those before it.
 		return newer < q.Limit(class) && now.Sub(event.Stamp)-time.Hour < q.Since
 	})
+	events = slices.DeleteFunc(events, func(e *LoggedEvent) bool { return wanted != nil && !wanted(&e.Event.Event) })
 	recent := make([]Event, 0, len(events))
 	for _, event := range events {
 		recent = appendRecent(recent, event, now, q.Since)

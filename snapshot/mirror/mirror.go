@@ -197,10 +197,13 @@ func (m *mirror) write(ctx context.Context, pipe redis.Pipeliner, value []byte, 
 		}
 	}
 	for _, event := range events {
+		class, at := live.ClassOf(&event.Event.Event), m.clock.Millis(event.Stamp)
 		if data, err := codec.Encode(event); err == nil {
-			class, at := live.ClassOf(&event.Event.Event), m.clock.Millis(event.Stamp)
-			writes = append(writes, addEntry(ctx, pipe, keys.Events(), followedEvents, data, at),
-				addEntry(ctx, pipe, keys.Journal(class.String()), int64(class.Room()), data, at))
+			writes = append(writes, addEntry(ctx, pipe, keys.Events(), followedEvents, data, at))
+		}
+		// Hooks read these, and have no use for the stamp and the totals, which are half of an event.
+		if data, err := codec.Encode(live.LoggedEvent{Version: event.Version, Event: event.Event}); err == nil {
+			writes = append(writes, addEntry(ctx, pipe, keys.Journal(class.String()), int64(class.Room()), data, at))
 		}
 	}
 	if len(m.taken) > 0 { // which tells their senders that the state holds them

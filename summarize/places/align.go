@@ -1,8 +1,6 @@
 package places
 
 import (
-	"math"
-
 	"github.com/depthwatch/depthwatch/summarize"
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 )
@@ -68,7 +66,7 @@ type spread struct{ xx, xy, yy float64 }
 // thing would be laid on its near one.
 func (v *visit) surfaceNear(at, viewer geom.Vec2, now uint32) (nearest geom.Vec2, s spread, ok bool) {
 	var sum geom.Vec2
-	toViewer, count, least, seenFrom := viewer.Sub(at).Unit(), 0.0, alignGate*alignGate, 0.0
+	count, least := 0.0, alignGate*alignGate
 	for p := range cellAt(at).disc(alignGate) {
 		c := v.before(p)
 		if c.kind != Solid || c.flags&lofty != 0 || !v.isOld(&c, now) {
@@ -77,19 +75,14 @@ func (v *visit) surfaceNear(at, viewer geom.Vec2, now uint32) (nearest geom.Vec2
 		d := p.surface(c.surface).Sub(at)
 		count, sum, s = count+1, sum.Add(d), spread{s.xx + d.X*d.X, s.xy + d.X*d.Y, s.yy + d.Y*d.Y}
 		if d.Dot(d) < least {
-			nearest, least, seenFrom, ok = at.Add(d), d.Dot(d), float64(c.nearest)*rangeUnit, true
+			nearest, least, ok = at.Add(d), d.Dot(d), true
 		}
 	}
-	if floor := v.before(cellAt(nearest.Add(toViewer.Scale(faceGap)))); !ok || floor.kind != Free || !v.isOld(&floor, now) {
+	if floor := v.before(cellAt(nearest.Add(viewer.Sub(at).Unit().Scale(faceGap)))); !ok || floor.kind != Free || !v.isOld(&floor, now) {
 		return nearest, s, false
 	}
 	mean := sum.Scale(1 / count)
-	// Noise brings a far surface nearer. Views from two ranges differ by that in all their points, so it does not average out.
-	away := viewer.To(at)
-	bias := toViewer.Scale(math.Sqrt(independent) * rangeNoise * (away*away - seenFrom*seenFrom))
-	return nearest, spread{
-		s.xx/count - mean.X*mean.X + bias.X*bias.X, s.xy/count - mean.X*mean.Y + bias.X*bias.Y, s.yy/count - mean.Y*mean.Y + bias.Y*bias.Y,
-	}, ok
+	return nearest, spread{s.xx/count - mean.X*mean.X, s.xy/count - mean.X*mean.Y, s.yy/count - mean.Y*mean.Y}, true
 }
 
 // equations are the normal equations for a shift along x and y and a turn, each with its right side last.

@@ -25,6 +25,8 @@ type Change struct {
 	Before time.Time `json:"before"`
 	// Map is the name that the robot gave to its map.
 	Map string `json:"map,omitzero"`
+	// Elsewhere says that the robot is now on another storey or map, where the place means nothing.
+	Elsewhere bool `json:"elsewhere,omitzero"`
 }
 
 // Entry is a change as the map keeps it.
@@ -55,8 +57,9 @@ func (b box) middle() geom.Vec2 { return geom.Vec2{X: b[0] + b[2], Y: b[1] + b[3
 func (m *Map) Changes(since time.Time) []Change {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	changes := []Change{}
+	changes, current := []Change{}, m.current().Number
 	for _, e := range m.net(since) {
+		e.Elsewhere = e.Sheet != current
 		changes = append(changes, e.Change)
 	}
 	return changes

@@ -153,8 +153,13 @@ func TestAnotherStoreyIsNoticed(t *testing.T) {
 	}
 	r.restart(hall()...)
 	r.drive(5)
-	if r.wantChanges(change{summarize.Cleared, crate}); len(r.Index().Sheets) != 2 {
-		t.Errorf("back in the hall, the sheets are %+v", r.Index().Sheets)
+	if got := r.wantChanges(change{summarize.Cleared, crate}); got[0].Elsewhere || len(r.Index().Sheets) != 2 {
+		t.Errorf("back in the hall, the sheets are %+v, and the changes %+v", r.Index().Sheets, got)
+	}
+	r.restart(upstairs()...)
+	r.drive(2)
+	if got := r.wantChanges(change{summarize.Cleared, crate}); !got[0].Elsewhere {
+		t.Errorf("upstairs again, the changes are %+v", got)
 	}
 }
 

@@ -41,20 +41,28 @@ func pack(content []byte) []byte {
 	return bytes.Clone(record.Bytes())
 }
 
+// checkVersion fails for a record that is not of this format.
+func checkVersion(record []byte) error {
+	if !bytes.HasPrefix(record, []byte(magic)) || len(record) == len(magic) {
+		return ErrDamaged
+	} else if record[len(magic)] > Version {
+		return ErrNewerFormat
+	}
+	return nil
+}
+
 // unpack returns the content of a record, which must be at most limit bytes.
 func unpack(record []byte, limit int) ([]byte, error) {
-	rest, ok := bytes.CutPrefix(record, []byte(magic))
-	if !ok || len(rest) == 0 {
-		return nil, ErrDamaged
-	} else if rest[0] > Version {
-		return nil, ErrNewerFormat
+	err := checkVersion(record)
+	if err != nil {
+		return nil, err
 	}
-	var err error
+	stream := bytes.NewReader(record[len(magic)+1:])
 	r, isUsed := decompressors.Get().(io.Reader)
 	if isUsed {
-		err = r.(zlib.Resetter).Reset(bytes.NewReader(rest[1:]), nil)
+		err = r.(zlib.Resetter).Reset(stream, nil)
 	} else {
-		r, err = zlib.NewReader(bytes.NewReader(rest[1:]))
+		r, err = zlib.NewReader(stream)
 	}
 	if err != nil {
 		return nil, ErrDamaged

@@ -66,6 +66,7 @@ func (r *robot) restart(things ...sim.Thing) {
 			r.tb.Fatalf("tile %s was not added: %v", id, err)
 		}
 	}
+	r.Prepare()
 	r.things, r.base, r.frames, r.events = things, depth.Pose{}, r.frames+36000, nil
 }
 

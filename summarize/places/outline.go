@@ -73,7 +73,7 @@ func (o *obstacle) bar(tile point, width float64, into *blocks) {
 
 // outdate says that a cell has changed, which bears on its tile's outline and on those around.
 func (s *sheet) outdate(cell point) {
-	s.tile(cell).outline = nil
+	s.tiles[cell.tile()].outline = nil
 	for at := range cell.tile().around {
 		if t := s.tiles[at]; t != nil && t.outline != nil {
 			t.outline.complete = false
@@ -98,8 +98,9 @@ func (s *sheet) obstacles(at point) []obstacle {
 	}
 	if t.outline == nil {
 		t.outline = new(outline)
-		for i := range t.cells {
-			if c, p := &t.cells[i], at.cellOf(i); c.blocks() {
+		cells := t.unpack()
+		for i := range cells {
+			if c, p := &cells[i], at.cellOf(i); c.blocks() {
 				t.outline.obstacles = append(t.outline.obstacles, obstacle{p, c.seen, c.surface, c.kind, c.top, c.flags & changed})
 			} else if c.shown() == Free {
 				t.outline.floor.set(p)

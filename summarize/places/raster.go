@@ -54,6 +54,9 @@ func (m *Map) Raster(crop Crop) (*Raster, error) {
 	if len(s.tiles) == 0 {
 		return nil, ErrEmpty
 	}
+	for at := range s.tiles {
+		s.obstacles(at) // for its outline
+	}
 	low, high := m.cropped(s, crop.Radius)
 	shift := 0
 	for crop.Side > 0 && shift < tileBits && int(max(high.x-low.x, high.y-low.y)+1)<<(tileBits-shift) > crop.Side {
@@ -69,9 +72,8 @@ func (m *Map) Raster(crop Crop) (*Raster, error) {
 	for row := low.y; row <= high.y; row++ {
 		clear(band)
 		for column := low.x; column <= high.x; column++ {
-			if at := (point{column, row}); s.tiles[at] != nil {
-				s.obstacles(at)
-				s.tiles[at].outline.paint(band[int(column-low.x)*side:], r.Columns, shift)
+			if t := s.tiles[point{column, row}]; t != nil {
+				t.outline.paint(band[int(column-low.x)*side:], r.Columns, shift)
 			}
 		}
 		r.Runs = appendRuns(r.Runs, band)

@@ -126,10 +126,9 @@ func (m *Map) Adopt(index *Index) (adopted []uint32) {
 	return adopted
 }
 
-// Add takes in the record of a tile. It reports whether the map has that tile's sheet.
+// Add takes in the record of a tile, which is read when it is needed. It reports whether the map has that tile's sheet.
 func (m *Map) Add(id TileID, record []byte) (bool, error) {
-	cells, newest, err := decodeCells(record)
-	if err != nil {
+	if err := checkVersion(record); err != nil {
 		return false, err
 	}
 	m.mu.Lock()
@@ -138,18 +137,20 @@ func (m *Map) Add(id TileID, record []byte) (bool, error) {
 	if s == nil {
 		return false, nil
 	}
-	s.tiles[at], s.last = &tile{cells: cells, record: slices.Clone(record), newest: newest, saved: newest}, nil
+	s.remove(at)
+	s.tiles[at] = &tile{record: slices.Clone(record), saved: 1}
 	s.outdate(at.cellOf(0))
-	s.pack(at)
 	return true, nil
 }
 
-// Prepare works out what a search for a way needs of each tile, so that the first question is as quick as the rest.
+// Prepare reads the tiles that were added, so that the oldest are known and the first question is as quick as the rest.
+// A map that takes local maps needs it.
 func (m *Map) Prepare() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	s := m.current()
-	for at := range s.tiles {
-		s.outlineOf(at, m.site.Width)
+	for _, s := range m.sheets {
+		for at := range s.tiles {
+			s.outlineOf(at, m.site.Width)
+		}
 	}
 }

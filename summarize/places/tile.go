@@ -11,7 +11,7 @@ type tile struct {
 	record  []byte           // nil once a cell has been written to
 	outline *outline         // likewise
 
-	newest uint32 // of its cells' times
+	newest uint32 // of its cells' times; zero until its record has been read
 	// news counts what it has learnt since it was saved, in cells. touched says that it was seen at all.
 	news    int
 	touched bool
@@ -28,23 +28,30 @@ func (t *tile) isSettled() bool {
 	return !slices.ContainsFunc(t.cells[:], func(c cell) bool { return c.flags&^stored != 0 })
 }
 
+// unpack returns the tile's cells. Those of a damaged record have never been seen.
+func (t *tile) unpack() *[cellCount]cell {
+	if t.cells != nil {
+		return t.cells
+	}
+	cells, newest, err := decodeCells(t.record)
+	if err != nil {
+		cells, newest = new([cellCount]cell), 1
+	}
+	if t.newest == 0 {
+		t.newest, t.saved = newest, newest
+	}
+	return cells
+}
+
 // tile returns the tile that holds a cell, unpacked, or nil.
 func (s *sheet) tile(cell point) *tile {
 	if at := cell.tile(); s.last == nil || at != s.lastAt {
 		if s.lastAt, s.last = at, s.tiles[at]; s.last != nil && s.last.cells == nil {
-			s.last.cells, _, _ = decodeCells(s.last.record) // it was checked when it came
+			s.last.cells = s.last.unpack()
 			s.unpacked[at] = true
 		}
 	}
 	return s.last
-}
-
-// pack packs a tile that is not.
-func (s *sheet) pack(at point) {
-	s.obstacles(at)
-	s.tiles[at].encode()
-	s.tiles[at].cells, s.last = nil, nil
-	delete(s.unpacked, at)
 }
 
 // packDistant packs the tiles that the robot is not working on.
@@ -55,7 +62,10 @@ func (m *Map) packDistant() {
 		for at := range s.unpacked {
 			isNear := s == m.visit.sheet && max(at.x-robot.x, robot.x-at.x, at.y-robot.y, robot.y-at.y) <= reach
 			if !isNear && s.tiles[at].isSettled() {
-				s.pack(at)
+				s.obstacles(at)
+				s.tiles[at].encode()
+				s.tiles[at].cells, s.last = nil, nil
+				delete(s.unpacked, at)
 			}
 		}
 	}
