@@ -97,9 +97,15 @@ func (s *Summarizer) CopyMap(to *LocalMap) {
 	for slot := range s.tracker.Tracks {
 		t := &s.tracker.Tracks[slot]
 		if to.Things[slot] = (Thing{}); t.Present() {
-			to.Things[slot] = Thing{t.Owner, obstacleOf(t), t.Visible, t.HasWalked(), t.MayBePerson() && !s.hasFlatTop(t)}
+			to.Things[slot] = Thing{t.Owner, obstacleOf(t), t.Visible, t.HasWalked(), t.MayBePerson() && !s.hasFlatTop(t) || mayBeLegs(t)}
 		}
 	}
+}
+
+// mayBeLegs reports whether a thing rises out of view, and is as narrow as what a low camera shows of someone close by.
+func mayBeLegs(t *objects.Track) bool {
+	const widest = 0.6 // metres
+	return t.Cut && t.Shape == objects.Object && t.Width() < widest
 }
 
 // hasFlatTop reports whether the latest reading shows a thing to be of one height all across. A head stands out.

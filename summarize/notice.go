@@ -136,17 +136,16 @@ func isSizeable(t *objects.Track) bool {
 // wasFree reports whether the way has lately led over a place, and had not ended there before that: what is hard
 // to make out comes and goes. That a thing seems to move is not enough, as a still one does so when the pose slips.
 func (n *noticer) wasFree(t *objects.Track, at geom.Vec2, now, width float64) bool {
-	free := 0
-	for i := 1; i <= len(n.lanes) && free < 2; i++ {
-		switch l := &n.lanes[(n.newest+i)%len(n.lanes)]; {
-		case now-l.time > laneLife, t.Shape == objects.Low && t.Height < plainAngle*l.edge.At.To(at):
+	for i := range n.lanes { // from the oldest
+		switch l := &n.lanes[(n.newest+1+i)%len(n.lanes)]; {
+		case *l == lane{}, now-l.time > laneLife, t.Shape == objects.Low && t.Height < plainAngle*l.edge.At.To(at):
 		case l.holds(at, width):
-			free++
-		case free == 0 && l.endsAt(at, width):
+			return true
+		case l.endsAt(at, width):
 			return false
 		}
 	}
-	return free >= 2
+	return false
 }
 
 // noteLeaving looks at something that no longer ends the way. That is no event if the robot has turned from it.

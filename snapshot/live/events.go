@@ -62,8 +62,14 @@ func (e Event) Stop() string {
 	return inert.Text(Stop{ID: e.Waypoint, Name: e.Name}.Label(), longest)
 }
 
-// Lasted returns the event's duration.
-func (e Event) Lasted() clock.Age { return clock.Age(e.Duration * float64(time.Second)) }
+// Lasted returns the event's duration. From 10 s it is rounded, as an age's words would cut 14.9 s to 14.
+func (e Event) Lasted() clock.Age {
+	lasted := time.Duration(e.Duration * float64(time.Second))
+	if lasted > 10*time.Second {
+		lasted = lasted.Round(time.Second)
+	}
+	return clock.Age(lasted)
+}
 
 // LoggedEvent is an event as the sidecar holds it, and a line of the event log.
 type LoggedEvent struct {
