@@ -66,7 +66,10 @@ func NewState(current live.State, position route.Position, stops []route.Stop) S
 		state.Route = append(state.Route, stop{s.ID, s.Name, at, s.ID == position.Waypoint, s.ID == position.Next, claimed != "" && (s.ID == claimed || s.Name == claimed)})
 	}
 	if current.Stale {
-		state.Trouble = strings.TrimSpace(capitalised(current.Trouble()) + ". " + current.Detail)
+		state.Trouble = capitalised(current.Trouble())
+		if current.Detail != "" {
+			state.Trouble += ": " + current.Detail
+		}
 	} else {
 		state.FreshFor = max(current.StaleAfter-current.Age, 0)
 	}
