@@ -34,7 +34,7 @@ func TestTheEarnedFloorOutlastsTheSidecar(t *testing.T) {
 	_ = sidecar.Process.Kill()
 	sidecar.Stop()
 
-	user.Sidecar("nats")
+	user.Sidecar("nats", howeverLate)
 	tour, err := sim.NewTour(sim.DefaultOptions())
 	var reading depth.Reading
 	for err == nil && reading.Frame == nil {

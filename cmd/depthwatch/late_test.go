@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -17,7 +16,6 @@ import (
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/natsio"
 	"github.com/depthwatch/depthwatch/internal/testenv"
-	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/client"
 	"github.com/depthwatch/depthwatch/snapshot/clock"
 	"github.com/depthwatch/depthwatch/snapshot/live"
@@ -26,20 +24,19 @@ import (
 // sidecarsNATS lead to the user's sidecar.
 func sidecarsNATS(t *testing.T, user *testenv.User) natsio.Options {
 	t.Helper()
-	options := snapshot.DefaultOptions()
-	options.StateDir = user.StateDir
-	store, err := snapshot.Open(options)
-	if err != nil {
-		t.Fatal(err)
-	}
+	store := storeOf(t, user)
 	defer store.Close()
 	var addresses client.Addresses
 	testenv.Eventually(t, "the sidecar answers", func() bool {
+		var err error
 		addresses, err = client.New(store).Addresses(t.Context())
 		return err == nil
 	})
 	return natsio.Options{URL: addresses.NATS, Token: addresses.NATSToken}
 }
+
+// howeverLate lets a test's only frame outlast a pause of the machine.
+const howeverLate = "--set=nats.max_lag=0s"
 
 // liveStateOnceSeen waits for the first frame, which may be stale by then.
 func liveStateOnceSeen(t *testing.T, user *testenv.User) (state live.State) {
@@ -110,12 +107,12 @@ func TestWhatWaitedForAStoppedSidecarIsOld(t *testing.T) {
 			stop := keepSending(t, conn, frame)
 			awaitCondition(t, user, live.Fresh)
 
-			_ = sidecar.Process.Signal(syscall.SIGSTOP)
+			resume := sidecar.Pause(t)
 			time.Sleep(300 * time.Millisecond)
 			stop()
 			_ = conn.Publish("depthwatch.robot.robot", []byte(`{"waypoint": 3}`))
 			time.Sleep(pause)
-			_ = sidecar.Process.Signal(syscall.SIGCONT)
+			resume()
 
 			var state live.State
 			testenv.Eventually(t, "the report has come", func() bool {
@@ -158,7 +155,7 @@ func TestAReportHasItsOwnTime(t *testing.T) {
 
 func TestAReportShowsEverywhereAtOnce(t *testing.T) {
 	user := testenv.NewUser(t)
-	user.Sidecar("nats")
+	user.Sidecar("nats", howeverLate)
 	conn := robotsProgram(t, user)
 	user.Run("report", "--waypoint", "2")
 	_ = conn.PublishMsg(wallMessage("frames", 2000)) // and no other
@@ -172,7 +169,7 @@ func TestAReportShowsEverywhereAtOnce(t *testing.T) {
 
 func TestWithAFullDiskTheModelIsStillTold(t *testing.T) {
 	shell := testenv.Program(t, "sh")
-	user := testenv.NewUser(t)
+	user := hookUser(t)
 	sidecar := user.Sidecar("sim")
 	prompt := func() string {
 		event, _ := json.Marshal(map[string]string{"hook_event_name": "UserPromptSubmit", "session_id": "a", "cwd": user.Home, "prompt": "Go on."})

@@ -30,15 +30,6 @@ func awaitSensors(t *testing.T, user *testenv.User, want ...string) (state live.
 	return state
 }
 
-func wantAll(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
 func TestEachSensorHasItsOwnAge(t *testing.T) {
 	user := testenv.NewUser(t)
 	user.Sidecar("nats", "--set", "sensors={rear-left: {source: nats, offset: {forward: -0.6, yaw: 180}}}")
@@ -51,8 +42,10 @@ func TestEachSensorHasItsOwnAge(t *testing.T) {
 	if state := awaitSensors(t, user, "main: camera stale", "rear-left: fresh"); state.Stale || state.Sensors[0].Age <= state.Age {
 		t.Errorf("the state is %+v", state)
 	}
-	wantAll(t, user.Run("status"), "sensor main", "camera stale, seen", "sensor rear-left", "lag 0.")
-	wantAll(t, user.Try("", "doctor").Stdout, "main: camera stale", "rear-left: ")
+	testenv.Eventually(t, "status and doctor tell of both", func() bool {
+		return lacks(user.Run("status"), "sensor main", "camera stale, seen", "sensor rear-left", `lag 0\.`) == "" &&
+			lacks(user.Try("", "doctor").Stdout, "main: camera stale", "rear-left: ") == ""
+	})
 }
 
 func TestALidarSeesTheWayWithoutTheCamera(t *testing.T) {
@@ -113,7 +106,7 @@ func TestRecordingsOfTwoCamerasAreMerged(t *testing.T) {
 	if want := []string{"/1.png", "rear/1.png", "/2.png", "rear/2.png"}; !slices.Equal(order, want) {
 		t.Errorf("the order is %q, want %q", order, want)
 	}
-	wantAll(t, user.Try("", append([]string{"doctor"}, args...)...).Stdout, "main: 64x48 at", "rear: 64x48 at", "with a lag of")
+	mentions(t, user.Try("", append([]string{"doctor"}, args...)...).Stdout, []string{"main: 64x48 at", "rear: 64x48 at", "with a lag of"}, nil)
 }
 
 func TestASensorThatCannotBeReadIsNamed(t *testing.T) {

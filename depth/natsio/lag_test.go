@@ -43,7 +43,7 @@ func queueing(t *testing.T, url string) {
 func TestSlowLinks(t *testing.T) {
 	t.Run("to the embedded server", func(t *testing.T) {
 		t.Parallel()
-		sidecar := host(t)
+		sidecar := hostWithin(t, depth.DefaultMaxLag)
 		link := livetest.NewSlowLink(t, strings.TrimPrefix(sidecar.URL(), "nats://"))
 		source := livetest.Opened(t)(sidecar.Open(depth.Calibration{}))
 		queueing(t, link.Address)
@@ -67,7 +67,7 @@ func TestSlowLinks(t *testing.T) {
 
 func TestAQueueBeforeUnstampedFramesIsSeen(t *testing.T) {
 	t.Parallel()
-	sidecar := host(t)
+	sidecar := hostWithin(t, depth.DefaultMaxLag)
 	link := livetest.NewSlowLink(t, strings.TrimPrefix(sidecar.URL(), "nats://"))
 	link.Limit(sixFrames)
 	source := livetest.Opened(t)(sidecar.Open(depth.Calibration{}))
@@ -82,7 +82,7 @@ func TestAQueueBeforeUnstampedFramesIsSeen(t *testing.T) {
 
 func TestOurPublisherDropsRatherThanQueues(t *testing.T) {
 	t.Parallel()
-	sidecar := host(t)
+	sidecar := hostWithin(t, depth.DefaultMaxLag)
 	link := livetest.NewSlowLink(t, strings.TrimPrefix(sidecar.URL(), "nats://"))
 	link.Limit(sixFrames)
 	source := livetest.Opened(t)(sidecar.Open(depth.Calibration{}))
@@ -96,7 +96,7 @@ func TestOurPublisherDropsRatherThanQueues(t *testing.T) {
 }
 
 func TestARecordingsOwnTimesAreNotSent(t *testing.T) {
-	sidecar := host(t)
+	sidecar := hostWithin(t, depth.DefaultMaxLag)
 	source := livetest.Opened(t)(sidecar.Open(depth.Calibration{}))
 	f := livetest.Frame(64, 48, 1)
 	f.Origin = depth.Recording
@@ -109,7 +109,7 @@ func TestARecordingsOwnTimesAreNotSent(t *testing.T) {
 
 func TestROSStampsThatStandStill(t *testing.T) {
 	t.Parallel()
-	sidecar := host(t)
+	sidecar := hostWithin(t, depth.DefaultMaxLag)
 	source := livetest.Opened(t)(sidecar.Open(depth.Calibration{}))
 	client := stranger(t, sidecar)
 	film(t, func(f *depth.Frame) {

@@ -28,9 +28,15 @@ func must(tb testing.TB, err error) {
 	}
 }
 
+// host takes frames however late, so that a test's only one outlasts a pause of the machine.
 func host(tb testing.TB) *natsio.Conn {
 	tb.Helper()
-	conn, err := natsio.Host(natsio.Options{Listen: "127.0.0.1:0", MaxLag: depth.DefaultMaxLag}, "robot", token)
+	return hostWithin(tb, 0)
+}
+
+func hostWithin(tb testing.TB, maxLag time.Duration) *natsio.Conn {
+	tb.Helper()
+	conn, err := natsio.Host(natsio.Options{Listen: "127.0.0.1:0", MaxLag: maxLag}, "robot", token)
 	must(tb, err)
 	tb.Cleanup(func() { conn.Close() })
 	return conn

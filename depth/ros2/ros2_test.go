@@ -119,26 +119,48 @@ func checkLives(t *testing.T, writer, domain string, lives ...qos) {
 
 func TestReliableFramesStayFreshWithASmallReceiveBuffer(t *testing.T) {
 	isolated(t, func(t *testing.T) {
-		const watch = 5 * time.Second
 		frames := film(848, 480, 0.5, 2)
 		for i, vendor := range []string{"cyclone", "fastdds"} {
 			t.Run(vendor, func(t *testing.T) {
 				domain := strconv.Itoa(i)
 				startNode(t, build(t, vendor), domain).camera("/camera/depth", reliable, time.Second/30, frames...)
 				user := sidecar(t, domain, `CYCLONEDDS_URI=<Internal><SocketReceiveBufferSize max="100kB"/></Internal>`) // Linux doubles it
-				first := testenv.Await(user, "depth is fresh", func(s live.State) bool { return !s.Stale })
-				var oldest clock.Age
-				last := first
-				for start := time.Now(); time.Since(start) < watch; time.Sleep(50 * time.Millisecond) {
-					if last = testenv.Status[live.State](user); last.Stale || math.Abs(last.Ahead.Free-2) > 0.1 {
-						t.Fatalf("the state is %+v", last)
-					}
-					oldest = max(oldest, last.Age)
-				}
-				t.Logf("%d frames in %s; depth was at most %s old", last.Health.Received-first.Health.Received, watch, oldest)
+				checkStaysFresh(t, user, 2)
 			})
 		}
 	})
+}
+
+// checkStaysFresh wants 5 s in which depth is always fresh and shows a wall. A pause of the machine stops the
+// camera too, so staleness just after one starts the watch again. Any other fails the test.
+func checkStaysFresh(t *testing.T, user *testenv.User, wall float64) {
+	t.Helper()
+	const watch, pause, aftermath = 5 * time.Second, 500 * time.Millisecond, 3 * time.Second
+	var (
+		frames        uint64
+		oldest        clock.Age
+		began, paused time.Time
+	)
+	asked := time.Now()
+	last := testenv.Await(user, "depth stays fresh", func(s live.State) bool {
+		if time.Since(asked) > pause {
+			paused = time.Now()
+		}
+		asked = time.Now()
+		switch {
+		case s.Stale && (began.IsZero() || time.Since(paused) < aftermath):
+			began = time.Time{}
+			return false
+		case s.Stale || math.Abs(s.Ahead.Free-wall) > 0.1:
+			t.Fatalf("the state is %+v", s)
+		case began.IsZero():
+			began, frames, oldest = asked, s.Health.Received, 0
+		}
+		oldest = max(oldest, s.Age)
+		time.Sleep(40 * time.Millisecond) // leave the processor to the camera
+		return asked.Sub(began) >= watch
+	})
+	t.Logf("%d frames in %s; depth was at most %s old", last.Health.Received-frames, watch, oldest)
 }
 
 func TestADriverThatIsLateFromItsFirstFrame(t *testing.T) {

@@ -96,7 +96,9 @@ func (c *camera) captured(f *depth.Frame) time.Time {
 }
 
 func openAt(t *testing.T, address string) depth.LiveSource {
-	return livetest.Opened(t)(rosbridge.Open("ws://"+address, depthOnly(), depth.Calibration{Intrinsics: testFrame(160, 120, 1).Intrinsics}))
+	options := rosbridge.DefaultOptions()
+	options.Image = imageTopic
+	return livetest.Opened(t)(rosbridge.Open("ws://"+address, options, depth.Calibration{Intrinsics: testFrame(160, 120, 1).Intrinsics}))
 }
 
 func anotherClock(now time.Time) time.Time { return now.Add(-99 * time.Hour) }

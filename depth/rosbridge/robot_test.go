@@ -38,7 +38,7 @@ func next(t *testing.T, source depth.LiveSource) depth.Reading {
 
 func TestTFPlacesTheRobotAndItsSensors(t *testing.T) {
 	r, options := newRobot(t), depthOnly()
-	options.Sensors, options.MaxLag = []ros.Sensor{{Name: "lidar", Topic: "/scan"}}, time.Hour
+	options.Sensors = []ros.Sensor{{Name: "lidar", Topic: "/scan"}}
 	source, _ := r.open(options)
 	r.answerPings()
 	nearly := cmpopts.EquateApprox(0, 1e-9)

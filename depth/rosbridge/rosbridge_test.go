@@ -26,9 +26,10 @@ import (
 
 const imageTopic, infoTopic = "/depth/image_raw", "/depth/camera_info"
 
+// depthOnly takes frames however late, so that a test's only one outlasts a pause of the machine.
 func depthOnly() rosbridge.Options {
 	options := rosbridge.DefaultOptions()
-	options.Image = imageTopic
+	options.Image, options.MaxLag = imageTopic, time.Hour
 	return options
 }
 

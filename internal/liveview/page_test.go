@@ -6,9 +6,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/depthwatch/depthwatch/internal/testenv"
 )
@@ -45,8 +46,6 @@ func TestPageInChromium(t *testing.T) {
 	page, user := newBrowser(t), testenv.NewUser(t)
 	sidecar := user.Sidecar("nats", "--route", writeRoute(t), "--set", "window=4")
 	address := addressOf(sidecar)
-	// So slow a source stays fresh for 3 s, which leaves a loaded machine time to show it.
-	publish := func() *testenv.Process { return user.Start("publish", "sim", "--set", "sim.rate=1") }
 	page.resize(1280, 1400, false)
 
 	t.Log("without the token there is a page that takes it")
@@ -71,7 +70,9 @@ func TestPageInChromium(t *testing.T) {
 	page.screenshot("no-frame-yet")
 
 	t.Log("the frame, the map, the sentence, the ages and the events")
-	publisher := publish()
+	// So slow a source stays fresh for 3 s, which leaves a loaded machine time to show it. It is paused and not
+	// started again, which would repeat its first frames as a frozen camera does.
+	publisher := user.Start("publish", "sim", "--set", "sim.rate=1")
 	page.await(live, `$("#image").naturalWidth === 424`, `text("#legend").includes("obstacle")`, `text("#sentence").includes(" m ")`,
 		`text("#stand-in").includes("simulator")`, `/Depth.* s ago.*Pose.* s ago/.test(text("#sources"))`,
 		`/\d\d:\d\d:\d\d/.test(text("#events"))`, `/Next is .* m away/.test(text("#position"))`)
@@ -80,7 +81,7 @@ func TestPageInChromium(t *testing.T) {
 	}
 
 	t.Log("a camera that stops is stale")
-	publisher.Stop()
+	resume := publisher.Pause(t)
 	page.await(stale, `text("#condition") === "camera stale"`)
 
 	t.Log("the diff between any two snapshots")
@@ -96,11 +97,14 @@ func TestPageInChromium(t *testing.T) {
 	page.want(`all("#window [aria-pressed=true]").every((end) => text("#diff").includes(end.value))`)
 
 	t.Log("the choice outlasts the window, and what a stale camera last saw is marked")
-	publisher = publish()
-	page.await(live)
-	user.Run("snapshot", "save", "--note", "while fresh")
-	publisher.Stop()
-	page.await(stale)
+	resume()
+	testenv.Eventually(t, "a snapshot is saved while depth is fresh", func() bool {
+		page.await(live)
+		user.Run("snapshot", "save", "--note", "while fresh")
+		return gjson.Get(user.Run("snapshot", "show", "--json"), "live.condition").Str == "fresh"
+	})
+	resume = publisher.Pause(t)
+	testenv.Eventually(t, "depth is stale", func() bool { return user.Try("", "status", "--exit-code").Code != 0 })
 	user.Run("snapshot", "save", "--note", "while stale")
 	page.await(`text("#window").includes("while stale")`, `text("#window-note").includes("has left the window")`, `/ramp.*planted/.test(text("#diff"))`)
 	page.evaluate(`$("#window tr:nth-child(2) [data-end=from]").click(); $("#window tr [data-end=to]").click()`)
@@ -121,7 +125,7 @@ func TestPageInChromium(t *testing.T) {
 		return ages.ReplaceAllString(strings.TrimSpace(shown), "") == ages.ReplaceAllString(strings.TrimSpace(printed), "")
 	})
 	page.screenshot("camera-stale")
-	publish()
+	resume()
 	page.await(live, `!$(".old-picture")`)
 	page.screenshot("desktop")
 
@@ -136,17 +140,10 @@ func TestPageInChromium(t *testing.T) {
 
 	t.Log("a sidecar that hangs or ends is stale")
 	page.resize(360, 740, true)
-	signal := func(signal syscall.Signal) {
-		if err := sidecar.Process.Signal(signal); err != nil {
-			t.Error(err)
-		}
-	}
 	stopped := time.Now()
-	func() {
-		signal(syscall.SIGSTOP)
-		defer signal(syscall.SIGCONT)
-		page.await(stale, `text("#condition") === "no contact"`, `text("#block-note") === "out of date"`)
-	}()
+	resume = sidecar.Pause(t)
+	page.await(stale, `text("#condition") === "no contact"`, `text("#block-note") === "out of date"`)
+	resume()
 	woke := time.Now()
 	page.await(live, `/camera back after/.test(all("#events li").find((row) => row.textContent.includes("camera")).textContent)`)
 	page.await(fmt.Sprintf(`all("#events li").some((row) => row.textContent.includes("camera stale") && Math.abs(Date.parse(row.firstChild.dateTime) - %d) < 3500 && Date.parse(row.firstChild.dateTime) < %d)`,

@@ -159,6 +159,17 @@ func (p *Process) Stop() int {
 	return p.ProcessState.ExitCode()
 }
 
+// Pause suspends the process until resume is called or the test ends.
+func (p *Process) Pause(tb testing.TB) (resume func()) {
+	tb.Helper()
+	if err := p.Process.Signal(syscall.SIGSTOP); err != nil {
+		tb.Fatal(err)
+	}
+	resume = func() { _ = p.Process.Signal(syscall.SIGCONT) } // it may have ended since
+	tb.Cleanup(resume)
+	return resume
+}
+
 // Write collects the process's output.
 func (p *Process) Write(data []byte) (int, error) {
 	p.mu.Lock()
