@@ -117,6 +117,24 @@ func TestABanOutlastsLesserLimits(t *testing.T) {
 	has(t, c.block(), "Don't use the lift.")
 }
 
+func TestLogsAndLongSentencesLeaveRoomForShortLimits(t *testing.T) {
+	c := newRig(t).talk("a")
+	for i := range 60 {
+		c.prompt(fmt.Sprintf("It fails:\nmap.js:%d Loading tiles\nSession %d was not registered and cannot be used\n\nOnly %d tiles came\nmap.js:9 done\n\nFix it.", i, i, i))
+		c.prompt(strings.Repeat("then have a look at the case and see if there is only one label on it, ", 4) + fmt.Sprint("number ", i))
+		switch i {
+		case 20:
+			c.prompt("Stay on the carpet.")
+		case 30:
+			c.prompt("The visitors have gone to lunch, which gives us a quiet hour to try some things in the halls. Do not:\n- ring the bell\n- open every door")
+		}
+	}
+	for _, text := range c.blocks() {
+		has(t, text, "Stay on the carpet.", "Do not: - ring the bell - open every door")
+		lacks(t, text, "was not registered")
+	}
+}
+
 func TestHistoryNeverPushesOutARule(t *testing.T) {
 	c := newRig(t).talk("a")
 	for i := range 120 {

@@ -14,7 +14,7 @@ import (
 // Sizes, in UTF-16 code units.
 const (
 	// usualUnits is the size to which history fills a block. Pins, rules and work may make it larger.
-	usualUnits = 5450
+	usualUnits = 5550
 	// leastHistory is what history gets however large the rest is, as far as [MaxUnits] allows.
 	leastHistory = 2500
 )

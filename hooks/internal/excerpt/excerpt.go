@@ -16,10 +16,11 @@ const (
 	// BlockRoom is the most that a block shows.
 	BlockRoom = 5000
 
-	lastSize    = 1500 // of the last request
-	openingSize = 750  // of a conversation's opening
-	messageSize = 400  // of any other message, besides its sentences that have weight
-	pasteSize   = 160
+	lastSize      = 1500 // of the last request
+	openingSize   = 750  // of a conversation's opening
+	messageSize   = 400  // of any other message, besides its sentences that have weight
+	pasteSize     = 160
+	lastPasteSize = 750 // of what was pasted into the last request
 	// sentenceSize is in bytes: a longer sentence is cut to its ends.
 	sentenceSize = 600
 	// A message up to wholeSize is never cut, and one under substance says little by itself.
@@ -31,7 +32,7 @@ const (
 	gapCost   = 2 // on average, for each part
 )
 
-// newest is how many messages get room before the weighty sentences have more than their shares.
+// newest is how many messages get room whatever they weigh.
 const newest = 3
 
 // A message is an entry cut into parts, of which some are chosen.
@@ -47,8 +48,10 @@ type part struct {
 	phrase.Part
 	size   int
 	weight phrase.Weight
+	head   int // the index of the lead-in that it is listed under, or else its own
 	chosen bool
 	hidden bool // a standing rule, which has a line of its own or was unpinned, or a gap
+	amid   bool // it stands between two pastes, and is more often part of them than typed
 }
 
 // A chooser spends room on messages.
@@ -75,16 +78,9 @@ func Choose(history []conversation.Entry, rules []conversation.Rule, room int) (
 	}
 	c.takeLast(c.messages[n-1])
 	c.takeOpenings()
-	shared := c.room
-	c.takeWeighty(phrase.Forbids, shared/3, messageSize)
-	c.takeWeighty(phrase.Limits, c.room-shared/2, messageSize)
-	c.takeWeighty(phrase.Corrects, shared/3, messageSize)
+	c.takeWorthiest(phrase.Forbids, c.room/3)
 	c.takeNewest(c.messages[max(0, n-newest):], 0)
-	for _, weight := range []phrase.Weight{phrase.Forbids, phrase.Limits, phrase.Corrects, phrase.Informs} {
-		c.takeWeighty(weight, c.room, messageSize)
-	}
-	c.takeWeighty(phrase.Forbids, c.room, room)
-	c.takeWeighty(phrase.Limits, c.room, room)
+	c.takeWorthiest(phrase.Informs, c.room)
 	c.takeNewest(c.messages, substance)
 	c.takeNewest(c.messages, 0)
 	for _, m := range slices.Backward(c.messages) {
@@ -92,7 +88,7 @@ func Choose(history []conversation.Entry, rules []conversation.Rule, room int) (
 	}
 	for _, m := range slices.Backward(c.messages) {
 		c.takeAsked(m)
-		c.takeParts(m, m.shown+pasteSize, isAny)
+		c.takeParts(m, m.shown+pasteSize, isPasted)
 	}
 	return c.entries()
 }
@@ -108,8 +104,7 @@ func Limits(history []conversation.Entry, room int) (chosen []conversation.Entry
 			}
 		}
 	}
-	c.takeWeighty(phrase.Forbids, room, room)
-	c.takeWeighty(phrase.Limits, room, room)
+	c.takeWorthiest(phrase.Limits, room)
 	chosen, _ = c.entries()
 	return chosen
 }
@@ -143,15 +138,27 @@ func read(history []conversation.Entry, rules []conversation.Rule) []*message {
 
 func newMessage(entry conversation.Entry, isLast bool, inForce []conversation.Rule) *message {
 	m := &message{Entry: entry}
-	for _, p := range phrase.Parts(entry.Text) {
-		next := part{Part: p, hidden: p.Text == phrase.Gap || !p.IsPasted() && isLeftOut(p.Said, entry, isLast, inForce)}
+	parts, lastPaste := phrase.Parts(entry.Text), 0
+	for i, p := range parts {
+		if isPaste(p) {
+			lastPaste = i
+		}
+	}
+	firstPaste := slices.IndexFunc(parts, isPaste)
+	for i, p := range parts {
+		next := part{Part: p, hidden: p.Text == phrase.Gap || !p.IsPasted() && isLeftOut(p.Said, entry, isLast, inForce), amid: firstPaste < i && i < lastPaste}
 		switch {
 		case p.IsPasted() && !isLast:
 			next.Text = phrase.Ends(p.Text, pasteSize)
 		case !isLast || len(p.Text) > lastSize:
 			next.Text = phrase.Ends(p.Text, sentenceSize)
 		}
-		if next.size = utf8.RuneCountInString(next.Text); !p.IsPasted() {
+		if next.head = i; i > 0 && p.IsItem() && !p.IsPasted() {
+			if head := m.parts[i-1].head; m.parts[head].LeadsIn() && !m.parts[head].hidden {
+				next.head = head
+			}
+		}
+		if next.size = utf8.RuneCountInString(next.Text); isTyped(next) {
 			m.size += next.size
 		}
 		m.parts = append(m.parts, next)
@@ -172,25 +179,17 @@ func isLeftOut(sentence phrase.Sentence, entry conversation.Entry, isLast bool, 
 	return !renews && (!isLast || sentence.Text == entry.Text)
 }
 
-func (c *chooser) weigh() {
-	for _, m := range c.messages {
-		for i, p := range m.parts {
-			if p.IsPasted() {
-				continue
-			}
-			if m.parts[i].weight = p.Said.Weight(); m.WasRule {
-				m.parts[i].weight = max(m.parts[i].weight, phrase.Limits)
-			}
-		}
-	}
-}
+func isPaste(p phrase.Part) bool { return p.IsPasted() && p.Text != phrase.Gap }
+func isTyped(p part) bool        { return !p.IsPasted() && !p.amid }
+func isPasted(p part) bool       { return p.IsPasted() }
+func isAny(part) bool            { return true }
 
-func isTyped(p part) bool { return !p.IsPasted() }
-func isAny(part) bool     { return true }
-
-// take chooses a part if there is room, and reports whether it did.
+// take chooses a part if there is room, and reports whether it did. An item of a list needs its lead-in, which may forbid it.
 func (c *chooser) take(m *message, i int) bool {
 	p := &m.parts[i]
+	if p.head < i && !m.parts[p.head].chosen && !c.take(m, p.head) {
+		return false
+	}
 	cost := p.size + 1 + gapCost
 	if m.shown == 0 {
 		cost += lineCost
@@ -236,7 +235,7 @@ func (c *chooser) takeLast(m *message) {
 	if m.size > 0 {
 		c.takeParts(m, lastSize, isTyped)
 	}
-	c.takeParts(m, lastSize, isAny)
+	c.takeParts(m, min(m.shown+lastPasteSize, lastSize), isAny)
 	c.takeAsked(m)
 }
 
@@ -258,35 +257,6 @@ func (c *chooser) takeOpenings() {
 			}
 		}
 		end = start
-	}
-}
-
-// takeWeighty spends up to share characters on sentences of one weight, in messages that show less than
-// each. It works from both ends, two of the newest to one of the oldest, as the first instructions and the latest matter most.
-func (c *chooser) takeWeighty(weight phrase.Weight, share, each int) {
-	type place struct {
-		*message
-		i int
-	}
-	var places []place
-	for _, m := range c.messages {
-		for i, p := range m.parts {
-			if p.weight == weight && !p.chosen && !p.hidden {
-				places = append(places, place{m, i})
-			}
-		}
-	}
-	floor := c.room - share
-	for turn := 0; len(places) > 0 && c.room > floor; turn++ {
-		next := places[len(places)-1]
-		if turn%3 == 1 {
-			next, places = places[0], places[1:]
-		} else {
-			places = places[:len(places)-1]
-		}
-		if next.shown < each && c.take(next.message, next.i) && next.size <= wholeSize {
-			c.takeParts(next.message, wholeSize, isTyped)
-		}
 	}
 }
 

@@ -3,6 +3,7 @@ package phrase
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Weight is a cheap guess at how much a sentence matters later. It may decide what gets room, and
@@ -12,8 +13,9 @@ type Weight int
 // The weights, lightest first.
 const (
 	Plain    Weight = iota
-	Informs         // it states a goal, or has an address, a path or a figure
-	Corrects        // it says that something is wrong, or how it should be
+	Informs         // it has an address, a path or a figure
+	Wishes          // it states a goal, or how something should be
+	Corrects        // it says that something is wrong
 	Limits          // it limits, or sets a condition
 	Forbids         // or insists
 )
@@ -35,7 +37,7 @@ var (
 	bans        = lexicon{class: "ban"}
 	limits      = lexicon{class: "limit"}
 	corrections = lexicon{class: "correction"}
-	goals       = lexicon{class: "goal"}
+	wishes      = lexicon{class: "wish"}
 	lifts       = lexicon{class: "lift"}
 	retracts    = lexicon{class: "retract"}
 	retractsAll = lexicon{class: "retract all"}
@@ -43,25 +45,48 @@ var (
 
 // Weight guesses how much the sentence matters.
 func (s Sentence) Weight() (weight Weight) {
-	if goals.in(s.words) || slices.ContainsFunc(strings.Fields(s.Text), isAddress) {
+	language := s.language()
+	if slices.ContainsFunc(strings.Fields(s.Text), isAddress) {
 		weight = Informs
 	}
-	isEnquiry := s.isQuestion() && !requests.in(s.words) && !tags.opens(lastClause(s.words))
+	const longestTag = 2 // words, as of ", all right?"
+	tag := lastClause(s.words)
+	isEnquiry := s.isQuestion() && !requests.in(s.words) && (len(tag) > longestTag || len(tag) == len(s.words))
 	s.words = append([]string{pause}, s.words...) // so that "| no" finds it at the start of any clause
 	for i := range s.literal() {
-		switch rest := s.words[i:]; {
-		case bans.opens(rest), lasting.opens(rest):
+		opens := func(class *lexicon) bool { return class.startsIn(language, s.words[i:]) > 0 }
+		switch {
+		case opens(&bans), opens(&lasting):
 			weight = Forbids
-		case limits.opens(rest):
-			weight = max(weight, Limits)
-		case corrections.opens(rest):
-			weight = max(weight, Corrects)
+		case weight < Limits && opens(&limits):
+			weight = Limits
+		case weight < Corrects && opens(&corrections):
+			weight = Corrects
+		case weight < Wishes && opens(&wishes):
+			weight = Wishes
 		}
 	}
 	if isEnquiry {
 		return min(weight, Informs)
 	}
 	return weight
+}
+
+// language is English if the sentence plainly is, so that "parse" is not read as Turkish, nor "non" as Italian.
+func (s Sentence) language() language {
+	const few = 3
+	found := 0
+	for i, word := range s.words {
+		if word[0] >= utf8.RuneSelf && word != quoted {
+			return anyLanguage
+		} else if len(word) > 1 && common.startsIn(english, s.words[i:i+1]) > 0 {
+			found++
+		}
+	}
+	if found >= few && 4*found >= len(s.words) {
+		return english
+	}
+	return anyLanguage
 }
 
 // isAddress knows a URL, a path, a file's name, an IP address, a version and a long figure.

@@ -31,7 +31,7 @@ type entry struct {
 // A language is the number of a section of languages.txt, or anyLanguage to match them all.
 type language uint8
 
-const anyLanguage language = 0
+const anyLanguage, english language = 0, 1
 
 func (l *lexicon) build() {
 	var section language

@@ -49,7 +49,9 @@ func isLogField(field string) bool {
 	case "error", "Error", "warning", "fatal", "panic", "hint", "usage", "Usage", "warn", "info":
 		return strings.ContainsAny(field, "]:")
 	}
-	return strings.Count(field, ":") >= 2 && strings.ContainsAny(field, "0123456789") && !strings.Contains(field, "://") ||
+	file, line, _ := strings.Cut(field, ":")
+	return strings.Contains(file, ".") && line != "" && strings.Trim(line, "0123456789") == "" && !isNumber(file) && file[0] != '@' ||
+		strings.Count(field, ":") >= 2 && strings.ContainsAny(field, "0123456789") && !strings.Contains(field, "://") ||
 		strings.Contains(field, "Error:") || strings.Contains(field, "Exception:") || strings.Contains(field, "=") ||
 		strings.Contains(field, "]") && strings.ContainsAny(field, "0123456789_:") || strings.Contains(field, "@") && strings.ContainsAny(field, "$#")
 }

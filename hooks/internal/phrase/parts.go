@@ -25,9 +25,16 @@ type Part struct {
 // IsPasted reports whether the part is no sentence.
 func (p Part) IsPasted() bool { return p.Said.Voice == Pasted }
 
+// IsItem reports whether the part has a bullet or a number.
+func (p Part) IsItem() bool { return cutBullet(p.Text) != p.Text }
+
+// LeadsIn reports whether the part is a sentence that ends in a colon.
+func (p Part) LeadsIn() bool {
+	return !p.IsPasted() && strings.HasSuffix(strings.TrimRight(p.Text, "*_"), ":")
+}
+
 func (p Part) opensLine() bool      { return strings.Contains(p.Space, "\n") }
 func (p Part) opensParagraph() bool { return strings.Count(p.Space, "\n") > 1 }
-func (p Part) isItem() bool         { return cutBullet(p.Text) != p.Text }
 
 // IsCut reports whether words were left out of a message.
 func IsCut(message string) bool {
@@ -54,10 +61,10 @@ func Parts(message string) (joined []Part) {
 	assignVoices(parts)
 	for i := 0; i < len(parts); i++ {
 		p, from := parts[i], i
-		isOrder := p.Said.Voice == Typed && strings.HasSuffix(strings.TrimRight(p.Text, "*_"), ":") && p.Said.gives()
+		isOrder := p.Said.Voice == Typed && p.LeadsIn() && p.Said.gives()
 		for ; i+1 < len(parts) && !p.isMark && !parts[i+1].isMark && parts[i+1].IsPasted() == p.IsPasted(); i++ {
 			next := parts[i+1]
-			isListed := next.isItem() || !next.opensLine() || !next.opensParagraph() && !parts[from+1].isItem()
+			isListed := next.IsItem() || !next.opensLine() || !next.opensParagraph() && !parts[from+1].IsItem()
 			if !p.IsPasted() && (!isOrder || !isListed || next.end-p.end > maxSentence) {
 				break
 			}

@@ -74,8 +74,18 @@ func TestInAVeryLongTextOnlyTheEndsAreSurelyTyped(t *testing.T) {
 
 func TestEveryLimitGetsRoomBeforeOtherHistory(t *testing.T) {
 	for _, e := range examples(t, "rules.txt") {
-		if e.sign == '+' && !slices.ContainsFunc(phrase.Own(e.message), func(s phrase.Sentence) bool { return s.Weight() >= phrase.Corrects }) {
+		if e.sign == '+' && !slices.ContainsFunc(phrase.Own(e.message), func(s phrase.Sentence) bool { return s.Weight() >= phrase.Wishes }) {
 			t.Errorf("%q is not guessed", e.message)
+		}
+	}
+}
+
+func TestAnEnglishSentenceIsWeighedInEnglish(t *testing.T) {
+	for text, want := range map[string]phrase.Weight{
+		"Parse the file once and show it to her.": phrase.Plain, "Once kapıyı kapat.": phrase.Limits, "Non usare la rampa.": phrase.Limits,
+	} {
+		if got := phrase.Parse(text).Weight(); got != want {
+			t.Errorf("%q weighs %d, want %d", text, got, want)
 		}
 	}
 }

@@ -4,20 +4,21 @@ import "iter"
 
 // The classes of languages.txt that make a standing rule.
 var (
-	fillers  = lexicon{class: "filler"}
-	lasting  = lexicon{class: "lasting"}
-	leading  = lexicon{class: "leading"}
-	inner    = lexicon{class: "inner"}
-	subjects = lexicon{class: "subject"}
-	remarks  = lexicon{class: "remark"}
-	fronted  = lexicon{class: "fronted"}
-	verbs    = lexicon{class: "verb"}
-	endings  = lexicon{class: "ending"}
-	passing  = lexicon{class: "passing"}
-	hearsay  = lexicon{class: "hearsay"}
-	idioms   = lexicon{class: "idiom"}
-	requests = lexicon{class: "request"}
-	tags     = lexicon{class: "tag"}
+	fillers   = lexicon{class: "filler"}
+	lasting   = lexicon{class: "lasting"}
+	leading   = lexicon{class: "leading"}
+	inner     = lexicon{class: "inner"}
+	subjects  = lexicon{class: "subject"}
+	remarks   = lexicon{class: "remark"}
+	fronted   = lexicon{class: "fronted"}
+	verbs     = lexicon{class: "verb"}
+	endings   = lexicon{class: "ending"}
+	supposing = lexicon{class: "supposing"}
+	passing   = lexicon{class: "passing"}
+	hearsay   = lexicon{class: "hearsay"}
+	idioms    = lexicon{class: "idiom"}
+	requests  = lexicon{class: "request"}
+	tags      = lexicon{class: "tag"}
 )
 
 func markers() []*lexicon { return []*lexicon{&lasting, &leading, &inner} }
@@ -70,7 +71,7 @@ func (s Sentence) orders(class *lexicon, language language, at int) bool {
 		return len(opening) < reach && len(before)+len(after) > 0 && !subjects.occursIn(language, before) && !remarks.endsIn(language, before) && !isStatement
 	}
 	// A marker that dates an order can be followed by any sentence: "from now on the ramp is shut".
-	return !isStatement || !leading.endsIn(language, s.words[at:end]) && !isUnspaced([]rune(s.words[at])[0])
+	return !supposing.endsIn(language, before) && (!isStatement || !leading.endsIn(language, s.words[at:end]) && !isUnspaced([]rune(s.words[at])[0]))
 }
 
 // isReported reports whether the words from an index on are someone else's, or for someone else. Those
