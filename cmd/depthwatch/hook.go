@@ -2,12 +2,12 @@ package main
 
 import (
 	"os/signal"
-	"runtime"
 	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	_ "github.com/depthwatch/depthwatch/cmd/depthwatch/internal/hookheap" // acts before main does
 	"github.com/depthwatch/depthwatch/hooks"
 	"github.com/depthwatch/depthwatch/hooks/claude"
 	"github.com/depthwatch/depthwatch/snapshot"
@@ -19,10 +19,8 @@ const hookMemory = 56 << 20
 func hookCommand(flags *settingsFlags) *cobra.Command {
 	serve := func(command *cobra.Command, usage error) {
 		signal.Ignore(syscall.SIGPIPE) // a host that has stopped listening is no failure either
-		runtime.MemProfileRate = 0     // each sample would fault in pages of the symbol table
 		debug.SetMemoryLimit(hookMemory)
 		debug.SetGCPercent(-1) // below that limit, a process this short has no use for a collection
-		useHugePages()
 		hooks.Serve(command.InOrStdin(), command.OutOrStdout(), command.ErrOrStderr(), claude.Protocol, func() (*hooks.Handler, error) {
 			if usage != nil {
 				return nil, usage

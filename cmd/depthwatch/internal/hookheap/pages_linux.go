@@ -1,13 +1,12 @@
-package main
+package hookheap
 
 import (
+	"syscall"
 	"unsafe"
-
-	"golang.org/x/sys/unix"
 )
 
 // useHugePages asks for the heap's next megabytes in huge pages. It is for a short process that
-// collects no garbage, and so pays one fault where it would pay 500: a twentieth of a hook's time.
+// collects no garbage, and so pays one fault where it would pay 500.
 func useHugePages() {
 	const (
 		huge = 2 << 20
@@ -19,5 +18,5 @@ func useHugePages() {
 	for page == first {
 		page = next()
 	}
-	_, _, _ = unix.Syscall(unix.SYS_MADVISE, page, 2*huge, unix.MADV_HUGEPAGE) // a kernel may have none
+	_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, page, 2*huge, syscall.MADV_HUGEPAGE) // a kernel may have none
 }
