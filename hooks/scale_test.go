@@ -108,3 +108,20 @@ func TestEveryConversationOfTheFirstReleaseHandsOnItsRules(t *testing.T) {
 		has(t, c.recall(fmt.Sprint("linger w", wing), "messages"), fmt.Sprintf("Don't linger in wing w%d.", wing))
 	}
 }
+
+func TestWhatTheFirstReleasesHooksStoreAfterAnUpgradeIsTakenUp(t *testing.T) {
+	r := newRig(t)
+	r.talk("a").end("other")
+	path := r.stored("conversations/*.json")[0]
+	r.talk("b").start(hooks.Startup)
+
+	at := r.pass(2 * time.Hour)
+	data, err := json.Marshal(conversation.Record{
+		Version: 1, Key: conversation.Key{Conversation: "a"}, Project: r.project, Opened: at, Ended: &conversation.Ending{Time: at},
+		Memory: conversation.Memory{Rules: []conversation.Rule{{ID: "r-1", Text: dockRule, Time: at}, {ID: "r-2", Text: "Don't use the lift.", Time: at}}},
+	})
+	r.check(err)
+	r.check(os.WriteFile(path, data, 0o600))
+	r.check(os.Chtimes(path, time.Time{}, time.Now().Add(time.Minute)))
+	has(t, r.talk("c").start(hooks.Startup), `The user said: "`+dockRule, "Don't use the lift.")
+}

@@ -42,6 +42,9 @@ func (s *Store) pruneConversations() error {
 	if err != nil || len(files) == 0 {
 		return err
 	}
+	if err := s.upgradeAmong(files); err != nil {
+		return err
+	}
 	leftovers, leftoversErr := s.leftovers("")
 	handovers, err := s.handovers()
 	if err = errors.Join(leftoversErr, err); err != nil {

@@ -2,20 +2,23 @@ package snapshot
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/internal/disk"
 	"github.com/depthwatch/depthwatch/snapshot/redact"
 )
 
 // upgradedFile is there once the conversations of the first release are listed as later ones are.
+// Its time is that of the last one that was looked at.
 const upgradedFile = "upgraded"
 
-// upgrade offers, once, the conversations that the first release left untaken, and notes that their
-// rules are not records yet.
+// upgrade lists the conversations of the first release, unless that has been done.
 func (s *Store) upgrade() error {
 	if _, err := os.Stat(s.disk.Path(upgradedFile)); err == nil {
 		return nil
@@ -23,19 +26,52 @@ func (s *Store) upgrade() error {
 	if _, err := os.Stat(s.disk.Path(conversationsDir)); err != nil {
 		return nil // there are none, and reading makes no folder
 	}
-	outlines, err := s.Outlines()
-	conversations := slices.Collect(outlines)
-	for _, c := range conversations {
-		c.Project = unredacted(c.Project)
-		err = errors.Join(err, disk.Touch(s.leftoverPath(c), disk.Cached))
-	}
-	for _, c := range withoutTaken(conversations) {
-		err = errors.Join(err, disk.Touch(s.disk.Path(handoverDir, handoverOf(c).name()), disk.Cached))
-	}
+	files, err := disk.NewestFiles(s.disk.Path(conversationsDir), ".json")
 	if err != nil {
 		return err
 	}
-	return disk.Touch(s.disk.Path(upgradedFile), disk.Flushed)
+	return s.upgradeAmong(files)
+}
+
+// upgradeAmong offers the conversations that the first release left untaken, and notes that their rules
+// are not records yet. Its hooks run until `install` names another binary, so there may be new ones at
+// any time. Files are all the conversations', the last changed first.
+func (s *Store) upgradeAmong(files []fs.FileInfo) (err error) {
+	path := s.disk.Path(upgradedFile)
+	mark, noMark := os.Stat(path)
+	var changed []*conversation.Record
+	for _, file := range files {
+		if noMark == nil && !file.ModTime().After(mark.ModTime()) {
+			break
+		}
+		c := new(conversation.Record)
+		if _, err := s.disk.LoadOutline(s.disk.Path(conversationsDir, file.Name()), c); err != nil {
+			s.warnUnlessMissing(err)
+		} else if c.Agent == "" {
+			changed = append(changed, c)
+		}
+	}
+	isOld := func(c *conversation.Record) bool { return noMark != nil || c.Clock.Time.IsZero() }
+	for _, c := range changed {
+		if isOld(c) {
+			c.Project = unredacted(c.Project)
+			err = errors.Join(err, disk.Touch(s.leftoverPath(c), disk.Cached))
+		}
+	}
+	for _, c := range withoutTaken(changed) {
+		if noMark != nil { // none is listed yet, and there may be hundreds
+			err = errors.Join(err, disk.Touch(s.disk.Path(handoverDir, handoverOf(c).name()), disk.Cached))
+		} else if isOld(c) {
+			err = errors.Join(err, s.offer(c))
+		}
+	}
+	if err == nil && noMark != nil {
+		err = disk.Touch(path, disk.Flushed)
+	}
+	if err != nil || len(changed) == 0 {
+		return err
+	}
+	return os.Chtimes(path, time.Time{}, files[0].ModTime())
 }
 
 // unredacted finds the folder whose random-looking name the first release redacted, if only one fits.
