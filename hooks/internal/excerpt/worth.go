@@ -59,8 +59,8 @@ func (c *chooser) takeWorthiest(least phrase.Weight, share int) {
 
 // worth is what a sentence gives for the room that it takes. A message's first most often has its gist.
 func (m *message) worth(i int) float64 {
-	const overhead = 70 // characters, so that a scrap does not win by being short
-	values := [...]float64{phrase.Informs: 1.5, phrase.Wishes: 3, phrase.Corrects: 5, phrase.Limits: 5, phrase.Forbids: 10}
+	const overhead = 100 // characters, so that a scrap does not win by being short
+	values := [...]float64{phrase.Informs: 1.5, phrase.Wishes: 2.5, phrase.Corrects: 5, phrase.Limits: 5, phrase.Forbids: 10}
 	worth := values[m.parts[i].weight] / float64(m.parts[i].size+overhead)
 	if i == 0 {
 		worth *= 1.5

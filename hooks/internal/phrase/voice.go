@@ -101,6 +101,7 @@ func (s Sentence) gives() bool { return s.Lasts() || leading.opens(fillers.after
 
 // follow raises the voice of what the first of some parts leads in, and returns how many others that is.
 func follow(parts []Part) (n int) {
+	const longestBare = 15 // words of a lead-in with no colon; a longer sentence only mentions a document
 	p, rest, words := parts[0], parts[1:], parts[0].Said.words
 	head, inline, hasColon := cutColon(p.Text)
 	switch endsLine := len(rest) > 0 && rest[0].opensLine(); {
@@ -117,7 +118,7 @@ func follow(parts []Part) (n int) {
 			}
 		}
 		raise(parts[:n+1], min(lead.introduces(), Quoted))
-	case endsLine && (hasColon || showed.opens(fillers.after(words)) || showing.in(words) && p.Said.introduces() == Pasted):
+	case endsLine && (hasColon || showed.opens(fillers.after(words)) || len(words) <= longestBare && showing.in(words) && p.Said.introduces() == Pasted):
 		return followLines(rest, p.Said.introduces(), len(words) > 1 && documents.in(words))
 	}
 	return n
