@@ -36,13 +36,17 @@ func (s *Store) upgrade() error {
 // upgradeAmong offers the conversations that the first release left untaken, and notes that their rules
 // are not records yet. Its hooks run until `install` names another binary, so there may be new ones at
 // any time. Files are all the conversations', the last changed first.
-func (s *Store) upgradeAmong(files []fs.FileInfo) (err error) {
+func (s *Store) upgradeAmong(files []fs.FileInfo) error {
 	path := s.disk.Path(upgradedFile)
 	mark, noMark := os.Stat(path)
+	handovers, err := s.handovers()
+	listed := subjectsOf(handovers)
 	var changed []*conversation.Record
 	for _, file := range files {
 		if noMark == nil && !file.ModTime().After(mark.ModTime()) {
 			break
+		} else if noMark == nil && slices.Contains(listed, strings.TrimSuffix(file.Name(), ".json")) {
+			continue
 		}
 		c := new(conversation.Record)
 		if _, err := s.disk.LoadOutline(s.disk.Path(conversationsDir, file.Name()), c); err != nil {
@@ -51,7 +55,7 @@ func (s *Store) upgradeAmong(files []fs.FileInfo) (err error) {
 			changed = append(changed, c)
 		}
 	}
-	isOld := func(c *conversation.Record) bool { return noMark != nil || c.Clock.Time.IsZero() }
+	isOld := func(c *conversation.Record) bool { return noMark != nil || c.Clock.Time.IsZero() } // later ones have a clock
 	for _, c := range changed {
 		if isOld(c) {
 			c.Project = unredacted(c.Project)

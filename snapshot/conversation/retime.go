@@ -13,7 +13,7 @@ const clockJump = 3 * time.Second
 // Refresh makes a record that was just read true of now. If the wall clock has been set since the
 // last reading, within one boot, every time in the record moves with it, so that ages and order hold.
 func (c *Record) Refresh(now clock.Stamp) {
-	if c.Clock.Boot != now.Boot || Retime(c, now.Time.Sub(c.Clock.Time)-now.Sub(c.Clock)) {
+	if c.Clock.Time.IsZero() || c.Clock.Boot != now.Boot || Retime(c, now.Time.Sub(c.Clock.Time)-now.Sub(c.Clock)) {
 		c.Clock = now
 	}
 	if c.Compactions.owed {

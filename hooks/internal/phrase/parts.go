@@ -59,6 +59,7 @@ func Parts(message string) (joined []Part) {
 	}
 	parts := cutUp(message)
 	assignVoices(parts)
+	joined = parts[:0]
 	for i := 0; i < len(parts); i++ {
 		p, from := parts[i], i
 		isOrder := p.Said.Voice == Typed && p.LeadsIn() && p.Said.gives()
@@ -72,7 +73,7 @@ func Parts(message string) (joined []Part) {
 		if p.Text = message[p.end-len(p.Text) : parts[i].end]; isOrder {
 			p.Said = Parse(cutBullet(p.Text))
 		}
-		joined = append(parts[:len(joined)], p)
+		joined = append(joined, p)
 	}
 	return joined
 }
