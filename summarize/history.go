@@ -1,10 +1,10 @@
 package summarize
 
 import (
-	"math"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 )
 
 // history is what it takes to tell what happens to the robot itself, as against its surroundings.
@@ -50,8 +50,10 @@ type blockage struct {
 	place         Place
 	cause         Obstacle
 	told          bool
-	// free is the way's length to within a step, and changed when it became so. waited is when it last held steady.
-	free, changed, waited float64
+	// at is where the robot is to within a step, and moved when it came there. waited is when it last stood.
+	at            geom.Vec2
+	moved, waited float64
+	free          float64 // metres of way, at the last reading that was blocked
 }
 
 // watchWay dates both events of a blockage to when the way changed, and not to when that was certain.
@@ -63,9 +65,9 @@ func (s *Summarizer) watchWay() {
 		if b.opened = 0; b.began == 0 {
 			b.began = now
 		}
-		if math.Abs(free-b.free) > step {
-			b.free, b.changed = free, now
-		} else if now-b.changed > openAfter {
+		if b.free = free; s.base.At.To(b.at) > step {
+			b.at, b.moved = s.base.At, now
+		} else if now-b.moved > openAfter {
 			b.waited = now
 		}
 		if !b.told && now-b.began >= blockedAfter {
@@ -82,7 +84,7 @@ func (s *Summarizer) watchWay() {
 	}
 	if b.told {
 		// What goes from under the camera's view is remembered until the robot drives over it. It had gone when that set off.
-		if b.free < 2*step && b.changed > b.waited && b.waited > b.began+blockedAfter {
+		if b.free < 2*step && b.moved > b.waited && b.waited > b.began+blockedAfter {
 			b.opened = b.waited
 		}
 		s.events = append(s.events, Event{Time: s.timeAt(b.opened), Kind: Unblocked, Place: b.place, Obstacle: b.cause, Duration: tenths(b.opened - b.began)})

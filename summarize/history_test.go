@@ -53,6 +53,17 @@ func TestABlockageHasItsCauseLengthAndPlace(t *testing.T) {
 	}
 }
 
+func TestABlockageEndsWhenTheRobotSetsOffOverWhatItCouldNotSeeGo(t *testing.T) {
+	tr := newTrip(t, highCamera, exactPoses)
+	tr.with(sim.Box(2.3, 0, 0.3, 0.3, 0.3)).move(3, 2, 0)
+	tr.move(5, 0, 0)
+	tr.with().move(6, 2.4, 0)
+	kinds := []summarize.EventKind{summarize.Blocked, summarize.Unblocked}
+	if e := tr.eventsOf(kinds, kinds...)[1]; e.Duration < 5 || e.Duration > 6 {
+		t.Errorf("unblocked is %+v", e)
+	}
+}
+
 func TestPosesThatStopAreLost(t *testing.T) {
 	for name, c := range map[string]struct {
 		poses  sim.Poses

@@ -67,8 +67,14 @@ type Sight struct {
 	Edge    geom.Pose
 	Origin  geom.Vec2 // from Edge
 	Free    [geom.Sectors]sense.Span
-	// Its view reaches up to Ceiling metres, and Rise more for each metre away.
+	// Its view reaches up to Ceiling metres, and Rise more for each metre along Heading, which is on Edge's axes.
 	Ceiling, Rise float64
+	Heading       geom.Vec2
+}
+
+// Top returns the height up to which the view reaches over a place.
+func (s *Sight) Top(p geom.Vec2) float64 {
+	return s.Ceiling + s.Rise*s.Edge.Local(p).Sub(s.Origin).Dot(s.Heading)
 }
 
 // Seconds returns the time of the latest reading, on the clock of [LocalMap.Seconds].
@@ -92,6 +98,7 @@ func (s *Summarizer) CopyMap(to *LocalMap) {
 			_, far := from.Heights(o.Origin.Add(o.Heading.Scale(2)))
 			near, far = min(near, 2*s.robot.Height), min(far, 4*s.robot.Height)
 			sight.Edge, sight.Origin, sight.Free, sight.Ceiling, sight.Rise = from.edge, o.Origin, o.Free, 2*near-far, far-near
+			sight.Heading = o.Heading
 		}
 	}
 	for slot := range s.tracker.Tracks {

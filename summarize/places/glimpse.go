@@ -129,7 +129,7 @@ func (g *glimpse) take(local *summarize.LocalMap, toSheet geom.Pose) {
 			*s = sight{kind: Free, top: 255}
 		case !shadows[floor.Sensor].covers(middle):
 			from := &local.Sights[floor.Sensor]
-			if *s = (sight{kind: Free, top: inUnits(from.Ceiling+from.Rise*away, topUnit), away: inUnits(away, rangeUnit)}); from.Flat {
+			if *s = (sight{kind: Free, top: inUnits(from.Top(toSheet.Local(middle)), topUnit), away: inUnits(away, rangeUnit)}); from.Flat {
 				s.flags = byLidar
 			}
 		}
