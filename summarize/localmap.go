@@ -55,7 +55,7 @@ type Thing struct {
 	Owner    grid.Owner
 	Obstacle Obstacle
 	Visible  bool
-	Walks    bool // or has done so
+	Walks    bool // or has done so, and may only have paused
 	// MayBePerson is false for what is person-sized but of one height all across, as a plinth is.
 	MayBePerson bool
 }
@@ -104,9 +104,20 @@ func (s *Summarizer) CopyMap(to *LocalMap) {
 	for slot := range s.tracker.Tracks {
 		t := &s.tracker.Tracks[slot]
 		if to.Things[slot] = (Thing{}); t.Present() {
-			to.Things[slot] = Thing{t.Owner, obstacleOf(t), t.Visible, t.HasWalked(), t.MayBePerson() && !s.hasFlatTop(t) || mayBeLegs(t)}
+			to.Things[slot] = s.thingOf(t, &s.lifelike[slot])
 		}
 	}
+}
+
+// thingOf describes a track, and keeps the seconds at which that last moved or looked like a person. A box
+// that someone has brushed past can be left with their track, so having walked does not count for ever.
+func (s *Summarizer) thingOf(t *objects.Track, lifelike *float64) Thing {
+	const lifeless = 1.0 // seconds
+	mayBePerson := t.MayBePerson() && !s.hasFlatTop(t) || mayBeLegs(t)
+	if mayBePerson || t.Moves() || !t.Visible || !t.HasWalked() {
+		*lifelike = s.clock.now
+	}
+	return Thing{t.Owner, obstacleOf(t), t.Visible, t.HasWalked() && s.clock.now-*lifelike < lifeless, mayBePerson}
 }
 
 // mayBeLegs reports whether a thing rises out of view, and is as narrow as what a low camera shows of someone close by.

@@ -55,6 +55,7 @@ type Summarizer struct {
 	edges    edges
 	history  history
 	chart    Chart
+	lifelike [grid.Owners]float64 // see thingOf
 	summary  Summary
 	events   []Event
 }

@@ -10,7 +10,7 @@ import (
 // `bench changes` holds many more halls to the same targets.
 func TestChangesBetweenLapsAreFound(t *testing.T) {
 	var all Changes
-	for seed, runs := range map[uint64][]int{11: {0, 5}, 12: {1, 2}, 13: {6}} {
+	for seed, runs := range map[uint64][]int{11: {0, 5}, 12: {1, 2}, 13: {6}, 161803: {10}} {
 		changes, err := FindChanges(t.Context(), seed, runs, func(Laps, *places.Map) error { return nil })
 		if err != nil {
 			t.Fatal(err)

@@ -12,9 +12,9 @@ const (
 	alignGate                = 0.35 // within which it is paired with a remembered surface
 	faceGap                  = 0.25 // before a surface, at which the floor shows the side that it was seen from
 	pointNoise, rangeNoise   = 0.03, 0.006
-	// The errors of neighbouring points are alike, so that all together count as no more than this many.
-	independent           = 20.0
-	priorShift, priorTurn = 0.04, 0.014
+	// The errors of neighbouring points are alike, so that each counts as a share of one, and all as no more than this many.
+	pointShare, independent = 0.5, 20.0
+	priorShift, priorTurn   = 0.04, 0.014
 )
 
 // align returns the pose near a guess at which the marks in view lie best on the surfaces of earlier
@@ -47,7 +47,7 @@ func (v *visit) align(local *summarize.LocalMap, guess geom.Pose) geom.Pose {
 		if paired == 0 {
 			break
 		}
-		sum.scale(min(independent/paired, 1))
+		sum.scale(min(independent/paired, pointShare))
 		off := guess.At.Sub(robot.At)
 		sum.pull(0, off.X, priorShift)
 		sum.pull(1, off.Y, priorShift)
@@ -61,21 +61,21 @@ func (v *visit) align(local *summarize.LocalMap, guess geom.Pose) geom.Pose {
 // spread is the covariance of some places.
 type spread struct{ xx, xy, yy float64 }
 
-// surfaceNear returns the remembered surface nearest to a place, and how those around it spread: a
-// wall holds a mark across it, but not along it. It must face the viewer, or the far side of a
-// thing would be laid on its near one.
+// surfaceNear returns the surface nearest to a place, and how those around it spread: a wall holds
+// a mark across it, but not along it. It must be of an earlier visit and face the viewer, or one
+// side of a thing would be laid on another.
 func (v *visit) surfaceNear(at, viewer geom.Vec2, now uint32) (nearest geom.Vec2, s spread, ok bool) {
 	var sum geom.Vec2
 	count, least := 0.0, alignGate*alignGate
 	for p := range cellAt(at).disc(alignGate) {
 		c := v.before(p)
-		if c.kind != Solid || c.flags&lofty != 0 || !v.isOld(&c, now) {
+		if c.kind != Solid || c.flags&lofty != 0 {
 			continue
 		}
 		d := p.surface(c.surface).Sub(at)
 		count, sum, s = count+1, sum.Add(d), spread{s.xx + d.X*d.X, s.xy + d.X*d.Y, s.yy + d.Y*d.Y}
 		if d.Dot(d) < least {
-			nearest, least, ok = at.Add(d), d.Dot(d), true
+			nearest, least, ok = at.Add(d), d.Dot(d), v.isOld(&c, now)
 		}
 	}
 	if floor := v.before(cellAt(nearest.Add(viewer.Sub(at).Unit().Scale(faceGap)))); !ok || floor.kind != Free || !v.isOld(&floor, now) {

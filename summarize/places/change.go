@@ -89,18 +89,18 @@ func (m *Map) findChanges(g *glimpse, local *summarize.LocalMap) {
 	v := &m.visit
 	var came, went []point
 	for p, f := range v.flips {
-		if f.recorded || !f.isCredible(v.at(p)) {
-			continue
-		}
-		if now := v.at(p); now.kind == Solid && v.hasCome(p, &now, &f) {
-			came = append(came, p)
-		} else if now.kind == Free && v.hasGone(g, p, &now, &f) {
-			went = append(went, p)
-		} else {
+		now := v.at(p)
+		if f.recorded || !(now.kind == Solid && v.hasCome(p, &now, &f) || now.kind == Free && v.hasGone(g, p, &now, &f)) {
 			continue
 		}
 		f.promising = true
-		v.flips[p] = f
+		if v.flips[p] = f; !f.isCredible(now) {
+			continue
+		} else if now.kind == Solid {
+			came = append(came, p)
+		} else {
+			went = append(went, p)
+		}
 	}
 	for i, cells := range [...][]point{went, came} {
 		slices.SortFunc(cells, func(a, b point) int { return cmp.Or(cmp.Compare(a.x, b.x), cmp.Compare(a.y, b.y)) })
@@ -131,7 +131,12 @@ func (v *visit) hasCome(p point, now *cell, f *flip) bool {
 	if f.was.kind != Free || f.was.flags&byLidar > now.flags&byLidar || !now.isPlain() && now.flags&byLidar == 0 && f.was.nearest > f.away+2 {
 		return false
 	}
-	if f.was.support < fullSupport && v.isFrame(p) {
+	if f.was.suspect > 0 || f.was.support < fullSupport && v.isFrame(p) {
+		return false
+	}
+	// The inside of what was there all along has never been seen, wherever its surface seems to be.
+	inside := p.middle().Add(p.middle().Sub(v.toSheet.Apply(v.base.At)).Unit().Scale(leastDepth))
+	if c := v.before(cellAt(inside)); c.kind != Free || c.support < someSupport {
 		return false
 	}
 	slack := v.slack(f.away, &f.was) + rimSlack
@@ -161,12 +166,14 @@ func (v *visit) hasGone(g *glimpse, p point, now *cell, f *flip) bool {
 	if f.was.flags&changed != 0 { // it has been told from its neighbours once, and from a view like this
 		slack -= CellSize
 	}
-	// What is left of it on the sheet has only not been seen yet.
 	present := func(p point) cell {
-		if c := v.cell(p); !c.blocks() || c.seen > f.was.seen+visitGap {
-			return c
+		c := v.cell(p)
+		if c.flags&visitor != 0 { // which may be the rest of it
+			c.kind = Solid
+		} else if c.blocks() && c.seen <= f.was.seen+visitGap { // what is left of it has only not been seen yet
+			c.kind = Unknown
 		}
-		return cell{}
+		return c
 	}
 	return isOpen(p, slack, present) && !g.isMarkedNear(p, slack+CellSize) && (f.was.flags&lofty == 0 || !g.isMarkedNear(p, loftySlack))
 }
@@ -246,8 +253,7 @@ func (m *Map) record(e Entry, cells []point, local *summarize.LocalMap) {
 		known = &m.changes[len(m.changes)-1]
 		defer m.tell(known, local)
 	} else {
-		known.Box = known.Box.join(e.Box)
-		known.Width, known.Height = max(known.Width, e.Width, known.Box[2]-known.Box[0], known.Box[3]-known.Box[1]), max(known.Height, e.Height)
+		known = m.extend(known, &e)
 	}
 	for i, metres := range known.Box {
 		known.Box[i] = centimetres(metres)
@@ -260,6 +266,31 @@ func (m *Map) record(e Entry, cells []point, local *summarize.LocalMap) {
 		v.accept(p)
 	}
 	m.indexChanged = true
+}
+
+// extend adds to a known change, and returns it. Two ends of a wide thing may have been found apart, and are
+// one change once they meet.
+func (m *Map) extend(known, more *Entry) *Entry {
+	known.join(more)
+	i := slices.IndexFunc(m.changes, func(e Entry) bool {
+		return e.Number != known.Number && e.Sheet == known.Sheet && e.Kind == known.Kind && (e.Undoes == 0 || known.Undoes == 0) &&
+			e.Box.gap(known.Box) < CellSize && e.After.Before(known.Before) && known.After.Before(e.Before)
+	})
+	if i < 0 {
+		return known
+	}
+	whole := *known
+	whole.join(&m.changes[i])
+	whole.Undoes = max(whole.Undoes, m.changes[i].Undoes)
+	m.changes = slices.Delete(m.changes, i, i+1)
+	known = &m.changes[slices.IndexFunc(m.changes, func(e Entry) bool { return e.Number == whole.Number })]
+	*known = whole
+	return known
+}
+
+func (e *Entry) join(more *Entry) {
+	e.Box = e.Box.join(more.Box)
+	e.Width, e.Height = max(e.Width, more.Width, e.Box[2]-e.Box[0], e.Box[3]-e.Box[1]), max(e.Height, more.Height)
 }
 
 // related returns the latest change that e is more of, or takes back, or nil. It is more of one if
@@ -286,7 +317,7 @@ func (v *visit) accept(p point) {
 	for beside := range p.disc(oneThing) {
 		if c := v.at(beside); c.flags&flipped != 0 && c.kind == kind {
 			c, t := v.edit(beside)
-			c.flags, t.news = c.flags|changed, max(t.news, newsWorthSaving)
+			c.flags, c.suspect, t.news = c.flags|changed, 0, max(t.news, newsWorthSaving)
 			v.outdate(beside)
 		}
 	}

@@ -216,6 +216,20 @@ func TestABoxAgainstAWallIsAChange(t *testing.T) {
 	r.wantChanges()
 }
 
+// Floor on which a thing has stood is trusted again, once that is known to have gone.
+func TestAThingThatComesAndGoesIsFoundEachTime(t *testing.T) {
+	r := newRobot(t, onMap, hall()...)
+	r.drive(3)
+	for range 2 {
+		r.restart(hall(crate)...)
+		r.drive(3)
+		r.wantChanges(change{summarize.Appeared, crate})
+		r.restart(hall()...)
+		r.drive(3)
+		r.wantChanges()
+	}
+}
+
 func TestNamedMapsAreKeptApartHoweverAlike(t *testing.T) {
 	r := newRobot(t, onMap)
 	for _, storey := range []struct {

@@ -76,7 +76,7 @@ func unpack(record []byte, limit int) ([]byte, error) {
 }
 
 // A tile's content is its newest time, and then a plane for each byte of its cells: kind, flags,
-// surface, top, range, support, and the four of the seconds by which the cell is older.
+// surface, top, range, support with suspect above it, and the four of the seconds by which the cell is older.
 const tileContent = 4 + 10*cellCount
 
 // encode returns the tile's record, which must not be written to.
@@ -91,7 +91,7 @@ func (t *tile) encode() []byte {
 		if c.kind != Unknown {
 			age = t.newest - c.seen
 		}
-		for plane, value := range [...]uint8{uint8(c.kind), uint8(c.flags & stored), c.surface, c.top, c.nearest, c.support, uint8(age), uint8(age >> 8), uint8(age >> 16), uint8(age >> 24)} {
+		for plane, value := range [...]uint8{uint8(c.kind), uint8(c.flags & stored), c.surface, c.top, c.nearest, c.support | c.suspect<<4, uint8(age), uint8(age >> 8), uint8(age >> 16), uint8(age >> 24)} {
 			content[4+plane*cellCount+i] = value
 		}
 	}
@@ -112,7 +112,8 @@ func decodeCells(record []byte) (cells *[cellCount]cell, newest uint32, err erro
 	for i := range cells {
 		plane := func(n int) uint8 { return planes[n*cellCount+i] }
 		c := &cells[i]
-		c.kind, c.flags, c.surface, c.top, c.nearest, c.support = Kind(plane(0)), flags(plane(1))&stored, plane(2), plane(3), plane(4), min(plane(5), fullSupport)
+		c.kind, c.flags, c.surface, c.top, c.nearest = Kind(plane(0)), flags(plane(1))&stored, plane(2), plane(3), plane(4)
+		c.support, c.suspect = min(plane(5)&15, fullSupport), plane(5)>>4
 		if c.kind > Void {
 			return nil, 0, ErrDamaged
 		} else if c.kind != Unknown {

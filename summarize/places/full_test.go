@@ -200,7 +200,7 @@ func TestTheExportIsAsNav2ReadsIt(t *testing.T) {
 func TestRecordsComeBackWholeOrAreRefused(t *testing.T) {
 	original := &tile{cells: new([cellCount]cell), newest: 1 << 30}
 	for i := range original.cells {
-		original.cells[i] = cell{uint32(1 + i*i*1000), Free + Kind(i%4), flags(i) & stored, uint8(3 * i), uint8(5 * i), uint8(7 * i), uint8(i % fullSupport)}
+		original.cells[i] = cell{uint32(1 + i*i*1000), Free + Kind(i%4), flags(i) & stored, uint8(3 * i), uint8(5 * i), uint8(7 * i), uint8(i % fullSupport), uint8(i % 5)}
 	}
 	record := original.encode()
 	if cells, newest, err := decodeCells(record); err != nil || *cells != *original.cells || newest != original.newest {

@@ -29,8 +29,9 @@ type sight struct {
 	surface uint8
 	top     uint8 // of free floor, how high the view above it reaches
 	away    uint8 // the range
-	// marked says that the grid holds something there, in view or not. walker says that it is passing.
-	marked, walker bool
+	// marked says that the grid holds something there, in view or not. stands says that it was
+	// seen on this visit, and is not passing.
+	marked, stands bool
 	wall           bool
 	// sheltered says that something hard to make out is close by, of which a part may stand over this floor.
 	sheltered bool
@@ -56,7 +57,7 @@ func (g *glimpse) seen(yield func(point, *sight) bool) {
 // isMarkedNear reports whether the grid holds anything that stands still within some metres of a cell.
 func (g *glimpse) isMarkedNear(p point, metres float64) bool {
 	for other := range p.disc(metres) {
-		if s := g.at(other); s != nil && s.marked && !s.walker {
+		if s := g.at(other); s != nil && s.stands {
 			return true
 		}
 	}
@@ -175,14 +176,14 @@ func (g *glimpse) takeMark(local *summarize.LocalMap, layer int, m *grid.Mark, a
 	if s == nil {
 		return p, false
 	}
-	s.walker, s.marked = thing.Walks && (s.walker || !s.marked), true
+	s.marked, s.stands = true, s.stands || !thing.Walks && local.Seconds-m.Seen < visitGap
 	away, kind := at.To(g.robot.At), kindOf(m)
 	if local.Seconds-m.Seen > freshMark || away > sightRange || kind == Unknown {
 		return p, false
 	} else if thing.Walks {
 		return p, true
 	}
-	next := sight{kind: kind, surface: p.surfaceCode(at), top: inUnits(float64(m.Top), topUnit), away: inUnits(away, rangeUnit), marked: true}
+	next := sight{kind: kind, surface: p.surfaceCode(at), top: inUnits(float64(m.Top), topUnit), away: inUnits(away, rangeUnit), marked: true, stands: true}
 	if next.wall = thing.Obstacle.Type == summarize.Wall; local.Sights[layer].Flat {
 		next.flags = byLidar
 	} else if !isGrounded(m) {

@@ -60,6 +60,9 @@ type cell struct {
 	// support counts the glimpses that have borne it out, up to [fullSupport]. It is zero for floor on
 	// which something has since been glimpsed.
 	support uint8
+	// suspect counts down the visits until floor is trusted that was beside a frame, or under something that
+	// went without being a change. Ropes and chairs show from some places and not from others.
+	suspect uint8
 }
 
 func (c *cell) blocks() bool { return c.kind >= Solid }

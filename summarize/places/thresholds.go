@@ -33,6 +33,8 @@ const (
 	ballotLife               = 2.0 // seconds without a vote
 	// visitorTime is the seconds for which what may be a person must be in one place to be kept.
 	visitorTime = 20.0
+	// suspectVisits is on how many floor must be seen bare, where something hard to make out may stand.
+	suspectVisits = 4
 	// worseView is the metres further off from which a view does not correct a better one.
 	worseView = 0.5
 	// settleTime is the seconds for which a cell that has become another kind may be a part of a change.
@@ -43,7 +45,7 @@ const (
 
 // What counts as a change, in metres.
 const (
-	leastWidth, leastHeight = 0.17, 0.25
+	leastWidth, leastDepth, leastHeight = 0.17, 0.2, 0.25
 	// A surface may be out by slackBase, and slackRange for each squared metre of the range.
 	slackBase, slackRange = 0.16, 0.008
 	// rimSlack is added for what has come: the floor of one visit reaches into the foot of a thing.

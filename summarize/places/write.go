@@ -18,7 +18,7 @@ type flip struct {
 	away    uint8 // the range from which it was seen
 	// person says that it may be one, and recorded that it is a part of a change.
 	person, recorded bool
-	// promising says that it would be a change, if there were more of it.
+	// promising says that it would be a change, if there were more of it, or it were seen for longer.
 	promising bool
 	// underIt says that the view passed below its top. A rope or a shelf may have been taken to reach the floor.
 	underIt bool
@@ -50,10 +50,11 @@ func (m *Map) write(g *glimpse) {
 	}
 	for p, b := range v.ballots {
 		if idle := g.seconds - b.voted; idle > visitorTime || idle > ballotLife && v.at(p).flags&visitor == 0 {
-			// Floor that was seen only just before may have had this on it all along.
-			if v.closeBallot(p); v.at(p).kind == Free && v.at(p).seen+visitGap > unix(b.first) {
-				c, _ := v.edit(p)
-				c.support = 0
+			// Floor that was only glimpsed, and just before, may have had this on it all along.
+			v.closeBallot(p)
+			if c := v.at(p); c.kind == Free && c.support < fullSupport && c.seen+visitGap > unix(b.first) {
+				floor, _ := v.edit(p)
+				floor.support = 0
 			}
 		}
 	}
@@ -69,11 +70,13 @@ func (v *visit) renew(p point, c *cell, s *sight, now uint32) {
 	if c.flags&visitor != 0 {
 		v.outdate(p)
 	}
-	if !s.sheltered {
-		c.support = min(c.support+1, fullSupport)
-	}
 	if v.closeBallot(p); c.seen+visitGap < now {
-		c.flags |= revisited
+		c.flags, c.suspect = c.flags|revisited, max(c.suspect, 1)-1
+	}
+	if s.sheltered {
+		c.suspect = suspectVisits
+	} else {
+		c.support = min(c.support+1, fullSupport)
 	}
 	if c.blocks() && !isWorse(s, c) {
 		c.surface, c.top = p.surfaceCode(p.surface(c.surface).Add(p.surface(s.surface)).Scale(0.5)), max(c.top, s.top)
@@ -164,6 +167,8 @@ func (v *visit) flip(g *glimpse, p point, c *cell, s *sight, f flip) {
 		if f.was.kind == Free && v.isBesideChange(p) {
 			c.flags |= changed
 		}
+	} else {
+		c.suspect = suspectVisits
 	}
 	if delete(v.flips, p); f.was.kind != c.kind {
 		c.flags, v.flips[p] = c.flags|flipped, f
