@@ -1,6 +1,7 @@
 package summarize
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/depthwatch/depthwatch/depth"
@@ -50,46 +51,47 @@ type blockage struct {
 	place         Place
 	cause         Obstacle
 	told          bool
-	// at is where the robot is to within a step, and moved when it came there. waited is when it last stood.
-	at            geom.Vec2
+	// at is where the robot is to within a step, and moved when it came there. It last stood at stood, until waited.
+	at, stood     geom.Vec2
 	moved, waited float64
-	free          float64 // metres of way, at the last reading that was blocked
+	// passing says that the robot is driving over what had blocked it.
+	passing bool
 }
 
 // watchWay dates both events of a blockage to when the way changed, and not to when that was certain.
 func (s *Summarizer) watchWay() {
 	const step = 0.05 // metres
 	b, now, free := &s.history.blockage, s.clock.now, s.summary.Ahead.Free
+	if s.base.At.To(b.at) > step {
+		b.at, b.moved = s.base.At, now
+	} else if now-b.moved > openAfter {
+		b.stood, b.waited, b.passing = b.at, now, false
+	}
 	// The adviser's leaning keeps noise from ending a blockage, but must not make one.
-	if s.adviser.urgency >= blocked && (b.told || free < s.options.StopDistance) {
-		if b.opened = 0; b.began == 0 {
-			b.began = now
+	switch isShort := s.adviser.urgency >= blocked && (b.told || free < s.options.StopDistance); {
+	case !isShort:
+		if b.opened, b.passing = cmp.Or(b.opened, now), false; now-b.opened >= openAfter {
+			s.endBlockage(b.opened)
 		}
-		if b.free = free; s.base.At.To(b.at) > step {
-			b.at, b.moved = s.base.At, now
-		} else if now-b.moved > openAfter {
-			b.waited = now
-		}
-		if !b.told && now-b.began >= blockedAfter {
+	case b.passing:
+	case b.told && free < step && b.moved == now && b.waited > b.began+blockedAfter && b.at.To(b.stood) > 2*step:
+		// What goes from under the camera's view is remembered until the robot drives over it. It had gone when that set off.
+		s.endBlockage(b.waited)
+		b.passing = true
+	default:
+		if b.began, b.opened = cmp.Or(b.began, now), 0; !b.told && now-b.began >= blockedAfter {
 			b.told, b.place, b.cause = true, s.history.place, s.summary.Ending()
 			s.events = append(s.events, Event{Time: s.timeAt(b.began), Kind: Blocked, Place: b.place, Obstacle: b.cause})
 		}
-		return
 	}
-	if b.opened == 0 {
-		b.opened = now
-	}
-	if now-b.opened < openAfter {
-		return
-	}
+}
+
+func (s *Summarizer) endBlockage(seconds float64) {
+	b := &s.history.blockage
 	if b.told {
-		// What goes from under the camera's view is remembered until the robot drives over it. It had gone when that set off.
-		if b.free < 2*step && b.moved > b.waited && b.waited > b.began+blockedAfter {
-			b.opened = b.waited
-		}
-		s.events = append(s.events, Event{Time: s.timeAt(b.opened), Kind: Unblocked, Place: b.place, Obstacle: b.cause, Duration: tenths(b.opened - b.began)})
+		s.events = append(s.events, Event{Time: s.timeAt(seconds), Kind: Unblocked, Place: b.place, Obstacle: b.cause, Duration: tenths(seconds - b.began)})
 	}
-	*b = blockage{}
+	b.began, b.opened, b.told = 0, 0, false
 }
 
 // Ending returns what ends the way ahead, at the free distance. It has only a type and that place if

@@ -62,6 +62,9 @@ func TestABlockageEndsWhenTheRobotSetsOffOverWhatItCouldNotSeeGo(t *testing.T) {
 	if e := tr.eventsOf(kinds, kinds...)[1]; e.Duration < 5 || e.Duration > 6 {
 		t.Errorf("unblocked is %+v", e)
 	}
+	if e := tr.eventsOf([]summarize.EventKind{summarize.Cleared}, summarize.Cleared)[0]; math.Abs(e.Place.X-2.3) > 0.1 {
+		t.Errorf("cleared is %+v", e)
+	}
 }
 
 func TestPosesThatStopAreLost(t *testing.T) {

@@ -17,7 +17,9 @@ const (
 	laneEvery   = 0.3 // between the past ways that are kept
 	laneLife    = 3.0
 	// A place was free if it lay this far inside the sides of a past way, and before its end.
-	laneSide, laneEnd, laneEndShare = 0.05, 0.25, 0.08
+	// Both margins grow by a share of the distance.
+	laneSide, laneSideShare = 0.05, 0.015
+	laneEnd, laneEndShare   = 0.25, 0.08
 	// What is smaller than this may have been there all along, too far off to be made out.
 	plainWidth, plainHeight = 0.15, 0.22
 	plainAngle              = 0.1 // radians of height, from which a low thing is sure to end a way
@@ -46,21 +48,24 @@ type lane struct {
 // holds reports whether a place in the world is well inside the lane.
 func (l *lane) holds(p geom.Vec2, width float64) bool {
 	p = l.edge.Local(p)
-	return math.Abs(p.Y) < width/2-laneSide && p.X > 0 && p.X < l.free-laneEnd-laneEndShare*l.free
+	return math.Abs(p.Y) < width/2-laneSide-laneSideShare*p.X && p.X > 0 && p.X < l.free-l.endMargin()
 }
+
+func (l *lane) endMargin() float64 { return laneEnd + laneEndShare*l.free }
 
 // endsAt reports whether a place in the world is at the lane's end.
 func (l *lane) endsAt(p geom.Vec2, width float64) bool {
 	p = l.edge.Local(p)
-	return math.Abs(p.Y) < width && math.Abs(p.X-l.free) < laneEnd
+	return math.Abs(p.Y) < width && math.Abs(p.X-l.free) < l.endMargin()
 }
 
 // block is something that has ended the way. The zero value is none.
 type block struct {
 	track    *objects.Track // whose slot may since have gone to another
 	obstacle Obstacle       // as it last ended the way
-	at       geom.Vec2      // where, in the world
+	at       geom.Vec2      // where it was last seen to, in the world
 	time     float64        // and when
+	middle   geom.Vec2      // of the part of it that was in the way
 	since    float64        // when it first did
 	told     bool
 	sizeable bool
@@ -84,7 +89,7 @@ func (s *Summarizer) noteEvents(blocker *objects.Track) {
 		s.noteBlocker(blocker, &present)
 	}
 	for i := range n.blocks {
-		if b := &n.blocks[i]; b.track != nil && present.time-b.time >= leaveTime {
+		if b := &n.blocks[i]; b.track != nil && (present.time-b.time >= leaveTime || s.isOver(b, &present)) {
 			s.noteLeaving(b, &present)
 		}
 	}
@@ -97,12 +102,17 @@ func (s *Summarizer) noteEvents(blocker *objects.Track) {
 
 // noteBlocker follows what ends the way, and tells of it if it came there by itself.
 func (s *Summarizer) noteBlocker(t *objects.Track, present *lane) {
-	n, at := &s.noticer, present.edge.Apply(geom.Vec2{X: present.free, Y: geom.Clamp(t.Nearest.Y, -s.robot.Width/2, s.robot.Width/2)})
+	inLane := func(p geom.Vec2) float64 { return geom.Clamp(p.Y, -s.robot.Width/2, s.robot.Width/2) }
+	n, at := &s.noticer, present.edge.Apply(geom.Vec2{X: present.free, Y: inLane(t.Nearest)})
 	b := n.blockOf(t, at, present.time)
-	if b.track, b.at, b.time = t, at, present.time; !t.Visible && b.obstacle.ID == t.ID {
+	if b.track, b.time = t, present.time; !t.Visible && b.obstacle.ID == t.ID {
 		return
 	}
-	if b.obstacle, b.sizeable = obstacleOf(t), isSizeable(t) && t.Sightings > settled; b.told || !t.Visible {
+	// What is wide may be several things, with nothing in the middle.
+	if b.middle = at; t.Visible && t.Exists() && t.Width() < 2*s.robot.Width {
+		b.middle = present.edge.Apply(geom.Vec2{X: present.free, Y: (inLane(t.Left) + inLane(t.Right)) / 2})
+	}
+	if b.at, b.obstacle, b.sizeable = at, obstacleOf(t), isSizeable(t) && t.Sightings > settled; b.told || !t.Visible {
 		return
 	}
 	if b.told = (walks(t) || isSizeable(t)) && n.wasFree(t, at, present.time, s.robot.Width); b.told {
@@ -154,14 +164,21 @@ func (s *Summarizer) noteLeaving(b *block, present *lane) {
 	tracked, passes := t.ID == b.obstacle.ID && t.Present(), present.holds(b.at, s.robot.Width)
 	switch {
 	case local.Len() > 2*noticeReach, !b.told && (present.time-b.time > laneLife || !b.sizeable || b.time-b.since < stayTime):
+	case s.isOver(b, present):
+		s.say(Cleared, b, s.summary.Timestamp)
 	case tracked && t.InWay && t.Nearest.To(local) < laneEnd:
 		return
-	case tracked && walks(t) && (b.told || !s.isMarked(b.at)), b.told && (passes || s.robot.Distance(local) < -laneSide), !tracked && (b.told || passes) && !s.isMarked(b.at):
+	case tracked && walks(t) && (b.told || !s.isMarked(b.at)), b.told && passes, !tracked && (b.told || passes) && !s.isMarked(b.at):
 		s.say(Cleared, b, s.summary.Timestamp)
 	default:
 		return
 	}
 	*b = block{}
+}
+
+// isOver reports whether the robot stands where a thing was. What went from under the view is known to have gone only then.
+func (s *Summarizer) isOver(b *block, present *lane) bool {
+	return s.robot.Distance(present.edge.Local(b.middle)) < -2*laneSide
 }
 
 // isMarked reports whether the grid holds anything at a place in the world.

@@ -45,6 +45,7 @@ type worlds struct {
 // changes tells what is otherwise around the robot, apart from its own travel.
 func (w worlds) changes() []string {
 	came := w.standingOnFloor(w.now, w.was, frame{heading: 1}, w.step.apply)
+	came = slices.DeleteFunc(came, w.isLeftOver)
 	gone := w.standingOnFloor(w.was, w.now, frame{w.step.local(0), 1 / w.step.heading}, w.step.local)
 	for _, event := range w.netChanges() {
 		list := &came
@@ -78,7 +79,7 @@ func (w worlds) changes() []string {
 	for _, t := range gone {
 		told = append(told, words(t.Obstacle)+" has gone")
 	}
-	if len(told) > toldChanges {
+	if told = slices.Compact(told); len(told) > toldChanges {
 		told = append(told[:toldChanges], fmt.Sprintf("and %d more", len(told)-toldChanges))
 	}
 	way := w.way(len(told) > 0)
@@ -86,6 +87,16 @@ func (w worlds) changes() []string {
 		way = "" // that says it all
 	}
 	return slices.DeleteFunc(slices.Concat([]string{w.newDrop(), way}, told), func(text string) bool { return text == "" })
+}
+
+// isLeftOver reports whether a thing is what the grid remembers, behind the robot, of one that has been cleared since.
+func (w worlds) isLeftOver(t thing) bool {
+	for _, event := range slices.Backward(w.since(summarize.Appeared, summarize.Cleared)) {
+		if at, ok := w.locate(event.Place); ok && near(at, samePlace)(t) {
+			return event.Kind == summarize.Cleared && real(t.at) < 0 && (t.ID == 0 || t.Remembered)
+		}
+	}
+	return false
 }
 
 // bearsOut reports whether the two views agree with an event, whose place is given from the present base.
@@ -125,8 +136,9 @@ func near(at point, within float64) func(thing) bool {
 	return func(t thing) bool { return cmplx.Abs(t.at-at) < within }
 }
 
+// alike goes by height. A plinth is person-sized from one side and not from another.
 func alike(a, b summarize.Obstacle) bool {
-	return a.PersonSized && b.PersonSized || a.PersonSized == b.PersonSized && math.Abs(a.Height-b.Height) < 0.15+0.2*a.Height
+	return a.PersonSized && b.PersonSized || math.Abs(a.Height-b.Height) < 0.15+0.2*a.Height
 }
 
 func words(o summarize.Obstacle) string {
