@@ -233,7 +233,9 @@ func (h *hall) judgeBlockages(c *Compaction, meanwhile string) {
 		if len(told) > 0 {
 			next = told[len(told)-1]
 		}
-		isTold := start < end && math.Abs(next-length) <= slack && length > sure-1
+		// One that need not be told must fit better, or it would take the figure of the one before it.
+		off := math.Abs(next - length)
+		isTold := length >= sure && off <= slack || length > sure-1 && off <= slack/2
 		if isTold {
 			told = told[:len(told)-1]
 		}
