@@ -123,7 +123,8 @@ const (
 // covers reports whether an event is of the topic. An answer about all has the changes in a list of their own.
 func (t Topic) covers(e *summarize.Event) bool {
 	class := live.ClassOf(e)
-	return t == OfEvents || t == OfDrops && class == live.Drops || t == OfBlockages && class == live.Blockages || t == "" && class != live.Changes
+	return t == OfEvents || t == OfDrops && class == live.Drops || t == OfBlockages && (class == live.Blockages || class == live.Passers) ||
+		t == "" && class != live.Changes
 }
 
 // Past is a question about what has happened.
@@ -218,13 +219,14 @@ func (k *Knowledge) tellEvents(about Topic, events []live.Event, scope string) [
 		return class == live.Passers
 	})
 	describe := func(e live.Event) string { return fmt.Sprintf("%s ago, %s: %s", e.Age, k.where(e.Place), e) }
+	heading := "Events "
 	switch about {
 	case OfDrops:
-		return listNewest(events, mostListed, "Drops found "+scope, describe)
+		heading = "Drops found "
 	case OfBlockages:
-		return listNewest(blockages(events), mostListed, "Blockages "+scope, describe)
+		heading, events = "Blockages ", blockages(events)
 	}
-	lines := listNewest(events, mostListed, "Events "+scope, describe)
+	lines := listNewest(events, mostListed, heading+scope, describe)
 	if passers > 0 {
 		lines = append(lines, fmt.Sprintf("Times that someone or something passed through the robot's way: %d.", passers))
 	}

@@ -72,7 +72,7 @@ func describeMemory(free float64, until summarize.Limit, remembered, marked plac
 		return ""
 	}
 	if saysMore(free, remembered) {
-		text = fmt.Sprintf(" It was %s when seen up to %s ago.", describeReach(remembered.Free, remembered.Until), seconds(remembered.Age))
+		text = fmt.Sprintf(" Going by what was seen up to %s ago, it was %s.", seconds(remembered.Age), describeReach(remembered.Free, remembered.Until))
 	}
 	if remembered.Until == until && marked.Until == summarize.UntilDrop {
 		text += fmt.Sprintf(" A drop was seen %.1f m that way, %s ago.", marked.Free, seconds(marked.Age))
