@@ -90,7 +90,8 @@ func (m *Map) findChanges(g *glimpse, local *summarize.LocalMap) {
 	var came, went []point
 	for p, f := range v.flips {
 		now := v.at(p)
-		if f.recorded || !(now.kind == Solid && v.hasCome(p, &now, &f) || now.kind == Free && v.hasGone(g, p, &now, &f)) {
+		differs := !f.recorded && (now.kind == Solid && v.hasCome(p, &now, &f) || now.kind == Free && v.hasGone(g, p, &now, &f))
+		if !differs {
 			continue
 		}
 		f.promising = true
