@@ -107,12 +107,17 @@ func stopName(id, name string) string {
 
 func seconds(s float64) clock.Age { return clock.Age(s * float64(time.Second)) }
 
+// coordinates gives a place to a decimetre. Adding zero turns -0 into 0.
+func coordinates(place summarize.Place) string {
+	return fmt.Sprintf("%.1f, %.1f", math.Round(10*place.X)/10+0, math.Round(10*place.Y)/10+0)
+}
+
 // where gives a place, and how it lies from the robot if that is known.
 func (k *Knowledge) where(place summarize.Place) string {
 	if place.Frame == "" {
 		return "at an unknown place"
 	}
-	text := fmt.Sprintf("at %.1f, %.1f", place.X, place.Y)
+	text := "at " + coordinates(place)
 	if place.Frame != summarize.InMap {
 		// Such coordinates drift, and start again with each run.
 		return text + " (" + string(place.Frame) + ")"

@@ -96,7 +96,7 @@ func (k *Knowledge) describeChange(c places.Change) string {
 		text += fmt.Sprintf(" and %.1f m high", c.Height)
 	}
 	if c.Elsewhere {
-		text += fmt.Sprintf(" at %.1f, %.1f on another storey or map", c.Place.X, c.Place.Y)
+		text += " at " + coordinates(c.Place) + " on another storey or map"
 	} else {
 		text += " " + k.where(c.Place)
 	}

@@ -139,7 +139,8 @@ func (v *visit) vote(g *glimpse, p point, c *cell, s *sight) {
 	} else {
 		b.firm++
 	}
-	if s.wall && c.kind == Unknown { // nobody walks by as one
+	// Nobody walks by as a wall, and floor that the robot drives on is soon behind it.
+	if s.wall && c.kind == Unknown || s.kind == Free && s.away == 0 {
 		b.firm = leastVotes
 	}
 	isFirm := b.firm >= leastVotes && b.firm >= b.unsure
