@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -32,18 +32,22 @@ type call struct {
 }
 
 // TestInterfaces times every command that reads the store, every HTTP route that answers at once and every MCP tool: on
-// a store with one conversation, and on one at its bounds, with a full journal. It prints the least of ten turns.
+// a store with one conversation, and on one at its bounds, with a full journal. It prints the median of nine turns.
 func TestInterfaces(t *testing.T) {
 	small, large := calls(t, 1), calls(t, 500)
 	for i := range small {
-		least := [2]time.Duration{math.MaxInt64, math.MaxInt64}
-		for range 10 {
-			for size, c := range []call{small[i], large[i]} {
-				least[size] = min(least[size], c.do())
-			}
+		var onSmall, onLarge [9]time.Duration
+		for turn := range onSmall {
+			onSmall[turn], onLarge[turn] = small[i].do(), large[i].do()
 		}
-		t.Logf("%-24.24s %7.2f ms %7.2f ms %5.1f times", small[i].name, 1000*least[0].Seconds(), 1000*least[1].Seconds(), float64(least[1])/float64(least[0]))
+		a, b := medianMilliseconds(onSmall[:]), medianMilliseconds(onLarge[:])
+		t.Logf("%-24.24s %7.2f ms %7.2f ms %5.1f times", small[i].name, a, b, b/a)
 	}
+}
+
+func medianMilliseconds(times []time.Duration) float64 {
+	slices.Sort(times)
+	return 1000 * times[len(times)/2].Seconds()
 }
 
 // fill gives a user's store that many conversations, each with rules, tasks and a compaction, and as
@@ -97,6 +101,7 @@ func calls(t *testing.T, conversations int) (all []call) {
 		all = append(all, call{name, func() time.Duration {
 			before := used()
 			do()
+			time.Sleep(2 * time.Millisecond) // another process's clock lacks the time of a thread that is still running
 			return used() - before
 		}})
 	}
