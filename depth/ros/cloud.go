@@ -20,7 +20,7 @@ type PointCloud2 struct {
 	IsBigEndian bool         `json:"is_bigendian"`
 	PointStep   uint32       `json:"point_step"`
 	RowStep     uint32       `json:"row_step"`
-	Data        []byte       `json:"data"`
+	Data        Bytes        `json:"data"`
 
 	depths []byte // the memory of Decode
 }

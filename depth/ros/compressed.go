@@ -22,7 +22,7 @@ const depthHeaderSize = 12
 type CompressedImage struct {
 	Header Header `json:"header"`
 	Format string `json:"format"` // such as "16UC1; compressedDepth png"
-	Data   []byte `json:"data"`
+	Data   Bytes  `json:"data"`
 
 	unpacker unpacker
 }

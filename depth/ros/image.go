@@ -38,7 +38,7 @@ type Image struct {
 	Encoding    string `json:"encoding"`
 	IsBigEndian uint8  `json:"is_bigendian"`
 	Step        uint32 `json:"step"`
-	Data        []byte `json:"data"`
+	Data        Bytes  `json:"data"`
 	// Unit is the depth unit in metres that newer RealSense SDKs append to a ROS 1 message, or zero.
 	Unit float32 `json:"-"`
 }

@@ -43,6 +43,19 @@ func typedArray[T float32 | float64](data []byte, number uint64) ([]T, bool) {
 	return values, err == nil
 }
 
+// Bytes is an array of uint8. It may share the memory that it was decoded from.
+type Bytes []byte
+
+// UnmarshalCBOR accepts a byte string or an array, and copies no string as long as a frame.
+func (b *Bytes) UnmarshalCBOR(data []byte) error {
+	const longString, headSize = 0x5a, 5 // RFC 8949: major type 2, and its length in four bytes
+	if len(data) >= headSize && data[0] == longString {
+		*b = data[headSize:]
+		return nil
+	}
+	return cbor.Unmarshal(data, (*[]byte)(b))
+}
+
 // Floats is an array of float64.
 type Floats []float64
 

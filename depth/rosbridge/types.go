@@ -58,7 +58,7 @@ func (m message) typed(scratch *[]byte) topics.Message {
 
 func (m message) decodeInto(into ros.Message, scratch *[]byte) error {
 	// A picture is used again, and must not keep what this message leaves out.
-	var data *[]byte
+	var data *ros.Bytes
 	switch into := into.(type) {
 	case *ros.Header:
 		return m.unmarshal(&struct {
