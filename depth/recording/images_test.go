@@ -71,9 +71,12 @@ func TestFramesThatAreNamedAsRectifiedHaveNoDistortion(t *testing.T) {
 		options recording.Options
 		want    depth.Intrinsics
 	}{
-		{"depth/1.png", recording.Options{}, file.Intrinsics}, {"depth/1.png", given, file.Intrinsics},
-		{"depth/undistorted2.png", recording.Options{}, fixture.Intrinsics()}, {"depth_rect", recording.Options{}, fixture.Intrinsics()},
-		{"depth_rect", given, fixture.Intrinsics()}, {"a.mcap", given, fixture.Intrinsics()},
+		{"depth/1.png", recording.Options{}, file.Intrinsics},
+		{"depth/1.png", given, file.Intrinsics},
+		{"depth/undistorted2.png", recording.Options{}, fixture.Intrinsics()},
+		{"depth_rect", recording.Options{}, fixture.Intrinsics()},
+		{"depth_rect", given, fixture.Intrinsics()},
+		{"a.mcap", given, fixture.Intrinsics()},
 	} {
 		if p := play(t, c.options, filepath.Join(folder, c.path)); len(p.frames) != 1 || p.frames[0].Intrinsics != c.want {
 			t.Errorf("%s: got %+v and %v", c.path, p.frames, p.err)

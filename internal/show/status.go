@@ -3,6 +3,7 @@ package show
 import (
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 	"time"
 
@@ -136,9 +137,12 @@ func Events(w io.Writer, events []live.Event) error {
 	for _, event := range events {
 		text := event.String()
 		if place := event.Place; place.Frame == summarize.InMap || place.Frame == summarize.InOdom {
-			text += fmt.Sprintf(" [%s %.1f, %.1f]", place.Frame, place.X, place.Y)
+			text += fmt.Sprintf(" [%s %.1f, %.1f]", place.Frame, tenths(place.X), tenths(place.Y))
 		}
 		t.row(now.Add(-time.Duration(event.Age)).Format(time.DateTime), ago(event.Age), text)
 	}
 	return t.print(w)
 }
+
+// tenths rounds to one decimal, and never gives a negative zero.
+func tenths(x float64) float64 { return math.Round(10*x)/10 + 0 }

@@ -151,8 +151,12 @@ func calls(t *testing.T, conversations int) (all []call) {
 		tool      string
 		arguments map[string]string
 	}{
-		{"look", nil}, {"way", map[string]string{"to": "1,0"}}, {"history", nil}, {"double_check", nil},
-		{"recall", map[string]string{"query": "case"}}, {"report", map[string]string{"decision": "wait"}},
+		{"look", nil},
+		{"way", map[string]string{"to": "1,0"}},
+		{"history", nil},
+		{"double_check", nil},
+		{"recall", map[string]string{"query": "case"}},
+		{"report", map[string]string{"decision": "wait"}},
 	} {
 		add("MCP "+c.tool, func() { use(c.tool, c.arguments) })
 	}

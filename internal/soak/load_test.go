@@ -117,7 +117,8 @@ func TestLoad(t *testing.T) {
 	slices.Sort(latencies)
 	share := 100 * float64(count) * float64(perFrame(full)) / float64(time.Since(started))
 	p99, peak := latencies[count*99/100], max(megabytes(t, plain, "VmHWM"), megabytes(t, full, "VmHWM"))
-	t.Logf("%.1f%% of a core, %.1f MB resident at most; publish to summary: median %v, p99 %v", share, peak, latencies[count/2], p99)
+	t.Logf("%.1f%% of a core; at most %.1f MB resident, and %.1f MB plain; publish to summary: median %v, p99 %v",
+		share, peak, megabytes(t, plain, "VmHWM"), latencies[count/2], p99)
 	if max(ratio(plain), ratio(full)) > 5 || share > 5 || peak > 60 || p99 > 5*time.Millisecond {
 		t.Error("the limits are 5 times, 5%, 60 MB and 5 ms")
 	}

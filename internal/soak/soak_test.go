@@ -125,9 +125,13 @@ func fillJournal(t *testing.T, user *testenv.User) {
 	person.PersonSized = true
 	var events []live.LoggedEvent
 	for _, event := range []summarize.Event{
-		{Kind: summarize.DropFound, Obstacle: box}, {Kind: summarize.Appeared, Obstacle: box}, {Kind: summarize.Appeared, Obstacle: person},
-		{Kind: summarize.Unblocked, Obstacle: person, Duration: 12.5}, {Kind: summarize.WaypointReached},
-		{Kind: summarize.StatusReported, Text: "moving to the fossil hall"}, {Kind: summarize.Relocalised, Jump: 0.6},
+		{Kind: summarize.DropFound, Obstacle: box},
+		{Kind: summarize.Appeared, Obstacle: box},
+		{Kind: summarize.Appeared, Obstacle: person},
+		{Kind: summarize.Unblocked, Obstacle: person, Duration: 12.5},
+		{Kind: summarize.WaypointReached},
+		{Kind: summarize.StatusReported, Text: "moving to the fossil hall"},
+		{Kind: summarize.Relocalised, Jump: 0.6},
 	} {
 		event.Place, event.Waypoint, event.Name = summarize.Place{X: 12.25, Y: 3.5}, "3", "fossil hall"
 		events = append(events, slices.Repeat([]live.LoggedEvent{{Version: 1, Event: live.Event{Event: event}}}, live.ClassOf(&event).Room())...)

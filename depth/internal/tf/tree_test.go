@@ -14,7 +14,9 @@ func TestOnlyAFixedLinkOfTheMountIsCorrected(t *testing.T) {
 		static        bool
 		want          int
 	}{
-		{"map", "base", 0, 0, true, 0}, {"base", "mast", 1, 0, true, 0}, {"mast", "camera", 0, 0, false, 0},
+		{"map", "base", 0, 0, true, 0},
+		{"base", "mast", 1, 0, true, 0},
+		{"mast", "camera", 0, 0, false, 0},
 		{"base", "mast", 1.005, 0.001, true, 0},
 		{"map", "base", 2, 0, true, 0},
 		{"mast", "camera", 0.5, 0.5, false, 0},

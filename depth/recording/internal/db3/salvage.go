@@ -75,10 +75,10 @@ type cell struct {
 	overflow int64
 }
 
-// gather returns as much of a cell's data as the file has, in old's memory.
-func (s salvager) gather(old []byte, c cell) []byte {
+// gather returns as much of a cell's data as the file has, in the memory that it is given.
+func (s salvager) gather(data []byte, c cell) []byte {
 	var page []byte
-	data := append(old[:0], c.data...)
+	data = append(data[:0], c.data...)
 	for next := c.overflow; len(data) < c.size; next = int64(binary.BigEndian.Uint32(page)) {
 		if page = s.page(page, next); len(page) == 0 {
 			break
