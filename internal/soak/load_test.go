@@ -9,6 +9,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -128,6 +129,8 @@ func TestLoad(t *testing.T) {
 // loop, so here that is slowed to 30 fps, in a sidecar inside the test's process.
 func TestFlood(t *testing.T) {
 	const seconds, perSecond = 30, 330
+	// With Go's usual room for garbage, filling that once takes over a third of the test, and looks like growth.
+	defer debug.SetGCPercent(debug.SetGCPercent(10))
 	settings := configs.Defaults()
 	settings.Store.StateDir, settings.HTTP.Listen, settings.NATS.Listen = t.TempDir(), "127.0.0.1:0", "127.0.0.1:0"
 	settings.Summary.OnStage = func(stage summarize.Stage) {
