@@ -37,11 +37,11 @@ func runCommand(flags *settingsFlags) *cobra.Command {
 	})
 }
 
-// collectSooner halves the room for garbage, unless the user has chosen it. Nearly all of the heap is frames and
+// collectSooner quarters the room for garbage, unless the user has chosen it. Nearly all of the heap is frames and
 // grids, which last and hold no pointers, so a collection costs little and Go's usual doubling would only waste memory.
 func collectSooner() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
+		debug.SetGCPercent(25)
 	}
 }
 
