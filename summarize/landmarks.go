@@ -1,6 +1,7 @@
 package summarize
 
 import (
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 	"github.com/depthwatch/depthwatch/summarize/internal/objects"
 	"github.com/depthwatch/depthwatch/summarize/internal/pose"
 	"github.com/depthwatch/depthwatch/summarize/internal/sense"
@@ -24,7 +25,7 @@ func (s *Summarizer) landmarks(from *sensor) *pose.View {
 		h := &o.Hits[i]
 		upright, inside := classify(h, from)
 		// Noise spreads a far surface over several hits.
-		if habits[h.Label] == objects.Walks || !upright && (!inside || i > 0 && o.Hits[i-1].Sector == h.Sector) ||
+		if habits[h.Label] == objects.Walks || !upright && (!inside || !isInFront(o.Hits, i)) ||
 			last.Sector == h.Sector && h.Range-last.Range < h.Scatter {
 			continue
 		}
@@ -38,6 +39,20 @@ func (s *Summarizer) landmarks(from *sensor) *pose.View {
 		})
 	}
 	return &s.view
+}
+
+// isInFront reports whether hit i has none well before it, in its sector or the two beside. A level
+// surface's rows of tiles fall into one or the other.
+func isInFront(hits []sense.Hit, i int) bool {
+	h := &hits[i]
+	for _, step := range [...]int{-1, 1} {
+		for j := i + step; uint(j) < uint(len(hits)) && step*int(hits[j].Sector-h.Sector) <= 1; j += step {
+			if hits[j].Range < h.Range*(1-2*geom.SectorAngle) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // classify reports whether a hit is on an upright surface, and whether it is well inside the view.

@@ -86,7 +86,7 @@ func (s *Survey) Take(edge geom.Pose, lag float64) {
 func (s *Survey) add(m *grid.Mark) {
 	p, halfWidth, length := m.Local, s.robot.Width/2, s.robot.Length
 	aside, astray := math.Abs(p.Y)-halfWidth, 0.0
-	if aside > 0 && aside < markRadius+grid.CellSize {
+	if aside < markRadius+grid.MaxAstray && (!m.Fresh || m.Nearer > 0) {
 		astray = m.Astray(s.edge.Heading)
 	}
 	switch {
@@ -103,7 +103,7 @@ func (s *Survey) add(m *grid.Mark) {
 		s.sides[Behind].shorten(-length-p.X, m)
 	case (!m.Fresh || m.Nearer > 0) && aside < float64(m.Radius)+astray:
 		s.room = min(s.room, p.X)
-		p.X = max(p.X-float64(m.Nearer)-s.lag-markRadius, min(p.X, 0))
+		p.X = max(p.X-max(float64(m.Nearer), astray)-s.lag-markRadius, min(p.X, 0))
 		s.remembered.shorten(p.X, m)
 	}
 	p.X += s.robot.Front

@@ -34,6 +34,9 @@ const edgeBerth, dropBerth = 0.14, 0.24
 // turnError is the share by which the robot's turns may be misjudged.
 const turnError = 0.05
 
+// MaxAstray is the most that [Mark.Astray] gives.
+const MaxAstray = CellSize + edgeBerth
+
 // sunkDepth is how far inside the robot's outline, in metres, a mark cannot be real.
 const sunkDepth = 0.1
 

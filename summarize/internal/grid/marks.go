@@ -56,10 +56,11 @@ func (m *Mark) Berth() (must, better float64) {
 	return max(must, drift), max(better, drift)
 }
 
-// Astray returns the metres by which a robot's turn to a heading may have put a mark ahead of it to one side.
+// Astray returns the metres, up to [MaxAstray], by which a mark ahead of a robot that has turned to a heading may be
+// to one side. The turn may be misjudged, and what was in doubt along the way is now so across it.
 func (m *Mark) Astray(heading geom.Vec2) float64 {
 	turned := heading.To(geom.Vec2{X: float64(m.heading[0]), Y: float64(m.heading[1])})
-	return geom.Clamp(turnError*m.Local.X*turned, 0, CellSize)
+	return min(geom.Clamp(turnError*m.Local.X*turned, 0, CellSize)+float64(m.Doubt)*min(turned, 1), MaxAstray)
 }
 
 // wouldShow reports whether a sensor looks at the foot of a solid mark, and so would find it if it were nearer.
@@ -113,7 +114,8 @@ type Update struct {
 type Presumed struct {
 	At geom.Vec2 // from the robot's front edge
 	sense.Column
-	Owner Owner
+	Owner     Owner
+	Tentative bool // as for a [Claim]
 }
 
 // Update writes a reading into the grid.
@@ -138,7 +140,10 @@ func (g *Grid) Update(u *Update) {
 		}
 	}
 	for _, p := range u.Presumed {
-		if m := g.mark(own, &sense.Hit{At: p.At, Column: p.Column}, &Claim{Owner: p.Owner}, u); m != nil {
+		if p.Tentative && own.index[indexOf(g.edge.Apply(p.At))] != 0 {
+			continue // as a part of that mark, it would last
+		}
+		if m := g.mark(own, &sense.Hit{At: p.At, Column: p.Column}, &Claim{Owner: p.Owner, Tentative: p.Tentative}, u); m != nil {
 			m.Fresh = false
 		}
 	}

@@ -10,7 +10,7 @@ func (t *Tracker) depart(sensor int) {
 	for slot := range t.Tracks {
 		track := &t.Tracks[slot]
 		lost := t.now-track.seen > lostLife
-		if lost && track.hasMoved && track.wasUpright && track.sensor == sensor && t.isSeenThrough(track) {
+		if lost && (track.hasMoved && track.wasUpright || track.PersonSized) && track.sensor == sensor && t.isSeenThrough(track) {
 			t.Departed[slot] = track.Owner
 		}
 		if !track.Moves() {

@@ -1,6 +1,9 @@
 package objects
 
 import (
+	"math"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 	"github.com/depthwatch/depthwatch/summarize/internal/grid"
 	"github.com/depthwatch/depthwatch/summarize/internal/sense"
 )
@@ -19,6 +22,14 @@ func (t *Tracker) presume(wasVisible uint64) {
 			at := t.edge.Local(track.place.nearest)
 			at.X = max(at.X-touching, at.X/2)
 			t.expect(grid.Presumed{At: at, Column: sense.Between(sense.Solid, 0, min(track.Height, lowHeight), t.robot.Height), Owner: track.Owner})
+		}
+		// Legs carry a body that is as near as the nearer of them, and arms that swing as they cross.
+		if track.seen == t.now && track.mayCarryBody() {
+			arm := armReach * math.Abs(t.edge.Heading.Cross(track.motion.velocity.Unit()))
+			at := geom.Vec2{X: track.box.low.X - arm, Y: geom.Clamp(0, track.box.low.Y-arm, track.box.high.Y+arm)}
+			if math.Abs(at.Y) < t.robot.Width/2 {
+				t.expect(grid.Presumed{At: at, Column: sense.Between(sense.Solid, track.Height, adultHeight, t.robot.Height), Owner: track.Owner, Tentative: true})
+			}
 		}
 		if !track.mayBeLeg() {
 			continue
@@ -40,6 +51,12 @@ func (t *Tracker) expect(p grid.Presumed) {
 	if len(t.Presumed) < maxPresumed {
 		t.Presumed = append(t.Presumed, p)
 	}
+}
+
+// mayCarryBody reports whether a track may be someone of whom only the legs are in view. One who
+// steps into view close by is in the way before that shows as motion.
+func (t *Track) mayCarryBody() bool {
+	return t.Cut && t.Height < tallestPerson/2 && t.mayWalk() && (t.Moves() || t.Sightings >= convincing && !t.hasStood() && t.nearness < widestTable)
 }
 
 func (t *Track) mayBeLeg() bool {

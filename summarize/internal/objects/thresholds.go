@@ -26,6 +26,7 @@ const (
 	personWidth                    = 0.55      // that each of several takes up, side by side
 	limbWidth                      = 0.32      // up to which a thing may be a leg, an arm or a foot
 	stride                         = 0.45      // between the limbs of one walker
+	armReach                       = 0.1       // by which an arm stands out beyond a leg
 )
 
 // Tracks. Times are in seconds.

@@ -291,7 +291,7 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 		// What the robot's own motion brings into view, or takes out of it, seems to move.
 		// One free end is enough to tell a walker's motion by.
 		told := !s.isPartial() || s.Upright && slices.Contains(s.ends[:], sense.Empty)
-		if track.large = track.large || s.box.size() > wallLength; s.clipped || t.moving && !told && !track.Moves() {
+		if track.large = track.large || s.box.size() > wallLength; t.moving && (s.clipped || !told && !track.Moves()) {
 			track.motion.count = 0
 		} else {
 			track.motion.watch(place, s, r)

@@ -77,18 +77,18 @@ func (m *matcher) setKey(view *View, at geom.Pose, time float64) {
 
 // isOld reports whether the key is due for renewal, though no match has asked for that.
 func (m *matcher) isOld(at geom.Pose, time float64) bool {
-	return time-m.keyTime > keyPeriod || !m.isNear(at, 0)
+	return time-m.keyTime > keyPeriod || !m.isNear(at)
 }
 
-// isNear reports whether a pose, with a deviation in metres, is close enough to the key's to be matched with it.
-func (m *matcher) isNear(at geom.Pose, deviation float64) bool {
-	return at.At.To(m.keyPose.At) < keyDistance+keyDeviations*deviation && math.Abs(m.keyPose.Heading.Cross(at.Heading)) < keyAngle
+// isNear reports whether a pose is close enough to the key's to be matched with it.
+func (m *matcher) isNear(at geom.Pose) bool {
+	return at.At.To(m.keyPose.At) < keyDistance && math.Abs(m.keyPose.Heading.Cross(at.Heading)) < keyAngle
 }
 
 // follow renews the key if a view that was matched at a pose has moved on from it, and returns the
 // metres of doubt that this bakes in. Such errors are independent, so their squares add up.
 func (m *matcher) follow(view *View, at geom.Pose, time float64, last *match) (doubt float64) {
-	if last.forward && last.share > goodShare && m.isNear(at, last.deviation) {
+	if last.forward && last.share > goodShare && m.isNear(at) {
 		return 0
 	}
 	doubt = min(last.deviation*last.deviation/fixed*2, at.At.To(m.keyPose.At)/2)

@@ -5,6 +5,8 @@ const (
 	longestSpan  = 0.35 // between two poses that are interpolated
 	longestAhead = 0.12 // by which poses are extrapolated
 	sameMoment   = 0.02
+	// A localiser that speaks only on motion may let the robot go at least so many metres.
+	leastStride = 0.25
 
 	// A step that is faster than this, or differs from the last by more than these, is a jump.
 	topSpeed, topTurnRate     = 4.0, 6.0   // metres and radians a second
@@ -20,6 +22,7 @@ const (
 	turnRate              = 1.0       // radians a second, likewise
 	fixed                 = 0.1       // the deviation, in metres or radians, up to which the view fixes the motion
 	driftRate             = 0.03      // metres a second by which a match drifts
+	slip                  = 0.04      // the share of the way by which it may fall short
 	coastTime, coastDoubt = 0.5, 0.15 // seconds for which late odometry keeps its speed, and the metres a second by which it may not
 
 	// Deviations of the prior for one step, in metres and radians. A robot seldom slides sideways.
@@ -33,7 +36,6 @@ const (
 	goodShare                              = 0.7          // of the points, that a good match pairs
 
 	// The key view is renewed after this many metres or radians.
-	keyDistance, keyAngle = 0.25, 0.15
-	keyDeviations         = 5    // of the match, that are added to the metres
+	keyDistance, keyAngle = 0.8, 0.15
 	keyPeriod             = 0.45 // or seconds, while poses are reported
 )

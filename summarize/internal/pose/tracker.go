@@ -217,9 +217,9 @@ func (t *Tracker) move(time, seconds float64, look func() *View) (step Step) {
 		view = look()
 		m = t.matcher.match(view, before, expected, seconds)
 	}
-	// Odometry that is late, or a pose that has leapt, says nothing against the speed so far.
+	// Odometry that is late, or a pose that has leapt, says nothing against the speed so far, and a poor view little.
 	coast, coasts := t.sources[Odom].coast(time, seconds)
-	if jumped && !m.forward {
+	if jumped && (!m.forward || m.deviation > pointNoise) {
 		coast, coasts = expected, true
 	}
 	switch {
@@ -240,13 +240,13 @@ func (t *Tracker) move(time, seconds float64, look func() *View) (step Step) {
 	if view == nil && t.matcher.isOld(t.now.pose, time) {
 		view = look()
 	}
-	baked, measured := 0.0, velocityOf(by, seconds)
+	baked, lag, measured := 0.0, t.Lag(), velocityOf(by, seconds)
 	if view != nil {
 		baked = t.matcher.follow(view, t.now.pose, time, &m)
 	}
 	if t.deviation = 0; m.share > 0 && m.forward {
 		// The less a match fixes, the more it leans on the speed so far.
-		step.Doubt, t.deviation = baked, m.deviation
+		step.Doubt, t.deviation = baked+slip*max(t.velocity.linear.X*seconds, 0), m.deviation
 		measured.linear = measured.linear.Add(t.velocity.linear.Sub(measured.linear).Scale(m.deviation / (m.deviation + pointNoise)))
 	}
 	if t.velocity, t.moved = measured, t.moved || m.forward; m.forward {
@@ -254,6 +254,9 @@ func (t *Tracker) move(time, seconds float64, look func() *View) (step Step) {
 		t.speed += (t.velocity.linear.Len() - t.speed) * min(seconds/longestSpan, 1)
 	} else {
 		step.Doubt = min(max(t.speed, leastSpeed)*seconds, t.sources[Map].unreported(t.now.doubt))
+	}
+	if t.deviation == 0 {
+		step.Doubt += lag // no later match will take it back
 	}
 	t.now.doubt += step.Doubt
 	return step
@@ -279,7 +282,7 @@ func (s *source) unreported(doubt float64) float64 {
 	if n < 2 || s.poses[n-1].time-s.poses[n-2].time < 2*longestAhead {
 		return math.Inf(1)
 	}
-	stride := max(s.poses[n-1].pose.At.To(s.poses[n-2].pose.At), keyDistance)
+	stride := max(s.poses[n-1].pose.At.To(s.poses[n-2].pose.At), leastStride)
 	return max(stride-(doubt-s.anchored.doubt), 0)
 }
 

@@ -52,16 +52,16 @@ func (c *Camera) footing(l *lane, distance float64, u, v int, z float64) footing
 		before = min(before, max(c.band.slope-c.band.rough, 0)*z) // as far as an assumed floor may be tilted
 	}
 	fall := min(l.ground(f.distance-run), before) - f.height
-	uneven := c.band.uneven(z)
+	uneven, descent := c.band.uneven(z), run
 	if l.seen == 0 {
-		uneven = c.band.bottom(z)
+		uneven, descent = c.band.bottom(z), bendRun // a ramp's crest may be anywhere under the view
 	}
 	switch {
 	case rise > uneven+run*c.band.grade, ratio < 1/flatLook:
 		if f.kind = raised; c.robot.isBody(l.at(f.distance)) {
 			f.kind = offImage
 		}
-	case fall > max(uneven, dropDepth+fittedTilt*z)+run*c.steepestFall(f.distance)/2,
+	case fall > max(uneven, dropDepth+fittedTilt*z)+descent*c.steepestFall(f.distance)/2,
 		// A low camera looks over an edge so flatly that what it sees is hardly lower, but is much too far away.
 		ratio > flatLook && c.floor.Source == floor.Fitted && fall > c.band.base/2:
 		f.kind = sunken

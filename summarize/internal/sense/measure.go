@@ -10,7 +10,7 @@ import (
 // grows with depth, so that a far wall would seem to come on slowly. The mean of the inverse depths
 // up a line has no such bias.
 func (c *Camera) Measure(h *Hit) (at geom.Vec2, deviation float64) {
-	const rows = 12
+	const rows = 24
 	low, high := c.Heights(h.At)
 	low, high = max(low, float64(h.Ground+h.Bottom)), min(high, float64(h.Ground+h.Top))
 	window := float32((2*h.Scatter + h.Radius) / h.Depth)

@@ -47,8 +47,16 @@ func (c *Camera) rampUnder(h *Hit) (height float64, ok bool) {
 		return 0, false
 	}
 	wide := int(geom.Clamp(hiddenRun/(h.Range*geom.SectorAngle)+1, 2, geom.Ahead/4))
-	for _, aside := range &[...]int{-wide, wide, -wide - 1, wide + 1} {
-		if height, ok = rampAt(aside); ok {
+	for _, side := range [...]int{-1, 1} {
+		// The lanes beside it may end at the same low thing, over which the hit is seen.
+		aside := wide
+		for aside < geom.Ahead/4 && c.fan.lanes[geom.Wrap(int(h.Sector)+side*aside)].seen < min(h.Range+hiddenRun, trustedRange) {
+			aside++
+		}
+		if height, ok = rampAt(side * aside); !ok {
+			height, ok = rampAt(side * (aside + 1))
+		}
+		if ok {
 			break
 		}
 	}
