@@ -40,7 +40,7 @@ func TestWhatMovesTheRobot(t *testing.T) {
 		travel, doubt float64
 	}{
 		"odometry":                   {report: steadily(Odom, func(float64) float64 { return 7 }), travel: 1},
-		"the view":                   {faces: wall, travel: 1},
+		"the view":                   {faces: wall, travel: 1, doubt: slip},
 		"the view, across a leap":    {faces: wall, report: steadily(Map, leap), travel: 1},
 		"nothing, so it is in doubt": {doubt: leastSpeed * readings / 10},
 	} {

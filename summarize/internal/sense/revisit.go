@@ -50,6 +50,11 @@ func (c *Camera) Revisit(p geom.Vec2, column *Column, nearer float64) (empty, sh
 	if further > -standstill {
 		rim = tileAngle * float64(column.Ahead)
 	}
+	// What would be out of view where it may really be has not been seen to go.
+	lowest, highest := low, high
+	if nearer > 0 {
+		lowest, highest = c.Heights(p.Sub(c.Base.Heading.Scale(min(misplacement+nearer, jut))))
+	}
 	for rest := column.Slices; rest != 0; {
 		run := lowestRun(rest)
 		rest &^= run
@@ -59,17 +64,17 @@ func (c *Camera) Revisit(p geom.Vec2, column *Column, nearer float64) (empty, sh
 			continue
 		}
 		for _, share := range [...]float64{0.5, 0.15, 0.85} {
-			sight, behind := c.probe(p.Up(geom.Clamp(from+share*(to-from), low, high)), column.Faint, top, further, nearer)
+			sight, behind := c.probe(p.Up(geom.Clamp(from+share*(to-from), low, high)), column.Faint, top, further)
 			// Where a surface lies a little behind, the part that is out of view may jut out over it. That of
 			// an upright thing is left whole, so that it goes when the surface does.
-			if scatter := c.noise.scatter(float64(column.Ahead)); (ground+bottom < low || ground+top > high) &&
+			if scatter := c.noise.scatter(float64(column.Ahead)); sight >= Occupied && (ground+bottom < low || ground+top > high) &&
 				scatter < PreciseScatter && behind+nearer > misplacement+scatter/2 && max(behind, nearer) < jut {
 				if column.Whole {
 					break
 				}
 				run &= within(low-ground, high-ground, c.robot.Height/sliceCount)
 			}
-			if sight == Empty {
+			if sight == Empty && ground+top >= lowest-rim && ground+bottom <= highest+rim {
 				empty |= run
 			}
 			if sight == Occupied {
@@ -108,10 +113,10 @@ func within(bottom, top, slice float64) uint16 {
 	return uint16(1<<high-1) &^ uint16(1<<low-1)
 }
 
-// probe says what has become of a remembered point of a column that is top metres high, is some metres
-// further off than when it was seen, and may be some nearer. It says Empty only if this frame would have shown it,
+// probe says what has become of a remembered point of a column that is top metres high, and some
+// metres further off than when it was seen. It says Empty only if this frame would have shown it,
 // and Occupied only if a hit now stands for it. It also returns how far behind it a hit lies, if one does.
-func (c *Camera) probe(p geom.Vec3, faint bool, top, further, nearer float64) (_ Sight, behind float64) {
+func (c *Camera) probe(p geom.Vec3, faint bool, top, further float64) (_ Sight, behind float64) {
 	u, v, z, inView := c.Project(p)
 	if !inView {
 		return OutOfView, 0
@@ -137,16 +142,16 @@ func (c *Camera) probe(p geom.Vec3, faint bool, top, further, nearer float64) (_
 			return Empty, reading - z // the view that showed it would again
 		}
 	}
-	if sight != Hidden && !c.isSurrounded(u, v, (misplacement+min(nearer, jut))/z) {
+	if sight != Hidden && !c.isSurrounded(u, v, z) {
 		return OutOfView, 0
 	}
 	return sight, reading - z
 }
 
 // isSurrounded reports whether there are readings all round pixel (u, v), as far as a remembered
-// place may be out, in radians. Otherwise what stood there may only have slipped out of view.
-func (c *Camera) isSurrounded(u, v int, angle float64) bool {
-	reach := int(angle * c.Fx)
+// place at depth z may be out. Otherwise what stood there may only have slipped out of view.
+func (c *Camera) isSurrounded(u, v int, z float64) bool {
+	reach := int(misplacement * c.Fx / z)
 	across, down := max(reach, kernel.TileWidth), max(reach, c.tiles.height)
 	if u < 2*across || v < down || u+across >= c.Width || v+down >= c.Height {
 		return false
