@@ -83,7 +83,7 @@ func (m *Moment) View() *View {
 	}
 	for layer := range m.grid.Layers() {
 		for _, mark := range m.grid.Marks(layer) {
-			point := pointAt(mark.Local, [...]Class{sense.Solid: ClassObstacle, sense.Drop: ClassDrop, sense.Void: ClassUnknown}[mark.Kind])
+			point := pointAt(mark.Local, [...]Class{sense.Solid: ClassObstacle, sense.Drop: ClassDrop, sense.Void: ClassUnknown, sense.Unseen: ClassUnknown}[mark.Kind])
 			point.Radius = mark.Radius
 			view.Points = append(view.Points, point)
 		}

@@ -1,6 +1,7 @@
 package summarize_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,6 +26,33 @@ func TestAMomentOutlastsLaterFrames(t *testing.T) {
 	if !cmp.Equal(want, moment.View(), cmp.Comparer(func(a, b []summarize.Class) bool { return string(a) == string(b) })) {
 		t.Error("its view has changed")
 	}
+}
+
+func TestWhatIsPresumedIsOnTheMapAsUnknown(t *testing.T) {
+	tr := newTrip(t, sim.Mount{Height: 0.3, Pitch: 24}, exactPoses).with(sim.Table(2, 0, 0.7, 1.2, 0.75)...)
+	tr.drive(1.2)
+	if !slices.ContainsFunc(tr.view().Points, func(p summarize.Point) bool { return p.Class == summarize.ClassUnknown && p.Y*p.Y < 0.1 }) {
+		t.Error("nothing is between the table's legs")
+	}
+}
+
+func TestLittleFloorIsDrawnBehindAFarWall(t *testing.T) {
+	withBothCameras(t, func(t *testing.T, mount sim.Mount) {
+		tr := newTrip(t, mount, exactPoses).with(sim.Wall(4.55, -3.5, 4.55, 3.5))
+		tr.wait(3)
+		behind := slices.DeleteFunc(tr.view().Points, func(p summarize.Point) bool { return p.Class != summarize.ClassFloor || p.X < 4.7 })
+		if len(behind) > 20 {
+			t.Errorf("%d cells are floor, such as %+v", len(behind), behind[0])
+		}
+	})
+}
+
+// view returns that of one more frame.
+func (tr *trip) view() *summarize.View {
+	tr.tick()
+	frame := tr.renderer.Render(tr.room(), tr.front())
+	tr.show(frame)
+	return tr.View(frame)
 }
 
 func TestTheLabelsAreTheSentencesAndLieOnTheirThings(t *testing.T) {

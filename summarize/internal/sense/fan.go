@@ -82,7 +82,10 @@ func (c *Camera) vouched(l *lane) float64 {
 	if l.seen <= trustedRange || !l.slopes {
 		return l.seen
 	}
-	for _, k := range l.knots {
+	for i, k := range l.knots {
+		if k.grade <= -c.band.grade && k.distance < trustedRange+bendRun && i > 0 {
+			return l.knots[i-1].distance // it may fall faster than the robot could follow, as a step does
+		}
 		if k.height < -c.band.base && k.distance < trustedRange+bendRun {
 			return max(trustedRange, k.distance)
 		}

@@ -199,7 +199,6 @@ func (c *Camera) inspect(w *walk, l *lane, distance float64, u, v int, z float64
 			l.until = Unseen
 		}
 	case raised:
-		l.unbend()
 	case level:
 		c.bend(l, f, z)
 		l.accept(distance, f.distance)
@@ -241,14 +240,6 @@ func (c *Camera) bend(l *lane, f footing, z float64) {
 	}
 	l.slopes = true
 	l.knots = append(l.knots, knot{begins, base, grade}, knot{f.distance, l.ground(f.distance), l.grade})
-}
-
-// unbend takes back the rises that have turned out to be the foot of something.
-func (l *lane) unbend() {
-	for n := len(l.knots); n > 0 && l.knots[n-1].distance > l.seen-hiddenRun && l.knots[n-1].grade > l.knots[n-2].grade; n -= 2 {
-		before := l.knots[n-2]
-		l.level, l.grade, l.knots = before.height-before.grade*before.distance, before.grade, l.knots[:n-2]
-	}
 }
 
 // steepestFall returns the grade down which the floor may go, or seem to go, at a distance.

@@ -45,11 +45,7 @@ func (c *Camera) Revisit(p geom.Vec2, column *Column, nearer float64) (empty, sh
 	if column.Kind == Drop || column.Kind == Void {
 		return c.revisitEdge(p, column)
 	}
-	// From no nearer than it was seen, what was at the very edge of the view still is.
-	further, rim := p.Sub(c.Base.At).Dot(c.Base.Heading)-float64(column.Ahead)-nearer, 0.0
-	if further > -standstill {
-		rim = tileAngle * float64(column.Ahead)
-	}
+	further := p.Sub(c.Base.At).Dot(c.Base.Heading) - float64(column.Ahead) - nearer
 	// What would be out of view where it may really be has not been seen to go.
 	lowest, highest := low, high
 	if nearer > 0 {
@@ -59,12 +55,12 @@ func (c *Camera) Revisit(p geom.Vec2, column *Column, nearer float64) (empty, sh
 		run := lowestRun(rest)
 		rest &^= run
 		bottom, top := column.span(run, c.robot.Height/sliceCount)
-		from, to := max(ground+bottom, low-rim), min(ground+top, high+rim)
+		from, to := max(ground+bottom, low), min(ground+top, high)
 		if from > to {
 			continue
 		}
 		for _, share := range [...]float64{0.5, 0.15, 0.85} {
-			sight, behind := c.probe(p.Up(geom.Clamp(from+share*(to-from), low, high)), column.Faint, top, further)
+			sight, behind := c.probe(p.Up(from+share*(to-from)), column.Faint, top, further)
 			// Where a surface lies a little behind, the part that is out of view may jut out over it. That of
 			// an upright thing is left whole, so that it goes when the surface does.
 			if scatter := c.noise.scatter(float64(column.Ahead)); sight >= Occupied && (ground+bottom < low || ground+top > high) &&
@@ -74,7 +70,7 @@ func (c *Camera) Revisit(p geom.Vec2, column *Column, nearer float64) (empty, sh
 				}
 				run &= within(low-ground, high-ground, c.robot.Height/sliceCount)
 			}
-			if sight == Empty && ground+top >= lowest-rim && ground+bottom <= highest+rim {
+			if sight == Empty && ground+top >= lowest && ground+bottom <= highest {
 				empty |= run
 			}
 			if sight == Occupied {
@@ -127,10 +123,7 @@ func (c *Camera) probe(p geom.Vec3, faint bool, top, further float64) (_ Sight, 
 	margin, sight, reading := c.margin(z), Empty, 0.0
 	if tile := &c.tiles.all[c.tiles.index(u, v)]; tile.Blocks > 0 {
 		reading = float64(tile.Near+c.Least) * c.Frame.Unit
-		// Far off, a surface also stands for what is close behind it, which is mostly its own smear.
-		if sight = compare(reading, z, margin); sight == Hidden && z > trustedRange/2 && z-reading < margin+jut {
-			sight = Occupied
-		}
+		sight = compare(reading, z, margin)
 	}
 	if sight == Empty {
 		switch seen := compare(c.Surface(u, v), z, margin); {
@@ -176,8 +169,6 @@ func (c *Camera) revisitEdge(p geom.Vec2, column *Column) (empty, shown uint16) 
 	near := c.footingAt(&l, distance+darkWidth, 0)
 	switch {
 	case near.kind == level && !c.lacksFloor(&l, distance) && !c.lacksFloor(&l, distance+2*darkWidth):
-		return column.Slices, 0
-	case column.Kind == Void && near.kind == raised && near.distance > distance-c.margin(distance):
 		return column.Slices, 0
 	case c.blinks || distance > dropReach-missingBase || column.Kind == Drop != (near.kind == sunken) || column.Kind == Void != (near.kind == blank):
 		return 0, 0

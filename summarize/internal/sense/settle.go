@@ -17,6 +17,10 @@ func (c *Camera) settle(h *Hit) bool {
 	if from.Dot(c.Right)-c.frustum.left*z < narrowestBaseline && math.Abs(h.At.Y) > c.robot.Width {
 		return false
 	}
+	// Far off, noise carries a lane on through the foot of a wall.
+	if free := &c.seen.Free[h.Sector]; h.Range > trustedRange && h.Slices&Standing != 0 && h.Slices > Standing {
+		free.To = min(free.To, float32(h.Range-h.Scatter/2))
+	}
 	ground, slopes := 0.0, false
 	if c.fan.rises {
 		ground, slopes = c.rampUnder(h)

@@ -48,13 +48,11 @@ func (c *Camera) walkWay() {
 			}
 			sight = way.Free
 		case l.until == Unseen && l.edge > 0:
-			left = min(left, l.edge) // what may be a drop is no hole in the image
+			left = min(left, l.seen) // what may be a drop is no hole in the image
 		case sight >= foot, l.until == Range && way.Until == Solid:
 			sight = way.Free
 		case l.until == Range && l.last == way.Free && sight == l.seen:
 			sight = way.Free
-		case l.seen > 0:
-			sight += (wayStation + wayStationShare*sight) / 2 // the floor ends between two stations
 		}
 		inView, floorSeen = append(inView, sight), floorSeen || l.seen > 0
 		// The view must hold the robot's whole width. At its margin, a black thing looks like its end.

@@ -1,0 +1,49 @@
+package accuracy
+
+import (
+	"slices"
+	"testing"
+)
+
+// Each of these drives goes wrong without the rule that names it.
+func TestDrivesThatNeedARule(t *testing.T) {
+	for rule, c := range map[string]struct {
+		seed         uint64
+		scene, poses string
+		run          int
+		fault        Fault
+		allowed      int // frames
+	}{
+		"the holes of a blink are no things":                 {14, "blinking", withOdometry, 0, NotThere, 10},
+		"a stray is marked only until the next frame":        {15, "blinking", withOdometry, 4, Understated, 6},
+		"a void begins where its nearest lanes lose floor":   {15, "black-box", withOdometry, 2, NotThere, 5},
+		"a far low thing that may be ground ends the sight":  {11, "ramp-down", withOdometry, 3, Overstated, 2},
+		"the sight ends on the far side of a ramp down":      {15, "ramp-down", withOdometry, 2, Overstated, 0},
+		"the floor behind a low thing slopes as that beside": {14, "ramp-down", withOdometry, 5, NotThere, 12},
+		"a crest may be anywhere under the view":             {13, "ramp-up", withOdometry, 0, FalseStop, 0},
+		"a person's marks reach from head to foot":           {13, "crowd", withOdometry, 1, FalseStop, 2},
+		"legs carry a body":                                  {13, "passer-by", withOdometry, 4, OverstatedNear, 0},
+		"the speed holds across a jump":                      {12, "stairs-down", "jumping", 3, Understated, 5},
+		"a jump does not reach a further sensor":             {12, "second-camera", "jumping", 4, NotThere, 5},
+		"a turn puts what was in doubt to one side":          {15, "second-camera", withoutPoses, 5, OverstatedNear, 0},
+		"the middle of a level top is no landmark":           {11, "black-box", withoutPoses, 5, OverstatedNear, 0},
+		"what may have left the view is not cleared":         {14, "rail", withoutPoses, 5, OverstatedNear, 0},
+	} {
+		t.Run(rule, func(t *testing.T) {
+			t.Parallel()
+			var wrong []Moment
+			_, err := Plan{Seed: c.seed, Scenes: []string{c.scene}, Poses: []string{c.poses}}.Show(c.run, func(m Moment, _ *Trial) error {
+				if slices.Contains(m.Faults, c.fault) {
+					wrong = append(wrong, m)
+				}
+				return nil
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if len(wrong) > c.allowed {
+				t.Errorf("%d frames are %s, from %v", len(wrong), c.fault, wrong[0])
+			}
+		})
+	}
+}
