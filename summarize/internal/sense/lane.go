@@ -270,7 +270,7 @@ func (l *lane) groundAt(distance float64) float64 {
 // thing passes for a slope, but only a ramp goes on.
 func (l *lane) climbs(metres float64) bool {
 	return len(l.knots) > 0 && l.seen >= l.knots[1].distance+hiddenRun &&
-		(l.grade > 0 || l.level > metres || slices.ContainsFunc(l.knots, func(k knot) bool { return k.height > metres }))
+		(l.grade > 0 && l.ground(l.seen+bendRun) > 0 || slices.ContainsFunc(l.knots, func(k knot) bool { return k.height > metres }))
 }
 
 // rampAt returns the height of a rising lane's ground at a distance, if that is over some metres or about to be.
