@@ -53,3 +53,11 @@ func TestEdgesThatFewLanesMeetAreNotPassed(t *testing.T) {
 		}
 	}
 }
+
+func TestASliverOfFloorIsNoWay(t *testing.T) {
+	for _, index := range []int{2433, 5110} {
+		if trial, err := Try(new(sim.Renderer), 223606, index); err != nil || trial.Verdict.Overstated {
+			t.Errorf("got %v, %v", trial, err)
+		}
+	}
+}

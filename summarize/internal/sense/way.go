@@ -65,7 +65,9 @@ func (c *Camera) walkWay() {
 	way.Sight = way.Free
 	if len(inView) > 0 {
 		slices.Sort(inView)
-		way.Sight = min(inView[len(inView)/2], left)
+		if way.Sight = min(inView[len(inView)/2], left); 2*len(inView) < len(lanes) && way.Until != Solid {
+			way.Sight = 0 // most of the way's width never comes into view
+		}
 	}
 	if floorSeen || edge != nil && edge.until == Drop || c.floor.Source == floor.Fitted && (len(inView) > 0 || way.Until == Solid) {
 		way.Blind = c.blindStretch()
