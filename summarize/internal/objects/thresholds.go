@@ -32,6 +32,7 @@ const (
 // Tracks. Times are in seconds.
 const (
 	gateBase, gateShare = 0.25, 0.05 // metres, and more for each metre away, within which a thing is found again
+	closeBy             = 1.5        // metres within which a newcomer may be walking before that shows
 	briskWalk           = 1.6        // metres a second
 
 	sampleEvery = 0.14 // of a track's past places
