@@ -22,6 +22,8 @@ func TestDrivesThatNeedARule(t *testing.T) {
 		"the floor behind a low thing slopes as that beside": {14, "ramp-down", withOdometry, 5, NotThere, 12},
 		"a crest may be anywhere under the view":             {13, "ramp-up", withOdometry, 0, FalseStop, 0},
 		"a person's marks reach from head to foot":           {13, "crowd", withOdometry, 1, FalseStop, 2},
+		"a walker who is first seen by a foot moves":         {244949, "passer-by", withOdometry, 0, Understated, 5},
+		"the leg that stands does not hold a walker back":    {40, "crowd", withOdometry, 42, FalseStop, 5},
 		"legs carry a body":                                  {13, "passer-by", withOdometry, 4, OverstatedNear, 0},
 		"the speed holds across a jump":                      {12, "stairs-down", "jumping", 3, Understated, 5},
 		"a jump does not reach a further sensor":             {12, "second-camera", "jumping", 4, NotThere, 5},

@@ -30,6 +30,9 @@ type sighting struct {
 func (m *motion) watch(o *outline, s *Segment, r *Reading) {
 	time, moving := r.Time, m.velocity != geom.Vec2{}
 	now := sighting{time, o.middle, o.right, o.left, r.Edge.Apply(s.nearest.At).Up(s.waist), s.ends == [2]sense.Sight{sense.Empty, sense.Empty}}
+	if s.Upright {
+		now.middle = o.right.Add(o.left).Scale(0.5) // most of a walker's pixels may be of the leg that stands
+	}
 	needed := leastTravel + s.scatter/2 + r.Slack
 	if moving {
 		needed /= 2
@@ -47,7 +50,9 @@ func (m *motion) watch(o *outline, s *Segment, r *Reading) {
 		// A walker's ends swing.
 		rigid := s.Upright || math.Abs(right-left) < distance/2
 		// Depths are too coarse to show that a slow thing has left its place, so one that is seen whole needs no proof.
-		setsOff := moving || now.whole && then.whole || s.source.Look(r.Edge.Local(then.surface.Flat()).Up(then.surface.Z)) != sense.Occupied
+		// Nor does one that has gone a stride, as the floor may pass for the foot that stood on it.
+		setsOff := moving || now.whole && then.whole || s.Upright && min(right, left) > stride ||
+			s.source.Look(r.Edge.Local(then.surface.Flat()).Up(then.surface.Z)) != sense.Occupied
 		if rigid && setsOff && distance < topSpeed*seconds && min(distance, 1.5*min(right, left), 5*min(early, late)) > max(needed, leastSpeed*seconds) {
 			m.velocity = travel.Scale(1 / seconds)
 		}
