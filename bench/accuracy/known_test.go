@@ -24,6 +24,7 @@ func TestDrivesThatNeedARule(t *testing.T) {
 		"a person's marks reach from head to foot":           {13, "crowd", withOdometry, 1, FalseStop, 2},
 		"a walker who is first seen by a foot moves":         {244949, "passer-by", withOdometry, 0, Understated, 5},
 		"the leg that stands does not hold a walker back":    {40, "crowd", withOdometry, 42, FalseStop, 5},
+		"a top that slides out of view has not moved":        {264575, "table", "late", 2, OverstatedNear, 0},
 		"legs carry a body":                                  {13, "passer-by", withOdometry, 4, OverstatedNear, 0},
 		"the speed holds across a jump":                      {12, "stairs-down", "jumping", 3, Understated, 5},
 		"a jump does not reach a further sensor":             {12, "second-camera", "jumping", 4, NotThere, 5},

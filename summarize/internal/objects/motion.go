@@ -20,6 +20,7 @@ type sighting struct {
 	middle, right, left geom.Vec2
 	surface             geom.Vec3 // a point on it
 	whole               bool      // both its ends were seen against what is behind
+	clipped             bool
 }
 
 // watch takes in a segment of a reading, with its outline in the world.
@@ -29,7 +30,7 @@ type sighting struct {
 // and it sets off only once nothing is left where it was.
 func (m *motion) watch(o *outline, s *Segment, r *Reading) {
 	time, moving := r.Time, m.velocity != geom.Vec2{}
-	now := sighting{time, o.middle, o.right, o.left, r.Edge.Apply(s.nearest.At).Up(s.waist), s.ends == [2]sense.Sight{sense.Empty, sense.Empty}}
+	now := sighting{time, o.middle, o.right, o.left, r.Edge.Apply(s.nearest.At).Up(s.waist), s.ends == [2]sense.Sight{sense.Empty, sense.Empty}, s.clipped}
 	if s.Upright {
 		now.middle = o.right.Add(o.left).Scale(0.5) // most of a walker's pixels may be of the leg that stands
 	}
@@ -53,7 +54,9 @@ func (m *motion) watch(o *outline, s *Segment, r *Reading) {
 		// Nor does one that has gone a stride, as the floor may pass for the foot that stood on it.
 		setsOff := moving || now.whole && then.whole || s.Upright && min(right, left) > stride ||
 			s.source.Look(r.Edge.Local(then.surface.Flat()).Up(then.surface.Z)) != sense.Occupied
-		if rigid && setsOff && distance < topSpeed*seconds && min(distance, 1.5*min(right, left), 5*min(early, late)) > max(needed, leastSpeed*seconds) {
+		// What runs out of view comes along with a robot that creeps, but does not cross before it.
+		comesAlong := (then.clipped || now.clipped) && math.Abs(direction.Dot(r.Edge.Heading)) > 0.5
+		if rigid && setsOff && !comesAlong && distance < topSpeed*seconds && min(distance, 1.5*min(right, left), 5*min(early, late)) > max(needed, leastSpeed*seconds) {
 			m.velocity = travel.Scale(1 / seconds)
 		}
 	}
@@ -73,6 +76,6 @@ func (m *motion) passed(p geom.Vec2) bool {
 
 func (m *motion) shift(by geom.Pose) {
 	for i, s := range m.past[:m.count] {
-		m.past[i] = sighting{s.time, by.Apply(s.middle), by.Apply(s.right), by.Apply(s.left), by.Apply(s.surface.Flat()).Up(s.surface.Z), s.whole}
+		m.past[i] = sighting{s.time, by.Apply(s.middle), by.Apply(s.right), by.Apply(s.left), by.Apply(s.surface.Flat()).Up(s.surface.Z), s.whole, s.clipped}
 	}
 }
