@@ -34,9 +34,9 @@ func NewFloor(known *places.Map) (*Floor, error) {
 	}
 	canvas := newCanvas(raster.Columns, raster.Rows)
 	low, high, at := [2]int{raster.Columns, raster.Rows}, [2]int{}, 0
-	for i := 0; i < len(raster.Runs); i += 2 {
-		kind, end := raster.Runs[i], at+raster.Runs[i+1]
-		for ; at < end && places.Kind(kind) != places.Unknown; at++ {
+	for kind, count := range raster.Runs.All {
+		end := at + count
+		for ; at < end && kind != places.Unknown; at++ {
 			column, row := at%raster.Columns, at/raster.Columns
 			canvas.Pix[at], low, high = inks[kind], [2]int{min(low[0], column), min(low[1], row)}, [2]int{max(high[0], column+1), row + 1}
 		}

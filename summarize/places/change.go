@@ -59,8 +59,8 @@ func (m *Map) Changes(since time.Time) []Change {
 	defer m.mu.Unlock()
 	changes, current := []Change{}, m.current().Number
 	for _, e := range m.net(since) {
-		e.Elsewhere = e.Sheet != current
 		changes = append(changes, e.Change)
+		changes[len(changes)-1].Elsewhere = e.Sheet != current
 	}
 	return changes
 }
@@ -73,10 +73,12 @@ func (m *Map) lastChange() int {
 	return m.changes[len(m.changes)-1].Number
 }
 
-func (m *Map) net(since time.Time) (net []Entry) {
-	for _, e := range m.changes {
-		if i := slices.IndexFunc(net, func(earlier Entry) bool { return earlier.Number == e.Undoes }); i >= 0 {
-			net = slices.Delete(net, i, i+1)
+// net returns the map's own entries.
+func (m *Map) net(since time.Time) (net []*Entry) {
+	for i := range m.changes {
+		e := &m.changes[i]
+		if at, found := slices.BinarySearchFunc(net, e.Undoes, func(earlier *Entry, number int) int { return earlier.Number - number }); found {
+			net = slices.Delete(net, at, at+1)
 		} else if !e.Before.Before(since) {
 			net = append(net, e)
 		}

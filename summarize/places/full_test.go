@@ -100,7 +100,7 @@ func BenchmarkFullMap(b *testing.B) {
 		{"way across", way(far-8, far-8, Open)},
 		{"way to a shut room", way(far, far, Blocked)},
 		{"changes", func() (any, error) { return m.Changes(time.Time{}), nil }},
-		{"map", func() (any, error) { return m.Raster(Crop{}) }},
+		{"map", func() (any, error) { raster, _ := m.Raster(Crop{}); _, err := raster.MarshalBinary(); return nil, err }},
 		{"map.png", func() (any, error) {
 			raster, _ := m.Raster(Crop{Side: PictureSide})
 			return nil, raster.WritePNG(io.Discard)
@@ -194,6 +194,36 @@ func TestTheExportIsAsNav2ReadsIt(t *testing.T) {
 		if occupancy > 0.65 != (kind >= Solid) || occupancy < 0.196 != (kind == Free) {
 			t.Errorf("kind %d has the occupancy %.3f", kind, occupancy)
 		}
+	}
+}
+
+func TestARasterComesBackWholeOrIsRefused(t *testing.T) {
+	original, _ := floorOfRooms(2).Raster(Crop{})
+	want, _, _ := original.Nav2("map.pgm")
+	packed, _ := original.MarshalBinary()
+	plain, _ := json.Marshal(original)
+	var fromPacked, fromPlain Raster
+	if err := errors.Join(fromPacked.UnmarshalBinary(packed), json.Unmarshal(plain, &fromPlain)); err != nil {
+		t.Fatal(err)
+	}
+	for _, r := range []Raster{fromPacked, fromPlain} {
+		if got, _, err := r.Nav2("map.pgm"); err != nil || !bytes.Equal(got, want) || len(r.Changes) != maxChanges {
+			t.Errorf("it came back changed: %v", err)
+		}
+	}
+	for _, runs := range []Runs{original.Runs[:len(original.Runs)-1], append(Runs{1, 1}, original.Runs...), append(Runs{9}, original.Runs[1:]...)} {
+		fromPacked.Runs = runs
+		if _, _, err := fromPacked.Nav2("map.pgm"); !errors.Is(err, ErrDamaged) {
+			t.Errorf("damaged runs give %v", err)
+		}
+	}
+}
+
+func TestAWayIsAsOldAsItsOldestFloor(t *testing.T) {
+	m := floorOfRooms(4) // which was seen earlier by a second for each 0.8 m along x or y
+	n := m.standingAt(4, 4)
+	if way, _ := m.Way(n, 20, 20, 0.15); way.Age < 49 || way.Age > 55+float64(n.head.Time-int64(m.current().tiles[point{}].newest)) {
+		t.Errorf("it is %.0f s old", way.Age)
 	}
 }
 

@@ -160,9 +160,10 @@ func (r *robot) kindAt(x, y float64) places.Kind {
 	if column < 0 || column >= raster.Columns || row < 0 {
 		return places.Unknown
 	}
-	for i, at := 0, row*raster.Columns+column; i < len(raster.Runs); i += 2 {
-		if at -= raster.Runs[i+1]; at < 0 {
-			return places.Kind(raster.Runs[i])
+	at := row*raster.Columns + column
+	for kind, count := range raster.Runs.All {
+		if at -= count; at < 0 {
+			return kind
 		}
 	}
 	return places.Unknown

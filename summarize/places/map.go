@@ -34,6 +34,7 @@ type Map struct {
 	glimpse  *glimpse
 	events   []summarize.Event
 	newcomer newcomer
+	queue    queue // of the last search, whose room the next uses again
 
 	followed *summarize.LocalMap
 }

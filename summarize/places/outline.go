@@ -1,6 +1,7 @@
 package places
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
@@ -23,13 +24,22 @@ func (p point) blockIndex() int {
 	return int(p.y&(blocksPerTile-1))*blocksPerTile + int(p.x&(blocksPerTile-1))
 }
 
-func (b *blocks) set(cell point)      { b[cell.block().blockIndex()] |= cell.bit() }
-func (b *blocks) has(cell point) bool { return b[cell.block().blockIndex()]&cell.bit() != 0 }
+func (b *blocks) set(cell point) { b[cell.block().blockIndex()] |= cell.bit() }
+
+// A patch is 4 cells along each side, which is about what a robot covers.
+const patchBits, patchesPerTile = 2, tileSide >> 2
+
+func (p point) patchIndex() int {
+	return int(p.y&(tileSide-1)>>patchBits*patchesPerTile + p.x&(tileSide-1)>>patchBits)
+}
 
 // outline is a tile as a planner and a picture need it. It is worked out when it is first asked for.
 type outline struct {
 	floor     blocks
 	obstacles []obstacle
+	// oldest is when the floor of each patch was seen, at the earliest. Like the obstacles' times, it falls
+	// behind while the tile is unpacked.
+	oldest [patchesPerTile * patchesPerTile]uint32
 	// barred is where the robot's middle cannot be, for this tile's obstacles and its neighbours'.
 	// walled is the same without those that came with a change.
 	barred, walled blocks
@@ -92,10 +102,14 @@ func (p point) around(yield func(point) bool) {
 
 // obstacles returns those of a tile, which need not exist.
 func (s *sheet) obstacles(at point) []obstacle {
-	t := s.tiles[at]
-	if t == nil {
-		return nil
+	if t := s.tiles[at]; t != nil {
+		return t.outlined(at).obstacles
 	}
+	return nil
+}
+
+// outlined returns the outline of the tile at a place, which need not be complete.
+func (t *tile) outlined(at point) *outline {
 	if t.outline == nil {
 		t.outline = new(outline)
 		cells := t.unpack()
@@ -104,11 +118,25 @@ func (s *sheet) obstacles(at point) []obstacle {
 				t.outline.obstacles = append(t.outline.obstacles, obstacle{p, c.seen, c.surface, c.kind, c.top, c.flags & changed})
 			} else if c.shown() == Free {
 				t.outline.floor.set(p)
+				oldest := &t.outline.oldest[p.patchIndex()]
+				*oldest = min(cmp.Or(*oldest, c.seen), c.seen)
 			}
 		}
 		t.outline.obstacles = slices.Clone(t.outline.obstacles) // without the room to grow
 	}
-	return t.outline.obstacles
+	return t.outline
+}
+
+// floorSeen returns the Unix second at which a cell was seen to be free, or zero. It unpacks no tile.
+func (s *sheet) floorSeen(p point) uint32 {
+	switch t := s.tiles[p.tile()]; {
+	case t == nil:
+	case t.cells != nil && t.cells[p.index()].shown() == Free:
+		return t.cells[p.index()].seen
+	case t.cells == nil && t.outlined(p.tile()).floor[p.block().blockIndex()]&p.bit() != 0:
+		return t.outline.oldest[p.patchIndex()]
+	}
+	return 0
 }
 
 // The first and the last column of a block.
@@ -121,10 +149,11 @@ func grow(cells uint64) uint64 {
 
 // outlineOf returns that of a tile, which need not exist, for a robot of some width.
 func (s *sheet) outlineOf(at point, width float64) *outline {
-	s.obstacles(at)
-	o := new(outline)
+	var o *outline
 	if t := s.tiles[at]; t != nil {
-		o = t.outline
+		o = t.outlined(at)
+	} else {
+		o = new(outline)
 	}
 	if !o.complete {
 		o.barred, o.walled, o.complete = blocks{}, blocks{}, true

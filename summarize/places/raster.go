@@ -2,12 +2,8 @@ package places
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
-	"fmt"
-	"image"
-	"image/color"
-	"image/png"
-	"io"
 	"math/bits"
 	"time"
 
@@ -18,6 +14,9 @@ import (
 
 // widestRaster is the most tiles along a side of a raster: 819 m.
 const widestRaster = 256
+
+// mostCells is more than any raster has.
+const mostCells = (widestRaster + 1) * (widestRaster + 1) * cellCount
 
 // ErrEmpty means that the map holds nothing.
 var ErrEmpty = errors.New("no place has been seen yet")
@@ -31,8 +30,7 @@ type Raster struct {
 	CellSize float64    `json:"cell_size"`
 	Columns  int        `json:"columns"`
 	Rows     int        `json:"rows"`
-	// Runs gives the cells in order, as pairs of a [Kind] and a count.
-	Runs []int `json:"runs"`
+	Runs     Runs       `json:"runs,omitzero"`
 
 	Trail   [][2]float64 `json:"trail"` // the way driven in this run, which ends at the robot
 	Stops   []route.Stop `json:"stops"`
@@ -54,8 +52,8 @@ func (m *Map) Raster(crop Crop) (*Raster, error) {
 	if len(s.tiles) == 0 {
 		return nil, ErrEmpty
 	}
-	for at := range s.tiles {
-		s.obstacles(at) // for its outline
+	for at, t := range s.tiles {
+		t.outlined(at) // which also tells when it was seen
 	}
 	low, high := m.cropped(s, crop.Radius)
 	shift := 0
@@ -66,9 +64,9 @@ func (m *Map) Raster(crop Crop) (*Raster, error) {
 	r := &Raster{
 		Frame: s.Frame, Map: s.Map, CellSize: CellSize * float64(int(1)<<shift), Columns: int(high.x-low.x+1) * side, Rows: int(high.y-low.y+1) * side,
 		Origin: [2]float64{centimetres(float64(low.x) * tileSide * CellSize), centimetres(float64(low.y) * tileSide * CellSize)},
-		Trail:  [][2]float64{}, Stops: append([]route.Stop{}, m.site.Stops...), Changes: []Change{},
+		Trail:  [][2]float64{}, Stops: append([]route.Stop{}, m.site.Stops...), Changes: []Change{}, Runs: make(Runs, 0, 4*tileSide*len(s.tiles)>>shift),
 	}
-	band := make([]Kind, r.Columns*side)
+	band := make([]byte, r.Columns*side)
 	for row := low.y; row <= high.y; row++ {
 		clear(band)
 		for column := low.x; column <= high.x; column++ {
@@ -121,163 +119,50 @@ func (m *Map) cropped(s *sheet, radius float64) (low, high point) {
 }
 
 // paint draws the tile into rows of some length. Where cells are joined, an obstacle outranks floor.
-func (o *outline) paint(into []Kind, stride, shift int) {
-	for y := range tileSide {
-		var floor uint64 // a bit for each cell of the row
-		for i, block := range o.floor[y>>blockBits*blocksPerTile:][:blocksPerTile] {
-			floor |= block >> (y & 7 << blockBits) & 0xff << (i << blockBits)
+func (o *outline) paint(into []byte, stride, shift int) {
+	var floors [tileSide]uint64 // a bit for each cell of the rows that are joined
+	for i, block := range &o.floor {
+		for y := i / blocksPerTile << blockBits; block != 0; y, block = y+1, block>>8 {
+			floors[y>>shift] |= block & 0xff << (i % blocksPerTile << blockBits)
 		}
-		for row := into[y>>shift*stride:]; floor != 0; floor &= floor + floor&-floor {
+	}
+	free := [tileSide]byte{}
+	for x := range free {
+		free[x] = byte(Free)
+	}
+	for y, floor := range floors[:tileSide>>shift] {
+		for ; floor != 0; floor &= floor + floor&-floor {
 			first, end := bits.TrailingZeros64(floor), bits.TrailingZeros64(floor+floor&-floor) // of the lowest run
-			for x := first >> shift; x <= (end-1)>>shift; x++ {
-				row[x] = Free
-			}
+			copy(into[y*stride:][first>>shift:(end-1)>>shift+1], free[:])
 		}
 	}
 	for _, thing := range o.obstacles {
 		i := thing.cell.index()
 		kind := &into[i/tileSide>>shift*stride+i%tileSide>>shift]
-		*kind = max(*kind, thing.kind)
+		*kind = max(*kind, byte(thing.kind))
 	}
 }
 
-func appendRuns(runs []int, cells []Kind) []int {
-	for len(cells) > 0 {
-		n := 1
-		for n < len(cells) && cells[n] == cells[0] {
-			n++
-		}
-		if last := len(runs) - 2; last >= 0 && runs[last] == int(cells[0]) {
-			runs[last+1] += n
-		} else {
-			runs = append(runs, int(cells[0]), n)
-		}
-		cells = cells[n:]
-	}
-	return runs
+// MarshalBinary gives a line of JSON without the runs, and then those. A full map's take a tenth of the time so.
+func (r *Raster) MarshalBinary() ([]byte, error) {
+	head := *r
+	head.Runs = nil
+	line, err := json.Marshal(head)
+	return append(append(line, '\n'), r.Runs...), err
 }
 
-// pixels returns a value for each cell by its kind, with the row of the greatest y first, as in an image.
-func (r *Raster) pixels(values [Void + 1]uint8) ([]uint8, error) {
-	const most = (widestRaster + 1) * tileSide
-	if min(r.Columns, r.Rows) < 1 || max(r.Columns, r.Rows) > most {
-		return nil, ErrDamaged
-	}
-	pix, at := make([]uint8, r.Columns*r.Rows), 0
-	for i := 0; i+1 < len(r.Runs); i += 2 {
-		kind, count := r.Runs[i], r.Runs[i+1]
-		if kind < 0 || kind >= len(values) || count < 0 || count > len(pix)-at {
-			return nil, ErrDamaged
-		}
-		for count > 0 {
-			row, column := r.Rows-1-at/r.Columns, at%r.Columns
-			run := pix[row*r.Columns+column:][:min(count, r.Columns-column)]
-			for j := range run {
-				run[j] = values[kind]
-			}
-			at, count = at+len(run), count-len(run)
-		}
-	}
-	if at != len(pix) {
-		return nil, ErrDamaged
-	}
-	return pix, nil
-}
-
-// Nav2 returns the raster as Nav2's map server loads it: a PGM image, and the YAML that names it.
-// Drops and voids are occupied.
-func (r *Raster) Nav2(imageName string) (pgm, yaml []byte, err error) {
-	// The server reads a grey g as the occupancy (255 - g) / 255, so that 205 lies just above free_thresh.
-	pix, err := r.pixels([...]uint8{Unknown: 205, Free: 254, Solid: 0, Drop: 0, Void: 0})
-	if err != nil {
-		return nil, nil, err
-	}
-	pgm = append(fmt.Appendf(nil, "P5\n%d %d\n255\n", r.Columns, r.Rows), pix...)
-	yaml = fmt.Appendf(nil, "image: %s\nmode: trinary\nresolution: %.2f\norigin: [%.2f, %.2f, 0.0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n",
-		imageName, r.CellSize, r.Origin[0], r.Origin[1])
-	return pgm, yaml, nil
-}
-
-// PictureSide is the [Crop.Side] for a picture.
-const PictureSide = 1024
-
-// The colours of a picture, after those of the kinds.
-const (
-	trailInk = uint8(Void) + 1 + iota
-	stopInk
-	appearedInk
-	clearedInk
-)
-
-// WritePNG draws the raster with x to the right and y up: floor white, unknown grey, obstacles black and drops purple.
-// The way driven is blue, stops are green, what appeared has a red ring and what cleared an orange one.
-func (r *Raster) WritePNG(w io.Writer) error {
-	pix, err := r.pixels([...]uint8{0, 1, 2, 3, 4})
-	if err != nil {
-		return err
-	}
-	zoom := min(max(PictureSide/max(r.Columns, r.Rows), 1), 6)
-	picture := image.NewPaletted(image.Rect(0, 0, r.Columns*zoom, r.Rows*zoom), color.Palette{
-		Unknown:     color.Gray{190},
-		Free:        color.White,
-		Solid:       color.Black,
-		Drop:        color.RGBA{150, 40, 190, 255},
-		Void:        color.Gray{100},
-		trailInk:    color.RGBA{60, 130, 230, 255},
-		stopInk:     color.RGBA{20, 150, 70, 255},
-		appearedInk: color.RGBA{220, 30, 30, 255},
-		clearedInk:  color.RGBA{240, 150, 0, 255},
-	})
-	// With over 16 colours a pixel is a byte, which the encoder need not pack.
-	for len(picture.Palette) <= 16 {
-		picture.Palette = append(picture.Palette, color.Black)
-	}
-	if picture.Pix = pix; zoom > 1 {
-		picture.Pix = nil
-		for row := range r.Rows {
-			var wide []uint8
-			for _, value := range pix[row*r.Columns:][:r.Columns] {
-				for range zoom {
-					wide = append(wide, value)
-				}
-			}
-			picture.Pix = append(picture.Pix, bytes.Repeat(wide, zoom)...)
-		}
-	}
-	scale := float64(zoom) / r.CellSize
-	ring := func(x, y float64, inner, outer int, ink uint8) {
-		column, row := int((x-r.Origin[0])*scale), r.Rows*zoom-1-int((y-r.Origin[1])*scale)
-		for dy := -outer; dy <= outer; dy++ {
-			for dx := -outer; dx <= outer; dx++ {
-				if square := dx*dx + dy*dy; square >= inner*inner && square <= outer*outer {
-					picture.SetColorIndex(column+dx, row+dy, ink)
-				}
-			}
-		}
-	}
-	for _, p := range r.Trail {
-		ring(p[0], p[1], 0, zoom/2, trailInk)
-	}
-	for _, stop := range r.Stops {
-		if stop.Placed {
-			ring(stop.X, stop.Y, 0, zoom+2, stopInk)
-		}
-	}
-	for _, c := range r.Changes {
-		ink, radius := clearedInk, int(min((c.Width/2+0.25)*scale, PictureSide/16))+3
-		if c.Kind == summarize.Appeared {
-			ink = appearedInk
-		}
-		ring(c.Place.X, c.Place.Y, radius-2, radius, ink)
-	}
-	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, picture)
+// UnmarshalBinary is the inverse of [Raster.MarshalBinary].
+func (r *Raster) UnmarshalBinary(data []byte) error {
+	line, runs, _ := bytes.Cut(data, []byte("\n"))
+	r.Runs = bytes.Clone(runs)
+	return json.Unmarshal(line, r)
 }
 
 // Area returns the square metres that are of a kind.
 func (r *Raster) Area(kind Kind) (area float64) {
-	for i := 0; i+1 < len(r.Runs); i += 2 {
-		if r.Runs[i] == int(kind) {
-			area += float64(r.Runs[i+1]) * r.CellSize * r.CellSize
+	for other, count := range r.Runs.All {
+		if other == kind {
+			area += float64(count) * r.CellSize * r.CellSize
 		}
 	}
 	return area

@@ -1,7 +1,6 @@
 package places
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -34,20 +33,19 @@ type field struct {
 	width     float64
 	low, high point
 	plots     []*plot
-	queue     queue
-	// These are the present's.
-	seen      map[point]*blocks
-	obstacles map[point][]obstacle
+	queue     *queue
+	obstacles map[point][]obstacle // the present's, by tile
 }
 
 // plot is one tile of a field.
 type plot struct {
-	seen, barred, walled blocks
-	reached              blocks // by the search under way
+	*outline        // the sheet's own, unless the present bears on it
+	isCopy   bool   // and so may be written to
+	reached  blocks // by the search under way
 }
 
 func newField(s *sheet, n *Nearby, width float64, start, goal point) *field {
-	f := &field{sheet: s, width: width, seen: make(map[point]*blocks), obstacles: make(map[point][]obstacle)}
+	f := &field{sheet: s, width: width, obstacles: make(map[point][]obstacle)}
 	a, b := start.tile(), goal.tile()
 	f.low, f.high = point{min(a.x, b.x), min(a.y, b.y)}.add(-3, -3), point{max(a.x, b.x), max(a.y, b.y)}.add(3, 3)
 	if len(s.tiles) > 0 {
@@ -56,14 +54,21 @@ func newField(s *sheet, n *Nearby, width float64, start, goal point) *field {
 		f.high = point{clamp(high.x+1, f.high.x, f.high.x+searchMargin), clamp(high.y+1, f.high.y, f.high.y+searchMargin)}
 	}
 	f.plots = make([]*plot, (f.high.x-f.low.x+1)*(f.high.y-f.low.y+1))
-	f.queue.steps = make([]step, 0, min(len(f.plots)*len(blocks{}), mostSteps))
+	f.overlay(n)
+	// A robot that already stands too near to something may still move away from it.
+	for p := range start.disc(1.5 * CellSize) {
+		at, i := f.edit(p.tile()), p.block().blockIndex()
+		at.barred[i], at.walled[i], at.floor[i] = at.barred[i]&^p.bit(), at.walled[i]&^p.bit(), at.floor[i]|p.bit()
+	}
+	return f
+}
+
+// overlay enters the present's floor and obstacles.
+func (f *field) overlay(n *Nearby) {
 	corner := n.corner()
 	for i, age := range &n.head.Floor {
 		if p := corner.add(int32(i%nearbySide), int32(i/nearbySide)); age != unseen {
-			if f.seen[p.tile()] == nil {
-				f.seen[p.tile()] = new(blocks)
-			}
-			f.seen[p.tile()].set(p)
+			f.edit(p.tile()).floor.set(p)
 		}
 	}
 	for _, t := range n.things {
@@ -73,13 +78,10 @@ func newField(s *sheet, n *Nearby, width float64, start, goal point) *field {
 			o.flags = visitor
 		}
 		f.obstacles[o.cell.tile()] = append(f.obstacles[o.cell.tile()], o)
+		for tile := range o.cell.tile().around {
+			o.bar(tile, f.width, &f.edit(tile).barred)
+		}
 	}
-	// A robot that already stands too near to something may still move away from it.
-	for p := range start.disc(1.5 * CellSize) {
-		at, i := f.plot(p.tile()), p.block().blockIndex()
-		at.barred[i], at.walled[i], at.seen[i] = at.barred[i]&^p.bit(), at.walled[i]&^p.bit(), at.seen[i]|p.bit()
-	}
-	return f
 }
 
 func clamp(x, low, high int32) int32 { return min(max(x, low), high) }
@@ -91,30 +93,30 @@ func (f *field) plot(at point) *plot {
 	}
 	slot := &f.plots[(at.y-f.low.y)*(f.high.x-f.low.x+1)+at.x-f.low.x]
 	if *slot == nil {
-		*slot = f.survey(at)
+		*slot = &plot{outline: f.sheet.outlineOf(at, f.width)}
 	}
 	return *slot
 }
 
-func (f *field) survey(at point) *plot {
-	o := f.sheet.outlineOf(at, f.width)
-	p, now := &plot{barred: o.barred, walled: o.walled}, cmp.Or(f.seen[at], new(blocks))
-	for i := range p.seen {
-		p.seen[i] = grow(o.floor[i] | now[i]) // which closes the holes that noise leaves
+// edit returns a tile's outline to write to, which is a scrap beyond the field.
+func (f *field) edit(at point) *outline {
+	p := f.plot(at)
+	if p == nil {
+		return new(outline)
+	} else if !p.isCopy {
+		p.outline, p.isCopy = new(*p.outline), true
 	}
-	for other := range at.around {
-		for _, thing := range f.obstacles[other] {
-			thing.bar(at, f.width, &p.barred)
-		}
-	}
-	return p
+	return p.outline
 }
+
+// seen returns the cells of one of the plot's blocks that were seen free, without the holes that noise leaves.
+func (p *plot) seen(index int) uint64 { return grow(p.floor[index]) }
 
 // open returns the cells of one of the plot's blocks that are of a terrain.
 func (p *plot) open(index int, on terrain) uint64 {
 	switch on {
 	case seenFloor:
-		return p.seen[index] &^ p.barred[index]
+		return p.seen(index) &^ p.barred[index]
 	case anyFloor:
 		return ^p.barred[index]
 	}
@@ -128,7 +130,7 @@ func (f *field) isOpen(cell point, on terrain) bool {
 
 func (f *field) isSeen(cell point) bool {
 	p := f.plot(cell.tile())
-	return p != nil && p.seen.has(cell)
+	return p != nil && p.seen(cell.block().blockIndex())&cell.bit() != 0
 }
 
 // step is a part of a block that a search has reached, all in one piece.
@@ -199,7 +201,7 @@ func (f *field) search(start, goal point, on terrain, budget int) (chain []step,
 			p.reached = blocks{}
 		}
 	}
-	open := &f.queue
+	open := f.queue
 	open.reset()
 	end, best, least := goal.block(), int32(0), math.Inf(1)
 	enter := func(block point, cells uint64, cost float32, from int32) {
@@ -214,7 +216,7 @@ func (f *field) search(start, goal point, on terrain, budget int) (chain []step,
 		for cells &= free; cells != 0; {
 			piece := fill(cells&-cells, free)
 			cells, p.reached[i] = cells&^piece, p.reached[i]|piece
-			toll := 1 + unseenToll*float32(bits.OnesCount64(piece&^p.seen[i]))/float32(bits.OnesCount64(piece))
+			toll := 1 + unseenToll*float32(bits.OnesCount64(piece&^p.seen(i)))/float32(bits.OnesCount64(piece))
 			dx, dy := float64(block.x-end.x), float64(block.y-end.y)
 			left := math.Sqrt(dx*dx + dy*dy)
 			if left < least {
@@ -252,7 +254,7 @@ func thread(chain []step, start, goal point) []point {
 		from int32
 	}
 	chain[0].cells &^= goal.bit()
-	visits := []visit{{goal, 0, -1}}
+	visits := append(make([]visit, 0, 64*len(chain)+1), visit{goal, 0, -1})
 	for i := int32(0); ; i++ {
 		v := visits[i]
 		if v.cell == start {

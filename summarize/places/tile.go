@@ -61,10 +61,11 @@ func (m *Map) packDistant() {
 	for _, s := range m.sheets {
 		for at := range s.unpacked {
 			isNear := s == m.visit.sheet && max(at.x-robot.x, robot.x-at.x, at.y-robot.y, robot.y-at.y) <= reach
-			if !isNear && s.tiles[at].isSettled() {
-				s.obstacles(at)
-				s.tiles[at].encode()
-				s.tiles[at].cells, s.last = nil, nil
+			if t := s.tiles[at]; !isNear && t.isSettled() {
+				t.outline = nil // for its times
+				s.outlineOf(at, m.site.Width)
+				t.encode()
+				t.cells, s.last = nil, nil
 				delete(s.unpacked, at)
 			}
 		}

@@ -71,12 +71,12 @@ func (m *Map) Way(n *Nearby, x, y, within float64) (Way, error) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	defer m.packDistant()
 	s := m.sheet(n.head.Sheet)
 	if s == nil || !s.Lasts() {
 		s = newSheet(SheetInfo{})
 	}
 	f := newField(s, n, m.site.Width, cellAt(from), cellAt(to))
+	f.queue = &m.queue
 	corners, result := f.find(from, to, within, anyFloor)
 	way := f.measure(n, corners)
 	if result == noWay || result == found && way.Unseen > slightlyUnseen {
@@ -149,8 +149,8 @@ func (f *field) measure(n *Nearby, corners []geom.Vec2) Way {
 	for p, metres := range walk(corners) {
 		cell := cellAt(p)
 		age := n.floorAge(cell)
-		if c := f.sheet.at(cell); c.shown() == Free {
-			age = min(age, max(float64(n.head.Time-int64(c.seen)), presentFor))
+		if seen := f.sheet.floorSeen(cell); seen != 0 {
+			age = min(age, max(float64(n.head.Time-int64(seen)), presentFor))
 		}
 		switch way.Length += metres; {
 		case !f.isSeen(cell):
