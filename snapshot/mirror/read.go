@@ -101,7 +101,8 @@ func Events(ctx context.Context, s *snapshot.Store, q live.Query) ([]live.Logged
 	if !found && err == nil { // the first release has only this stream
 		events, _, err = readStreams(ctx, s, map[string]int{s.Replica().Keys.Events(): followedEvents}, q.Since)
 	}
-	return live.InOrder(events), err
+	// A write that the sidecar gave up on may have reached Redis after all, beside the one that replaced it.
+	return slices.CompactFunc(live.InOrder(events), func(a, b live.LoggedEvent) bool { return a.Number == b.Number && a.Time.Equal(b.Time) }), err
 }
 
 // readStreams returns the recent ones among the newest events of each stream, and whether there were any at all.
