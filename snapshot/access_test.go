@@ -16,11 +16,12 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot"
 	"github.com/depthwatch/depthwatch/snapshot/client"
 	"github.com/depthwatch/depthwatch/snapshot/live"
+	"github.com/depthwatch/depthwatch/snapshot/mirror"
 )
 
 const password = "Tr0ub4dor"
 
-// crosses checks that records and the live state get from one machine to another.
+// crosses checks that records, the live state and answers get from one machine to another.
 func crosses(t *testing.T, opts snapshot.Options) {
 	t.Helper()
 	robot, laptop := startSidecar(t, opts), open(t, beside(t, opts))
@@ -29,6 +30,10 @@ func crosses(t *testing.T, opts snapshot.Options) {
 	equal(t, "warnings", warnings(robot.store), "")
 	equal(t, "latest", must(laptop.Latest(t.Context())).ID, id)
 	await(t, laptop, live.NoFrameYet)
+	testenv.Eventually(t, "a question is answered, without the secret", func() bool {
+		return string(mirror.Ask(t.Context(), laptop, "/echo/a")) == `"a, and the password is [redacted]"`+"\n\xff"
+	})
+	equal(t, "the reply to an unknown question", string(mirror.Ask(t.Context(), laptop, "/other")), "")
 }
 
 // refused checks that Redis is not used, and that the reason is told without the password.

@@ -184,6 +184,15 @@ type sidecar struct {
 func startSidecar(tb testing.TB, opts snapshot.Options) *sidecar {
 	s := &sidecar{store: open(tb, opts)}
 	s.Tracker = upkeep.NewTracker(s.store, nil)
+	s.Answer = func(ctx context.Context, target string) []byte {
+		if target == "/hang" {
+			<-ctx.Done()
+		}
+		if said, ok := strings.CutPrefix(target, "/echo/"); ok {
+			return []byte(`"` + said + `, and the password is ` + password + `"` + "\n\xff")
+		}
+		return nil
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	var workers sync.WaitGroup
 	workers.Go(func() { s.Run(ctx, slog.New(slog.NewTextHandler(s, nil)), s.take) })
@@ -222,7 +231,7 @@ func (s *sidecar) listen(tb testing.TB) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /state", func(w http.ResponseWriter, _ *http.Request) { _ = json.NewEncoder(w).Encode(s.Live()) })
 	mux.HandleFunc("GET /events/recent", func(w http.ResponseWriter, r *http.Request) {
-		_ = json.NewEncoder(w).Encode(s.Events(must(time.ParseDuration(r.FormValue("since")))))
+		_ = json.NewEncoder(w).Encode(s.Find(live.Query{Since: must(time.ParseDuration(r.FormValue("since")))}, nil))
 	})
 	mux.HandleFunc("POST /robot", func(_ http.ResponseWriter, r *http.Request) {
 		s.take(must(depth.ParseReport(must(io.ReadAll(r.Body)))))

@@ -106,7 +106,7 @@ func TestMeanwhile(t *testing.T) {
 			id := must(r.store.Save(t.Context(), snapshot.Snapshot{Live: r.Live()})).ID
 			c.since(r)
 			saved := must(r.store.Get(t.Context(), id))
-			equal(t, "meanwhile", compare.WithLive(saved, r.Live(), r.Find(compare.Needed(saved.Age))...).Meanwhile, c.want)
+			equal(t, "meanwhile", compare.WithLive(saved, r.Live(), r.Find(compare.Needed(saved.Age), nil)...).Meanwhile, c.want)
 		})
 	}
 }
@@ -139,7 +139,7 @@ func TestPassersByNeverPushOutADrop(t *testing.T) {
 		}
 		return stops
 	}
-	equal(t, "in memory", drops(robot.Events(1000*time.Hour)), []string{"stairs"})
+	equal(t, "in memory", drops(robot.Find(live.Query{Since: 1000 * time.Hour}, nil)), []string{"stairs"})
 	equal(t, "on disk", drops(must(client.New(open(t, offline)).Find(t.Context(), week))), []string{"stairs"})
 	testenv.Eventually(t, "Redis has the drop", func() bool {
 		return slices.Equal(drops(must(client.New(open(t, laptop)).Find(t.Context(), week))), []string{"stairs"})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/depthwatch/depthwatch/snapshot/clock"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/live"
+	"github.com/depthwatch/depthwatch/snapshot/mirror"
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
@@ -35,7 +37,7 @@ func awaitAgreement(t *testing.T, robot *sidecar, opts snapshot.Options) {
 			return false
 		}
 		events, _ := client.New(newcomer).Events(t.Context(), time.Hour)
-		return slices.Equal(waypoints(events), waypoints(robot.Events(time.Hour))) &&
+		return slices.Equal(waypoints(events), waypoints(robot.Find(live.Query{Since: time.Hour}, nil))) &&
 			slices.Equal(kept(t, newcomer), kept(t, disk)) && slices.Equal(pinned(t, newcomer), pinned(t, disk))
 	})
 }
@@ -272,6 +274,25 @@ func TestFleetSharesRedisAndNothingElse(t *testing.T) {
 	}
 }
 
+func TestQuestionsThatNobodyAnswersAreBounded(t *testing.T) {
+	server := testenv.AnyRedis(t)
+	startSidecar(t, machine(t, server.URL()))
+	laptop := open(t, machine(t, server.URL()))
+	testenv.Eventually(t, "a question is answered", func() bool { return len(mirror.Ask(t.Context(), laptop, "/echo/a")) > 0 })
+	equal(t, "the reply to a long question", string(mirror.Ask(t.Context(), laptop, "/echo/"+strings.Repeat("a ", 2000))), "")
+
+	var askers sync.WaitGroup
+	for range 40 {
+		reader := open(t, machine(t, server.URL()))
+		askers.Go(func() { equal(t, "the reply of a sidecar that hangs", string(mirror.Ask(t.Context(), reader, "/hang")), "") })
+	}
+	askers.Wait()
+	const key = "memorable:robot:questions"
+	if waiting, life := server.Do("LLEN", key).(int64), server.Do("TTL", key).(int64); waiting > 16 || life == -1 || life > 5 {
+		t.Errorf("%d questions wait, for %d s", waiting, life)
+	}
+}
+
 func TestTwoSidecarsOfOneEntityAreTold(t *testing.T) {
 	t.Parallel()
 	server := testenv.AnyRedis(t)
@@ -280,12 +301,15 @@ func TestTwoSidecarsOfOneEntityAreTold(t *testing.T) {
 	second.camera.Store(true)
 	awaitLog(t, first, "own --entity", 1)
 	awaitLog(t, second, "own --entity", 1)
-	laptop := client.New(open(t, machine(t, server.URL())))
+	store := open(t, machine(t, server.URL()))
+	laptop := client.New(store)
 	condition := func() live.Condition { return laptop.Live(t.Context()).Condition }
 	testenv.Eventually(t, "the entity is shared", func() bool { return condition() == live.EntityShared })
 	for range 40 {
 		if state := laptop.Live(t.Context()); !state.Stale || state.LastSeen != nil {
 			t.Fatalf("the state is %+v", state)
+		} else if reply := mirror.Ask(t.Context(), store, "/echo/a"); len(reply) > 0 {
+			t.Fatalf("one of them answers %q", reply)
 		}
 		time.Sleep(25 * time.Millisecond)
 	}

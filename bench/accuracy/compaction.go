@@ -161,7 +161,7 @@ func compact(ctx context.Context, renderer *sim.Renderer, seed uint64, index, co
 			case c.from:
 				c.saved, err = json.Marshal(snapshot.Snapshot{Live: tracker.Live()})
 			case c.to:
-				err = h.judge(c, tracker.Live(), tracker.Find(compare.Needed(c.age())))
+				err = h.judge(c, tracker.Live(), tracker.Find(compare.Needed(c.age()), nil))
 			}
 			if err != nil {
 				return nil, err

@@ -36,6 +36,11 @@ func TestQuestionsAreAnsweredOnTheRobotAndThroughRedis(t *testing.T) {
 		}
 	}
 
+	testenv.Eventually(t, "the sidecar answers the laptop, and not Redis's copy", func() bool {
+		var raster struct{ Trail [][2]float64 }
+		return json.Unmarshal([]byte(laptop.Run("map", "--json")), &raster) == nil && len(raster.Trail) > 0
+	})
+
 	sidecar.Stop()
 	for _, user := range []*testenv.User{robot, laptop} {
 		wantAnswer(t, user, "is unknown: the sidecar is down", "way", "2")

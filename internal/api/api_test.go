@@ -131,6 +131,18 @@ func TestEveryPrivateRouteNeedsTheToken(t *testing.T) {
 	c.expect(http.StatusUnauthorized, "GET /state?token="+testToken, "", header("Authorization", ""))
 }
 
+func TestOnlyQuestionsAreAnsweredThroughRedis(t *testing.T) {
+	c := serve(t)
+	if reply := c.Answer(t.Context(), "/events/recent?since=1h"); !strings.Contains(string(reply), "sidecar started") {
+		t.Errorf("the events are %s", reply)
+	}
+	for _, target := range []string{"/addresses", "/context/window", "/state", "/events", "/map/../addresses", "/events/recent?since=never", "%"} {
+		if reply := c.Answer(t.Context(), target); reply != nil {
+			t.Errorf("%s gives %s", target, reply)
+		}
+	}
+}
+
 func TestABorrowedHostNameIsRefused(t *testing.T) {
 	c := serve(t)
 	for host, status := range map[string]int{

@@ -37,7 +37,7 @@ func (s *Server) recentEvents(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 	}
-	return writeJSON(w, http.StatusOK, s.Tracker.Select(query, wanted))
+	return writeJSON(w, http.StatusOK, s.Tracker.Find(query, wanted))
 }
 
 // streamEvents sends server-sent events from now on, or from after the client's Last-Event-ID.

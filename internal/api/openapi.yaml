@@ -179,6 +179,7 @@ paths:
         - {name: radius, in: query, description: "Only about this many metres around the robot.", schema: {type: number}}
         - {name: since, in: query, description: "How far back changes are shown. By default, 1h.", schema: {type: string}}
         - {name: side, in: query, description: "At most this many cells along a side; they are made larger to fit.", schema: {type: integer}}
+        - {name: packed, in: query, description: "Give a line of JSON without the runs, and then each run as its kind's byte and its count as a varint.", schema: {type: boolean}}
       responses:
         "200":
           description: The places from above.

@@ -66,7 +66,7 @@ func (s *Server) history(w http.ResponseWriter, r *http.Request) error {
 	query := r.URL.Query()
 	past := ask.Past{About: ask.Topic(query.Get("about")), Near: query.Get("near"), Since: query.Get("since"), All: query.Get("all") == "true"}
 	history, err := s.past().History(past, func(since time.Duration, wanted live.Filter) ([]live.Event, error) {
-		return s.Tracker.Select(live.Query{Since: since}, wanted), nil
+		return s.Tracker.Find(live.Query{Since: since}, wanted), nil
 	})
 	return answer(w, history, err)
 }
@@ -95,7 +95,15 @@ func (s *Server) placesMap(w http.ResponseWriter, r *http.Request) error {
 		return ask.Invalid("side must be a number of cells")
 	}
 	raster, err := s.raster(r, int(min(side, widest)))
-	return answer(w, raster, err)
+	if err != nil || r.URL.Query().Get("packed") != "true" {
+		return answer(w, raster, err)
+	}
+	packed, err := raster.MarshalBinary()
+	if err == nil {
+		w.Header().Set("Content-Type", "application/octet-stream")
+		_, _ = w.Write(packed) // a client that has left cannot be told
+	}
+	return err
 }
 
 func (s *Server) placesPicture(w http.ResponseWriter, r *http.Request) error {

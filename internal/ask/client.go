@@ -1,6 +1,7 @@
 package ask
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,8 +18,8 @@ import (
 	"github.com/depthwatch/depthwatch/summarize/places"
 )
 
-// Client puts questions to a robot's sidecar. If that cannot be asked, it works the answers out from
-// what Redis or the state folder holds.
+// Client puts questions to a robot's sidecar, on its socket or through Redis. If that cannot be asked,
+// it works the answers out from what Redis or the state folder holds.
 type Client struct {
 	store   *snapshot.Store
 	sidecar client.Client
@@ -31,8 +32,8 @@ func NewClient(store *snapshot.Store) Client { return Client{store, client.New(s
 type need int
 
 const (
-	index   need = iota // of the places, and the live state
-	present             // and the surroundings, if there are any; a robot that cannot be reached is an answer
+	index   need = iota // the changes, and the live state
+	present             // the live state and the surroundings, if there are any; a robot that cannot be reached is an answer
 	way                 // and the tiles, if the present is known
 	tiles               // the index and the tiles
 )
@@ -40,7 +41,14 @@ const (
 func (c Client) knowledge(ctx context.Context, needed need) (*Knowledge, error) {
 	k := &Knowledge{State: c.sidecar.Live(ctx)}
 	var err error
-	k.Map, err = atlas.Read(ctx, c.store, needed == tiles || needed == way && !k.State.Stale)
+	parts := atlas.Changes
+	switch {
+	case needed == tiles, needed == way && !k.State.Stale:
+		parts = atlas.Tiles
+	case needed != index:
+		parts = atlas.Site
+	}
+	k.Map, err = atlas.Read(ctx, c.store, parts)
 	if err != nil {
 		k.Map = places.FromIndex(new(places.Index))
 	}
@@ -62,7 +70,12 @@ func (c Client) knowledge(ctx context.Context, needed need) (*Knowledge, error) 
 
 // put asks the sidecar, or else works the answer out here.
 func put[T any](ctx context.Context, c Client, route string, query url.Values, needed need, work func(*Knowledge) (T, error)) (answer T, err error) {
-	asked, err := c.sidecar.Ask(ctx, http.MethodGet, route+"?"+query.Encode(), &answer)
+	var asked bool
+	if target := route + "?" + query.Encode(); needed == present { // little to read, and Redis's clock then dates it exactly
+		asked, err = c.sidecar.Request(ctx, http.MethodGet, target, &answer)
+	} else {
+		asked, err = c.sidecar.Ask(ctx, target, &answer)
+	}
 	if refusal, ok := errors.AsType[client.Refusal](err); ok && refusal.Status == http.StatusBadRequest {
 		return answer, Invalid(refusal.Reason)
 	} else if asked && err == nil {
@@ -114,7 +127,7 @@ func (c Client) Events(ctx context.Context, since time.Duration, near string) ([
 
 func (c Client) finder(ctx context.Context) Finder {
 	return func(since time.Duration, wanted live.Filter) ([]live.Event, error) {
-		events, err := c.sidecar.Events(ctx, since)
+		events, err := c.sidecar.Find(ctx, live.Query{Since: since})
 		return slices.DeleteFunc(events, func(e live.Event) bool { return !wanted(&e.Event) }), err
 	}
 }
@@ -130,19 +143,22 @@ func (c Client) History(ctx context.Context, past Past) (History, error) {
 
 // Raster returns the places from above, with at most side cells along a side, or in full for zero.
 func (c Client) Raster(ctx context.Context, side int) (*places.Raster, error) {
-	return put(ctx, c, MapRoute, url.Values{"side": {strconv.Itoa(side)}}, tiles, func(k *Knowledge) (*places.Raster, error) {
-		return k.Map.Raster(places.Crop{Side: side, Since: time.Now().Add(-Lately)})
+	query := url.Values{"side": {strconv.Itoa(side)}, "packed": {"true"}}
+	raster, err := put(ctx, c, MapRoute, query, tiles, func(k *Knowledge) (places.Raster, error) {
+		raster, err := k.Map.Raster(places.Crop{Side: side, Since: time.Now().Add(-Lately)})
+		return *cmp.Or(raster, new(places.Raster)), err
 	})
+	return &raster, err
 }
 
 // Forget empties the places, in the sidecar, on disk and in Redis.
 func (c Client) Forget(ctx context.Context) error {
-	if asked, err := c.sidecar.Ask(ctx, http.MethodDelete, MapRoute, nil); asked {
+	if asked, err := c.sidecar.Request(ctx, http.MethodDelete, MapRoute, nil); asked {
 		return err
 	}
 	state := c.sidecar.Live(ctx)
 	if state.Condition == live.NoSuchEntity {
-		if _, err := atlas.Read(ctx, c.store, false); err != nil {
+		if _, err := atlas.Read(ctx, c.store, atlas.Site); err != nil {
 			return errors.New(state.Trouble())
 		}
 	}

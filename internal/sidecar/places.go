@@ -76,7 +76,7 @@ func (s *surveyor) run(ctx context.Context) {
 // recall keeps the drops of earlier runs from being found again, for as long as the journal tells of them.
 func (s *surveyor) recall(drops []summarize.Place) {
 	const sameEdge = 5 // metres
-	told := s.pipeline.tracker.Select(live.Query{Since: live.KeepEvents}, func(e *summarize.Event) bool { return e.Kind == summarize.DropFound })
+	told := s.pipeline.tracker.Find(live.Query{Since: live.KeepEvents}, func(e *summarize.Event) bool { return e.Kind == summarize.DropFound })
 	drops = slices.DeleteFunc(drops, func(drop summarize.Place) bool {
 		return !slices.ContainsFunc(told, func(e live.Event) bool { return places.Apart(e.Place, drop) < sameEdge })
 	})

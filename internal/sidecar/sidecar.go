@@ -118,7 +118,7 @@ func (s *Sidecar) open(spec source.Spec) error {
 		Store: store, Tracker: s.pipeline.tracker, Report: s.pipeline.receive,
 		Camera: liveview.NewCamera(s.pipeline.look), Stops: options.Stops,
 	})
-	s.pipeline.observe = s.api.ObserveLatency
+	s.pipeline.observe, s.pipeline.tracker.Answer = s.api.ObserveLatency, s.api.Answer
 	s.log.Info("sidecar ready", "entity", store.Entity(), "source", spec.Kind(), "kernel", summarizer.Kernel(),
 		"http", s.http.Addr().String(), "nats", conn.URL())
 	return nil

@@ -157,14 +157,26 @@ func inRedis(ctx context.Context, store *snapshot.Store) source {
 	}
 }
 
-// readIndex returns the index with its changes. One that is damaged is left out.
-func (s source) readIndex() (*places.Index, error) {
+// Parts is how much of the places is read. Each includes those before it.
+type Parts int
+
+// The parts.
+const (
+	Site Parts = iota // the robot, its route and its sheets
+	Changes
+	Tiles
+)
+
+// readIndex returns the index. A change that is damaged is left out.
+func (s source) readIndex(parts Parts) (*places.Index, error) {
 	var stored index
 	data, err := s.index()
 	if err != nil {
 		return &stored.Index, err
 	} else if err := codec.Decode(data, &stored); err != nil {
 		return new(places.Index), fmt.Errorf("the places were %w", err)
+	} else if parts < Changes {
+		return &stored.Index, nil
 	}
 	err = s.each(changes, func(_ string, record []byte) error {
 		var c change
@@ -198,28 +210,28 @@ func (s source) readTiles(into *places.Map) (useless []name, err error) {
 	return useless, err
 }
 
-func (s source) read(withTiles bool) (*places.Map, error) {
-	stored, err := s.readIndex()
+func (s source) read(parts Parts) (*places.Map, error) {
+	stored, err := s.readIndex(parts)
 	m := places.FromIndex(stored)
-	if err == nil && withTiles {
+	if err == nil && parts == Tiles {
 		_, err = s.readTiles(m)
 	}
 	return m, err
 }
 
-// Read returns the places as the sidecar last saved them, with their tiles or without: from Redis, else
+// Read returns the places as the sidecar last saved them: from Redis, else
 // from this state folder. It is for when the sidecar cannot be asked. It fails with [snapshot.ErrNotFound] if there are none.
-func Read(ctx context.Context, store *snapshot.Store, withTiles bool) (*places.Map, error) {
+func Read(ctx context.Context, store *snapshot.Store, parts Parts) (*places.Map, error) {
 	var unreachable error
 	if store.Replica() != nil && !isForgotten(store) {
-		m, err := inRedis(ctx, store).read(withTiles)
+		m, err := inRedis(ctx, store).read(parts)
 		if err == nil {
 			return m, nil
 		} else if !errors.Is(err, codec.ErrNotFound) {
 			unreachable = err
 		}
 	}
-	m, err := onDisk(store.Folder()).read(withTiles)
+	m, err := onDisk(store.Folder()).read(parts)
 	if err != nil {
 		return nil, cmp.Or(unreachable, err)
 	} else if unreachable != nil {

@@ -118,7 +118,7 @@ func floorOf(m *places.Map) float64 {
 // wantRead checks what a reader finds, for whom the sidecar is out of reach.
 func wantRead(t *testing.T, store *snapshot.Store, floor float64, changes int) {
 	t.Helper()
-	m, err := atlas.Read(t.Context(), store, true)
+	m, err := atlas.Read(t.Context(), store, atlas.Tiles)
 	if errors.Is(err, snapshot.ErrNotFound) && floor == 0 {
 		return
 	} else if err != nil {

@@ -61,7 +61,7 @@ func (b *backlog) put(n name, record []byte) {
 // Open fills an empty map from the state folder. If that fails, the keeper works without the disk.
 func Open(store *snapshot.Store, m *places.Map) (*Keeper, error) {
 	k, saved := &Keeper{Map: m, store: store.Patient(), forgotten: isForgotten(store)}, onDisk(store.Folder())
-	stored, err := saved.readIndex()
+	stored, err := saved.readIndex(Changes)
 	if err != nil && !errors.Is(err, codec.ErrNotFound) {
 		k.unusable = err
 		return k, err
@@ -264,7 +264,7 @@ func (k *Keeper) Mirror(ctx context.Context, nearby *places.Nearby) error {
 // they have been forgotten. It returns what then makes Redis the same as the map.
 func (k *Keeper) merge(ctx context.Context, forgotten bool) (backlog, error) {
 	stored, theirs := inRedis(ctx, k.store), make(records)
-	index, err := stored.readIndex()
+	index, err := stored.readIndex(Changes)
 	if err != nil && !errors.Is(err, codec.ErrNotFound) && !errors.Is(err, codec.ErrDamaged) && !forgotten {
 		return backlog{}, err
 	}

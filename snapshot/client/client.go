@@ -72,23 +72,28 @@ func (c Client) Report(ctx context.Context, report depth.Report) error {
 	return mirror.Report(ctx, c.store, body)
 }
 
-// Events returns the events of the last while, oldest first: by the same ways as [Client.Live], else
-// from the log that a sidecar left in this state folder. It fails only if since is not above zero.
+// Events returns the events of the last while, oldest first: by the same ways as [Client.Ask], else from those in
+// Redis or the log that a sidecar left in this state folder. It fails only if since is not above zero.
 func (c Client) Events(ctx context.Context, since time.Duration) ([]live.Event, error) {
-	return c.Find(ctx, live.Query{Since: since})
+	return c.find(ctx, live.Query{Since: since}, c.Ask)
 }
 
-// Find is [Client.Events] for a query.
+// Find is [Client.Events] for a query. It puts no question through Redis, which would take a round trip more.
 func (c Client) Find(ctx context.Context, q live.Query) ([]live.Event, error) {
+	return c.find(ctx, q, func(ctx context.Context, target string, answer any) (bool, error) {
+		return c.Request(ctx, http.MethodGet, target, answer)
+	})
+}
+
+func (c Client) find(ctx context.Context, q live.Query, ask func(context.Context, string, any) (bool, error)) ([]live.Event, error) {
 	if q.Since <= 0 {
 		return nil, fmt.Errorf("%w: since must be above zero, such as 30m or 24h", codec.ErrInvalid)
 	}
 	events := []live.Event{}
-	_, err := c.askSidecar(ctx, http.MethodGet, fmt.Sprintf("%s?since=%s&latest=%d", EventsRoute, url.QueryEscape(q.Since.String()), q.Latest), nil, &events)
-	if err == nil {
-		return events, nil
-	} else if !errors.Is(err, errNoSocket) {
+	if asked, err := ask(ctx, fmt.Sprintf("%s?since=%s&latest=%d", EventsRoute, url.QueryEscape(q.Since.String()), q.Latest), &events); err != nil {
 		c.store.Warn(err)
+	} else if asked {
+		return events, nil
 	}
 	logged := journal.Read(c.store, q)
 	if c.store.Replica() != nil {

@@ -3,7 +3,6 @@ package client
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -109,7 +108,7 @@ func (c Client) askSidecar(ctx context.Context, method, target string, body []by
 		return via, errors.New("the sidecar did not answer on its socket: restart it if this lasts")
 	case status >= http.StatusMultipleChoices:
 		return via, Refusal{status, inert.Text(gjson.GetBytes(reply, "error").String(), 400)}
-	case answer != nil && json.Unmarshal(reply, answer) != nil:
+	case answer != nil && decode(reply, answer) != nil:
 		return via, errors.New("the sidecar's answer cannot be read: run the same version of depthwatch for both")
 	}
 	return via, nil

@@ -112,17 +112,18 @@ func (j *journal) restore(events iter.Seq[*LoggedEvent]) (totals Totals) {
 	return totals
 }
 
-// newest returns each class's newest events for as long as they are wanted, given how many newer ones there
-// are, in the order of their numbers. They are the journal's own: a copy of all would be megabytes.
-func (j *journal) newest(wanted func(event *LoggedEvent, class Class, newer int) bool) (events []*LoggedEvent) {
+// newest returns each class's newest events for as long as they are in reach, given how many newer ones there are, in the
+// order of their numbers. A filter, unless nil, chooses among those. They are the journal's own: a copy of all would be megabytes.
+func (j *journal) newest(inReach func(event *LoggedEvent, class Class, newer int) bool, wanted Filter) (events []*LoggedEvent) {
 	for class := range Classes {
 		r := &j[class]
 		for newer := range min(r.count, len(r.events)) {
 			event := &r.events[(r.count-1-newer)%len(r.events)]
-			if !wanted(event, class, newer) {
+			if !inReach(event, class, newer) {
 				break
+			} else if wanted == nil || wanted(&event.Event.Event) {
+				events = append(events, event)
 			}
-			events = append(events, event)
 		}
 	}
 	slices.SortFunc(events, func(a, b *LoggedEvent) int { return cmp.Compare(a.Number, b.Number) })

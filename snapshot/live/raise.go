@@ -2,7 +2,6 @@ package live
 
 import (
 	"math"
-	"slices"
 	"sync"
 	"time"
 
@@ -37,7 +36,7 @@ func (t *Tracker) Start(last Pulse) {
 	now := t.opts.Clock()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	faults := t.journal.newest(func(_ *LoggedEvent, class Class, newer int) bool { return class == Faults && newer == 0 })
+	faults := t.journal.newest(func(_ *LoggedEvent, class Class, newer int) bool { return class == Faults && newer == 0 }, nil)
 	var ended clock.Stamp
 	if len(faults) > 0 && faults[0].Kind == summarize.SidecarStopped {
 		ended = faults[0].Stamp
@@ -138,17 +137,12 @@ func (t *Tracker) place() summarize.Place {
 	return t.summary.Pose.Place()
 }
 
-// Events returns the events of the last while, oldest first.
-func (t *Tracker) Events(since time.Duration) []Event { return t.Find(Query{Since: since}) }
-
-// Find returns the events that a query chooses, oldest first.
-func (t *Tracker) Find(q Query) []Event { return t.Select(q, nil) }
-
 // A Filter reports whether an event is wanted.
 type Filter func(*summarize.Event) bool
 
-// Select returns those of [Tracker.Find] that a filter wants, unless that is nil. It must be quick, as the state is locked meanwhile.
-func (t *Tracker) Select(q Query, wanted Filter) []Event {
+// Find returns the events that a query chooses and a filter wants, oldest first. The filter may be nil,
+// and must be quick, as the state is locked meanwhile.
+func (t *Tracker) Find(q Query, wanted Filter) []Event {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	now := t.opts.Clock()
@@ -156,8 +150,7 @@ func (t *Tracker) Select(q Query, wanted Filter) []Event {
 	events := t.journal.newest(func(event *LoggedEvent, class Class, newer int) bool {
 		// One that was backdated must not hide those before it.
 		return newer < q.Limit(class) && now.Sub(event.Stamp)-time.Hour < q.Since
-	})
-	events = slices.DeleteFunc(events, func(e *LoggedEvent) bool { return wanted != nil && !wanted(&e.Event.Event) })
+	}, wanted)
 	recent := make([]Event, 0, len(events))
 	for _, event := range events {
 		recent = appendRecent(recent, event, now, q.Since)
@@ -173,7 +166,7 @@ func (t *Tracker) FirstAfter(number uint64, most int) []LoggedEvent {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.watch(t.opts.Clock())
-	events := t.journal.newest(func(event *LoggedEvent, _ Class, _ int) bool { return event.Number > number })
+	events := t.journal.newest(func(event *LoggedEvent, _ Class, _ int) bool { return event.Number > number }, nil)
 	first := make([]LoggedEvent, min(len(events), most))
 	for i := range first {
 		first[i] = *events[i]

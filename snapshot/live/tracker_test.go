@@ -78,7 +78,7 @@ func TestTheStateIsFreshWhileAnySensorIs(t *testing.T) {
 		time.Sleep(2 * time.Second)
 		expect(tracker.Live(), live.CameraFrozen, live.CameraStale, live.CameraFrozen)
 		var told []string
-		for _, event := range tracker.Events(time.Hour) {
+		for _, event := range tracker.Find(live.Query{Since: time.Hour}, nil) {
 			told = append(told, event.String())
 		}
 		if want := []string{"camera stale", "camera frozen: lidar (from a recording)"}; !slices.Equal(told, want) {

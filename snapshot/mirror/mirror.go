@@ -53,6 +53,7 @@ type mirrored struct {
 	Sidecar string `json:"sidecar"`          // tells one run of a sidecar from another
 	Written int64  `json:"written_at"`       // when the ages held, in Unix milliseconds on Redis's clock
 	Stopped bool   `json:"stopped,omitzero"` // this is the run's last word
+	Answers bool   `json:"answers,omitzero"` // it takes questions: see [Ask]
 	live.State
 }
 
@@ -76,11 +77,12 @@ type mirror struct {
 
 	beatNow, mergeNow chan struct{}
 	audit, retime     atomic.Bool // what the next merge is to do besides
+	answers           atomic.Bool // questions are being taken
 }
 
 // Run keeps the store's Redis up to date with a tracker until ctx ends, and passes deliver the
-// reports that arrive that way, each with the Time at which it reached Redis.
-func Run(ctx context.Context, store *snapshot.Store, tracker *live.Tracker, log *slog.Logger, deliver func(depth.Report)) {
+// reports that arrive that way, each with the Time at which it reached Redis. Answer may be nil.
+func Run(ctx context.Context, store *snapshot.Store, tracker *live.Tracker, log *slog.Logger, deliver func(depth.Report), answer Answerer) {
 	store = store.Patient()
 	m := &mirror{
 		tracker: tracker, store: store, redis: store.Replica(), log: log, deliver: deliver, id: codec.RandomHex(4),
@@ -89,6 +91,9 @@ func Run(ctx context.Context, store *snapshot.Store, tracker *live.Tracker, log 
 	var workers sync.WaitGroup
 	workers.Go(func() { m.run(ctx) })
 	workers.Go(func() { m.keepMerged(ctx) })
+	if answer != nil {
+		workers.Go(func() { m.answerQuestions(ctx, answer) })
+	}
 	workers.Wait()
 }
 
@@ -139,7 +144,7 @@ func (m *mirror) beat(ctx context.Context, state live.State) error {
 			state.Settle(0)
 		}
 		var err error
-		if value, err = codec.Encode(mirrored{codec.Version, m.id, m.clock.Millis(m.store.Now()), stopped, state}); err != nil {
+		if value, err = codec.Encode(mirrored{codec.Version, m.id, m.clock.Millis(m.store.Now()), stopped, m.answers.Load() && state.Condition.SidecarUp(), state}); err != nil {
 			return err
 		}
 	}

@@ -24,6 +24,9 @@ const (
 // Tracker is a [live.Tracker] whose events outlast the sidecar. See [Tracker.Run].
 type Tracker struct {
 	*live.Tracker
+	// Answer, if it is set before Run, takes the questions that arrive through Redis.
+	Answer mirror.Answerer
+
 	store  *snapshot.Store
 	pulse  journal.PulseFile
 	logged uint64 // the number of the last event on disk; Run's alone
@@ -53,7 +56,7 @@ func (t *Tracker) Run(ctx context.Context, log *slog.Logger, deliver func(depth.
 	mirroring, stopMirroring := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopMirroring()
 	if t.store.Replica() != nil {
-		workers.Go(func() { mirror.Run(mirroring, t.store, t.Tracker, log, deliver) })
+		workers.Go(func() { mirror.Run(mirroring, t.store, t.Tracker, log, deliver, t.Answer) })
 	}
 	pruning := loop.Fault{What: "pruning the state folder", Log: log, Count: t.store.CountFailure}
 	workers.Go(func() {

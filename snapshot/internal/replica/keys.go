@@ -35,6 +35,12 @@ func (k Keys) Journal(class string) string { return string(k) + "depth:journal:"
 // Reports is the stream of reports that wait for the sidecar.
 func (k Keys) Reports() string { return string(k) + "robot:reports" }
 
+// Questions is the list of questions that wait for the sidecar.
+func (k Keys) Questions() string { return string(k) + "questions" }
+
+// Answer is the list that takes the answer to one of them.
+func (k Keys) Answer(id string) string { return string(k) + "questions:" + id }
+
 // hash returns the hash that holds a record, and is empty for a snapshot, which has its own key.
 func (k Keys) hash(r record.Ref) string {
 	switch {
