@@ -87,7 +87,7 @@ func calls(t *testing.T, conversations int) (all []call) {
 	saved := strings.TrimSpace(user.Run("snapshot", "save"))
 	sidecar := user.Sidecar("nats")
 	token := user.Token()
-	keepFresh(t, publisher(t, find(t, `nats=(\S+)`, sidecar.Printed()), token, "robot"))
+	keepFresh(t, publisher(t, find(t, `nats=(\S+)`, sidecar.Printed()), token, "robot"), depth.Pose{})
 	server := user.Command("mcp")
 	session := must[*mcp.ClientSession](t)(mcp.NewClient(&mcp.Implementation{Name: "soak"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: server}, nil))
 	t.Cleanup(func() { session.Close() })
@@ -169,13 +169,13 @@ func calls(t *testing.T, conversations int) (all []call) {
 }
 
 // keepFresh publishes just enough of a still robot's frames, until the test ends.
-func keepFresh(t *testing.T, conn *natsio.Conn) {
+func keepFresh(t *testing.T, conn *natsio.Conn, pose depth.Pose) {
 	var feeding sync.WaitGroup
 	t.Cleanup(feeding.Wait)
 	scene := frames(424, 240, 2)
 	feeding.Go(func() {
 		for i, tick := 0, time.Tick(300*time.Millisecond); t.Context().Err() == nil; i++ {
-			if err := errors.Join(conn.PublishReport(depth.Report{Pose: new(depth.Pose)}), conn.PublishFrame(scene[i%len(scene)])); err != nil {
+			if err := errors.Join(conn.PublishReport(depth.Report{Pose: &pose}), conn.PublishFrame(scene[i%len(scene)])); err != nil {
 				t.Error(err)
 			}
 			<-tick

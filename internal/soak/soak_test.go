@@ -133,13 +133,13 @@ func fillJournal(t *testing.T, user *testenv.User) {
 		{Kind: summarize.StatusReported, Text: "moving to the fossil hall"},
 		{Kind: summarize.Relocalised, Jump: 0.6},
 	} {
-		event.Place, event.Waypoint, event.Name = summarize.Place{X: 12.25, Y: 3.5}, "3", "fossil hall"
+		event.Waypoint, event.Name = "3", "fossil hall"
 		events = append(events, slices.Repeat([]live.LoggedEvent{{Version: 1, Event: live.Event{Event: event}}}, live.ClassOf(&event).Room())...)
 	}
 	store := openStore(t, user)
 	for i := range events {
 		e := &events[i]
-		e.Stamp = store.Now().Add(time.Duration(i-len(events)) * 9 * time.Second)
+		e.Place, e.Stamp = placeOf(i), store.Now().Add(time.Duration(i-len(events))*9*time.Second)
 		e.Number, e.Time, e.Totals = uint64(i+1), e.Stamp.Time, live.Totals{Events: uint64(i + 1), Driven: 1234.5, Stops: i, Blockages: i, Blocked: 345.5, Starts: 3}
 	}
 	if err := journal.Append(store, events); err != nil {
