@@ -77,6 +77,7 @@ const sayings = 16
 // Saying is an event about the way, with its place in the grid's coordinates.
 type Saying struct {
 	Kind    EventKind
+	ID      int // of the obstacle, which may have walked on since
 	At      geom.Vec2
 	Seconds float64
 }
@@ -162,13 +163,15 @@ func (n *noticer) wasFree(t *objects.Track, at geom.Vec2, now, width float64) bo
 func (s *Summarizer) noteLeaving(b *block, present *lane) {
 	t, local := b.track, present.edge.Local(b.at)
 	tracked, passes := t.ID == b.obstacle.ID && t.Present(), present.holds(b.at, s.robot.Width)
+	// Someone who steps aside close by was last seen at the way's very edge, and is then out of view.
+	isAside := tracked && t.HasWalked() && !t.InWay && math.Abs(local.Y) < s.robot.Width/2+laneSide
 	switch {
 	case local.Len() > 2*noticeReach, !b.told && (present.time-b.time > laneLife || !b.sizeable || b.time-b.since < stayTime):
 	case s.isOver(b, present):
 		s.say(Cleared, b, s.summary.Timestamp)
 	case tracked && t.InWay && t.Nearest.To(local) < laneEnd:
 		return
-	case tracked && walks(t) && (b.told || !s.isMarked(b.at)), b.told && passes, !tracked && (b.told || passes) && !s.isMarked(b.at):
+	case tracked && walks(t) && (b.told || !s.isMarked(b.at)), b.told && (passes || isAside), !tracked && (b.told || passes) && !s.isMarked(b.at):
 		s.say(Cleared, b, s.summary.Timestamp)
 	default:
 		return
@@ -208,7 +211,7 @@ func (s *Summarizer) noteCleared(when time.Time) {
 
 func (s *Summarizer) say(kind EventKind, b *block, when time.Time) {
 	n := &s.noticer
-	n.sayings[n.said%len(n.sayings)], n.said = Saying{kind, b.at, s.clock.now}, n.said+1
+	n.sayings[n.said%len(n.sayings)], n.said = Saying{kind, b.obstacle.ID, b.at, s.clock.now}, n.said+1
 	s.events = append(s.events, Event{Time: when, Kind: kind, Place: s.placeOf(b.at), Obstacle: b.obstacle})
 }
 

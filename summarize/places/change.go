@@ -329,17 +329,19 @@ func (v *visit) accept(p point) {
 	v.flips[p] = f
 }
 
-// wasSaid reports whether a place has lately had an event of a kind that was quicker than a change is.
-func (m *Map) wasSaid(kind summarize.EventKind, where box, local *summarize.LocalMap) bool {
+// wasSaid reports whether a place, or an obstacle unless its id is zero, has lately had an event of a kind that
+// was quicker than a change is.
+func (m *Map) wasSaid(kind summarize.EventKind, id int, where box, local *summarize.LocalMap) bool {
 	const earliest = 2 * visitorTime // seconds
 	return slices.ContainsFunc(append(local.Sayings[:], m.newcomer.told), func(said summarize.Saying) bool {
-		return said.Kind == kind && local.Seconds-said.Seconds < earliest && where.gap(boxAt(m.visit.toSheet.Apply(said.At))) < oneThing+CellSize
+		isSame := id != 0 && said.ID == id || where.gap(boxAt(m.visit.toSheet.Apply(said.At))) < oneThing+CellSize
+		return isSame && said.Kind == kind && local.Seconds-said.Seconds < earliest
 	})
 }
 
 // tell raises the event of a change, unless the Summarizer has: it is quicker with what is in the way.
 func (m *Map) tell(e *Entry, local *summarize.LocalMap) {
-	if m.wasSaid(e.Kind, e.Box, local) {
+	if m.wasSaid(e.Kind, 0, e.Box, local) {
 		return
 	}
 	front := m.glimpse.robot.Then(geom.NewPose(m.site.Front, 0, 0))

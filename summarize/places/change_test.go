@@ -121,6 +121,36 @@ func TestSomeoneWhoStandsIsNeitherFloorNorAChange(t *testing.T) {
 	}
 }
 
+func TestAChangeIsNotToldAgainWhenItEndsTheWay(t *testing.T) {
+	r := newRobot(t, onMap, hall()...)
+	r.drive(3)
+	r.restart(hall(sim.Box(2.6, -0.9, 0.4, 0.4, 0.5))...)
+	r.wait(2)
+	r.turn(-20)
+	if r.wait(3); r.count(summarize.Appeared) != 1 {
+		t.Errorf("the events are %+v", r.told)
+	}
+}
+
+func TestEveryVisitorOfTheTourAppearsAndClears(t *testing.T) {
+	r := newRobot(t, onMap)
+	r.options.Mount = summarize.Mount{}
+	r.start()
+	tour, _ := sim.NewTour(sim.Options{Width: 256, Height: 144, Rate: 5, Loop: true, Incidents: true})
+	for range 2 * 5 * 180 {
+		reading, _ := tour.Next(t.Context())
+		if reading.Report != nil {
+			r.summarizer.Report(*reading.Report)
+		} else {
+			r.see(reading.Frame)
+		}
+	}
+	// In three laps a visitor steps in four times, and a crate is moved.
+	if r.count(summarize.Appeared) != 5 || r.count(summarize.Cleared) != 5 {
+		t.Errorf("%d appeared and %d cleared", r.count(summarize.Appeared), r.count(summarize.Cleared))
+	}
+}
+
 func TestALidarThatSeesOverAThingDoesNotClearIt(t *testing.T) {
 	low := sim.Box(2, -0.9, 0.5, 0.5, 0.3)
 	r := newRobot(t, onMap, hall(low)...)

@@ -35,6 +35,7 @@ type robot struct {
 	base    depth.Pose
 	frames  int
 	events  []summarize.Event // of the places alone
+	told    []summarize.Event // and the summarizer's too
 	last    *summarize.Summary
 	alter   func(*depth.Report) // may be nil
 }
@@ -89,21 +90,26 @@ func (r *robot) move(seconds, metres, degrees float64) {
 		for _, walker := range r.walkers {
 			room.Things = append(room.Things, walker.At(float64(r.frames)/10)...)
 		}
-		var err error
 		if r.lidar != nil {
 			scan := r.lidar.Scan(room, body.FrontAt(r.base))
 			scan.Time, scan.Sensor = r.now(), "lidar"
-			if _, err = r.summarizer.Scan(scan); err != nil {
+			if _, err := r.summarizer.Scan(scan); err != nil {
 				r.tb.Fatal(err)
 			}
 		}
 		frame := r.renderer.Render(room, body.FrontAt(r.base))
 		frame.Time = r.now()
-		if r.last, err = r.summarizer.Frame(frame); err != nil {
-			r.tb.Fatal(err)
-		}
-		r.events = append(r.events, r.Follow(r.summarizer)...)
+		r.see(frame)
 	}
+}
+
+func (r *robot) see(frame *depth.Frame) {
+	var err error
+	if r.last, err = r.summarizer.Frame(frame); err != nil {
+		r.tb.Fatal(err)
+	}
+	found := r.Follow(r.summarizer)
+	r.events, r.told = append(r.events, found...), slices.Concat(r.told, r.summarizer.Events(), found)
 }
 
 func (r *robot) wait(seconds float64) { r.move(seconds, 0, 0) }
@@ -148,6 +154,16 @@ func (r *robot) wantChanges(want ...change) []places.Change {
 		r.tb.Fatalf("the changes are %+v", got)
 	}
 	return got
+}
+
+// count returns how many events of a kind have been told.
+func (r *robot) count(kind summarize.EventKind) (n int) {
+	for _, e := range r.told {
+		if e.Kind == kind {
+			n++
+		}
+	}
+	return n
 }
 
 // kindAt returns what the raster shows at a place.

@@ -15,7 +15,7 @@ type newcomer struct {
 }
 
 // tellNewcomer tells of one that the Summarizer has not seen come, as round a corner. It may be a person,
-// who is no change until they have stood there for long.
+// who is no change until they have stood there for long. What is on the move is left to the Summarizer.
 func (m *Map) tellNewcomer(local *summarize.LocalMap) {
 	i := slices.IndexFunc(local.Things[:], func(t summarize.Thing) bool { return t.Visible && t.Obstacle.ID == local.Ahead.ObstacleID })
 	if i < 0 || local.Ahead.Free > sightRange {
@@ -23,20 +23,20 @@ func (m *Map) tellNewcomer(local *summarize.LocalMap) {
 	}
 	v, n, thing := &m.visit, &m.newcomer, local.Things[i].Obstacle
 	at := local.Base.Apply(geom.Heading(thing.Bearing * geom.Degree).Scale(thing.Distance).Add(geom.Vec2{X: m.site.Front}))
-	if thing.ID != n.id {
+	if thing.ID != n.id || thing.Motion != "" {
 		n.id, n.glimpses = thing.ID, 0
 	}
 	if !v.standsOnFloor(local, &local.Things[i]) {
 		return
 	}
-	if n.glimpses++; n.glimpses == leastVotes && !m.wasSaid(summarize.Appeared, boxAt(v.toSheet.Apply(at)), local) {
-		n.told = summarize.Saying{Kind: summarize.Appeared, At: at, Seconds: local.Seconds}
+	if n.glimpses++; n.glimpses == leastVotes && !m.wasSaid(summarize.Appeared, thing.ID, boxAt(v.toSheet.Apply(at)), local) {
+		n.told = summarize.Saying{Kind: summarize.Appeared, ID: thing.ID, At: at, Seconds: local.Seconds}
 		m.events = append(m.events, summarize.Event{Time: local.Time, Kind: summarize.Appeared, Place: placeAt(v.toSheet.Apply(at), v.Frame), Obstacle: thing})
 	}
 }
 
 // standsOnFloor reports whether most of what is in view of a thing is where the robot has driven, or is
-// plain to see and on floor that was well seen to be free.
+// plain to see and on floor that was well seen to be free. What has been told as a change does not.
 func (v *visit) standsOnFloor(local *summarize.LocalMap, thing *summarize.Thing) bool {
 	driven := func(p point) cell {
 		if c := v.before(p); c.nearest == 0 {
@@ -53,6 +53,9 @@ func (v *visit) standsOnFloor(local *summarize.LocalMap, thing *summarize.Thing)
 				continue
 			}
 			p := cellAt(v.toSheet.Apply(m.At))
+			if now := v.at(p); now.blocks() && now.flags&changed != 0 {
+				return false
+			}
 			c := v.before(p)
 			isPlain := flat || c.flags&byLidar == 0 && (thing.MayBePerson || !m.Faint && m.Top > leastHeight && isGrounded(m))
 			if all++; isOpen(p, CellSize+v.drift(c.seen), driven) ||
