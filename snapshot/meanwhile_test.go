@@ -62,6 +62,13 @@ func TestMeanwhile(t *testing.T) {
 			},
 			want: "stayed in place.",
 		},
+		"another storey": {
+			since: func(r *rig) {
+				r.raise(summarize.Event{Kind: summarize.Appeared, Obstacle: summarize.Obstacle{Type: summarize.Object, Width: 0.5, Height: 0.5}})
+				r.raise(summarize.Event{Kind: summarize.OtherMap})
+			},
+			want: "seems to have come onto another storey or map.",
+		},
 		"blocked since before": {
 			before: func(r *rig) { r.raise(summarize.Event{Kind: summarize.Blocked, Obstacle: visitor}); r.film(10, nil) },
 			since:  func(r *rig) { r.film(7, nil) },

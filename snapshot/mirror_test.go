@@ -284,7 +284,9 @@ func TestQuestionsThatNobodyAnswersAreBounded(t *testing.T) {
 	var askers sync.WaitGroup
 	for range 40 {
 		reader := open(t, machine(t, server.URL()))
-		askers.Go(func() { equal(t, "the reply of a sidecar that hangs", string(mirror.Ask(t.Context(), reader, "/hang")), "") })
+		askers.Go(func() {
+			equal(t, "the reply of a sidecar that hangs", string(mirror.Ask(t.Context(), reader, "/hang")), "")
+		})
 	}
 	askers.Wait()
 	const key = "memorable:robot:questions"

@@ -67,6 +67,8 @@ const (
 	PoseLost    EventKind = "pose lost"
 	PoseBack    EventKind = "pose back"
 	Relocalised EventKind = "relocalised"
+	// OtherMap says that the surroundings are those of another storey or localisation map, which no report has named.
+	OtherMap EventKind = "other map"
 
 	CameraStale    EventKind = "camera stale"
 	CameraFrozen   EventKind = "camera frozen"

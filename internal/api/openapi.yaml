@@ -529,7 +529,7 @@ components:
         age: {type: number}
         kind:
           type: string
-          enum: [appeared, cleared, drop found, blocked, unblocked, waypoint reached, status, decision, pose lost, pose back, relocalised,
+          enum: [appeared, cleared, drop found, blocked, unblocked, waypoint reached, status, decision, pose lost, pose back, relocalised, other map,
                  camera stale, camera frozen, camera back, sidecar started, sidecar stopped]
         place: {$ref: "#/components/schemas/Place"}
         duration: {type: number, description: "Seconds, in the event that ends a blockage or an outage."}

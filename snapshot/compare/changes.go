@@ -262,10 +262,14 @@ func (c comparison) netChanges() (net []live.Event) {
 	wasKnown := func(o summarize.Obstacle) bool {
 		return o.ID == 0 || c.was.Seen() != nil && slices.ContainsFunc(c.was.Seen().Obstacles, func(saved summarize.Obstacle) bool { return saved.ID == o.ID })
 	}
-	events := c.since(summarize.Appeared, summarize.Cleared)
+	events := c.since(summarize.Appeared, summarize.Cleared, summarize.OtherMap)
 	for i, event := range events {
+		if event.Kind == summarize.OtherMap { // the lasting ones so far were another storey's doing
+			net = slices.DeleteFunc(net, func(earlier live.Event) bool { return earlier.Obstacle.ID == 0 })
+			continue
+		}
 		undoes := func(earlier live.Event) bool {
-			return earlier.Kind != event.Kind && (event.Obstacle.ID != 0 && earlier.Obstacle.ID == event.Obstacle.ID ||
+			return earlier.Kind != event.Kind && earlier.Kind != summarize.OtherMap && (event.Obstacle.ID != 0 && earlier.Obstacle.ID == event.Obstacle.ID ||
 				apart(earlier, event) < samePlace && alike(earlier.Obstacle, event.Obstacle))
 		}
 		before := len(net)

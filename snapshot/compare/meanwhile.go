@@ -337,6 +337,9 @@ func (c comparison) outages() (parts []string) {
 	if more := max(c.added().Outages, len(spells)) - len(parts); more > 0 {
 		parts = append(parts, count(more, "outage")+" before that")
 	}
+	if len(c.since(summarize.OtherMap)) > 0 {
+		parts = append(parts, "seems to have come onto another storey or map")
+	}
 	if jumps := c.since(summarize.Relocalised); len(jumps) > 0 {
 		parts = append(parts, fmt.Sprintf("relocalised, last by %.1f m", jumps[len(jumps)-1].Jump))
 	}

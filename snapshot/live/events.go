@@ -48,6 +48,8 @@ func (e Event) detail() string {
 		return e.Stop()
 	case e.Kind == summarize.Relocalised:
 		return fmt.Sprintf("the pose jumped by %.1f m", e.Jump)
+	case e.Kind == summarize.OtherMap:
+		return "this looks like another storey or map, so any changes just before are withdrawn"
 	case e.Kind == summarize.DropFound:
 		return fmt.Sprintf("%.1f m %s of the robot", e.Obstacle.Distance, cmp.Or(e.Obstacle.Direction, summarize.InTheWay))
 	case e.Obstacle.Type != "":

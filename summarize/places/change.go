@@ -254,6 +254,7 @@ func (m *Map) record(e Entry, cells []point, local *summarize.LocalMap) {
 		}
 		m.changes = append(slices.Delete(m.changes, 0, max(len(m.changes)+1-maxChanges, 0)), e)
 		known = &m.changes[len(m.changes)-1]
+		v.streak.note(known)
 		defer m.tell(known, local)
 	} else {
 		known = m.extend(known, &e)

@@ -193,6 +193,55 @@ func TestAnotherStoreyIsNoticed(t *testing.T) {
 	}
 }
 
+// storey is a corridor with a box every 2.5 m, on alternate sides.
+func storey(first float64) []sim.Thing {
+	things := sim.Walls(-2, -2.2, 26, 2.2)
+	for i := range 8 {
+		things = append(things, sim.Box(3+2.5*float64(i), first*math.Pow(-1, float64(i)), 0.5, 0.5, 0.6))
+	}
+	return things
+}
+
+// The robot takes the lift at the origin, so its pose never leaps.
+func TestAStoreyWithTheSameWallsIsNoticed(t *testing.T) {
+	r := newRobot(t, onMap)
+	tour := func(things []sim.Thing, halfway func()) (changes int) {
+		r.things, r.told = things, nil
+		r.drive(8)
+		halfway()
+		r.drive(14)
+		r.turn(180)
+		r.drive(22)
+		r.turn(180)
+		if r.wantChanges(); r.kindAt(3.05, -things[4].Y) != places.Free || r.kindAt(3.05, things[4].Y) == places.Free {
+			t.Errorf("the first box's place is %v, and the floor across from it %v", r.kindAt(3.05, things[4].Y), r.kindAt(3.05, -things[4].Y))
+		}
+		return r.count(summarize.Appeared) + r.count(summarize.Cleared)
+	}
+	tour(storey(1.2), func() {})
+	// Downstairs, the floor at the goal is free. Here a box stands on it.
+	if changes := tour(storey(-1.2), func() { r.way(20.7, 1.2, places.NotKnown) }); changes > 11 || r.count(summarize.OtherMap) != 1 {
+		t.Errorf("upstairs, the events are %+v", r.told)
+	}
+	for _, side := range []float64{1.2, -1.2} {
+		if changes := tour(storey(side), func() { r.way(20.7, side, places.Open) }); changes > 1 || r.count(summarize.OtherMap) != 1 {
+			t.Errorf("on a storey that is known, the events are %+v", r.told)
+		}
+	}
+	if len(r.Index().Sheets) != 2 {
+		t.Errorf("the sheets are %+v", r.Index().Sheets)
+	}
+}
+
+func TestADeliveryIsNoOtherStorey(t *testing.T) {
+	r := newRobot(t, onMap, storey(1.2)[:4]...)
+	r.drive(22)
+	r.restart(append(storey(1.2), storey(-1.2)[4:8]...)...)
+	if r.drive(22); len(r.Changes(time.Time{})) != 12 {
+		t.Errorf("the changes are %+v", r.Changes(time.Time{}))
+	}
+}
+
 func TestANewLocalisationMapIsNoticed(t *testing.T) {
 	r := newRobot(t, onMap, hall(crate, bin)...)
 	r.drive(7)

@@ -105,6 +105,10 @@ func (m *Map) Take(local *summarize.LocalMap) []summarize.Event {
 		m.write(g)
 		m.findChanges(g, local)
 	}
+	if m.visit.streak.weight() >= streakProof {
+		m.events = m.events[:0]
+		m.moveTo(m.sheetOfStreak(), local)
+	}
 	m.tellNewcomer(local)
 	m.extendTrail(m.glimpse.robot.At)
 	m.bound()

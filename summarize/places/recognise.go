@@ -32,7 +32,9 @@ type recognition struct {
 }
 
 // isSure reports whether the sheet may be relied on.
-func (r *recognition) isSure() bool { return len(r.held) == 0 && (r.sure || !r.leapt) }
+func (v *visit) isSure() bool {
+	return len(v.held) == 0 && (v.sure || !v.leapt) && v.streak.weight() < streakDoubt
+}
 
 // match lists the surfaces in view that agree with the sheet, and the places where one has a surface and the other none.
 func (v *visit) match(g *glimpse) (agree, conflict []point) {
@@ -70,7 +72,11 @@ func (m *Map) recognise(local *summarize.LocalMap, g *glimpse) []*glimpse {
 	const stride = 0.5 // metres that the robot must have gone to be anywhere else
 	v := &m.visit
 	agree, conflict := v.match(g)
-	if m.failsTrial(g, agree, conflict) {
+	if other := m.furnishedSheet(g, conflict); other != nil {
+		m.moveTo(other, local)
+		return nil
+	}
+	if m.followStreak(g, agree, conflict); m.failsTrial(g, agree, conflict) {
 		m.moveTo(m.begin(v.SheetInfo), local)
 		return nil
 	}

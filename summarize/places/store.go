@@ -116,6 +116,7 @@ func (m *Map) Adopt(index *Index) (adopted []uint32) {
 	changes := slices.DeleteFunc(slices.Clone(index.Changes), func(e Entry) bool { return !slices.Contains(adopted, e.Sheet) })
 	if n := len(changes); n > 0 {
 		m.visit.trial.after += changes[n-1].Number
+		m.visit.streak.after += changes[n-1].Number
 		for i := range m.changes { // which come after them
 			if m.changes[i].Number += changes[n-1].Number; m.changes[i].Undoes != 0 {
 				m.changes[i].Undoes += changes[n-1].Number

@@ -35,8 +35,8 @@ func (t *trial) count(g *glimpse, cells []point, into *surfaces) {
 	}
 }
 
-func (m *Map) beginTrial() {
-	m.visit.trial = trial{until: m.visit.travel + trialTravel, after: m.lastChange(), counted: make(map[point]bool)}
+func (m *Map) newTrial() trial {
+	return trial{until: m.visit.travel + trialTravel, after: m.lastChange(), counted: make(map[point]bool)}
 }
 
 // failsTrial enters how a glimpse matches the sheet.
@@ -51,10 +51,16 @@ func (m *Map) failsTrial(g *glimpse, agree, conflict []point) bool {
 	return m.lastChange()-t.after >= trialChanges && t.conflicts.wall >= trialWall && 2*(t.conflicts.wall+t.conflicts.other) > 3*t.agreed.other
 }
 
-// moveTo goes on with the visit on another sheet. What was found on trial was the wrong sheet's doing.
-func (m *Map) moveTo(s *sheet, local *summarize.LocalMap) {
-	if t := &m.visit.trial; t.until > 0 {
+func (m *Map) dropChangesOf(t *trial) {
+	if t.until > 0 {
 		m.changes = slices.DeleteFunc(m.changes, func(e Entry) bool { return e.Number > t.after })
 	}
+}
+
+// moveTo goes on with the visit on another sheet, and says so. What was found on trial was the wrong sheet's doing.
+func (m *Map) moveTo(s *sheet, local *summarize.LocalMap) {
+	m.dropChangesOf(&m.visit.trial)
+	m.undoStreak()
 	m.enter(s, local)
+	m.events = append(m.events, summarize.Event{Time: local.Time, Kind: summarize.OtherMap})
 }

@@ -27,7 +27,8 @@ type visit struct {
 	ballots map[point]*ballot
 	flips   map[point]flip
 	recognition
-	trial trial
+	trial  trial
+	streak streak
 }
 
 // reading is the travel up to a Unix second.
@@ -46,7 +47,7 @@ func (m *Map) locate(local *summarize.LocalMap) bool {
 	case leapt:
 		v.abandon()
 		v.toSheet, v.recognition = local.Outward, recognition{leapt: true}
-		m.beginTrial()
+		v.trial = m.newTrial()
 	}
 	step := v.base.StepTo(local.Base)
 	v.travel += step.At.Len() + turnTravel*math.Abs(step.Heading.Angle())
@@ -120,7 +121,7 @@ func (m *Map) enter(s *sheet, local *summarize.LocalMap) {
 		ballots: make(map[point]*ballot), flips: make(map[point]flip), recognition: recognition{sure: len(s.tiles) == 0},
 	}
 	if len(s.tiles) > 0 {
-		m.beginTrial()
+		m.visit.trial = m.newTrial()
 	}
 }
 
