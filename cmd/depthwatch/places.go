@@ -171,12 +171,12 @@ func drawPlaces(command *cobra.Command, robot ask.Client, path string) error {
 
 func exportPlaces(raster *places.Raster, folder string) error {
 	const image = "map.pgm"
-	pgm, yaml, err := raster.Nav2(image)
-	if err != nil {
-		return err
-	}
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	return errors.Join(os.WriteFile(filepath.Join(folder, image), pgm, 0o666), os.WriteFile(filepath.Join(folder, "map.yaml"), yaml, 0o666))
+	pgm, err := os.Create(filepath.Join(folder, image))
+	if err != nil {
+		return err
+	}
+	return errors.Join(raster.WritePGM(pgm), pgm.Close(), os.WriteFile(filepath.Join(folder, "map.yaml"), raster.Nav2YAML(image), 0o666))
 }

@@ -169,6 +169,12 @@ func TestTheTilesThatWereSeenLongestAgoGoFirst(t *testing.T) {
 }
 
 // The map server reads a P5 image from its top row down, and takes (255 - grey) / 255 for the occupancy.
+func pgmOf(r *Raster) ([]byte, error) {
+	var pgm bytes.Buffer
+	err := r.WritePGM(&pgm)
+	return pgm.Bytes(), err
+}
+
 func TestTheExportIsAsNav2ReadsIt(t *testing.T) {
 	m := New(summarize.DefaultOptions())
 	s := m.begin(SheetInfo{Frame: summarize.InMap})
@@ -178,7 +184,8 @@ func TestTheExportIsAsNav2ReadsIt(t *testing.T) {
 		c.kind = kind
 	}
 	raster, _ := m.Raster(Crop{})
-	pgm, yaml, err := raster.Nav2("map.pgm")
+	pgm, err := pgmOf(raster)
+	yaml := raster.Nav2YAML("map.pgm")
 	if want := "image: map.pgm\nmode: trinary\nresolution: 0.10\norigin: [-6.40, -9.60, 0.0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n"; err != nil || string(yaml) != want {
 		t.Fatalf("got %s, %v", yaml, err)
 	}
@@ -199,7 +206,7 @@ func TestTheExportIsAsNav2ReadsIt(t *testing.T) {
 
 func TestARasterComesBackWholeOrIsRefused(t *testing.T) {
 	original, _ := floorOfRooms(2).Raster(Crop{})
-	want, _, _ := original.Nav2("map.pgm")
+	want, _ := pgmOf(original)
 	packed, _ := original.MarshalBinary()
 	plain, _ := json.Marshal(original)
 	var fromPacked, fromPlain Raster
@@ -207,16 +214,30 @@ func TestARasterComesBackWholeOrIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, r := range []Raster{fromPacked, fromPlain} {
-		if got, _, err := r.Nav2("map.pgm"); err != nil || !bytes.Equal(got, want) || len(r.Changes) != maxChanges {
+		if got, err := pgmOf(&r); err != nil || !bytes.Equal(got, want) || len(r.Changes) != maxChanges {
 			t.Errorf("it came back changed: %v", err)
 		}
 	}
 	for _, runs := range []Runs{original.Runs[:len(original.Runs)-1], append(Runs{1, 1}, original.Runs...), append(Runs{9}, original.Runs[1:]...)} {
 		fromPacked.Runs = runs
-		if _, _, err := fromPacked.Nav2("map.pgm"); !errors.Is(err, ErrDamaged) {
+		if _, err := pgmOf(&fromPacked); !errors.Is(err, ErrDamaged) {
 			t.Errorf("damaged runs give %v", err)
 		}
 	}
+}
+
+func FuzzRaster(f *testing.F) {
+	f.Add([]byte(`{"columns": 3, "rows": 2, "cell_size": 0.1}` + "\n\x01\x02\x02\x01\x00\x03"))
+	f.Add([]byte(`{"columns": 3, "rows": 1, "runs": [1, 3]}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var r Raster
+		if r.UnmarshalBinary(data) != nil || r.Columns > 1<<12 {
+			return
+		}
+		if pgm, err := pgmOf(&r); err == nil && len(bytes.SplitN(pgm, []byte("\n"), 4)[3]) != r.Columns*r.Rows {
+			t.Errorf("%d by %d cells give %d bytes", r.Columns, r.Rows, len(pgm))
+		}
+	})
 }
 
 func TestAWayIsAsOldAsItsOldestFloor(t *testing.T) {

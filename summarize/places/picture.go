@@ -1,56 +1,66 @@
 package places
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"image"
 	"image/color"
 	"image/png"
 	"io"
+	"iter"
+	"slices"
 
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
-// appendPixels adds a value for each cell by its kind, with the row of the greatest y first, as in an image.
-func (r *Raster) appendPixels(pix []byte, values [Void + 1]byte) ([]byte, error) {
+// pixels yields each row as a value for each cell by its kind, with the greatest y first, as in an image.
+// A row is valid until the next.
+func (r *Raster) pixels(values [Void + 1]byte) (iter.Seq[[]byte], error) {
 	if min(r.Columns, r.Rows) < 1 || r.Rows > mostCells/r.Columns {
+		return nil, ErrDamaged
+	}
+	rows, ok := r.Runs.split(r.Columns)
+	if !ok || len(rows) != r.Rows {
 		return nil, ErrDamaged
 	}
 	var inks [len(values)][]byte
 	for kind, value := range values {
 		inks[kind] = bytes.Repeat([]byte{value}, r.Columns)
 	}
-	pix = append(pix, make([]byte, r.Columns*r.Rows)...)
-	rows, row := r.Rows, []byte(nil) // what is left to fill
-	for kind, count := range r.Runs.All {
-		for count > 0 {
-			if len(row) == 0 {
-				if rows--; rows < 0 {
-					return nil, ErrDamaged
-				}
-				row = pix[len(pix)-(r.Rows-rows)*r.Columns:][:r.Columns]
+	return func(yield func([]byte) bool) {
+		pix := make([]byte, 0, r.Columns)
+		for _, row := range slices.Backward(rows) {
+			for kind, count := range row.All {
+				pix = append(pix, inks[kind][:count]...)
 			}
-			n := copy(row, inks[kind][:min(count, r.Columns)])
-			row, count = row[n:], count-n
+			if !yield(pix) {
+				return
+			}
+			pix = pix[:0]
 		}
-	}
-	if rows > 0 || len(row) > 0 {
-		return nil, ErrDamaged
-	}
-	return pix, nil
+	}, nil
 }
 
-// Nav2 returns the raster as Nav2's map server loads it: a PGM image, and the YAML that names it.
-// Drops and voids are occupied.
-func (r *Raster) Nav2(imageName string) (pgm, yaml []byte, err error) {
+// WritePGM writes the image that Nav2's map server loads. Drops and voids are occupied.
+func (r *Raster) WritePGM(w io.Writer) error {
 	// The server reads a grey g as the occupancy (255 - g) / 255, so that 205 lies just above free_thresh.
-	pgm, err = r.appendPixels(fmt.Appendf(nil, "P5\n%d %d\n255\n", r.Columns, r.Rows), [...]byte{Unknown: 205, Free: 254, Solid: 0, Drop: 0, Void: 0})
+	rows, err := r.pixels([...]byte{Unknown: 205, Free: 254, Solid: 0, Drop: 0, Void: 0})
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	yaml = fmt.Appendf(nil, "image: %s\nmode: trinary\nresolution: %.2f\norigin: [%.2f, %.2f, 0.0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n",
-		imageName, r.CellSize, r.Origin[0], r.Origin[1])
-	return pgm, yaml, nil
+	buffered := bufio.NewWriterSize(w, 128<<10)
+	fmt.Fprintf(buffered, "P5\n%d %d\n255\n", r.Columns, r.Rows)
+	for row := range rows {
+		_, _ = buffered.Write(row) // Flush tells
+	}
+	return buffered.Flush()
+}
+
+// Nav2YAML returns the file that describes the image of [Raster.WritePGM] to Nav2's map server.
+func (r *Raster) Nav2YAML(imageName string) []byte {
+	const format = "image: %s\nmode: trinary\nresolution: %.2f\norigin: [%.2f, %.2f, 0.0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196\n"
+	return fmt.Appendf(nil, format, imageName, r.CellSize, r.Origin[0], r.Origin[1])
 }
 
 // PictureSide is the [Crop.Side] for a picture.
@@ -67,7 +77,7 @@ const (
 // WritePNG draws the raster with x to the right and y up: floor white, unknown grey, obstacles black and drops purple.
 // The way driven is blue, stops are green, what appeared has a red ring and what cleared an orange one.
 func (r *Raster) WritePNG(w io.Writer) error {
-	pix, err := r.appendPixels(nil, [...]byte{0, 1, 2, 3, 4})
+	rows, err := r.pixels([...]byte{0, 1, 2, 3, 4})
 	if err != nil {
 		return err
 	}
@@ -87,16 +97,19 @@ func (r *Raster) WritePNG(w io.Writer) error {
 	for len(picture.Palette) <= 16 {
 		picture.Palette = append(picture.Palette, color.Black)
 	}
-	if picture.Pix = pix; zoom > 1 {
-		picture.Pix = nil
-		for row := range r.Rows {
-			var wide []uint8
-			for _, value := range pix[row*r.Columns:][:r.Columns] {
+	picture.Pix = picture.Pix[:0]
+	for row := range rows {
+		if zoom > 1 {
+			var wide []byte
+			for _, value := range row {
 				for range zoom {
 					wide = append(wide, value)
 				}
 			}
-			picture.Pix = append(picture.Pix, bytes.Repeat(wide, zoom)...)
+			row = wide
+		}
+		for range zoom {
+			picture.Pix = append(picture.Pix, row...)
 		}
 	}
 	scale := float64(zoom) / r.CellSize

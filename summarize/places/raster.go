@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/depthwatch/depthwatch/summarize"
@@ -30,7 +31,7 @@ type Raster struct {
 	CellSize float64    `json:"cell_size"`
 	Columns  int        `json:"columns"`
 	Rows     int        `json:"rows"`
-	Runs     Runs       `json:"runs,omitzero"`
+	Runs     Runs       `json:"runs,omitzero"` // none of which goes on into the next row
 
 	Trail   [][2]float64 `json:"trail"` // the way driven in this run, which ends at the robot
 	Stops   []route.Stop `json:"stops"`
@@ -74,7 +75,9 @@ func (m *Map) Raster(crop Crop) (*Raster, error) {
 				t.outline.paint(band[int(column-low.x)*side:], r.Columns, shift)
 			}
 		}
-		r.Runs = appendRuns(r.Runs, band)
+		for cells := range slices.Chunk(band, r.Columns) {
+			r.Runs = appendRuns(r.Runs, cells)
+		}
 	}
 	for _, p := range m.trail {
 		r.Trail = append(r.Trail, pair(p))

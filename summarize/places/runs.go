@@ -22,6 +22,19 @@ func (r Runs) All(yield func(Kind, int) bool) {
 	}
 }
 
+// split cuts the runs into rows of some cells, and reports whether they are just such rows.
+func (r Runs) split(columns int) (rows []Runs, ok bool) {
+	for at, cells := 0, uint64(0); at < len(r); {
+		count, size := binary.Uvarint(r[at+1:])
+		if Kind(r[at]) > Void || size <= 0 || count > uint64(columns)-cells {
+			return nil, false
+		} else if at, cells = at+1+size, cells+count; cells == uint64(columns) {
+			rows, r, at, cells = append(rows, r[:at]), r[at:], 0, 0
+		}
+	}
+	return rows, len(r) == 0
+}
+
 // MarshalJSON implements [json.Marshaler].
 func (r Runs) MarshalJSON() ([]byte, error) {
 	text := append(make([]byte, 0, 3*len(r)), '[')
