@@ -575,6 +575,7 @@ components:
         narrowest: {type: number, maximum: 3}
         points: {type: array, items: {$ref: "#/components/schemas/Place"}}
         blocked_by: {$ref: "#/components/schemas/Blocker"}
+        passes: {$ref: "#/components/schemas/Blocker"}
         detour: {type: number, description: The length of a way round that leads over unseen floor.}
         answer: {type: string}
     Blocker:

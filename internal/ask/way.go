@@ -95,10 +95,15 @@ func (k *Knowledge) describeWay(way *places.Way) string {
 		return fmt.Sprintf("is unknown. In the direct way is %s. A way round may be %s, but %.1f m of it has not been seen.", k.describeBlocker(way.BlockedBy), size, way.Unseen)
 	case way.State == places.NotKnown:
 		return fmt.Sprintf("is unknown: nothing is known to block it, but %.1f m of it has not been seen. It may be %s.", way.Unseen, size)
-	case way.Remembered > 0:
-		return fmt.Sprintf("was open when last seen: %s. Of that, %.1f m is only remembered, from up to %s ago.", size, way.Remembered, seconds(way.Age))
 	}
-	return fmt.Sprintf("is open: %s, all of it seen in the last %s.", size, seconds(max(way.Age, 0.1)))
+	text := fmt.Sprintf("is open: %s, all of it seen in the last %s.", size, seconds(max(way.Age, 0.1)))
+	if way.Remembered > 0 {
+		text = fmt.Sprintf("was open when last seen: %s. Of that, %.1f m is only remembered, from up to %s ago.", size, way.Remembered, seconds(way.Age))
+	}
+	if way.Passes != nil {
+		text += fmt.Sprintf(" It leads round %s.", k.describeBlocker(way.Passes))
+	}
+	return text
 }
 
 func (k *Knowledge) describeBlocker(b *places.Blocker) string {

@@ -46,6 +46,8 @@ type Way struct {
 	Points    []summarize.Place `json:"points"`
 	// BlockedBy is what stands in the direct way, unless the state is open.
 	BlockedBy *Blocker `json:"blocked_by,omitzero"`
+	// Passes is the first person or change that an open way leads round.
+	Passes *Blocker `json:"passes,omitzero"`
 	// Detour is the length of a way round that cannot be ruled out, as it leads over unseen floor.
 	Detour float64 `json:"detour,omitzero"`
 }
@@ -90,7 +92,7 @@ func (m *Map) Way(n *Nearby, x, y, within float64) (Way, error) {
 	case result == gaveUp:
 		return Way{State: NotKnown, Points: []summarize.Place{}}, nil
 	case result == found && way.Unseen <= slightlyUnseen:
-		way.State = Open
+		way.State, way.Passes = Open, m.firstPassed(f, n, corners)
 		return way, nil
 	}
 	direct, blocker := m.whatBlocks(f, n, to, within)
@@ -237,6 +239,18 @@ func (m *Map) firstBlocker(f *field, n *Nearby, corners []geom.Vec2) *Blocker {
 		}
 	}
 	return grazed
+}
+
+// firstPassed returns the first person or change that a line bends round, or nil.
+func (m *Map) firstPassed(f *field, n *Nearby, corners []geom.Vec2) *Blocker {
+	for i := 2; i < len(corners); i++ {
+		cut := []geom.Vec2{corners[i-2], corners[i]}
+		if b := m.firstBlocker(f, n, cut); b != nil && (b.PersonSized || !b.Appeared.IsZero()) {
+			b.Distance = centimetres(b.Distance + length(corners[:i-1]))
+			return b
+		}
+	}
+	return nil
 }
 
 func (m *Map) describeBlocker(f *field, n *Nearby, o *obstacle, distance float64) *Blocker {

@@ -24,7 +24,7 @@ func TestAWayIsUnknownThenOpenThenBlocked(t *testing.T) {
 
 	r.restart(corridor()...)
 	r.wait(1)
-	if way := r.way(9, 0, places.Open); !near(way.Length, 9, 0.2) || !near(way.Narrowest, 0.9, 0.15) || way.Unseen > 0 || way.Remembered < 2 || !near(way.Age, 3600, 20) {
+	if way := r.way(9, 0, places.Open); !near(way.Length, 9, 0.2) || !near(way.Narrowest, 0.9, 0.15) || way.Unseen > 0 || way.Remembered < 2 || way.Passes != nil || !near(way.Age, 3600, 20) {
 		t.Errorf("an hour later: %+v", way)
 	}
 
@@ -56,7 +56,7 @@ func TestAWayLeadsRoundWhatItCan(t *testing.T) {
 			t.Errorf("it leads through %+v", p)
 		}
 	}
-	if way.Length < 5.05 || way.Length > 6.2 {
+	if by := way.Passes; way.Length < 5.05 || way.Length > 6.2 || by == nil || box.Distance(by.Place.X, by.Place.Y) > 0.2 || !near(by.Distance, 2.2, 0.4) {
 		t.Errorf("got %+v", way)
 	}
 }
