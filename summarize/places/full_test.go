@@ -65,9 +65,9 @@ func floorOfRooms(rooms int32) *Map {
 	return m
 }
 
-// standingAt returns surroundings with a wall's worth of marks in them.
-func (m *Map) standingAt(x, y float64) *Nearby {
-	n := &Nearby{head: nearbyHead{Time: time.Now().Unix(), Robot: geom.NewPose(x, y, 0), Sheet: m.current().Number}}
+// inFirstRoom returns surroundings with a wall's worth of marks in them.
+func (m *Map) inFirstRoom() *Nearby {
+	n := &Nearby{head: nearbyHead{Time: time.Now().Unix(), Robot: geom.NewPose(4, 4, 0), Sheet: m.current().Number}}
 	for i := range int16(600) {
 		n.things = append(n.things, nearbyThing{X: i - 300, Y: -380 - i%3*10, Kind: Solid})
 	}
@@ -81,7 +81,7 @@ func (m *Map) standingAt(x, y float64) *Nearby {
 func BenchmarkFullMap(b *testing.B) {
 	const rooms, far = 21, 21*8 - 4
 	m := floorOfRooms(rooms)
-	n := m.standingAt(4, 4)
+	n := m.inFirstRoom()
 	way := func(x, y float64, want WayState) func() (any, error) {
 		return func() (any, error) {
 			way, err := m.Way(n, x, y, 0.5)
@@ -127,7 +127,7 @@ func processorTime() time.Duration {
 
 func TestEveryWayThatIsFoundKeepsClear(t *testing.T) {
 	m, random := floorOfRooms(4), rand.New(rand.NewPCG(3, 4))
-	n := m.standingAt(4, 4)
+	n := m.inFirstRoom()
 	for range 40 {
 		to := geom.Vec2{X: 8*float64(random.IntN(3)) + 1 + 6*random.Float64(), Y: 8*float64(random.IntN(3)) + 5 + 2*random.Float64()}
 		way, err := m.Way(n, to.X, to.Y, 0.15)
@@ -242,7 +242,7 @@ func FuzzRaster(f *testing.F) {
 
 func TestAWayIsAsOldAsItsOldestFloor(t *testing.T) {
 	m := floorOfRooms(4) // which was seen earlier by a second for each 0.8 m along x or y
-	n := m.standingAt(4, 4)
+	n := m.inFirstRoom()
 	if way, _ := m.Way(n, 20, 20, 0.15); way.Age < 49 || way.Age > 55+float64(n.head.Time-int64(m.current().tiles[point{}].newest)) {
 		t.Errorf("it is %.0f s old", way.Age)
 	}
@@ -270,7 +270,7 @@ func TestRecordsComeBackWholeOrAreRefused(t *testing.T) {
 
 func FuzzRecords(f *testing.F) {
 	m := floorOfRooms(2)
-	for _, record := range [][]byte{m.current().tiles[point{}].encode(), m.standingAt(4, 4).Encode()} {
+	for _, record := range [][]byte{m.current().tiles[point{}].encode(), m.inFirstRoom().Encode()} {
 		content, _ := unpack(record, 1<<20)
 		f.Add(content)
 	}
