@@ -111,6 +111,28 @@ func TestAJumpOfTheMapPoseIsARelocalisation(t *testing.T) {
 	}
 }
 
+func TestDrivingOnWithoutFramesIsNoRelocalisation(t *testing.T) {
+	for _, withOdometry := range []bool{false, true} {
+		s := newSummarizer(t, func(*summarize.Options) {})
+		tour, _ := sim.NewTour(sim.Options{Width: 256, Height: 144, Rate: 10})
+		for tenth := range 600 {
+			report, _ := tour.Next(t.Context())
+			if withOdometry {
+				report.Report.Odom = report.Report.Pose
+			}
+			if tenth%4 == 3 {
+				s.Report(*report.Report)
+			}
+			if frame, _ := tour.Next(t.Context()); tenth%70 < 20 {
+				summarise(t, s, frame.Frame)
+			}
+			if i := slices.IndexFunc(s.Events(), func(e summarize.Event) bool { return e.Kind == summarize.Relocalised }); i >= 0 {
+				t.Errorf("after %d tenths, with odometry %t: a jump of %.1f m", tenth, withOdometry, s.Events()[i].Jump)
+			}
+		}
+	}
+}
+
 func TestAStatusThatCountsIsNoFlood(t *testing.T) {
 	s, start := newSummarizer(t, func(*summarize.Options) {}), time.Unix(1e9, 0)
 	var told []string

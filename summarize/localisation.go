@@ -23,6 +23,7 @@ const (
 type localisation struct {
 	sources [pose.World]poseSource
 	watched float64 // the seconds of the last reading
+	resumed float64 // and of the first after the last outage
 	lost    bool
 	lostAt  float64 // seconds
 
@@ -78,6 +79,9 @@ func (s *Summarizer) watchPoses() {
 			p.silence, best = p.silence+min(now-l.watched, longestInterval), p
 		}
 	}
+	if l.watched > 0 && now-l.watched > lostAfter/2 {
+		l.resumed = now
+	}
 	if l.watched = now; best == nil {
 		return
 	}
@@ -98,7 +102,9 @@ func (s *Summarizer) watchPoses() {
 		leap, since := l.anchor.StepTo(s.base).StepTo(anchor.StepTo(s.base)), driven-l.anchoredAt
 		if metres, turn := leap.At.Len(), math.Abs(leap.Heading.Angle()); metres > leastJump+jumpShare*since || turn > leastJumpTurn+jumpTurnShare*since {
 			l.jumped += metres + turn*Vicinity
-			s.events = append(s.events, Event{Time: s.clock.stamp, Kind: Relocalised, Jump: centimetres(metres)})
+			if now-l.resumed > longestInterval { // after an outage it is the world frame that has slipped, and not the pose
+				s.events = append(s.events, Event{Time: s.clock.stamp, Kind: Relocalised, Jump: centimetres(metres)})
+			}
 		}
 	}
 	l.anchor, l.anchoredAt = anchor, driven
