@@ -40,7 +40,7 @@ func (s *Summarizer) KnowDrop(x, y float64) { s.edges.add(geom.Vec2{X: x, Y: y})
 // noteDrops tells of each drop in view that is not a part of one already told.
 func (s *Summarizer) noteDrops() {
 	const lookEvery = 0.5 // seconds
-	for slot := range s.tracker.Tracks {
+	for slot := range s.tracker.Used() {
 		t := &s.tracker.Tracks[slot]
 		if t.Shape != objects.Drop || !t.Visible || t.Sightings < settled {
 			continue

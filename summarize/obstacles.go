@@ -31,7 +31,7 @@ func (s *Summarizer) listObstacles(blocker *objects.Track) (ending Obstacle) {
 	}
 	var room [MaxObstacles + 1]ranked
 	nearest := room[:0]
-	for i := range s.tracker.Tracks {
+	for i := range s.tracker.Used() {
 		t := &s.tracker.Tracks[i]
 		if t != blocker && !s.isListed(t) {
 			continue
@@ -91,7 +91,7 @@ func obstacleOf(t *objects.Track) Obstacle {
 
 // hasJustParted reports whether an obstacle has only now come apart from another, and may join it again.
 func (s *Summarizer) hasJustParted(id int) bool {
-	for i := range s.tracker.Tracks {
+	for i := range s.tracker.Used() {
 		if t := &s.tracker.Tracks[i]; t.ID == id {
 			return t.Parted && t.Sightings < settled
 		}

@@ -80,6 +80,27 @@ func (s *Survey) Take(edge geom.Pose, lag float64) {
 		for i := range marks {
 			s.add(&marks[i])
 		}
+		s.findNearest(marks)
+	}
+}
+
+// findNearest takes each sector's nearest of some marks.
+func (s *Survey) findNearest(marks []grid.Mark) {
+	// A key holds a mark's index under its distance, so that the least is found without a branch. Its bits are flipped: zero is none.
+	var keys [geom.Sectors]uint64
+	base := s.robot.Base()
+	for i := range marks {
+		p := marks[i].Local.Sub(base)
+		distance := p.Len()
+		counts := uint64(geom.Bit(distance <= nearby) | geom.Bit(marks[i].Fresh))
+		key := &keys[geom.SectorOf(geom.Bearing(p, distance))]
+		*key = max(*key, counts*^(uint64(math.Float32bits(float32(distance)))<<32|uint64(i)))
+	}
+	for sector, key := range &keys {
+		if key != 0 {
+			m := &marks[uint32(^key)]
+			s.Nearest[sector].approach(m.Local.Sub(base), float64(math.Float32frombits(uint32(^key>>32))), m)
+		}
 	}
 }
 
@@ -105,15 +126,15 @@ func (s *Survey) add(m *grid.Mark) {
 		s.room = min(s.room, p.X)
 		p.X = max(p.X-max(float64(m.Nearer), astray)-s.lag-markRadius, min(p.X, 0))
 		s.remembered.shorten(p.X, m)
+		if p = p.Sub(s.robot.Base()); p.Len() <= nearby {
+			s.Nearest[geom.SectorOf(geom.Bearing(p, p.Len()))].approach(p, p.Len(), m)
+		}
 	}
-	p.X += s.robot.Front
-	square := p.Dot(p)
-	if square > nearby*nearby && !m.Fresh {
-		return
-	}
-	distance := math.Sqrt(square)
-	if nearest := &s.Nearest[geom.SectorOf(geom.Bearing(p, distance))]; distance < nearest.Range {
-		*nearest = Point{p, distance, m}
+}
+
+func (p *Point) approach(at geom.Vec2, distance float64, m *grid.Mark) {
+	if distance < p.Range {
+		p.At, p.Range, p.Mark = at, distance, m
 	}
 }
 

@@ -21,7 +21,7 @@ func Bearing(p Vec2, length float64) (bearing float64) {
 			bearing = -Ahead
 		}
 	}
-	y /= length + x + 1e-12 // the tangent of half the angle to the x axis
+	y /= length + x + Tiny // the tangent of half the angle to the x axis
 	x = y * y
 	return bearing + y*(0.995354*2/SectorAngle+x*(-0.288679*2/SectorAngle+x*(0.079331*2/SectorAngle)))
 }

@@ -7,6 +7,9 @@ import "math"
 // Degree is one degree in radians.
 const Degree = math.Pi / 180
 
+// Tiny keeps a divisor from zero.
+const Tiny = 1e-12
+
 // Vec2 is a place or a direction on the floor.
 type Vec2 struct{ X, Y float64 }
 
@@ -41,7 +44,7 @@ func (p Vec2) Len() float64 { return math.Sqrt(p.Dot(p)) }
 func (p Vec2) To(q Vec2) float64 { return p.Sub(q).Len() }
 
 // Unit returns p at a length of 1, or zero for zero.
-func (p Vec2) Unit() Vec2 { return p.Scale(1 / (p.Len() + 1e-12)) }
+func (p Vec2) Unit() Vec2 { return p.Scale(1 / (p.Len() + Tiny)) }
 
 // Angle returns the direction in radians.
 func (p Vec2) Angle() float64 { return math.Atan2(p.Y, p.X) }
@@ -66,6 +69,14 @@ func (p Vec3) Dot(q Vec3) float64 { return p.X*q.X + p.Y*q.Y + p.Z*q.Z }
 
 // Flat returns the place on the floor under p.
 func (p Vec3) Flat() Vec2 { return Vec2{p.X, p.Y} }
+
+// Bit returns 1 for true and 0 for false. It costs no branch, so it suits what the processor cannot foresee.
+func Bit(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
 
 // Clamp limits x to an interval.
 func Clamp(x, low, high float64) float64 { return min(max(x, low), high) }

@@ -38,6 +38,30 @@ func (g *Grid) Floor(p geom.Vec2) Floor {
 	return Floor{float64(g.ticks()-c.seen()) * tick, float64(c.ground()) / 100, c.sensor()}
 }
 
+// Unchecked returns at how many of some evenly spaced places in the window the floor has neither
+// been driven on, nor been seen from so near that a pit would have shown.
+func (g *Grid) Unchecked(first, step geom.Vec2, places int) (count int) {
+	at := newCursor(first, step)
+	for range places {
+		count, at = count+geom.Bit(!g.checked[at.index()]), at.next()
+	}
+	return count
+}
+
+// one is a cell, or a centimetre of height, in fixed point.
+const one = 1 << 24
+
+// cursor steps along a line. Its places are in fixed point, and wrap as the window does.
+type cursor struct{ x, y, dx, dy uint32 }
+
+func newCursor(first, step geom.Vec2) cursor {
+	fixed := func(metres float64) uint32 { return uint32(int(metres * (one / CellSize))) }
+	return cursor{fixed(first.X), fixed(first.Y), fixed(step.X), fixed(step.Y)}
+}
+
+func (c cursor) index() uint32 { return c.y/one*Side | c.x/one }
+func (c cursor) next() cursor  { return cursor{c.x + c.dx, c.y + c.dy, c.dx, c.dy} }
+
 func (g *Grid) ticks() uint16 { return uint16(int64(g.now / tick)) }
 
 // expire forgets old floor before its time wraps round. It goes through the rows in a fraction of the floor's life.
@@ -73,22 +97,22 @@ func (g *Grid) paint(sensor int, o *sense.Observation, seconds float64) {
 		}
 		heading := g.edge.Turn(headings[sector])
 		for _, ray := range rays {
-			g.paintRay(origin, heading.Add(heading.Left().Scale(ray.aside*geom.SectorAngle)), max(float64(span.From), ray.from), to,
-				float64(span.Ground)/to, uint8(sensor))
+			g.paintRay(origin, heading.Add(heading.Left().Scale(ray.aside*geom.SectorAngle)), max(float64(span.From), ray.from),
+				float64(span.Checked), to, float64(span.Ground)/to, uint8(sensor))
 		}
 	}
 }
 
-// paintRay records floor between two distances along a ray, rising at a grade.
-func (g *Grid) paintRay(origin, heading geom.Vec2, from, to, grade float64, sensor uint8) {
-	const one = 1 << 24 // places are in fixed point, and wrap as the window does
-	start := origin.Add(heading.Scale(from))
-	x, y, z := uint32(int(start.X*(one/CellSize))), uint32(int(start.Y*(one/CellSize))), uint32(int(grade*from*100*one))
-	dx, dy, dz := uint32(int(heading.X*one)), uint32(int(heading.Y*one)), uint32(int(grade*CellSize*100*one))
-	floor, level := g.floor, newCell(g.ticks(), sensor, 0)
-	for range int((to-from)/CellSize + 1) {
-		floor[y>>24<<8|x>>24] = level | cell(z>>24)
-		x, y, z = x+dx, y+dy, z+dz
+// paintRay records floor between two distances along a ray, checked up to a third, and rising at a grade.
+func (g *Grid) paintRay(origin, heading geom.Vec2, from, checkedTo, to, grade float64, sensor uint8) {
+	start := newCursor(origin.Add(heading.Scale(from)), heading.Scale(CellSize))
+	z, dz := uint32(int(grade*from*100*one)), uint32(int(grade*CellSize*100*one))
+	floor, checked, level := g.floor, g.checked, newCell(g.ticks(), sensor, 0)
+	for at, left := start, int((to-from)*(1/CellSize)+1); left > 0; at, left, z = at.next(), left-1, z+dz {
+		floor[at.index()] = level | cell(z/one)
+	}
+	for at, left := start, int((checkedTo-from)*(1/CellSize)+1); left > 0; at, left = at.next(), left-1 {
+		checked[at.index()] = true
 	}
 }
 
@@ -100,6 +124,6 @@ func (g *Grid) paintUnderfoot() {
 		if f.IsRound() {
 			half = math.Sqrt(max(half*half-y*y, 0))
 		}
-		g.paintRay(g.edge.Apply(geom.Vec2{X: -f.Length / 2, Y: y}), g.edge.Heading, -half, half, 0, Underfoot)
+		g.paintRay(g.edge.Apply(geom.Vec2{X: -f.Length / 2, Y: y}), g.edge.Heading, -half, half, half, 0, Underfoot)
 	}
 }

@@ -6,7 +6,7 @@ import "slices"
 func (g *Grid) Forget(sensor int) {
 	for i, c := range g.floor {
 		if c.sensor() == sensor {
-			g.floor[i] = 0
+			g.floor[i], g.checked[i] = 0, false
 		}
 	}
 	l := &g.layers[sensor]

@@ -44,6 +44,7 @@ const sunkDepth = 0.1
 type Grid struct {
 	footprint geom.Footprint
 	floor     *[Side * Side]cell
+	checked   *[Side * Side]bool // see [Grid.Unchecked]
 	layers    []layer
 	// The window's middle, in cells, and the robot's front edge at the latest update.
 	column, row int
@@ -54,7 +55,9 @@ type Grid struct {
 
 // New returns an empty grid with a layer for each of some sensors.
 func New(footprint geom.Footprint, sensors int) *Grid {
-	g := &Grid{footprint: footprint, floor: new([Side * Side]cell), layers: make([]layer, sensors), edge: geom.Origin()}
+	g := &Grid{
+		footprint: footprint, floor: new([Side * Side]cell), checked: new([Side * Side]bool), layers: make([]layer, sensors), edge: geom.Origin(),
+	}
 	for i := range g.layers {
 		g.layers[i] = layer{marks: make([]Mark, 0, maxMarks), index: new([Side * Side]uint16)}
 	}
@@ -64,6 +67,7 @@ func New(footprint geom.Footprint, sensors int) *Grid {
 // Reset forgets everything.
 func (g *Grid) Reset() {
 	clear(g.floor[:])
+	clear(g.checked[:])
 	g.Remove(func(*Mark) bool { return true })
 }
 
@@ -85,11 +89,13 @@ func (g *Grid) roll(edge geom.Pose) {
 	for i := range min(max(column-g.column, g.column-column), Side) {
 		entering := int(uint8(min(column, g.column) + i + Side/2))
 		for at := entering; at < Side*Side; at += Side {
-			g.floor[at] = 0
+			g.floor[at], g.checked[at] = 0, false
 		}
 	}
 	for i := range min(max(row-g.row, g.row-row), Side) {
-		clear(g.floor[int(uint8(min(row, g.row)+i+Side/2))*Side:][:Side])
+		entering := int(uint8(min(row, g.row)+i+Side/2)) * Side
+		clear(g.floor[entering:][:Side])
+		clear(g.checked[entering:][:Side])
 	}
 	g.column, g.row = column, row
 }

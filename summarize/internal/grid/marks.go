@@ -204,11 +204,9 @@ func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, u *Update) *Mark {
 		return nil
 	}
 	index := indexOf(at)
-	g.floor[index] = 0
-	column, tentative, nearer := h.Column, claim.Tentative, float32(0)
-	if claim.Extent.Slices != 0 {
-		column.Merge(&claim.Extent)
-	}
+	g.floor[index], g.checked[index] = 0, false
+	var kept sense.Column // of the old mark, if it is of the same kind
+	tentative, nearer := claim.Tentative, float32(0)
 	if n := l.index[index]; n == 0 {
 		if len(l.marks) == maxMarks {
 			return nil
@@ -216,7 +214,7 @@ func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, u *Update) *Mark {
 		l.marks = l.marks[:len(l.marks)+1]
 		l.index[index] = uint16(len(l.marks))
 	} else if old := &l.marks[n-1]; old.Kind == h.Kind {
-		column.Merge(&old.Column)
+		kept = old.Column
 		// An old mark at the rim of the view may be of a part that has since slid out of it.
 		if tentative = tentative && old.tentative; old.Top < h.Top+edgeBerth && h.Top-h.Bottom < edgeBerth && !isInView(h, u.Sensor) {
 			nearer = max(old.Nearer+float32(h.At.X-old.Local.X), 0)
@@ -225,7 +223,13 @@ func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, u *Update) *Mark {
 		return nil
 	}
 	m := &l.marks[l.index[index]-1]
-	m.At, m.Local, m.Seen, m.Column, m.Radius = at, h.At, u.Time, column, float32(h.Radius)
+	m.At, m.Local, m.Seen, m.Column, m.Radius = at, h.At, u.Time, h.Column, float32(h.Radius)
+	if claim.Extent.Slices != 0 {
+		m.Merge(&claim.Extent)
+	}
+	if kept.Slices != 0 {
+		m.Merge(&kept)
+	}
 	m.Doubt, m.Nearer, m.Owner, m.Fresh, m.tentative, m.missing, m.index = nearer, nearer, claim.Owner, true, tentative, 0, index
 	m.heading = [2]float32{float32(g.edge.Heading.X), float32(g.edge.Heading.Y)}
 	return m

@@ -7,7 +7,7 @@ import "github.com/depthwatch/depthwatch/summarize/internal/sense"
 // close by may be waiting for it to pass.
 func (t *Tracker) depart(sensor int) {
 	clear(t.Departed[:])
-	for slot := range t.Tracks {
+	for slot := range t.Used() {
 		track := &t.Tracks[slot]
 		lost := t.now-track.seen > lostLife
 		if lost && (track.hasMoved && track.wasUpright || track.PersonSized) && track.sensor == sensor && t.isSeenThrough(track) {
@@ -24,7 +24,7 @@ func (t *Tracker) depart(sensor int) {
 			continue
 		}
 		// Feet and hands come and go on their own, and a body may have passed for something else.
-		for other := range t.Tracks {
+		for other := range t.Used() {
 			if part := &t.Tracks[other]; part.ID != 0 && part != track && !part.hasStood() && part.Shape != Drop && track.motion.passed(part.place.nearest) {
 				t.Departed[other] = part.Owner
 			}

@@ -15,7 +15,7 @@ const maxPresumed = 2 * grid.Owners
 // each track that the reading before showed.
 func (t *Tracker) presume(wasVisible uint64) {
 	t.Presumed = t.Presumed[:0]
-	for slot := range t.Tracks {
+	for slot := range t.Used() {
 		track := &t.Tracks[slot]
 		// What was at the foot of the view, and is gone, may only have come nearer.
 		if !track.Visible && wasVisible>>slot&1 != 0 && track.InWay && track.clipped && !track.Cut && !track.merged && track.Sightings >= convincing {

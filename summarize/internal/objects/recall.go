@@ -31,7 +31,7 @@ func (t *Tracker) Recall(g *grid.Grid) {
 			n.inWay = n.inWay || math.Abs(m.Local.Y) < halfWidth && m.Local.X > 0
 		}
 	}
-	for slot := range t.Tracks {
+	for slot := range t.Used() {
 		track, n := &t.Tracks[slot], &nearest[slot]
 		if track.ID == 0 {
 			continue
@@ -51,6 +51,9 @@ func (t *Tracker) Recall(g *grid.Grid) {
 		case track.Age > missedLife && !track.merged:
 			*track = Track{}
 		}
+	}
+	for t.slots > 0 && t.Tracks[t.slots-1].ID == 0 {
+		t.slots--
 	}
 }
 
@@ -75,7 +78,7 @@ func (t *Tracker) remember(track *Track, m *grid.Mark) {
 
 // ForgetUnseen ends the tracks that are out of sight.
 func (t *Tracker) ForgetUnseen() {
-	for slot := range t.Tracks {
+	for slot := range t.Used() {
 		if !t.Tracks[slot].Visible {
 			t.Tracks[slot] = Track{}
 		}
@@ -87,7 +90,7 @@ func (t *Tracker) ForgetUnseen() {
 func (t *Tracker) Blocker(kind sense.Limit, at geom.Vec2, sensor int) (blocker *Track) {
 	place, least := t.edge.Apply(at), gateBase+gateShare*at.X
 	spot := box{place, place}
-	for slot := range t.Tracks {
+	for slot := range t.Used() {
 		track := &t.Tracks[slot]
 		if track.ID == 0 || !track.Visible && track.Exists() || track.Shape.Solid() != (kind == sense.Solid) || kind != sense.Solid && track.Shape != shapeOf(kind) {
 			continue

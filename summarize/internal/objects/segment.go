@@ -58,6 +58,7 @@ type Segment struct {
 	slices              uint16
 	lofty               int32 // hits that begin well above the ground
 	hits                int32
+	outlined            bool // since its hits last changed
 }
 
 // MaxSegments is the most that a reading has. Label 0 is for the hits that are in none.
@@ -168,12 +169,13 @@ func (f *Finder) cluster() {
 		if parents[i], plain[i] = int16(i), !h.Faint; h.Label != 0 {
 			continue
 		}
-		back := 1 + min(int((touching+h.Radius)/(geom.SectorAngle*h.Range+1e-3)), furthestBack)
 		reach := touching + h.Scatter + h.Range*(2*geom.SectorAngle)
-		for j := i - 1; j >= 0 && geom.Wrap(int(h.Sector-hits[j].Sector)) <= back; j-- {
+		for j := i - 1; j >= 0; j-- {
 			other := &hits[j]
-			if parents[i] != int16(i) && geom.Wrap(int(h.Sector-other.Sector)) > 1 {
-				break // those further back are joined through the nearer
+			// Once it has joined one, those further back are joined through that.
+			if between := geom.Wrap(int(h.Sector-other.Sector)) - 1; between > 0 &&
+				(parents[i] != int16(i) || between > furthestBack || float64(between)*geom.SectorAngle*h.Range > touching+h.Radius) {
+				break
 			}
 			if math.Abs(other.Range-h.Range) > reach || other.Label != 0 {
 				continue
@@ -216,21 +218,23 @@ func (f *Finder) chainEdges() {
 	}
 }
 
-// outline measures the segments on their hits.
+// outline measures the segments whose hits have changed.
 func (f *Finder) outline() {
 	for i := range f.Segments {
-		s := &f.Segments[i]
-		*s = Segment{Shape: s.Shape, face: s.face, source: f.sensor}
+		if s := &f.Segments[i]; !s.outlined {
+			*s = Segment{Shape: s.Shape, face: s.face, source: f.sensor}
+		}
 	}
 	for _, hits := range [...][]sense.Hit{f.seen.Hits, f.seen.Edges} {
 		for i := range hits {
-			if h := &hits[i]; h.Label > 0 {
+			if h := &hits[i]; h.Label > 0 && !f.Segments[h.Label].outlined {
 				f.Segments[h.Label].add(h, f.seen.Origin, f.robot)
 			}
 		}
 	}
 	for i := range f.Segments {
-		if s := &f.Segments[i]; s.Exists() {
+		if s := &f.Segments[i]; s.Exists() && !s.outlined {
+			s.outlined = true
 			s.middle, s.scatter, s.Height, s.InWay = s.middle.Scale(1/float64(s.blocks)), s.nearest.Scatter, float64(s.top.Top), s.inWay != nil
 			if s.Nearest = s.nearest.At; s.Shape == Wall {
 				from, to := s.face.place(s.Right), s.face.place(s.Left)
@@ -238,14 +242,14 @@ func (f *Finder) outline() {
 				continue
 			}
 			// The nearest point of a hit that straddles the robot's axis is on it.
-			s.Nearest.Y -= geom.Clamp(s.Nearest.Y, -s.nearest.Radius, s.nearest.Radius) * math.Abs(s.Nearest.X) / (s.Nearest.Len() + 1e-9)
+			s.Nearest.Y -= geom.Clamp(s.Nearest.Y, -s.nearest.Radius, s.nearest.Radius) * math.Abs(s.Nearest.X) / (s.Nearest.Len() + geom.Tiny)
 		}
 	}
 }
 
 func (s *Segment) add(h *sense.Hit, sensor geom.Vec2, robot *sense.Robot) {
 	ray := h.At.Sub(sensor)
-	aside := ray.Left().Scale(h.Radius / (h.Range + 1e-9))
+	aside := ray.Left().Scale(h.Radius / (h.Range + geom.Tiny))
 	right, left := h.At.Sub(aside), h.At.Add(aside)
 	// A few stray blocks count at the distance that they may really have.
 	nearness := h.At.Len() + 4*h.Scatter/float64(h.Blocks+4)
@@ -267,12 +271,7 @@ func (s *Segment) add(h *sense.Hit, sensor geom.Vec2, robot *sense.Robot) {
 	if h.Top > s.top.Top {
 		s.top = h
 	}
-	if h.Faint {
-		s.faint++
-	}
-	if h.Bottom > lowHeight {
-		s.lofty++
-	}
+	s.faint, s.lofty = s.faint+int32(geom.Bit(h.Faint)), s.lofty+int32(geom.Bit(h.Bottom > lowHeight))
 	if math.Abs(h.At.Y)-h.Radius/2 < robot.Width/2 && h.At.X > -robot.Length/2 && (s.inWay == nil || h.At.X < s.inWay.At.X) {
 		s.inWay = h
 	}

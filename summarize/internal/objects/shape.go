@@ -46,8 +46,10 @@ func (f *Finder) relabel(old int16, label func(*sense.Hit) int16) {
 	for i := range f.seen.Hits {
 		if h := &f.seen.Hits[i]; h.Label == old {
 			h.Label = label(h)
+			f.Segments[h.Label].outlined = false
 		}
 	}
+	f.Segments[old].outlined = false
 }
 
 // partPeople cuts each row of people who touch into equal parts, and reports whether there was one.
@@ -61,25 +63,25 @@ func (f *Finder) partPeople() (parted bool) {
 		if width < widestPerson+row.scatter || count > most || row.Height < shortestPerson || !f.standsTall(row) {
 			continue
 		}
-		along := row.Left.Sub(row.Right).Scale(1 / width)
-		part := func(h *sense.Hit) int {
-			return min(max(int(h.At.Sub(row.Right).Dot(along)*float64(count)/width), 0), count-1)
-		}
-		var tall, standing uint
+		along := row.Left.Sub(row.Right).Scale(float64(count) / (width * width))
+		part := func(h *sense.Hit) int { return min(max(int(h.At.Sub(row.Right).Dot(along)), 0), count-1) }
 		var fit geom.LineFit
 		for i := range f.seen.Hits {
-			if h := &f.seen.Hits[i]; int(h.Label) == label {
-				if fit.Add(h.At, 1); h.Top > shortestPerson {
-					tall |= 1 << part(h)
-				}
-				if low, _ := f.sensor.Heights(h.At); float64(h.Bottom) < max(low, 0)+lowHeight {
-					standing |= 1 << part(h)
-				}
-			}
+			fit.Add(f.seen.Hits[i].At, float64(geom.Bit(int(f.seen.Hits[i].Label) == label)))
 		}
 		depth := math.Sqrt(max(fit.Fit().Across, 0))
-		flat := depth < (wallThickness+row.scatter)/3 && 8*row.lofty < row.hits
-		if flat || depth > limbWidth/2 || bits.OnesCount(tall&standing) < count || len(f.Segments)+count > MaxSegments {
+		if flat := depth < (wallThickness+row.scatter)/3 && 8*row.lofty < row.hits; flat || depth > limbWidth/2 {
+			continue
+		}
+		var tall, standing uint
+		for i := range f.seen.Hits {
+			if h := &f.seen.Hits[i]; int(h.Label) == label {
+				low, _ := f.sensor.Heights(h.At)
+				tall |= uint(geom.Bit(h.Top > shortestPerson)) << part(h)
+				standing |= uint(geom.Bit(float64(h.Bottom) < max(low, 0)+lowHeight)) << part(h)
+			}
+		}
+		if bits.OnesCount(tall&standing) < count || len(f.Segments)+count > MaxSegments {
 			continue
 		}
 		first := int16(len(f.Segments))

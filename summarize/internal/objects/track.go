@@ -69,6 +69,7 @@ type Tracker struct {
 
 	robot  *sense.Robot
 	lastID int
+	slots  int // those from here on are unused
 	now    float64
 	edge   geom.Pose
 	moving bool // the robot is
@@ -81,6 +82,9 @@ func NewTracker(robot *sense.Robot) *Tracker {
 
 // Reset forgets every track. Ids are not used again.
 func (t *Tracker) Reset() { t.Tracks = [grid.Owners]Track{} }
+
+// Used returns the first of the tracks, which hold all that are in use.
+func (t *Tracker) Used() []Track { return t.Tracks[:t.slots] }
 
 // Of returns the track that owns a mark, or nil.
 func (t *Tracker) Of(owner grid.Owner) *Track {
@@ -105,7 +109,7 @@ func (t *Tracker) HabitOf(s *Segment) Habit {
 	if !s.Exists() || !s.mayWalk() {
 		return Stands
 	}
-	for slot := range t.Tracks {
+	for slot := range t.Used() {
 		switch track := &t.Tracks[slot]; {
 		case !track.Visible || track.middle.To(s.middle) > gateBase:
 		case track.hasMoved:
@@ -154,7 +158,7 @@ func (t *Tracker) Follow(r *Reading) {
 	var parted [maxFollowed]bool
 	var wasVisible uint64
 	pairs := room[:0]
-	for slot := range t.Tracks {
+	for slot := range t.Used() {
 		track := &t.Tracks[slot]
 		if track.ID == 0 {
 			continue
@@ -270,7 +274,7 @@ func (t *Tracker) begin() *Track {
 			slot, furthest = i, distance
 		}
 	}
-	t.lastID++
+	t.lastID, t.slots = t.lastID+1, max(t.slots, slot+1)
 	t.Tracks[slot] = Track{ID: t.lastID, Owner: grid.Owner(t.lastID*grid.Owners + slot), born: t.now}
 	return &t.Tracks[slot]
 }
@@ -309,7 +313,7 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 
 // Shift moves what is in sight within the world, along with the robot.
 func (t *Tracker) Shift(by geom.Pose) {
-	for slot := range t.Tracks {
+	for slot := range t.Used() {
 		if track := &t.Tracks[slot]; track.Visible {
 			track.place = outlineOf(&track.Segment, by.Then(t.edge))
 			track.motion.shift(by)
@@ -319,7 +323,7 @@ func (t *Tracker) Shift(by geom.Pose) {
 
 // Outdate says that a sensor no longer speaks for the present.
 func (t *Tracker) Outdate(sensor int) {
-	for slot := range t.Tracks {
+	for slot := range t.Used() {
 		track := &t.Tracks[slot]
 		track.Visible = track.Visible && track.sensor != sensor
 	}

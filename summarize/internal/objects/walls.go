@@ -26,10 +26,10 @@ func (l *line) place(p geom.Vec2) float64 { return p.Sub(l.middle).Dot(l.along) 
 
 func (l *line) at(place float64) geom.Vec2 { return l.middle.Add(l.along.Scale(place)) }
 
-// behind returns how far a hit lies beyond the line, as a share of how far it could and still be on it.
+// behind returns how far a hit lies beyond the line, and how far it could and still be on it, both times its range.
 // Scatter is along the view, so little of it counts for a line that is seen from the side.
-func (l *line) behind(h *sense.Hit) float64 {
-	return h.At.Sub(l.middle).Dot(l.away) * h.Range / (wallThickness*h.Range + h.Scatter*l.distance + 1e-9)
+func (l *line) behind(h *sense.Hit) (offset, allowed float64) {
+	return h.At.Sub(l.middle).Dot(l.away) * h.Range, wallThickness*h.Range + h.Scatter*l.distance
 }
 
 func (f *Finder) lineAlong(middle, direction geom.Vec2) line {
@@ -87,8 +87,8 @@ func (f *Finder) split(first, last int) {
 	chord := f.lineAlong(from, to.Sub(from).Unit())
 	corner, furthest := 0, 1.0
 	for i := first + 1; i < last; i++ {
-		if off := math.Abs(chord.behind(f.backdrop[i])); off > furthest {
-			corner, furthest = i, off
+		if off, allowed := chord.behind(f.backdrop[i]); math.Abs(off) > furthest*allowed {
+			corner, furthest = i, math.Abs(off)/allowed
 		}
 	}
 	if corner == 0 {
@@ -122,11 +122,11 @@ func (f *Finder) growWall(p piece) {
 	}
 	for i := range f.seen.Hits {
 		h := &f.seen.Hits[i]
-		off := l.behind(h)
-		if off > 1.5 {
+		off, allowed := l.behind(h)
+		if current.hits > 0 && off > 1.5*allowed {
 			closeStretch()
 		}
-		if math.Abs(off) > 1 || h.Label != 0 {
+		if math.Abs(off) > allowed || h.Label != 0 {
 			continue
 		}
 		place := l.place(h.At)
@@ -217,8 +217,9 @@ func (f *Finder) labelWall(l *line, s *stretch) {
 	var fit geom.LineFit
 	label := f.newSegment(Wall)
 	for i := s.first; i <= s.last; i++ {
+		h := &f.seen.Hits[i]
 		// Noise makes strays, and they are small.
-		if h := &f.seen.Hits[i]; h.Label == 0 && l.behind(h) > -1-strayBlocks/float64(h.Blocks+strayBlocks) {
+		if off, allowed := l.behind(h); h.Label == 0 && off > allowed*(-1-strayBlocks/float64(h.Blocks+strayBlocks)) {
 			h.Label = label
 			fit.Add(h.At, float64(h.Blocks))
 		}

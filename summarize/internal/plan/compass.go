@@ -53,6 +53,8 @@ type room struct {
 	margin [geom.Sectors]float64
 	// seen is how far any sensor shows free floor, and zero out of view.
 	seen [geom.Sectors]float64
+	// isAmongThings says that some mark is close by.
+	isAmongThings bool
 }
 
 // NewCompass returns a compass for a robot.
@@ -99,6 +101,8 @@ func (c *Compass) block(sector int, headings *[geom.Sectors]geom.Vec2) {
 	front := c.robot.Front
 	if p.Dot(p) > (closeBy+front)*(closeBy+front)+wide*wide {
 		wide = tight // it is close by along no heading
+	} else {
+		c.isAmongThings = true
 	}
 	for _, turn := range [...]int{1, -1} {
 		// The sign makes a mark's distance from a heading grow along the way round.
@@ -200,10 +204,10 @@ func (c *Compass) width(first, last int) float64 {
 
 // Choose returns the heading nearest to a wanted one along which the robot could go some metres,
 // with room to spare where there is any. It leans to the last one, and keeps to it within a stop distance of something.
-// With inView, floor must be seen that far.
-func (c *Compass) Choose(wanted, last int, stop, least, far float64, inView bool) (heading int, ok bool) {
+// With inView, floor must be seen that far. unchecked gives the share of a heading's floor that may hide something.
+func (c *Compass) Choose(wanted, last int, stop, least, far float64, inView bool, unchecked func(heading int) float64) (heading int, ok bool) {
 	// These costs are in sectors off the wanted heading.
-	const cramped, short = 16.0, 25.0
+	const cramped, short, risky = 16.0, 25.0, 200.0
 	fickle := 0.3
 	if c.Reach(geom.Ahead) < stop {
 		fickle = 1.5 // a robot that turns on the spot would else swing to and fro for good
@@ -221,7 +225,10 @@ func (c *Compass) Choose(wanted, last int, stop, least, far float64, inView bool
 		}
 		cost := float64(i/2) + fickle*float64(apart(h, last)) + short*max(1-reach/far, 0)
 		cost += cramped * (1 - (c.margin[h]-c.robot.Width/2)/comfort)
-		if cost < best {
+		if cost >= best {
+			continue
+		}
+		if cost += risky * unchecked(h); cost < best {
 			heading, best, ok = h, cost, true
 		}
 	}

@@ -14,6 +14,7 @@ const (
 	heeding     = 0.9  // the cosine within which a robot heeds a heading
 	horizon     = 20.0 // metres of radius, from which a goal's edge is as good as straight
 	leeway      = 0.1  // metres that a heading must leave beyond the stop distance
+	verge       = 0.15 // metres to each side of the robot's way, within which the floor had better be checked
 )
 
 // Pilot chooses the heading to steer. It allocates nothing after [NewPilot].
@@ -72,7 +73,7 @@ func (p *Pilot) Wander(g *grid.Grid, base geom.Pose, gaps []Gap, now float64) (s
 				through, least = gap.nearestTo(wanted), off
 			}
 		}
-		steer, ok = p.steer(base, geom.Headings()[through].Scale(p.robot.Range), p.worthwhile(), !p.detour)
+		steer, ok = p.steer(g, base, geom.Headings()[through].Scale(p.robot.Range), p.worthwhile(), !p.detour)
 	}
 	p.detour = ok && (steer.Bearing != 0 || wanted != geom.Ahead)
 	return steer, ok
@@ -89,7 +90,7 @@ func (p *Pilot) Gaps(gaps []Gap) []Gap { return p.gaps(gaps, p.worthwhile()) }
 func (p *Pilot) Towards(g *grid.Grid, base geom.Pose, goal geom.Vec2, reach, now float64) (Steer, bool) {
 	aim := base.Local(goal)
 	if distance := aim.Len(); !p.cuts(aim, min(distance, grid.Reach)) {
-		return p.steer(base, aim, min(p.stop+leeway, distance), false)
+		return p.steer(g, base, aim, min(p.stop+leeway, distance), false)
 	}
 	if now-p.planned > geom.Clamp(float64(p.planner.Searched)/searchRate, replanEvery, patience) || p.planned == 0 || goal.To(p.goal) > max(reach, lookahead) {
 		p.planned, p.goal = now, goal
@@ -107,7 +108,7 @@ func (p *Pilot) Towards(g *grid.Grid, base geom.Pose, goal geom.Vec2, reach, now
 		}
 		aim = local
 	}
-	return p.steer(base, aim, min(p.stop+leeway, base.At.To(goal)), false)
+	return p.steer(g, base, aim, min(p.stop+leeway, base.At.To(goal)), false)
 }
 
 // cuts reports whether going straight to a place on the path comes too near to something.
@@ -116,17 +117,37 @@ func (p *Pilot) cuts(place geom.Vec2, distance float64) bool {
 	return p.clear[heading] < distance-p.robot.Front || p.margin[heading] < (p.robot.Width+comfort)/2
 }
 
+// unchecked returns the share of the floor within a stop distance along a heading that has not been
+// checked. Things hide the floor behind them, and a pit may reach further than its edge was seen to.
+func (p *Pilot) unchecked(g *grid.Grid, base geom.Pose, heading int) float64 {
+	const lines, steps = 5, 5
+	way := base.Turn(geom.Headings()[heading])
+	along, across := way.Scale((p.robot.Front+p.stop)/steps), way.Left().Scale((p.robot.Width+2*verge)/(lines-1))
+	count := 0
+	for line := range lines {
+		count += g.Unchecked(base.At.Add(along).Add(across.Scale(float64(line-lines/2))), along, steps)
+	}
+	return float64(count) / (lines * steps)
+}
+
 func sectorOf(p geom.Vec2) int { return geom.SectorOf(geom.Bearing(p, p.Len())) }
 
 // steer picks the heading nearest to a place along which the robot can go at least some metres.
-func (p *Pilot) steer(base geom.Pose, aim geom.Vec2, least float64, inView bool) (Steer, bool) {
+func (p *Pilot) steer(g *grid.Grid, base geom.Pose, aim geom.Vec2, least float64, inView bool) (Steer, bool) {
 	wanted := sectorOf(aim)
 	last := wanted
 	if p.last != (geom.Vec2{}) {
 		last = sectorOf(geom.Pose{Heading: base.Heading}.Local(p.last))
 	}
 	far := geom.Clamp(aim.Len()-p.robot.Front, least, lookahead)
-	heading, ok := p.Choose(wanted, last, p.stop, least, far, inView)
+	// A robot that has just set off, or has no view of the floor, has nothing better than unchecked floor.
+	careful := p.isAmongThings && g.Unchecked(base.Apply(geom.Vec2{X: p.robot.Front + p.stop/2}), geom.Vec2{}, 1) == 0
+	heading, ok := p.Choose(wanted, last, p.stop, least, far, inView, func(heading int) float64 {
+		if !careful {
+			return 0
+		}
+		return p.unchecked(g, base, heading)
+	})
 	if !ok {
 		p.last = geom.Vec2{}
 		return Steer{}, false

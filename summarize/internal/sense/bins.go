@@ -13,7 +13,8 @@ const (
 	// Each sector has this many rings, and eight of them to a doubling of the squared range.
 	rings, ringShift = 64, 52 - 3
 	// beyond is how many times the range a sensor looks, as far things help to follow the robot's motion.
-	beyond = 2
+	beyond     = 2
+	millimetre = 0.001
 )
 
 // bins gather a reading's patches by sector and ring. Rings widen with range as errors do.
@@ -28,9 +29,10 @@ type bins struct {
 	halfWidth, middle float64
 
 	occupied [geom.Sectors]uint64
-	index    [geom.Sectors][rings]uint16
-	bins     [MaxHits]bin
-	count    int
+	index    [geom.Sectors][rings]uint16 // zero for none
+	bins     [MaxHits]bin                // those not in use are [emptyBin]
+	count    uint32
+	merged   []uint16 // the indices of the bins that are to be hits
 	inWay    []inWay
 }
 
@@ -44,9 +46,15 @@ type bin struct {
 	bottom, top   int32 // millimetres
 	near, wayNear int32 // the least range, and the least x in the way, in millimetres
 	slices        uint16
-	sector        int16
-	clear         bool // some patch is not faint
+	plain         uint16 // nonzero if some patch is not faint
+
+	// These are for [bins.emit] to fill in.
+	sector   int16
+	at       geom.Vec2
+	distance float64
 }
+
+var emptyBin = bin{right: math.MaxInt32, left: math.MinInt32, bottom: math.MaxInt32, top: math.MinInt32, near: math.MaxInt32, wayNear: math.MaxInt32}
 
 // inWay is the part of a hit that is in the robot's way.
 type inWay struct {
@@ -61,7 +69,11 @@ func newBins(robot *Robot) *bins {
 	b := &bins{robot: robot, reach: beyond * robot.Range, perSlice: sliceCount / robot.Height}
 	b.core = b.reach * b.reach / (1<<(rings/8) - 1)
 	b.first = math.Float64bits(b.core) >> ringShift
-	b.halfWidth, b.middle, b.inWay = robot.Width/2, -robot.Length/2, make([]inWay, 0, MaxHits)
+	b.halfWidth, b.middle = robot.Width/2, -robot.Length/2
+	b.merged, b.inWay = make([]uint16, 0, MaxHits), make([]inWay, 0, MaxHits)
+	for i := range b.bins {
+		b.bins[i] = emptyBin
+	}
 	return b
 }
 
@@ -75,6 +87,7 @@ type patch struct {
 
 	// These are for [bins.add] to fill in.
 	ring          uint8
+	slices        uint16
 	near          int32 // millimetres
 	place, spread int32 // in 1/256 of a sector, from the right of the first
 }
@@ -89,6 +102,7 @@ func (b *bins) add(patches []patch) {
 		p.ring, p.near = uint8(min(math.Float64bits(square+b.core)>>ringShift-b.first, rings)), int32(1000*distance)
 		p.place = int32(geom.Bearing(p.offset, distance)*256 + (geom.Ahead+0.5)*256)
 		p.spread = int32(p.radius * (256 / geom.SectorAngle) / (distance + scatterBase))
+		p.slices = slicesBetween(p.bottom, p.top, b.perSlice)
 	}
 	for i := range patches {
 		p := &patches[i]
@@ -99,24 +113,20 @@ func (b *bins) add(patches []patch) {
 		if p.ring >= rings || at.X < bodyMargin && b.robot.isBody(at) {
 			continue
 		}
-		index := &b.index[sector][p.ring]
-		if b.occupied[sector]&(1<<p.ring) == 0 {
-			if b.count == MaxHits {
-				continue
-			}
-			b.occupied[sector] |= 1 << p.ring
-			*index = uint16(b.count)
-			b.bins[b.count] = bin{right: math.MaxInt32, left: math.MinInt32, bottom: math.MaxInt32, top: math.MinInt32, near: math.MaxInt32, wayNear: math.MaxInt32}
-			b.count++
+		// Whether a bin is new cannot be foreseen, so arithmetic takes the place of a branch.
+		index := uint32(b.index[sector][p.ring])
+		isNew := (index - 1) >> 31
+		if b.count+isNew == MaxHits {
+			continue
 		}
-		into, weighted, place := &b.bins[*index%MaxHits], at.Scale(float64(p.blocks)), p.place&255
+		b.count += isNew
+		index += b.count * isNew
+		b.index[sector][p.ring], b.occupied[sector] = uint16(index), b.occupied[sector]|1<<p.ring
+		into, weighted, place := &b.bins[index%MaxHits], at.Scale(float64(p.blocks)), p.place&255
 		into.sum, into.blocks, into.near = into.sum.Add(weighted), into.blocks+p.blocks, min(into.near, p.near)
 		into.right, into.left = min(into.right, place-p.spread), max(into.left, place+p.spread)
 		into.bottom, into.top = min(into.bottom, int32(1000*p.bottom)), max(into.top, int32(1000*p.top))
-		into.slices |= slicesBetween(p.bottom, p.top, b.perSlice)
-		if !p.faint {
-			into.clear = true
-		}
+		into.slices, into.plain = into.slices|p.slices, into.plain|uint16(geom.Bit(!p.faint))
 		if reach := b.halfWidth + p.radius; at.Y*at.Y < reach*reach && at.X > b.middle {
 			into.waySum, into.wayBlocks, into.wayNear = into.waySum.Add(weighted), into.wayBlocks+p.blocks, min(into.wayNear, int32(1000*at.X))
 		}
@@ -129,25 +139,32 @@ func (b *bin) merge(other *bin) {
 	b.right, b.left = min(b.right, other.right), max(b.left, other.left)
 	b.bottom, b.top = min(b.bottom, other.bottom), max(b.top, other.top)
 	b.near, b.wayNear = min(b.near, other.near), min(b.wayNear, other.wayNear)
-	b.slices, b.clear = b.slices|other.slices, b.clear || other.clear
+	b.slices, b.plain = b.slices|other.slices, b.plain|other.plain
 }
 
 // emit empties the bins into an observation's hits, from a first sector all round, and measures its way on them.
 func (b *bins) emit(o *Observation, first int, j judge) {
-	o.Hits, b.inWay = o.Hits[:0], b.inWay[:0]
+	o.Hits, b.merged, b.inWay = o.Hits[:0], b.merged[:0], b.inWay[:0]
 	for turn := first; turn < first+geom.Sectors; turn++ {
 		sector := geom.Wrap(turn)
 		for left := b.occupied[sector]; left != 0; {
 			// A surface that lies across the border of two rings is one hit.
-			ring := bits.TrailingZeros64(left)
-			sum := &b.bins[b.index[sector][ring]]
+			ring, index := bits.TrailingZeros64(left), &b.index[sector]
+			sum := &b.bins[index[ring]]
+			b.merged, index[ring] = append(b.merged, index[ring]), 0
 			if left &= left - 1; left>>ring&2 != 0 {
-				sum.merge(&b.bins[b.index[sector][ring+1]])
-				left &= left - 1
+				sum.merge(&b.bins[index[ring+1]])
+				left, index[ring+1] = left&(left-1), 0
 			}
-			sum.sector = int16(sector)
-			b.emitHit(o, sum, j)
+			sum.sector, sum.at = int16(sector), sum.sum.Scale(1/float64(sum.blocks))
+			sum.distance = sum.at.To(o.Origin)
 		}
+	}
+	for _, i := range b.merged {
+		b.emitHit(o, &b.bins[i], j)
+	}
+	for i := range b.bins[:b.count+1] {
+		b.bins[i] = emptyBin
 	}
 	clear(b.occupied[:])
 	b.count = 0
@@ -157,13 +174,9 @@ func (b *bins) emit(o *Observation, first int, j judge) {
 func (b *bins) emitHit(o *Observation, sum *bin, j judge) {
 	o.Hits = o.Hits[:len(o.Hits)+1]
 	h := &o.Hits[len(o.Hits)-1]
-	h.At, h.Blocks, h.Sector = sum.sum.Scale(1/float64(sum.blocks)), sum.blocks, sum.sector
-	h.Range = h.At.To(o.Origin)
+	h.At, h.Range, h.Blocks, h.Sector, h.Column = sum.at, sum.distance, sum.blocks, sum.sector, Column{}
 	h.Radius = float64(sum.left-sum.right) * (geom.SectorAngle / 256 / 2) * h.Range
-	h.Column = Column{
-		Kind: Solid, Faint: !sum.clear, Slices: sum.slices,
-		Bottom: float32(sum.bottom) * 0.001, Top: float32(sum.top) * 0.001,
-	}
+	h.Kind, h.Faint, h.Slices, h.Bottom, h.Top = Solid, sum.plain == 0, sum.slices, float32(sum.bottom)*millimetre, float32(sum.top)*millimetre
 	if !j.settle(h) {
 		o.Hits = o.Hits[:len(o.Hits)-1]
 		return
@@ -172,13 +185,12 @@ func (b *bins) emitHit(o *Observation, sum *bin, j judge) {
 		h.Slices = slicesBetween(float64(h.Bottom), float64(h.Top), b.perSlice)
 	}
 	// The mean is not pulled nearer by noise, but on a slanting surface it lies behind the nearest part.
-	if near := float64(sum.near)*0.001 + h.Scatter/2; near < h.Range {
-		h.At, h.Range = o.Origin.Add(h.At.Sub(o.Origin).Scale(near/h.Range)), near
-	}
+	near := min(float64(sum.near)*millimetre+h.Scatter/2, h.Range)
+	h.At, h.Range = o.Origin.Add(h.At.Sub(o.Origin).Scale(near/(h.Range+geom.Tiny))), near
 	h.Ahead = float32(h.At.Sub(o.Origin).Dot(o.Heading))
 	if sum.wayBlocks > 0 {
 		blocks := float64(sum.wayBlocks)
-		b.inWay = append(b.inWay, inWay{geom.Vec2{X: min(sum.waySum.X/blocks, float64(sum.wayNear)*0.001+h.Scatter/2), Y: sum.waySum.Y / blocks}, blocks, h.Scatter})
+		b.inWay = append(b.inWay, inWay{geom.Vec2{X: min(sum.waySum.X/blocks, float64(sum.wayNear)*millimetre+h.Scatter/2), Y: sum.waySum.Y / blocks}, blocks, h.Scatter})
 	}
 }
 

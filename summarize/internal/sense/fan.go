@@ -19,7 +19,7 @@ const (
 // walkFan follows the floor along the middle of each sector in view.
 func (c *Camera) walkFan() {
 	clear(c.seen.Free[:])
-	c.fan.rises = false
+	c.fan.rampFrom, c.fan.rampTo = math.Inf(1), 0
 	for i := range c.fan.lanes {
 		l := &c.fan.lanes[i]
 		l.slopes, l.rises, l.placed, l.seen = false, false, false, 0
@@ -35,15 +35,18 @@ func (c *Camera) walkFan() {
 		sector := geom.Wrap(right + i)
 		l := &c.fan.lanes[sector]
 		c.follow(&c.fan, l, c.Base.At, headings[sector], stations)
-		l.rises = l.climbs(c.band.base)
-		c.fan.rises = c.fan.rises || l.rises
+		if l.rises = l.climbs(c.band.base); l.rises {
+			c.fan.rampFrom, c.fan.rampTo = min(c.fan.rampFrom, l.foot(c.band.base)-bendRun), max(c.fan.rampTo, l.seen)
+		}
 	}
 
 	run := 0 // of neighbouring lanes that end alike
 	for i := range count {
 		sector := geom.Wrap(right + i)
 		l := &c.fan.lanes[sector]
-		c.seen.Free[sector] = Span{From: float32(l.from), To: float32(c.vouched(l)), Ground: float32(l.ground(l.seen)), InView: true}
+		span := &c.seen.Free[sector]
+		span.From, span.To, span.Checked = float32(l.from), float32(c.vouched(l)), float32(min(l.seen, l.unbroken))
+		span.Ground, span.InView = float32(l.ground(l.seen)), true
 		if run++; i+1 < count && c.fan.lanes[geom.Wrap(sector+1)].until == l.until {
 			continue
 		}

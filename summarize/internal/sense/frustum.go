@@ -21,6 +21,8 @@ type side struct {
 	height float64
 }
 
+func (s *side) above(p geom.Vec2) float64 { return s.height + s.slope.Dot(p) }
+
 func newFrustum(cam *camera.Camera) (f frustum) {
 	const inset = camera.Rim + 1
 	f.left, _ = cam.Ray(inset, cam.Cy)
@@ -50,12 +52,15 @@ func newFrustum(cam *camera.Camera) (f frustum) {
 // Heights implements [Sensor].
 func (c *Camera) Heights(p geom.Vec2) (low, high float64) {
 	low, high = math.Inf(-1), math.Inf(1)
-	for i := range &c.frustum.sides {
-		s := &c.frustum.sides[i]
-		if height := s.height + s.slope.Dot(p); i < c.frustum.lower {
-			low = max(low, height)
-		} else {
-			high = min(high, height)
+	f := &c.frustum
+	for i := range f.sides[:f.lower] {
+		if height := f.sides[i].above(p); height > low {
+			low = height
+		}
+	}
+	for i := f.lower; i < len(f.sides); i++ {
+		if height := f.sides[i].above(p); height < high {
+			high = height
 		}
 	}
 	return low, high

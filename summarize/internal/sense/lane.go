@@ -12,7 +12,8 @@ import (
 type walk struct {
 	stations []station
 	lanes    []lane
-	rises    bool // some lane does
+	// No lane is on a ramp outside these distances.
+	rampFrom, rampTo float64
 }
 
 // station is a place to look at, in metres along a lane. One that has shown no floor as far as stalled ends there.
@@ -26,6 +27,7 @@ type lane struct {
 	behind       float64 // how far along the lane the camera is behind its start
 	from, seen   float64 // where it came into view, and how far floor has been seen; zero until then
 	last         float64 // the last station that showed floor
+	unbroken     float64 // how far it had been seen when a reading first lay too deep or was missing
 
 	start, heading geom.Vec2
 	until          Limit   // Range unless something has ended it
@@ -73,7 +75,9 @@ func (c *Camera) pace(w *walk, reach float64) []station {
 
 // follow takes a lane from a start along some stations, until something ends it.
 func (c *Camera) follow(w *walk, l *lane, start, heading geom.Vec2, stations []station) {
-	*l = lane{behind: start.Sub(c.Base.At).Dot(heading), start: start, heading: heading, knots: l.knots[:0]}
+	knots := l.knots[:0]
+	*l = lane{} // in place: a literal would be built apart, and copied
+	l.behind, l.start, l.heading, l.unbroken, l.knots = start.Sub(c.Base.At).Dot(heading), start, heading, checkReach, knots
 	for ; l.until == Range; stations = stations[1:] {
 		plain := c.plainOn(l)
 		if !c.Distorts() {
@@ -179,6 +183,9 @@ func (c *Camera) inspect(w *walk, l *lane, distance float64, u, v int, z float64
 	} else {
 		f = c.footing(l, distance, u, v, z)
 	}
+	if (f.kind == sunken || f.kind == blank) && l.seen > 0 {
+		l.unbroken = min(l.unbroken, l.seen)
+	}
 	switch f.kind {
 	case offImage:
 		c.leave(l, distance)
@@ -273,11 +280,19 @@ func (l *lane) climbs(metres float64) bool {
 		(l.grade > 0 && l.ground(l.seen+bendRun) > 0 || slices.ContainsFunc(l.knots, func(k knot) bool { return k.height > metres }))
 }
 
+// foot returns a distance before which a rising lane's ground is no higher than some metres.
+func (l *lane) foot(metres float64) (distance float64) {
+	for _, k := range l.knots {
+		if k.height > metres {
+			break
+		}
+		distance = k.distance
+	}
+	return distance
+}
+
 // rampAt returns the height of a rising lane's ground at a distance, if that is over some metres or about to be.
 func (l *lane) rampAt(distance, least float64) (height float64, ok bool) {
-	if l.seen < min(distance+hiddenRun, trustedRange) {
-		return 0, false
-	}
 	height, further := max(l.groundAt(distance), 0), l.groundAt(distance+bendRun)
 	return height, further > max(4*least, height-least) && (height > least || further > l.groundAt(distance+bendRun/2)+least)
 }

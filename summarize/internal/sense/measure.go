@@ -3,6 +3,7 @@ package sense
 import (
 	"math"
 
+	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 )
 
@@ -13,23 +14,29 @@ func (c *Camera) Measure(h *Hit) (at geom.Vec2, deviation float64) {
 	const rows = 24
 	low, high := c.Heights(h.At)
 	low, high = max(low, float64(h.Ground+h.Bottom)), min(high, float64(h.Ground+h.Top))
-	window := float32((2*h.Scatter + h.Radius) / h.Depth)
-	var sum, count float32
-	for row := range rows {
-		u, v, z, inView := c.Project(h.At.Up(low + (high-low)*(float64(row)+1)/(rows+1)))
-		if !inView {
-			continue
-		}
-		expected := float32(z / c.Frame.Unit)
-		for _, reading := range c.Frame.Pix[v*c.Frame.Stride+u-1:][:3] {
-			if excess := expected/float32(reading) - 1; excess < window && excess > -window {
-				sum, count = sum+excess, count+1
+	inset := (high - low) / (rows + 1)
+	u, v, z, _ := c.Project(h.At.Up(low + inset))
+	lastU, lastV, lastZ, _ := c.Project(h.At.Up(high - inset))
+	// The line is straight in the image, and its inverse depth changes evenly along it.
+	pixel := geom.Vec3{X: float64(u) + 0.5, Y: float64(v) + 0.5, Z: c.Frame.Unit / z}
+	step := geom.Vec3{X: float64(lastU - u), Y: float64(lastV - v), Z: c.Frame.Unit/lastZ - pixel.Z}.Scale(1.0 / (rows - 1))
+	window := (2*h.Scatter + h.Radius) / h.Depth
+	sum, count := 0.0, 0
+	for range rows {
+		if u, v := int(pixel.X), int(pixel.Y); c.Shows(u, v) {
+			depths, taken := 0, 0
+			for _, reading := range c.Frame.Pix[v*c.Frame.Stride+u-1:][:3] {
+				ratio := float64(reading) * pixel.Z
+				isOn := geom.Bit(math.Abs(1-ratio) < window*ratio)
+				depths, taken = depths+isOn*int(reading), taken+isOn
 			}
+			sum, count = sum+float64(taken*taken)/(float64(depths)*pixel.Z+geom.Tiny), count+taken
 		}
+		pixel = pixel.Add(step)
 	}
-	if count < rows {
+	if count < rows || min(z, lastZ) < depth.TooNear {
 		return h.At, 2 * h.Deviation()
 	}
 	// The errors of pixels side by side go together.
-	return c.Base.At.Add(h.At.Sub(c.Base.At).Scale(float64(count / (count + sum)))), 2 * h.Deviation() / math.Sqrt(float64(count)/4)
+	return c.Base.At.Add(h.At.Sub(c.Base.At).Scale(float64(count) / sum)), 2 * h.Deviation() / math.Sqrt(float64(count)/4)
 }

@@ -113,8 +113,10 @@ func (h *Hit) Deviation() float64 { return h.Scatter / (2 * deviations) }
 // Span is the stretch of one sector that is seen to be free, in metres from the sensor.
 type Span struct {
 	From, To float32 // To is zero where nothing is seen
-	Ground   float32 // its height at To
-	InView   bool
+	// Checked is how far the floor is seen without a break, and from so near that a pit would show.
+	Checked float32
+	Ground  float32 // its height at To
+	InView  bool
 }
 
 // Way is one sensor's own measurement of the way straight ahead.

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/camera"
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 )
 
 const probeColumns, probeRows = 20, 14
@@ -33,7 +34,7 @@ func (p *probes) arrange(width, height int) {
 
 func (c *Camera) readProbes() {
 	p := &c.probes
-	nearest, furthest := math.Inf(1), 0.0
+	nearest, furthest := math.Float64bits(longestMinRange), uint64(0)
 	for row, v := range &p.v {
 		p.voids[row] = 0
 		for column, u := range &p.u {
@@ -41,14 +42,13 @@ func (c *Camera) readProbes() {
 			if p.fits {
 				z = c.Surface(u, v)
 			}
-			if p.depth[row][column] = float32(z); z > 0 {
-				nearest, furthest = min(nearest, z), max(furthest, z)
-			} else {
-				p.voids[row] |= 1 << column
-			}
+			// The bits of a positive float are in its order, and subtracting 1 wraps zero round to the far end.
+			order := math.Float64bits(z)
+			nearest, furthest = min(nearest, order-1), max(furthest, order)
+			p.depth[row][column], p.voids[row] = float32(z), p.voids[row]|uint32(geom.Bit(order == 0))<<column
 		}
 	}
-	p.minRange, p.furthest = min(nearest+nearest/10, longestMinRange), furthest
+	p.minRange, p.furthest = min(math.Float64frombits(nearest)*11/10, longestMinRange), math.Float64frombits(furthest)
 	c.measureNoise()
 }
 

@@ -22,7 +22,7 @@ func (c *Camera) settle(h *Hit) bool {
 		free.To = min(free.To, float32(h.Range-h.Scatter/2))
 	}
 	ground, slopes := 0.0, false
-	if c.fan.rises {
+	if h.Range > c.fan.rampFrom && c.fan.rampTo >= rampRun(h.Range) {
 		ground, slopes = c.rampUnder(h)
 	}
 	if slopes {
@@ -41,11 +41,15 @@ func (c *Camera) settle(h *Hit) bool {
 	return !slopes || float64(h.Top) > c.band.bottom(z)+c.band.base
 }
 
+// rampRun returns how far a lane must have shown floor to speak for the ground at a distance.
+func rampRun(distance float64) float64 { return min(distance+hiddenRun, trustedRange) }
+
 // rampUnder returns the height of the ground under a hit, if that is on a ramp. A ramp is wider than
 // the low things that one lane may take for one, and one lane may lag behind it.
 func (c *Camera) rampUnder(h *Hit) (height float64, ok bool) {
+	lanes, run := (*[geom.Sectors]lane)(c.fan.lanes), rampRun(h.Range)
 	rampAt := func(aside int) (float64, bool) {
-		if lane := &c.fan.lanes[geom.Wrap(int(h.Sector)+aside)]; lane.rises {
+		if lane := &lanes[geom.Wrap(int(h.Sector)+aside)]; lane.rises && lane.seen >= run {
 			return lane.rampAt(h.Range, c.band.base/4)
 		}
 		return 0, false
@@ -54,7 +58,7 @@ func (c *Camera) rampUnder(h *Hit) (height float64, ok bool) {
 	for _, side := range [...]int{-1, 1} {
 		// The lanes beside it may end at the same low thing, over which the hit is seen.
 		aside := wide
-		for aside < geom.Ahead/4 && c.fan.lanes[geom.Wrap(int(h.Sector)+side*aside)].seen < min(h.Range+hiddenRun, trustedRange) {
+		for aside < geom.Ahead/4 && lanes[geom.Wrap(int(h.Sector)+side*aside)].seen < run {
 			aside++
 		}
 		if height, ok = rampAt(side * aside); !ok {

@@ -44,6 +44,7 @@ const (
 	dropDepth  = 0.06 // from which a step down is one
 	dropReach  = 2.6  // to which a drop is believed
 	sureReach  = 2.2  // and one that could be a slope
+	checkReach = 1.6  // to which a low camera shows even a shallow pit
 	flatLook   = 1.4  // times too deep that a reading lies beyond an edge, however little lower
 	footLength = 0.1  // of floor that cameras lose before an obstacle
 )
