@@ -3,6 +3,9 @@ package accuracy
 import (
 	"slices"
 	"testing"
+
+	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/depth/sim"
 )
 
 // Each of these drives goes wrong without the rule that names it.
@@ -25,6 +28,10 @@ func TestDrivesThatNeedARule(t *testing.T) {
 		"a walker who is first seen by a foot moves":         {244949, "passer-by", withOdometry, 0, Understated, 5},
 		"the leg that stands does not hold a walker back":    {40, "crowd", withOdometry, 42, FalseStop, 5},
 		"a top that slides out of view has not moved":        {264575, "table", "late", 2, OverstatedNear, 0},
+		"a chair whose seat leaves the view keeps its marks": {1001, "chair", withOdometry, 1, OverstatedNear, 0},
+		"a low box that seems to move keeps its marks":       {244949, "second-camera", "sparse", 5, OverstatedNear, 0},
+		"a correction counts the doubt of its own step":      {223606, "black-box", "sparse", 3, OverstatedNear, 0},
+		"an arm at the top of the view hides no motion":      {1003, "crowd", withOdometry, 2, FalseStop, 5},
 		"legs carry a body":                                  {13, "passer-by", withOdometry, 4, OverstatedNear, 0},
 		"the speed holds across a jump":                      {12, "stairs-down", "jumping", 3, Understated, 5},
 		"a jump does not reach a further sensor":             {12, "second-camera", "jumping", 4, NotThere, 5},
@@ -48,5 +55,15 @@ func TestDrivesThatNeedARule(t *testing.T) {
 				t.Errorf("%d frames are %s, from %v", len(wrong), c.fault, wrong[0])
 			}
 		})
+	}
+}
+
+// In these rooms a low camera's robot cuts the unseen far corner of a pit or a box, unless it keeps to checked floor.
+func TestRoomsThatNeedCheckedFloor(t *testing.T) {
+	for _, room := range []int{436, 876} {
+		trip, err := NewCourse(223606, room).Drive(new(sim.Renderer), withOdometry, func(depth.Pose, *Trial) error { return nil })
+		if err != nil || trip.Failed() {
+			t.Errorf("got %v, %v", trip, err)
+		}
 	}
 }

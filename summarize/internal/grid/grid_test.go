@@ -38,7 +38,7 @@ type rig struct {
 
 func newRig() *rig {
 	r := &rig{Grid: New(geom.Footprint{Width: 0.6, Length: 0.6, Front: 0.3}, 2), sensor: sensor{lowest: -1}}
-	r.update = Update{Sensor: &r.sensor, Edge: geom.Origin(), Claims: make([]Claim, 1), Departed: new([Owners]Owner)}
+	r.update = Update{Sensor: &r.sensor, Edge: geom.Origin(), Claims: make([]Claim, 1), Departed: new([Owners]Departure)}
 	return r
 }
 
@@ -69,11 +69,14 @@ func TestWhatClearsAMark(t *testing.T) {
 		"one miss of a faint thing":  {hit: faint, sight: sense.Empty, readings: 1, stays: true},
 		"many misses of it":          {hit: faint, sight: sense.Empty, readings: 10},
 		"the next reading, if noise": {hit: box(1), claim: Claim{Tentative: true}, readings: 1},
-		"its owner's leaving":        {hit: box(1), claim: Claim{Owner: 3}, then: func(r *rig) { r.update.Departed[3] = 3 }, readings: 1},
-		"another's, in that slot":    {hit: box(1), claim: Claim{Owner: 3}, then: func(r *rig) { r.update.Departed[3] = 3 + Owners }, readings: 1, stays: true},
-		"standing on it":             {hit: box(1), then: func(r *rig) { r.update.Edge.At.X = 1.3 }, readings: 1},
-		"touching it":                {hit: box(1), then: func(r *rig) { r.update.Edge.At.X = 1.05 }, readings: 1, stays: true},
-		"leaving the window":         {hit: box(1), then: func(r *rig) { r.update.Edge.At.X = 1 - Side*CellSize }, readings: 1},
+		"its owner's leaving":        {hit: box(1), claim: Claim{Owner: 3}, then: func(r *rig) { r.update.Departed[3].Owner = 3 }, readings: 1},
+		"another's, in that slot":    {hit: box(1), claim: Claim{Owner: 3}, then: func(r *rig) { r.update.Departed[3].Owner = 3 + Owners }, readings: 1, stays: true},
+		"its owner's leaving, if it is from before": {
+			hit: box(1), claim: Claim{Owner: 3}, then: func(r *rig) { r.update.Departed[3] = Departure{3, r.update.Time} }, readings: 1, stays: true,
+		},
+		"standing on it":     {hit: box(1), then: func(r *rig) { r.update.Edge.At.X = 1.3 }, readings: 1},
+		"touching it":        {hit: box(1), then: func(r *rig) { r.update.Edge.At.X = 1.05 }, readings: 1, stays: true},
+		"leaving the window": {hit: box(1), then: func(r *rig) { r.update.Edge.At.X = 1 - Side*CellSize }, readings: 1},
 		"another sensor, while its own shows it": {
 			hit: box(1), then: func(r *rig) { r.update.Layer = 1 }, sight: sense.Empty, readings: 5, stays: true,
 		},

@@ -106,8 +106,18 @@ type Update struct {
 	// Claims has an element for each label of the hits.
 	Claims []Claim
 	// Departed holds, each in its slot, the objects that have moved away from their marks.
-	Departed *[Owners]Owner
+	Departed *[Owners]Departure
 	Presumed []Presumed
+}
+
+// Departure is an object that takes along the marks that it has left since a time.
+type Departure struct {
+	Owner Owner
+	Since float64
+}
+
+func (d *Departure) takes(m *Mark) bool {
+	return d.Owner == m.Owner && m.Owner != 0 && !m.Fresh && m.Seen > d.Since
 }
 
 // Presumed is something that is taken to stand out of view.
@@ -165,7 +175,7 @@ func (g *Grid) revisit(l *layer, u *Update, seconds float32) {
 			}
 		}
 		switch {
-		case own && m.tentative, !g.holds(m.At), u.Departed[m.Owner.Slot()] == m.Owner && m.Owner != 0 && !m.Fresh,
+		case own && m.tentative, !g.holds(m.At), u.Departed[m.Owner.Slot()].takes(m),
 			m.Local.X < 0 && m.Local.X > -g.footprint.Length && g.footprint.Distance(m.Local) < -sunkDepth:
 			m.Slices = 0
 		case !m.Fresh && (m.Seen > lately || i == due):

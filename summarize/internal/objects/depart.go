@@ -1,6 +1,9 @@
 package objects
 
-import "github.com/depthwatch/depthwatch/summarize/internal/sense"
+import (
+	"github.com/depthwatch/depthwatch/summarize/internal/grid"
+	"github.com/depthwatch/depthwatch/summarize/internal/sense"
+)
 
 // depart lists the tracks that have left their marks behind. Whoever walks is where they are seen and
 // nowhere else. But one who is lost from sight in the robot's way is remembered there, and one who is lost
@@ -11,14 +14,14 @@ func (t *Tracker) depart(sensor int) {
 		track := &t.Tracks[slot]
 		lost := t.now-track.seen > lostLife
 		if lost && (track.hasMoved && track.wasUpright || track.PersonSized) && track.sensor == sensor && t.isSeenThrough(track) {
-			t.Departed[slot] = track.Owner
+			t.Departed[slot] = track.departure()
 		}
 		if !track.Moves() {
 			continue
 		}
 		waits := track.InWay || track.Nearest.Len() < 2*stride && t.now-track.seen < hiddenLife
 		if lost && !waits || track.Visible && !track.clipped && (track.Upright || !track.large) {
-			t.Departed[slot] = track.Owner
+			t.Departed[slot] = track.departure()
 		}
 		if lost || !track.Upright {
 			continue
@@ -26,7 +29,7 @@ func (t *Tracker) depart(sensor int) {
 		// Feet and hands come and go on their own, and a body may have passed for something else.
 		for other := range t.Used() {
 			if part := &t.Tracks[other]; part.ID != 0 && part != track && !part.hasStood() && part.Shape != Drop && track.motion.passed(part.place.nearest) {
-				t.Departed[other] = part.Owner
+				t.Departed[other] = part.departure()
 			}
 		}
 	}
@@ -43,3 +46,12 @@ func (t *Tracker) isSeenThrough(track *Track) bool {
 
 // hasStood reports whether a track was watched for longer than a walker's foot rests, and never moved.
 func (t *Track) hasStood() bool { return !t.hasMoved && t.seen-t.born > restTime }
+
+// departure spares the marks from when a thing stood, as it may only seem to move when its near part
+// leaves the view. What has stood and cannot be a person leaves all its marks, until they are seen through.
+func (t *Track) departure() grid.Departure {
+	if t.stood > 0 && !t.wasUpright {
+		return grid.Departure{}
+	}
+	return grid.Departure{Owner: t.Owner, Since: t.stood}
+}

@@ -55,7 +55,8 @@ func (m *motion) watch(o *outline, s *Segment, r *Reading) {
 		setsOff := moving || now.whole && then.whole || s.Upright && min(right, left) > stride ||
 			s.source.Look(r.Edge.Local(then.surface.Flat()).Up(then.surface.Z)) != sense.Occupied
 		// What runs out of view comes along with a robot that creeps, but does not cross before it.
-		comesAlong := (then.clipped || now.clipped) && math.Abs(direction.Dot(r.Edge.Heading)) > 0.5
+		clipped := now.clipped || slices.ContainsFunc(m.past[first:m.count], func(s sighting) bool { return s.clipped })
+		comesAlong := clipped && math.Abs(direction.Dot(r.Edge.Heading)) > 0.5
 		if rigid && setsOff && !comesAlong && distance < topSpeed*seconds && min(distance, 1.5*min(right, left), 5*min(early, late)) > max(needed, leastSpeed*seconds) {
 			m.velocity = travel.Scale(1 / seconds)
 		}

@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -29,6 +30,8 @@ type Track struct {
 
 	sensor                      int
 	born, seen                  float64 // seconds
+	stood                       float64 // until when it was known to stand; zero for a person, and once it is well away from there
+	stoodAt                     geom.Vec2
 	place                       outline // in the world
 	endedWay                    float64 // the distance at which it did at the last reading, or zero
 	misnamed                    int     // sightings in a row that gave it another shape
@@ -64,7 +67,7 @@ type Tracker struct {
 	Tracks [grid.Owners]Track
 	// Claims, Departed and Presumed are for the grid's update by the latest reading.
 	Claims   [MaxSegments]grid.Claim
-	Departed [grid.Owners]grid.Owner
+	Departed [grid.Owners]grid.Departure
 	Presumed []grid.Presumed
 
 	robot  *sense.Robot
@@ -295,7 +298,7 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 		// What the robot's own motion brings into view, or takes out of it, seems to move.
 		// One free end is enough to tell a walker's motion by.
 		told := !s.isPartial() || s.Upright && slices.Contains(s.ends[:], sense.Empty)
-		if track.large = track.large || s.box.size() > wallLength; t.moving && (s.clipped || !told && !track.Moves()) {
+		if track.large = track.large || s.box.size() > wallLength; t.moving && !told && !track.Moves() {
 			track.motion.count = 0
 		} else {
 			track.motion.watch(place, s, r)
@@ -303,6 +306,11 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 		track.hasMoved, track.wasUpright, track.flat = track.hasMoved || track.Moves(), track.wasUpright || s.Upright, r.Flat
 		track.Segment, track.place, track.sensor, track.seen = *s, *place, r.Sensor, r.Time
 		track.Shape, track.PersonSized, track.Visible = shape, (person || track.hasMoved && s.hasPersonsSize()) && shape == Object && s.Upright, true
+		if track.PersonSized || track.Moves() && !track.large && place.middle.To(track.stoodAt) > 2*stride {
+			track.stood = 0
+		} else if track.hasStood() {
+			track.stood, track.stoodAt = r.Time, cmp.Or(track.stoodAt, place.middle)
+		}
 		track.Sightings, track.tallest = track.Sightings+1, max(track.tallest, s.Height)
 	}
 	t.Claims[label] = grid.Claim{Owner: track.Owner, Tentative: track.Sightings < settledSightings && s.blocks < sureBlocks}

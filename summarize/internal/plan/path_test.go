@@ -21,7 +21,7 @@ func mapOf(things []sim.Thing, places ...geom.Vec2) (*grid.Grid, *Planner) {
 		lidar.Observe(scanner.Scan(sim.Room{Things: things}, depth.Pose{X: place.X, Y: place.Y}), geom.Origin(), floor.FromPose(0.2, 0, 0))
 		g.Update(&grid.Update{
 			Layer: layer, Sensor: lidar, Time: 1, Edge: geom.NewPose(place.X, place.Y, 0),
-			Claims: make([]grid.Claim, 1), Departed: new([grid.Owners]grid.Owner),
+			Claims: make([]grid.Claim, 1), Departed: new([grid.Owners]grid.Departure),
 		})
 	}
 	return g, NewPlanner(&robot)

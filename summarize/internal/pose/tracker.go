@@ -75,6 +75,7 @@ type Correction struct {
 
 	start, end float64 // seconds
 	error      float64 // metres of doubt and drift in the stretch
+	latest     float64 // metres of doubt in the step that brought it, which no mark has yet been told of
 }
 
 // Apply returns where a place belongs that was seen at a time, and some metres of doubt ago. It was out
@@ -83,7 +84,7 @@ func (c *Correction) Apply(p geom.Vec2, seen, doubt float64) geom.Vec2 {
 	if seen <= c.start {
 		return p
 	}
-	since := doubt - c.Left + driftRate*(c.end-seen)
+	since := doubt + c.latest - c.Left + driftRate*(c.end-seen)
 	return p.Add(c.Shift.Apply(p).Sub(p).Scale(geom.Clamp(1-since/c.error, 0, 1)))
 }
 
@@ -201,7 +202,7 @@ func (t *Tracker) Advance(time float64, look func() *View, room float64) (step S
 	t.now.time = max(time, t.now.time)
 	t.trail.add(t.now)
 	for i := range t.sources {
-		t.tieDown(&t.sources[i], room, &step.Correction)
+		t.tieDown(&t.sources[i], room, &step)
 	}
 	return step
 }
@@ -318,7 +319,7 @@ func (t *Tracker) reportedStep(time, seconds float64) (step geom.Pose, surprise 
 // tieDown anchors a source by its newest pose that is not ahead of the present. If the robot's
 // motion since the one before was estimated, and could be as this pose says, it corrects the robot.
 // Any other difference is a jump, and moves only the source's frame.
-func (t *Tracker) tieDown(s *source, room float64, c *Correction) {
+func (t *Tracker) tieDown(s *source, room float64, step *Step) {
 	n := s.poses.upTo(t.now.time + sameMoment)
 	if n == 0 || s.isTied && s.poses[n-1].time <= s.anchored.time {
 		return
@@ -331,9 +332,11 @@ func (t *Tracker) tieDown(s *source, room float64, c *Correction) {
 		claimed := s.anchor.Then(reported.pose)
 		if off := own.pose.StepTo(claimed); off.At.Len() < jolt+2*doubt+min(travel, leastSpeed*seconds)/2 && off.At.X < max(room, 0)+pointNoise &&
 			math.Abs(off.Heading.Angle()) < turnJolt+turnRate*min(seconds, doubt/leastSpeed+longestAhead) {
-			*c = Correction{claimed.Then(own.pose.Inverse()), t.now.doubt - own.doubt, s.anchored.time, reported.time, doubt + driftRate*seconds}
+			step.Correction = Correction{
+				claimed.Then(own.pose.Inverse()), t.now.doubt - own.doubt, s.anchored.time, reported.time, doubt + driftRate*seconds, step.Doubt,
+			}
 			t.speed, t.corrected = travel/seconds, reported.time
-			t.shift(c.Shift)
+			t.shift(step.Correction.Shift)
 			own.pose = claimed
 		}
 	}
