@@ -42,12 +42,9 @@ type Compaction struct {
 	Happening Happening `json:"happening"`
 	From      float64   `json:"from"` // seconds into the tour
 	To        float64   `json:"to"`
-	// Way is what the robot's own travel has done to the way ahead, in the check's words, if that is to be told.
-	Way string `json:"way,omitzero"`
 	// Free is the true metres of way at the end.
 	Free float64 `json:"free"`
-	// Right is "[x]" where nothing changed, "[!]" with the thing at its distance where one was put in the way,
-	// and otherwise "[!]" for the way alone.
+	// Right is "[x]" where nothing changed, and "[!]" with the thing at its distance where one was put in the way.
 	Right bool `json:"right"`
 	// Blockages counts the true ones, Told those of them that are in the Meanwhile line with their
 	// length to within 1.5 s, and Invented the rest of that line's.
@@ -98,26 +95,10 @@ func (h *hall) plan(d dice, first int) (planned []Compaction) {
 			}
 		}
 		c.From, c.To = float64(c.from)*tick.Seconds(), float64(c.to)*tick.Seconds()
-		c.Way, c.Free = h.wayBetween(c.from, c.to), h.frames[c.to].free
+		c.Free = h.frames[c.to].free
 		planned = append(planned, c)
 	}
 	return planned
-}
-
-// wayBetween tells whether the way has come inside the slow distance or left it. What a robot sweeps past in turning is not its way.
-func (h *hall) wayBetween(from, to int) string {
-	const lately, turning = 3, 0.1 // frames, and radians in those
-	isLong := func(f hallFrame) bool { return f.free >= h.Options.SlowDistance }
-	isShort := func(frame int) bool {
-		return !isLong(h.frames[frame]) && math.Abs(h.frames[frame].base.Theta-h.frames[frame-lately].base.Theta) < turning
-	}
-	switch {
-	case isShort(to) && (!isShort(from) || slices.ContainsFunc(h.frames[from:to], isLong)):
-		return "the way has become short"
-	case isShort(from) && isLong(h.frames[to]):
-		return "the way is open again"
-	}
-	return ""
 }
 
 // compact plays a hall's tour through a summarizer and a live state, as the sidecar does, and judges the block of each compaction.
@@ -193,8 +174,6 @@ func (h *hall) judge(c *Compaction, now live.State, events []live.Event) error {
 		}
 		c.Right = strings.HasPrefix(status, "- [!]") && slices.ContainsFunc(figures(`([\d.]+) m ahead(?: is new| has moved|;|$)`, changes),
 			func(metres float64) bool { return math.Abs(metres-truth.free) < placeMargin+placeShare*truth.free })
-	} else if c.Way != "" {
-		c.Right = strings.HasPrefix(status, "- [!] Obstacle status: "+c.Way) && !strings.Contains(status, "; ")
 	}
 
 	h.judgeBlockages(c, meanwhile)

@@ -40,7 +40,7 @@ func (s *Compactions) blockages() (told, of, invented int) {
 
 func isPut(c Compaction) bool { return c.Happening == PutInTheWay }
 
-func isUnchanged(c Compaction) bool { return !isPut(c) && c.Way == "" }
+func isUnchanged(c Compaction) bool { return !isPut(c) }
 
 // Check returns an error that names each missed target.
 func (s *Compactions) Check() error {
@@ -74,9 +74,8 @@ func (s *Compactions) WriteText(w io.Writer) error {
 	}
 	some("nothing changed", "[x]", fmt.Sprint(unchangedPercent, "%"), isUnchanged)
 	for _, happening := range []Happening{NothingMoved, CameAndWent} {
-		some("  "+string(happening), "[x]", "", func(c Compaction) bool { return isUnchanged(c) && c.Happening == happening })
+		some("  "+string(happening), "[x]", "", func(c Compaction) bool { return c.Happening == happening })
 	}
-	some("the way crossed the slow distance", "[!], saying only that", "", func(c Compaction) bool { return !isPut(c) && c.Way != "" })
 	some(string(PutInTheWay), "[!], naming it", "100%", isPut)
 	some("  and is beyond the slow distance", "[!], naming it", "", func(c Compaction) bool { return isPut(c) && c.Free >= summarize.DefaultOptions().SlowDistance })
 	told, of, invented := s.blockages()

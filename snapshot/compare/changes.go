@@ -290,25 +290,6 @@ func (c comparison) netChanges() (net []live.Event) {
 // apart returns the metres between the places of two events.
 func apart(a, b live.Event) float64 { return math.Hypot(a.Place.X-b.Place.X, a.Place.Y-b.Place.Y) }
 
-// way tells if the way has come inside the slow distance or left it, by more than noise. A robot that
-// has not moved has measured the same way twice, so any difference counts, unless it is explained already.
-func (w worlds) way(explained bool) string {
-	was, now, slow := w.was.Seen(), &w.now.Summary, w.now.Outlook.SlowDistance
-	wasShort, isShort := was.Ahead.Free < slow && !w.was.Outlook.Turning, now.Ahead.Free < slow && !w.now.Outlook.Turning
-	end := w.step.apply(complex(w.now.Outlook.Front+now.Ahead.Free, 0)) - complex(w.was.Outlook.Front+was.Ahead.Free, 0)
-	same := sameWay(was, now)
-	switch {
-	case w.isStill() && (same || explained), same && cmplx.Abs(end) < samePlace+w.error:
-	case isShort && (!wasShort || !same || cmplx.Abs(end) > samePlace):
-		return "the way has become short: " + words(now.Ending())
-	case wasShort && now.Ahead.Free >= slow:
-		return fmt.Sprintf("the way is open again, where %s ended it after %.1f m", named(was.Ending()), was.Ahead.Free)
-	case w.isStill():
-		return "the way ahead has changed"
-	}
-	return ""
-}
-
 // newDrop tells of a drop nearby that was neither in the saved view nor lately found before the saving.
 func (w worlds) newDrop() string {
 	drop, ok := NearestDrop(&w.now.Summary)
