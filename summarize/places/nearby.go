@@ -227,13 +227,17 @@ func (n *Nearby) Along(bearing float64, site Site) (present, remembered, marked 
 	}
 	within := func(life float64) Reach {
 		const footGap = 0.25 // metres of unseen floor that count as free at the foot of a thing, or between two rays
-		reach := Reach{Until: summarize.UntilUnknown}
+		reach, wanted := Reach{Until: summarize.UntilUnknown}, 0
 		for along := CellSize / 2; along < end.Free && along < reach.Free+footGap; along += CellSize / 2 {
-			age := math.Inf(1)
-			for _, aside := range [...]float64{0, -site.Width / 3, site.Width / 3} {
-				age = min(age, n.floorAge(cellAt(n.head.Robot.At.Add(heading.Scale(site.Front+along)).Add(heading.Left().Scale(aside)))))
+			var ages [3]float64
+			for i, aside := range [...]float64{0, -site.Width / 3, site.Width / 3} {
+				ages[i] = n.floorAge(cellAt(n.head.Robot.At.Add(heading.Scale(site.Front + along)).Add(heading.Left().Scale(aside))))
 			}
-			if age < life {
+			// A way may begin at the rim of the view. Once most of its width has had floor, most must go on having it.
+			if slices.Sort(ages[:]); ages[1] < life && along > footGap {
+				wanted = 1
+			}
+			if age := ages[wanted]; age < life {
 				reach.Free, reach.Age = along, max(reach.Age, age)
 			}
 		}

@@ -1,9 +1,11 @@
 package places_test
 
 import (
+	"math"
 	"slices"
 	"testing"
 
+	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/sim"
 	"github.com/depthwatch/depthwatch/summarize"
 	"github.com/depthwatch/depthwatch/summarize/places"
@@ -98,6 +100,22 @@ func TestALookAlongABearing(t *testing.T) {
 	present, _, remembered := r.nearby().Along(140, r.Site())
 	if present.Until != summarize.UntilUnknown || present.Free > 0.3 || remembered.Until != summarize.UntilObstacle || !near(remembered.Age, 14, 2) {
 		t.Errorf("long after, it is %+v and was %+v", present, remembered)
+	}
+}
+
+// The pit is too far off to be marked. It shows only as floor that is missing, with some beside it.
+func TestALookNeedsFloorUnderMostOfItsWidth(t *testing.T) {
+	for _, x := range []float64{2, 2.8, 3.5} {
+		room := sim.Room{Things: append(sim.Walls(-2, -4, 8, 4), sim.Thing{Shape: sim.Pit, X: x, Y: -2, Length: 1.6, Width: 1.6, Bottom: -0.4})}
+		r := newRobot(t, onMap, room.Things...)
+		r.wait(2)
+		for nearby, bearing := r.nearby(), -42.0; bearing <= -22; bearing += 2 {
+			// The middle half of the robot's width must have floor.
+			truth, _ := room.Free(body.FrontAt(depth.Pose{Theta: bearing * math.Pi / 180}), sim.Body{Width: body.Width / 2, Height: body.Height})
+			if present, _, _ := nearby.Along(bearing, r.Site()); present.Free > truth+0.3 {
+				t.Errorf("with a pit at %g m, %g° is %+v, and truly %.2f m", x, bearing, present, truth)
+			}
+		}
 	}
 }
 
