@@ -256,6 +256,59 @@ func TestANewLocalisationMapIsNoticed(t *testing.T) {
 	}
 }
 
+// Most of the corridor then lies where the sheet has nothing to contradict it.
+func TestANewMapLeavesTheOldSheetAsItWas(t *testing.T) {
+	r := newRobot(t, onMap, append(sim.Walls(-2.5, -3, 14, 3), sim.Box(4, 1.85, 5, 2.3, 2.5), sim.Box(4, -1.85, 5, 2.3, 2.5))...)
+	lap := func() {
+		for range 2 {
+			r.drive(11)
+			r.turn(180)
+		}
+	}
+	lap()
+	r.alter = func(report *depth.Report) {
+		at := sim.Place(depth.Pose{X: 1.5, Y: 2, Theta: 0.44}, sim.Thing{X: report.Pose.X, Y: report.Pose.Y})[0]
+		*report.Pose = depth.Pose{X: at.X, Y: at.Y, Theta: report.Pose.Theta + 0.44}
+	}
+	lap()
+	r.alter = nil
+	r.drive(2)
+	if r.wantChanges(); r.count(summarize.OtherMap) != 2 || r.kindAt(11, 0) != places.Free || r.kindAt(8.7, 5.4) != places.Unknown {
+		t.Errorf("after %d moves, the far hall is %v, and outside the walls is %v", r.count(summarize.OtherMap), r.kindAt(11, 0), r.kindAt(8.7, 5.4))
+	}
+}
+
+func TestAPoseThatWasWrongForAWhileLeavesNoChange(t *testing.T) {
+	r := newRobot(t, onMap, hall(crate, bin)...)
+	r.drive(10)
+	r.restart(hall(crate, bin)...)
+	r.wait(1)
+	r.alter = func(report *depth.Report) { report.Pose.X -= 1.2 }
+	if r.drive(5); len(r.events) == 0 {
+		t.Fatal("the wrong pose went unnoticed")
+	}
+	r.alter = nil
+	r.drive(1)
+	r.wantChanges()
+}
+
+func TestAChangeOutlastsARideToAnotherStorey(t *testing.T) {
+	r := newRobot(t, onMap, upstairs()...)
+	r.drive(6)
+	r.restart(storey(1.2)...)
+	r.drive(22)
+	r.restart(append(storey(1.2), crate)...)
+	r.drive(22)
+	r.turn(180)
+	r.drive(22)
+	r.turn(180)
+	r.things = upstairs()
+	r.drive(6)
+	if got := r.wantChanges(change{summarize.Appeared, crate}); !got[0].Elsewhere {
+		t.Errorf("upstairs, the changes are %+v", got)
+	}
+}
+
 // The walls beside the way still fit, so the furniture seems to have moved until the wall at the end is seen.
 func TestAMapThatIsShiftedAlongTheHallIsNoticed(t *testing.T) {
 	r := newRobot(t, onMap, hall(crate, bin)...)

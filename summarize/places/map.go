@@ -105,7 +105,7 @@ func (m *Map) Take(local *summarize.LocalMap) []summarize.Event {
 		m.write(g)
 		m.findChanges(g, local)
 	}
-	if m.visit.streak.weight() >= streakProof {
+	if m.visit.isElsewhere() {
 		m.events = m.events[:0]
 		m.moveTo(m.sheetOfStreak(), local)
 	}

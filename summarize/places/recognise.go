@@ -50,7 +50,7 @@ func (v *visit) match(g *glimpse) (agree, conflict []point) {
 			var solid, old bool
 			for other := range p.disc(v.slack(s.away, &c)) {
 				if near := v.cell(other); near.kind == Solid {
-					solid, old = true, old || v.isOld(&near, now)
+					solid, old = true, old || v.isOld(&near, now) && !v.streak.wrote(other)
 				}
 			}
 			if old {
@@ -67,6 +67,9 @@ func confirms(agree, conflict []point) bool {
 	return len(agree) >= agreements && len(agree) >= 2*len(conflict)
 }
 
+// outnumber reports whether some distinct conflicts make it another place.
+func outnumber(conflicts, agreed int) bool { return conflicts >= otherPlace && 2*conflicts > 3*agreed }
+
 // recognise returns the glimpses that may now be written, oldest first. It may move the visit to another sheet.
 func (m *Map) recognise(local *summarize.LocalMap, g *glimpse) []*glimpse {
 	const stride = 0.5 // metres that the robot must have gone to be anywhere else
@@ -77,6 +80,7 @@ func (m *Map) recognise(local *summarize.LocalMap, g *glimpse) []*glimpse {
 		return nil
 	}
 	if m.followStreak(g, agree, conflict); m.failsTrial(g, agree, conflict) {
+		m.dropChangesOf(&v.trial)
 		m.moveTo(m.begin(v.SheetInfo), local)
 		return nil
 	}
@@ -97,7 +101,7 @@ func (m *Map) recognise(local *summarize.LocalMap, g *glimpse) []*glimpse {
 	if v.leapt && !v.sure {
 		needed *= 2
 	}
-	elsewhere := len(v.conflicting) >= otherPlace && 2*len(v.conflicting) > 3*len(v.agreed)
+	elsewhere := outnumber(len(v.conflicting), len(v.agreed))
 	switch ended := v.calm >= calmGlimpses; {
 	case elsewhere && (travel > needed || ended && travel > stride && needed == otherPlaceTravel):
 		m.moveTo(m.begin(v.SheetInfo), local)

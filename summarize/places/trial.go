@@ -23,6 +23,8 @@ type trial struct {
 // surfaces counts cells.
 type surfaces struct{ wall, other int }
 
+func (s surfaces) all() int { return s.wall + s.other }
+
 func (t *trial) count(g *glimpse, cells []point, into *surfaces) {
 	for _, p := range cells {
 		if t.counted[p] {
@@ -48,7 +50,7 @@ func (m *Map) failsTrial(g *glimpse, agree, conflict []point) bool {
 	}
 	t.count(g, agree, &t.agreed)
 	t.count(g, conflict, &t.conflicts)
-	return m.lastChange()-t.after >= trialChanges && t.conflicts.wall >= trialWall && 2*(t.conflicts.wall+t.conflicts.other) > 3*t.agreed.other
+	return m.lastChange()-t.after >= trialChanges && t.conflicts.wall >= trialWall && 2*t.conflicts.all() > 3*t.agreed.other
 }
 
 func (m *Map) dropChangesOf(t *trial) {
@@ -57,9 +59,8 @@ func (m *Map) dropChangesOf(t *trial) {
 	}
 }
 
-// moveTo goes on with the visit on another sheet, and says so. What was found on trial was the wrong sheet's doing.
+// moveTo goes on with the visit on another sheet, and says so.
 func (m *Map) moveTo(s *sheet, local *summarize.LocalMap) {
-	m.dropChangesOf(&m.visit.trial)
 	m.undoStreak()
 	m.enter(s, local)
 	m.events = append(m.events, summarize.Event{Time: local.Time, Kind: summarize.OtherMap})

@@ -45,9 +45,7 @@ func (m *Map) locate(local *summarize.LocalMap) bool {
 	case v.sheet == nil || !v.isLike(info) || leapt && !v.Lasts():
 		m.enter(m.sheetFor(info), local)
 	case leapt:
-		v.abandon()
-		v.toSheet, v.recognition = local.Outward, recognition{leapt: true}
-		v.trial = m.newTrial()
+		m.leap(local)
 	}
 	step := v.base.StepTo(local.Base)
 	v.travel += step.At.Len() + turnTravel*math.Abs(step.Heading.Angle())
@@ -79,7 +77,12 @@ func infoOf(local *summarize.LocalMap) SheetInfo {
 
 // hasLeapt reports whether the robot's pose has jumped against the grid since the last local map.
 func (v *visit) hasLeapt(local *summarize.LocalMap) bool {
-	return local.Resets != v.chart.Resets || exceeds(v.outward.Then(local.Base).StepTo(local.Outward.Then(local.Base)), leapDistance, leapAngle)
+	return local.Resets != v.chart.Resets || v.hasMoved(local, leapDistance, leapAngle)
+}
+
+// hasMoved reports whether it has done so by more than some metres or radians.
+func (v *visit) hasMoved(local *summarize.LocalMap, metres, radians float64) bool {
+	return exceeds(v.outward.Then(local.Base).StepTo(local.Outward.Then(local.Base)), metres, radians)
 }
 
 func exceeds(step geom.Pose, metres, radians float64) bool {
