@@ -81,6 +81,18 @@ func TestTheSentenceTellsOfTheRoute(t *testing.T) {
 	}
 }
 
+// After a restart in mid-tour, odometry often speaks before the localiser.
+func TestTheFirstMapPoseOutranksOdometryOnTheRoute(t *testing.T) {
+	stops := []route.Stop{{ID: "1", Placed: true}, {ID: "2", X: 4, Placed: true}, {ID: "3", X: 8, Placed: true}, {ID: "4", X: 12, Placed: true}}
+	for _, odom := range []depth.Pose{{}, {X: -3, Y: 5}, {X: 8}} {
+		r := newRig(t, testCamera(), mounted, func(o *summarize.Options) { o.Stops = stops })
+		r.Report(depth.Report{Odom: &odom})
+		if r.Report(depth.Report{Pose: &depth.Pose{X: 8}}); r.Position().Waypoint != "3" || r.Position().Next != "4" {
+			t.Errorf("after odometry at %+v, the position is %+v", odom, r.Position())
+		}
+	}
+}
+
 func TestADetourEndsOnTheCourseThatItLeft(t *testing.T) {
 	tr := newTrip(t, lowCamera, sim.Poses{}).with(sim.Box(2.5, 0, 0.5, 1, 0.6))
 	for got := tr.frame(); tr.base.X < 4.5; got = tr.move(0.1, 0.04, max(-4, min(got.Steer.Bearing/5, 4))) {

@@ -1,6 +1,8 @@
 package summarize
 
 import (
+	"math"
+
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 	"github.com/depthwatch/depthwatch/summarize/internal/pose"
@@ -32,8 +34,12 @@ func (s *Summarizer) takePoses(report *depth.Report) *depth.Pose {
 			s.poses.Report(pose.Frame(frame), s.clock.seconds(report.Time), base)
 		}
 	}
-	if report.Pose != nil {
-		return report.Pose
+	if at := report.Pose; at != nil {
+		// Odometry stands in until a localiser speaks, and may have another origin.
+		if s.chart.MapPoses == 1 && math.Hypot(at.X-s.located.X, at.Y-s.located.Y) > s.options.Route.ArrivalRadius {
+			s.route.Reframe()
+		}
+		return at
 	}
 	latest := s.poses.Latest()
 	s.located = depth.Pose{X: latest.At.X, Y: latest.At.Y, Theta: latest.Heading.Angle()}

@@ -103,6 +103,14 @@ func (t *Tracker) Report(report depth.Report) (reached Stop, ok bool) {
 	return reached, ok
 }
 
+// Reframe says that the poses so far were not in the route's coordinates, so that the next is as good as the first.
+// What the robot has said of its waypoint stands.
+func (t *Tracker) Reframe() {
+	if t.posed, t.stay = false, (stay{}); t.reported == "" && t.current != none {
+		t.current, t.progress, t.arrivals = none, Number{}, arrivals{skipped: none, visited: none}
+	}
+}
+
 // hear takes the robot's word that it is at a waypoint.
 func (t *Tracker) hear(waypoint string) (reached Stop, ok bool) {
 	repeated := sameLabel(waypoint, t.reported)
