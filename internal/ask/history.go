@@ -218,7 +218,6 @@ func (k *Knowledge) tellEvents(about Topic, events []live.Event, scope string) [
 		}
 		return class == live.Passers
 	})
-	describe := func(e live.Event) string { return fmt.Sprintf("%s ago, %s: %s", e.Age, k.where(e.Place), e) }
 	heading := "Events "
 	switch about {
 	case OfDrops:
@@ -226,11 +225,20 @@ func (k *Knowledge) tellEvents(about Topic, events []live.Event, scope string) [
 	case OfBlockages:
 		heading, events = "Blockages ", blockages(events)
 	}
-	lines := listNewest(events, mostListed, heading+scope, describe)
+	lines := listNewest(events, mostListed, heading+scope, k.describeEvent)
 	if passers > 0 {
 		lines = append(lines, fmt.Sprintf("Times that someone or something passed through the robot's way: %d.", passers))
 	}
 	return lines
+}
+
+// describeEvent tells of an event in one line. How a thing lay from the robot then is left out, as it could pass for now.
+func (k *Knowledge) describeEvent(e live.Event) string {
+	if e.Obstacle.Type != "" && e.Kind != summarize.DropFound {
+		e.Text = string(e.Obstacle.AppendName(nil))
+	}
+	e.Obstacle = summarize.Obstacle{}
+	return fmt.Sprintf("%s ago, %s: %s", e.Age, k.where(e.Place), e)
 }
 
 // blockages gives each blockage as one event, with the length that its end tells.

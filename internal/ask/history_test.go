@@ -52,9 +52,9 @@ func TestQuestionsAboutThePast(t *testing.T) {
 	}
 	for past, want := range map[ask.Past]string{
 		{About: ask.OfDrops}: "Drops found in the last 7 days: 1, newest first.\n" +
-			"- 2 days ago, at 0.0, 5.0 (now 5.0 m from the robot at 90°): drop found: 2.0 m ahead of the robot, near 1 (lobby)",
+			"- 2 days ago, at 0.0, 5.0 (now 5.0 m from the robot at 90°): drop found, near 1 (lobby)",
 		{About: ask.OfBlockages, Near: "here"}: "Blockages near the robot in the last 7 days: 1, newest first.\n" +
-			"- 2 h ago, at 1.0, 0.0 (now 1.0 m from the robot at 0°): unblocked after 15 s: person-sized obstacle 0.4 m ahead\n" +
+			"- 2 h ago, at 1.0, 0.0 (now 1.0 m from the robot at 0°): unblocked after 15 s: person-sized obstacle\n" +
 			"Times that someone or something passed through the robot's way: 1.",
 		{About: ask.OfBlockages, Near: "5,5", Since: "2d"}: "Blockages near 5, 5 in the last 2 days: none.",
 		{About: ask.OfChanges}: "Lasting changes found in the last 1 h: 1, newest first.\n" +

@@ -50,12 +50,12 @@ func (e Event) detail() string {
 		return fmt.Sprintf("the pose jumped by %.1f m", e.Jump)
 	case e.Kind == summarize.OtherMap:
 		return "this looks like another storey or map, so any changes just before are withdrawn"
+	case e.Obstacle.Type == "":
+		return e.Text + e.Sensor
 	case e.Kind == summarize.DropFound:
 		return fmt.Sprintf("%.1f m %s of the robot", e.Obstacle.Distance, cmp.Or(e.Obstacle.Direction, summarize.InTheWay))
-	case e.Obstacle.Type != "":
-		return string(e.Obstacle.AppendWords(nil))
 	}
-	return e.Text + e.Sensor
+	return string(e.Obstacle.AppendWords(nil))
 }
 
 // Stop returns the label of the event's stop, inert. It is empty if there is none.
