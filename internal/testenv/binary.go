@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -58,6 +59,7 @@ var startingEnvironment = os.Environ()
 type User struct {
 	Home, StateDir string
 	Env            []string // the whole environment; append to it as needed
+	Binary         string   // if set, it is run in place of [Binary]
 	tb             testing.TB
 }
 
@@ -85,7 +87,7 @@ func (u *User) Token() string {
 // Command returns an unstarted depthwatch command in the user's home.
 func (u *User) Command(args ...string) *exec.Cmd {
 	u.tb.Helper()
-	command := exec.Command(Binary(u.tb), args...)
+	command := exec.Command(cmp.Or(u.Binary, Binary(u.tb)), args...)
 	command.Dir, command.Env = u.Home, u.Env
 	return command
 }
