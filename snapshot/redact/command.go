@@ -7,7 +7,7 @@ import "strings"
 func secretOptions(word string) string {
 	switch word {
 	case "redis-cli", "valkey-cli", "redis-benchmark":
-		return "-a"
+		return "-a AUTH"
 	case "sshpass", "login", "mongosh", "mysql", "mysqldump", "mariadb":
 		return "-p"
 	case "mosquitto_pub", "mosquitto_sub", "ipmitool", "unzip", "zip":

@@ -11,6 +11,8 @@ const (
 	phraseLabel         // and so may three
 	foreignLabel        // a password's in another language or for short, of which only one word is taken
 	ownedLabel          // likewise, with an ending that says whose it is, so that no verb is needed
+	accountLabel        // a token's, of which the password may come after a name
+	shortLabel          // "pass" or "pwd": a password's in a setting or beside an account's name, and else a token's
 	tokenLabel          // also an everyday word, so its value must look secret
 	schemeLabel         // the value follows after a space, as in an Authorization header
 	pinLabel            // the value is four digits or more
@@ -27,17 +29,17 @@ func labelOf(word string) label {
 		return false
 	}
 	is := func(name string) bool { return len(word) == len(name) && strings.EqualFold(word, name) }
-	if is("pw") {
+	if is("pw") || ends("_pw") {
 		return foreignLabel
 	} else if len(word) < len("psk") {
 		return noLabel
 	}
 	// Words are ASCII here, so şifre arrives without its first letter, and contraseña without its last two.
 	switch string([]byte{word[0] | 0x20, word[1] | 0x20, word[2] | 0x20}) {
-	case "ifr", "sif", "par", "pas", "ken", "con", "sen", "wac":
+	case "ifr", "sif", "par", "pas", "ken", "con", "sen", "wac", "san":
 		if isAmong(word, "ifrem ifremiz ifresi sifrem sifremiz sifresi parolam parolas") {
 			return ownedLabel
-		} else if isAmong(word, "ifre ifreniz sifre parola passwort kennwort contrase contrasena senha passe wachtwoord") {
+		} else if isAmong(word, "ifre ifreniz sifre parola passwort kennwort contrase contrasena senha passe wachtwoord sandi pasword passwords") {
 			return foreignLabel
 		}
 	}
@@ -46,10 +48,12 @@ func labelOf(word string) label {
 		switch {
 		case ends("passphrase"):
 			return phraseLabel
-		case ends("password", "passwd", "passcode", "_pass", "_pwd", "requirepass", "psk"):
+		case ends("password", "passwd", "passcode", "_pass", "_pwd", "requirepass", "psk"), word == "IDENTIFIED":
 			return passwordLabel
-		case is("pass"), is("pwd"), ends("credentials"):
-			return tokenLabel
+		case is("pass"), is("--pass"), is("pwd"), strings.HasSuffix(word, "Pass"), strings.HasSuffix(word, "Pwd"):
+			return shortLabel
+		case ends("credentials"), is("creds"):
+			return accountLabel
 		}
 	case 'c', 'r':
 		if is("bearer") || is("basic") {
@@ -61,16 +65,16 @@ func labelOf(word string) label {
 			return passwordLabel
 		case ends("secret", "token", "key", "auth", "authorization", "credential"):
 			return tokenLabel
-		case word == "PIN":
+		case is("pin"):
 			return pinLabel
 		}
 	}
 	return noLabel
 }
 
-// scriptLabel measures the word for a password in another script that text starts with. It is 0 for none.
+// scriptLabel measures the word for a password, not all in ASCII, that text starts with. It is 0 for none.
 func scriptLabel(text string) int {
-	for _, word := range [...]string{"пароль", "Пароль", "密码", "密碼", "パスワード", "비밀번호"} {
+	for _, word := range [...]string{"пароль", "Пароль", "密码", "密碼", "パスワード", "비밀번호", "hasło", "Hasło", "كلمة المرور", "पासवर्ड"} {
 		if strings.HasPrefix(text, word) {
 			return len(word)
 		}
@@ -93,10 +97,44 @@ const (
 // What looks like a secret goes. A plain word goes only where a sentence cannot be meant: after "=",
 // in quotes, or where [isGiven] says so. A word that may carry a sentence's sense never goes.
 func labelled(text string, start, end int, kind label) (from, to int) {
+	if from, to = linked(text, start, end, kind); from < to || kind >= shortLabel || strings.Contains(text[end:min(len(text), end+nearby)], Mark) {
+		return from, to
+	}
+	return near(text, start, end)
+}
+
+// nearby is how many bytes after its label a password may start.
+const nearby = 40
+
+// near finds a mix of letters and digits later in a password label's sentence, whatever joins the two. After
+// a preposition, such a word more often names what the password is for.
+func near(text string, start, end int) (from, to int) {
+	if hasWord(clauseBefore(text, start), negations) || end < len(text) && strings.IndexByte(`./\("'`+"`", text[end]) >= 0 {
+		return 0, 0
+	}
+	previous := ""
+	for at := end; at < min(len(text), end+nearby) && text[at] != '\n'; at = skip(text, max(to, at+1), isBlank) {
+		from, to, _ = valueAt(text, at)
+		if name := skip(text[:to], from, isLetter); name > from && name < to && (text[name] == ':' || text[name] == '/') {
+			from = name + 1
+		}
+		if isMixed(text[from:to]) && !isAmong(previous, prepositions) {
+			return from, to
+		}
+		if previous = text[from:to]; to < len(text) && strings.IndexByte(".?;", text[to]) >= 0 {
+			break
+		}
+	}
+	return 0, 0
+}
+
+// linked finds the value that is joined to the label text[start:end].
+func linked(text string, start, end int, kind label) (from, to int) {
 	at, how := linkAt(text, start, end)
 	if at == end {
 		return 0, 0
 	}
+	hasAccount := hasWord(text[max(0, start-nearby):start], accounts)
 	at = skip(text, at, func(c byte) bool { return isBlank(c) || c == '*' })
 	isBelow := how == colon && strings.HasPrefix(strings.TrimPrefix(text[at:], "\r"), "\n")
 	if isBelow {
@@ -105,6 +143,12 @@ func labelled(text string, start, end int, kind label) (from, to int) {
 	from, to, quoted := valueAt(text, at)
 	value := text[from:to]
 	secret := value != "" && looksSecret(value) && !isPathOrName(value)
+	isPlaced := how == assigned || how == colon && (hasAccount || quoted) || isMixed(value) && (hasAccount || endsClause(text[to:]))
+	if kind == shortLabel && isPlaced && len(value) > len("null") && !isPathOrName(value) {
+		kind = foreignLabel
+	} else if kind == shortLabel || kind == accountLabel {
+		kind = tokenLabel
+	}
 	if value == "" || !secret && (kind == tokenLabel || kind == schemeLabel) || isBelow && (!secret || !endsLine(text[to:])) {
 		return 0, 0
 	}
@@ -127,8 +171,10 @@ func labelled(text string, start, end int, kind label) (from, to int) {
 			return from, end
 		}
 		isSetting := how == colon && strings.Contains(text[start:end], "_")
+		isLogin := hasAccount && last && how == adjacent && skip(value, 0, isLetter) == len(value) &&
+			!strings.HasPrefix(text[to:], ":") && !hasWord(clauseBefore(text, start), negations)
 		secret = secret && (how != adjacent || !isMeasure(value)) || quoted || isPIN(value) || how == assigned ||
-			(isSetting || isGiven(clauseBefore(text, start), how, text[to:])) && !carriesSense(value, how)
+			(isSetting || isLogin || isGiven(clauseBefore(text, start), how, text[to:])) && !carriesSense(value, how)
 	}
 	if !secret {
 		return 0, 0
@@ -195,7 +241,7 @@ func namedAfter(text string, at int) (from, to int) {
 
 func namesPassword(text string) bool {
 	for word := range strings.FieldsSeq(text) {
-		if kind := labelOf(word[:skip(word, 0, inWord)]); kind != noLabel && kind != tokenLabel && kind != schemeLabel || scriptLabel(word) > 0 {
+		if kind := labelOf(word[:skip(word, 0, inWord)]); kind != noLabel && kind < accountLabel || kind == pinLabel || scriptLabel(word) > 0 {
 			return true
 		}
 	}
@@ -217,7 +263,7 @@ func linkAt(text string, start, end int) (after int, how link) {
 	}
 	at = skip(text, skip(text, at, func(c byte) bool { return isQuote(c) || c == '*' }), isBlank)
 	if after = skip(text, at, func(c byte) bool { return c == ':' || c == '=' }); text[start] == '-' || strings.Contains(text[at:after], "=") {
-		return after, assigned
+		return skip(text, after, func(c byte) bool { return c == '>' }), assigned
 	} else if after > at {
 		return after, colon
 	}
@@ -248,7 +294,7 @@ func verbEnd(text string, start, at int) (end int) {
 		next := skip(text, at, inValue)
 		word := strings.TrimSuffix(text[at:next], ":")
 		switch {
-		case isAmong(word, "is was ist lautet es est é"), end > 0 && isAmong(word, "now still"):
+		case word == "BY", isAmong(word, "is was ist lautet es est é è"), end > 0 && isAmong(word, "now still"):
 			end = next
 		case word == "to" && changed, qualified && end == 0 && next > at+len(word):
 			return next

@@ -9,8 +9,11 @@ const (
 		"nie niemals nicht kein keine nunca jamás não jamais pas ne nooit niet никогда не нет нельзя"
 	smallWords = "a an the this that these those it its them they you your we our us i me my his her is are was be been " +
 		"do does can must should will may to of in on at by with from under behind every each any all always what who"
-	connectives = "for when while because until unless since as which where use using just though or now here there para für pour"
-	uses        = "with using use enter type try con mit avec"
+	connectives  = "for when while because until unless since as which where use using just though or now here there para für pour"
+	prepositions = "for of on in to at from into via like für de del do du"
+	accounts     = "user user: username username: login login: ssh sudo root admin wifi"
+	terms        = "sha aes rsa argon pbkdf base oauth wpa utf python esp stm int uint float" // before a figure
+	uses         = "with using use enter type try con mit avec"
 	// verdicts are what people say about a password, or say to do, without giving it away.
 	verdicts = "wrong incorrect invalid correct right secret private public empty set unset unknown weak strong fine ok " +
 		"valid optional forbidden there here missing new old long short same different important safe yours mine ours " +

@@ -17,6 +17,7 @@ const Mark = "[redacted]"
 // String returns text with each secret replaced by [Mark]. Text with no secret is returned as it
 // is, without allocating.
 func String(text string) string {
+	const firstLead = 0xc2 // the least byte that starts a character outside ASCII
 	var (
 		out     strings.Builder
 		copied  int
@@ -29,6 +30,9 @@ func String(text string) string {
 		}
 		end, from, to := skip(text, at, inWord), 0, 0
 		switch c := text[at]; {
+		case end < len(text) && text[end] >= firstLead && scriptLabel(text[at:]) > 0:
+			end = at + scriptLabel(text[at:])
+			from, to = labelled(text, at, end, foreignLabel)
 		case end > at:
 			var found bool
 			if options != "" {
@@ -42,9 +46,6 @@ func String(text string) string {
 					options = program
 				}
 			}
-		case c >= 0xd0 && scriptLabel(text[at:]) > 0:
-			end = at + scriptLabel(text[at:])
-			from, to = labelled(text, at, end, foreignLabel)
 		default:
 			if end++; c == '|' || c == '\n' && !strings.HasSuffix(text[:at], `\`) {
 				options = ""
@@ -88,6 +89,9 @@ func secretAt(text string, at, end int) (from, to int) {
 	if kind := labelOf(word); kind != noLabel {
 		return labelled(text, at, end, kind)
 	}
+	if from, to = loginPassword(text, word, end); from < to {
+		return from, to
+	}
 	mayBeNamed := strings.HasPrefix(rest, " as ") || strings.HasPrefix(rest, " is ") || strings.HasPrefix(rest, " | ") || strings.ContainsAny(word, "0123456789")
 	if mayBeNamed && (at == 0 || text[at-1] == ' ' || isQuote(text[at-1])) {
 		return namedAfter(text, at)
@@ -124,6 +128,19 @@ func urlPassword(text string, at int) (from, to int) {
 		return at + len(user) + 1, at + sign
 	case looksSecret(user):
 		return at, at + sign
+	}
+	return 0, 0
+}
+
+// loginPassword finds the password after a name that ends at text[end]: in admin:X, robot:X@10.0.0.7 or robot:X | chpasswd.
+func loginPassword(text, name string, end int) (from, to int) {
+	if !strings.HasPrefix(text[end:], ":") {
+		return 0, 0
+	}
+	from, to, _ = valueAt(text, end+1)
+	password, host, _ := strings.Cut(text[from:to], "@")
+	if isMixed(password) && (name == "admin" || name == "root" || host != "" && isDigit(host[0]) || strings.HasPrefix(text[to:], " | chpasswd")) {
+		return from, from + len(password)
 	}
 	return 0, 0
 }

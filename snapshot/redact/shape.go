@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // keyPrefixes start the keys of common providers.
 var keyPrefixes = [...]string{
@@ -86,5 +89,12 @@ func looksSecret(value string) bool {
 	if skip(value, 0, isDigit) == len(value) {
 		return len(value) >= 8
 	}
-	return len(value) >= 20 || len(value) >= 6 && strings.ContainsAny(value, "0123456789!@#$%^&*+=")
+	return utf8.RuneCountInString(value) >= 20 || len(value) >= 6 && strings.ContainsAny(value, "0123456789!@#$%^&*+=")
+}
+
+// isMixed reports whether a value is letters and digits, as most passwords are, and no term such as sha256.
+func isMixed(value string) bool {
+	isPlain := func(c byte) bool { return isLetter(c) || isDigit(c) || strings.IndexByte("!#$%&*+", c) >= 0 }
+	return looksSecret(value) && skip(value, 0, isPlain) == len(value) && isLetter(value[0]) && strings.ContainsAny(value, "0123456789") &&
+		!isAmong(value[:skip(value, 0, isLetter)], terms)
 }
