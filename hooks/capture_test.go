@@ -52,7 +52,7 @@ func TestALaterSentenceIsShownWithItsRuleAndNeverDropsIt(t *testing.T) {
 		{dockRule, "Can we use the loading dock now?", false},
 		{dockRule, "Never mind.", false},
 		{dockRule, "Return to the dock.", false},
-		{"Never enter the east wing.", "You can enter the west wing.", false},
+		{"Never enter the east wing.", "You can enter the west wing.", true}, // the model tells the two apart
 		{"Never enter room 12.", "Go to room 14.", false},
 	} {
 		c := newRig(t).talk("a")

@@ -41,29 +41,23 @@ func (a *Agreement) Agrees(reply []Sentence, proposal string) bool {
 		reply = reply[1:]
 	}
 	turns := func(s Sentence) bool {
-		return hedges.opens(courtesy.after(s.words)) && !s.Lasts() || slices.Index(s.words, "wait") == 0
+		return s.isQuestion() || hedges.opens(courtesy.after(s.words)) && !s.Lasts() || slices.Index(s.words, "wait") == 0
 	}
-	if len(reply) == 0 || proposal == "" || slices.ContainsFunc(reply, Sentence.isQuestion) || slices.ContainsFunc(reply[1:], turns) {
+	if len(reply) == 0 || proposal == "" || slices.ContainsFunc(reply, turns) {
 		return false
 	}
 	var agreeing, rest []string
-	for words := reply[0].words; len(words) > 0; {
-		length := a.phrases.starts(words)
-		switch {
-		case length > 0 && (praise.starts(words) < length || !strings.HasSuffix(proposal, "?")):
-			agreeing = append(agreeing, words[:length]...)
-		case courtesy.opens(words):
-			length = courtesy.starts(words)
-		case hedges.opens(words):
+	for words := courtesy.after(reply[0].words); len(words) > 0; words = courtesy.after(words) {
+		if length := a.phrases.starts(anyLanguage, words); length > 0 && (!praise.opens(words) || !strings.HasSuffix(proposal, "?")) {
+			agreeing, words = append(agreeing, words[:length]...), words[length:]
+		} else if hedges.opens(words) {
 			return false
-		default:
-			length, rest = 1, append(rest, words[0])
+		} else {
+			rest, words = append(rest, words[0]), words[1:]
 		}
-		words = words[length:]
 	}
-	if opening := courtesy.after(firstClause(reply[0].words)); len(opening) > 0 && a.phrases.starts(opening) == len(opening) && !nods.opens(opening) {
-		return true
-	}
+	opening := courtesy.after(firstClause(reply[0].words))
+	isYes := len(opening) > 0 && len(a.phrases.after(opening)) == 0 && !nods.opens(opening) && !praise.opens(opening)
 	topic := slices.DeleteFunc(TopicOf(strings.Join(rest, " ")), isNumber)
-	return len(agreeing) > 0 && topic.Shared(TopicOf(proposal)) == len(topic) && (len(reply) == 1 || len(nods.after(agreeing)) > 0)
+	return isYes || len(agreeing) > 0 && topic.Shared(TopicOf(proposal)) == len(topic) && (len(reply) == 1 || len(nods.after(agreeing)) > 0)
 }

@@ -29,8 +29,8 @@ func NewGlance() *Glance {
 	unsure := strings.NewReplacer(pause, "*", " not ", "* ") // as it may be written "n't"
 	for _, class := range markers() {
 		class.once.Do(class.build)
-		for _, e := range class.entries {
-			piece := slices.MaxFunc(strings.Split(unsure.Replace(" "+e.phrase+" "), "*"), func(a, b string) int { return len(a) - len(b) })
+		for _, e := range slices.Concat(class.slots[:]...) {
+			piece := slices.MaxFunc(strings.Split(unsure.Replace(" "+strings.TrimSpace(e.first+" "+e.rest)+" "), "*"), func(a, b string) int { return len(a) - len(b) })
 			var window uint64
 			for _, c := range []byte(piece) {
 				window = window<<8 | uint64(c)

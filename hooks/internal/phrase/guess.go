@@ -3,7 +3,6 @@ package phrase
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // Weight is a cheap guess at how much a sentence matters later. It may decide what gets room, and
@@ -13,8 +12,8 @@ type Weight int
 // The weights, lightest first.
 const (
 	Plain    Weight = iota
-	Informs         // it has an address, a path or a figure
-	Wishes          // it states a goal, or how something should be
+	Opens           // it is a message's first, which most often has the gist
+	Informs         // it has an address or a figure, or states a goal or how something should be
 	Corrects        // it says that something is wrong
 	Limits          // it limits, or sets a condition
 	Forbids         // or insists
@@ -34,10 +33,7 @@ const (
 )
 
 var (
-	bans        = lexicon{class: "ban"}
-	limits      = lexicon{class: "limit"}
-	corrections = lexicon{class: "correction"}
-	wishes      = lexicon{class: "wish"}
+	weighing    = [...]lexicon{Informs: {class: "wish"}, Corrects: {class: "correction"}, Limits: {class: "limit"}, Forbids: {class: "ban"}}
 	lifts       = lexicon{class: "lift"}
 	retracts    = lexicon{class: "retract"}
 	retractsAll = lexicon{class: "retract all"}
@@ -45,48 +41,24 @@ var (
 
 // Weight guesses how much the sentence matters.
 func (s Sentence) Weight() (weight Weight) {
-	language := s.language()
 	if slices.ContainsFunc(strings.Fields(s.Text), isAddress) {
 		weight = Informs
 	}
-	const longestTag = 2 // words, as of ", all right?"
-	tag := lastClause(s.words)
-	isEnquiry := s.isQuestion() && !requests.in(s.words) && (len(tag) > longestTag || len(tag) == len(s.words))
-	s.words = append([]string{pause}, s.words...) // so that "| no" finds it at the start of any clause
-	for i := range s.literal() {
-		opens := func(class *lexicon) bool { return class.startsIn(language, s.words[i:]) > 0 }
-		switch {
-		case opens(&bans), opens(&lasting):
-			weight = Forbids
-		case weight < Limits && opens(&limits):
-			weight = Limits
-		case weight < Corrects && opens(&corrections):
-			weight = Corrects
-		case weight < Wishes && opens(&wishes):
-			weight = Wishes
-		}
+	if s.asks() {
+		return weight
 	}
-	if isEnquiry {
-		return min(weight, Informs)
+	s.words = append([]string{pause}, s.words...) // so that "| no" finds it at the start of any clause
+	for i := s.literal(0); i < len(s.words); i = s.literal(i + 1) {
+		for heavier := max(weight+1, Informs); heavier <= Forbids; heavier++ {
+			if weighing[heavier].opens(s.words[i:]) {
+				weight = heavier
+			}
+		}
+		if lasting.opens(s.words[i:]) {
+			return Forbids
+		}
 	}
 	return weight
-}
-
-// language is English if the sentence plainly is, so that "parse" is not read as Turkish, nor "non" as Italian.
-func (s Sentence) language() language {
-	const few = 3
-	found := 0
-	for i, word := range s.words {
-		if word[0] >= utf8.RuneSelf && word != quoted {
-			return anyLanguage
-		} else if len(word) > 1 && common.startsIn(english, s.words[i:i+1]) > 0 {
-			found++
-		}
-	}
-	if found >= few && 4*found >= len(s.words) {
-		return english
-	}
-	return anyLanguage
 }
 
 // isAddress knows a URL, a path, a file's name, an IP address, a version and a long figure.

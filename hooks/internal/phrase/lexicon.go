@@ -2,7 +2,6 @@ package phrase
 
 import (
 	_ "embed"
-	"iter"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -16,40 +15,38 @@ var languages string
 type lexicon struct {
 	class string
 
-	once    sync.Once
-	entries []entry
-	last    [64]uint16 // by slot, the number of the last entry in it
+	once  sync.Once
+	slots [64][]entry // by their first words
 }
 
 type entry struct {
-	phrase   string
-	first    uint16 // the length of its first word
-	previous uint16 // the number of the entry before it in its slot; they count from 1
-	language language
+	first, rest string // words
+	language    language
 }
 
-// A language is the number of a section of languages.txt, or anyLanguage to match them all.
-type language uint8
+// A language is the number of a section of languages.txt, from 1, or anyLanguage to match them all.
+type language int
 
-const anyLanguage, english language = 0, 1
+const anyLanguage language = 0
+
+var lines = sync.OnceValue(func() []string { return strings.Split(languages, "\n") })
 
 func (l *lexicon) build() {
 	var section language
-	for line := range strings.Lines(languages) {
-		if line[0] == '[' {
-			section++
-		} else if rest, found := strings.CutPrefix(line, l.class); found && rest[0] == ':' {
-			for phrase := range strings.SplitSeq(rest[1:], ",") {
+	for _, line := range lines() {
+		if phrases, found := strings.CutPrefix(line, l.class); found && phrases[0] == ':' {
+			for phrase := range strings.SplitSeq(phrases[1:], ",") {
 				l.add(section, strings.TrimSpace(phrase))
 			}
+		} else if strings.HasPrefix(line, "[") {
+			section++
 		}
 	}
 }
 
 func (l *lexicon) add(language language, phrase string) {
-	if first, _ := cutWord(phrase); first != "" {
-		l.entries = append(l.entries, entry{phrase, uint16(len(first)), l.last[slot(first)], language})
-		l.last[slot(first)] = uint16(len(l.entries))
+	if first, rest := cutWord(phrase); first != "" {
+		l.slots[slot(first)] = append(l.slots[slot(first)], entry{first, rest, language})
 	}
 }
 
@@ -59,7 +56,7 @@ func cutWord(phrase string) (word, rest string) {
 	if r, size := utf8.DecodeRuneInString(phrase); isUnspaced(r) {
 		word = phrase[:size]
 	}
-	return word, strings.TrimLeft(phrase[len(word):], " ")
+	return word, strings.TrimPrefix(phrase[len(word):], " ")
 }
 
 // slot goes by a word's last two bytes, which it shares with a pattern such as "*ed". Patterns with
@@ -71,24 +68,22 @@ func slot(word string) uint8 {
 	return 0
 }
 
-// matches yields the language and the length in words of each phrase that words start with.
-func (l *lexicon) matches(words []string) iter.Seq2[language, int] {
-	return func(yield func(language, int) bool) {
-		if l.once.Do(l.build); len(words) == 0 {
-			return
-		}
-		for _, number := range [...]uint16{l.last[slot(words[0])], l.last[0]} {
-			for ; number > 0; number = l.entries[number-1].previous {
-				e := &l.entries[number-1]
-				want, rest := e.phrase[:e.first], e.phrase[e.first:]
-				for i := 0; want != "" && i < len(words) && fits(want, words[i]); i++ {
-					if want, rest = cutWord(strings.TrimPrefix(rest, " ")); want == "" && !yield(e.language, i+1) {
-						return
-					}
+// starts returns the length in words of a language's longest phrase that words start with, or 0.
+func (l *lexicon) starts(language language, words []string) (longest int) {
+	if l.once.Do(l.build); len(words) == 0 {
+		return 0
+	}
+	for _, entries := range [...][]entry{l.slots[slot(words[0])], l.slots[0]} {
+		for _, e := range entries {
+			for i := 0; (language == anyLanguage || e.language == language) && i < len(words) && fits(e.first, words[i]); i++ {
+				if e.first, e.rest = cutWord(e.rest); e.first == "" {
+					longest = max(longest, i+1)
+					break
 				}
 			}
 		}
 	}
+	return longest
 }
 
 func fits(pattern, word string) bool {
@@ -98,42 +93,30 @@ func fits(pattern, word string) bool {
 	return pattern == word || pattern == "#" && isNumber(word)
 }
 
-// startsIn returns the length in words of a language's longest phrase that words start with, or 0.
-func (l *lexicon) startsIn(language language, words []string) (longest int) {
-	for its, length := range l.matches(words) {
-		if language == anyLanguage || its == language {
-			longest = max(longest, length)
-		}
-	}
-	return longest
-}
-
-// occursIn reports whether words have a phrase of a language.
-func (l *lexicon) occursIn(language language, words []string) bool {
-	for len(words) > 0 && l.startsIn(language, words) == 0 {
+// occurs reports whether words have a phrase of a language.
+func (l *lexicon) occurs(language language, words []string) bool {
+	for len(words) > 0 && l.starts(language, words) == 0 {
 		words = words[1:]
 	}
 	return len(words) > 0
 }
 
-// endsIn reports whether words end in a phrase of a language.
-func (l *lexicon) endsIn(language language, words []string) bool {
-	for l.startsIn(language, words) < len(words) {
+// ends reports whether words end in a phrase of a language.
+func (l *lexicon) ends(language language, words []string) bool {
+	for l.starts(language, words) < len(words) {
 		words = words[1:]
 	}
 	return len(words) > 0
 }
 
-// afterIn returns words without the phrases of a language that they start with, and the pauses among those.
-func (l *lexicon) afterIn(language language, words []string) []string {
-	for len(words) > 0 && (words[0] == pause || l.startsIn(language, words) > 0) {
-		words = words[max(1, l.startsIn(language, words)):]
+// skip returns words without the phrases of a language that they start with, and the pauses among those.
+func (l *lexicon) skip(language language, words []string) []string {
+	for len(words) > 0 && (words[0] == pause || l.starts(language, words) > 0) {
+		words = words[max(1, l.starts(language, words)):]
 	}
 	return words
 }
 
-func (l *lexicon) starts(words []string) int     { return l.startsIn(anyLanguage, words) }
-func (l *lexicon) opens(words []string) bool     { return l.starts(words) > 0 }
-func (l *lexicon) in(words []string) bool        { return l.occursIn(anyLanguage, words) }
-func (l *lexicon) has(word string) bool          { return l.opens([]string{word}) }
-func (l *lexicon) after(words []string) []string { return l.afterIn(anyLanguage, words) }
+func (l *lexicon) opens(words []string) bool     { return l.starts(anyLanguage, words) > 0 }
+func (l *lexicon) in(words []string) bool        { return l.occurs(anyLanguage, words) }
+func (l *lexicon) after(words []string) []string { return l.skip(anyLanguage, words) }

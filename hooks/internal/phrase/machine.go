@@ -16,7 +16,7 @@ var machinePrefixes = [...]string{
 func isMachine(line string) bool {
 	const reach = 400 // bytes that show it
 	if slices.ContainsFunc(machinePrefixes[:], func(prefix string) bool { return strings.HasPrefix(line, prefix) }) ||
-		strings.HasSuffix(line, "{") || strings.HasSuffix(line, "}") || strings.HasSuffix(line, ");") || strings.Contains(line, " := ") {
+		strings.HasSuffix(line, "{") || strings.HasSuffix(line, "}") || strings.HasSuffix(line, ");") {
 		return true
 	}
 	line = line[:min(len(line), reach)]
@@ -26,7 +26,7 @@ func isMachine(line string) bool {
 		switch {
 		case (words == 0 || words == len("Jan")) && isLogField(field): // "Never ignore ERROR lines" is no log
 			return true
-		case !strings.ContainsFunc(field, unicode.IsLetter) && (others+words == 0 || bare != ""): // a bullet or a figure
+		case !strings.ContainsFunc(field, unicode.IsLetter) && (others+words == 0 || bare != ""), field[0] == '@' && len(field) > 1: // a bullet, a figure or a mention
 		case bare != "" && !strings.ContainsFunc(bare, isSymbol), len(field) > 2*utf8.RuneCountInString(field): // or mostly Chinese and the like
 			if words += len(field); others == 0 {
 				opening++
@@ -38,7 +38,7 @@ func isMachine(line string) bool {
 			return false
 		}
 	}
-	return words < others && cutBullet(line) == line && !Parse(line).Lasts()
+	return words < others && cutBullet(line) == line
 }
 
 // isLogField knows a log's level, a time, a place in a source file, a shell's prompt and a setting.

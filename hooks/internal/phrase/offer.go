@@ -9,7 +9,6 @@ import (
 var (
 	proposing = lexicon{class: "proposing"}
 	enquiring = lexicon{class: "enquiring"} // opens a question about a fact
-	approving = lexicon{class: "approving"} // unless it has one of these
 	choosing  = lexicon{class: "choosing"}  // makes a list one of options
 	picking   = lexicon{class: "picking"}   // may stand around the option in a reply
 )
@@ -37,7 +36,7 @@ func Offer(message string) (proposal, question string, options []string) {
 			continue
 		}
 		question = cmp.Or(question, withLeadUp(closing[:i+1]))
-		isOfFact := enquiring.opens(s.words) && !approving.in(s.words) && !proposing.opens(s.words)
+		isOfFact := enquiring.opens(s.words) && !proposing.opens(s.words)
 		switch {
 		case slices.Contains(s.words, "or"), isOfFact && s.words[0] != "what": // a yes to these agrees to no one course
 			return proposal, question, options

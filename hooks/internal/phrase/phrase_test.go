@@ -74,13 +74,13 @@ func TestInAVeryLongTextOnlyTheEndsAreSurelyTyped(t *testing.T) {
 
 func TestEveryLimitGetsRoomBeforeOtherHistory(t *testing.T) {
 	for _, e := range examples(t, "rules.txt") {
-		if e.sign == '+' && !slices.ContainsFunc(phrase.Own(e.message), func(s phrase.Sentence) bool { return s.Weight() >= phrase.Wishes }) {
+		if e.sign == '+' && !slices.ContainsFunc(phrase.Own(e.message), func(s phrase.Sentence) bool { return s.Weight() >= phrase.Informs }) {
 			t.Errorf("%q is not guessed", e.message)
 		}
 	}
 }
 
-func TestAnEnglishSentenceIsWeighedInEnglish(t *testing.T) {
+func TestAnEnglishWordIsNotTakenForAnotherLanguages(t *testing.T) {
 	for text, want := range map[string]phrase.Weight{
 		"Parse the file once and show it to her.": phrase.Plain, "Once kapıyı kapat.": phrase.Limits, "Non usare la rampa.": phrase.Limits,
 	} {
@@ -122,6 +122,7 @@ func TestProposal(t *testing.T) {
 		"I recommend the ramp. It is wider. Sound good?":       "I recommend the ramp. It is wider. Sound good?",
 		"I propose the ramp. What do you think?":               "I propose the ramp.",
 		"We could wait here. The hall is full.":                "We could wait here.",
+		"I suggest the ramp. Is that OK?":                      "I suggest the ramp. Is that OK?",
 		"Rampayı kullanalım mı?":                               "Rampayı kullanalım mı?",
 		"- [ ] Whale\nShall I start with it?":                  "Shall I start with it?",
 		"Shall I take the ramp or the lift?":                   "",

@@ -6,10 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-var (
-	common   = lexicon{class: "common"}
-	bearings = lexicon{class: "bearing"}
-)
+var common = lexicon{class: "common"}
 
 // Topic is the stems of the words that say what a text is about, sorted.
 type Topic []string
@@ -32,7 +29,7 @@ func TopicOf(text string) Topic {
 			}
 		case isNumber(word):
 			topic = append(topic, word)
-		case len(word) > size && !common.has(word):
+		case len(word) > size && !common.opens(words[i:i+1]):
 			topic = append(topic, stem(word))
 		}
 	}
@@ -72,17 +69,12 @@ func (t Topic) Has(stem string) bool {
 	return found
 }
 
-// Shared counts the stems of t that other has too. The east wing and the west wing share none.
-func (t Topic) Shared(other Topic) int {
-	shared, sameBearing := 0, false
+// Shared counts the stems of t that other has too.
+func (t Topic) Shared(other Topic) (shared int) {
 	for _, stem := range t {
 		if other.Has(stem) {
 			shared++
-			sameBearing = sameBearing || bearings.has(stem)
 		}
-	}
-	if shared > 0 && !sameBearing && bearings.in(t) && bearings.in(other) {
-		return 0
 	}
 	return shared
 }

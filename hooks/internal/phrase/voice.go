@@ -29,7 +29,6 @@ var (
 	labels     = lexicon{class: "label"}
 	concerning = lexicon{class: "concerning"}
 	addressing = lexicon{class: "addressing"}
-	notVerbs   = lexicon{class: "no verb"}
 )
 
 // assignVoices raises the voice of what is set among a log's lines, led in, looked back on, or part of a very long text.
@@ -60,11 +59,7 @@ func assignVoices(parts []Part) {
 		raise(parts[1:len(parts)-1], Doubtful) // a sentence at either end may be about the rest
 	}
 	if lastLine > 0 && showed.opens(fillers.after(parts[lastLine].Said.words)) {
-		if last := parts[lastLine].Said; last.isQuestion() || last.Voice != Typed {
-			raise(parts[:lastLine], min(last.introduces(), Doubtful))
-		} else {
-			raise(parts[:lastLine], last.introduces())
-		}
+		raise(parts[:lastLine], min(parts[lastLine].Said.introduces(), Quoted))
 	}
 }
 
@@ -84,7 +79,7 @@ func raise(parts []Part, voice Voice) {
 // introduces tells whose words a lead-in is followed by. They are its writer's own only if it says so.
 func (s Sentence) introduces() Voice {
 	opening := fillers.after(s.words)
-	isOrder := len(opening) > 2 && !notVerbs.opens(opening) && !showing.in(opening) && !hearsay.in(opening) // "Update the README:"
+	isOrder := len(opening) > 2 && !showing.in(opening) && !hearsay.in(opening) // "Update the README:"
 	switch {
 	case s.gives(), adopting.in(s.words):
 		return Typed

@@ -146,6 +146,13 @@ func (s Sentence) isQuestion() bool {
 	return last == '?' || last == '？' || last == '؟'
 }
 
+var requests = lexicon{class: "request"}
+
+// asks reports whether the sentence is a question, and no order that is put as one.
+func (s Sentence) asks() bool {
+	return s.isQuestion() && !requests.opens(s.words) && !requests.ends(anyLanguage, s.words)
+}
+
 // Key is the same for sentences that differ only in case, accents and punctuation.
 func Key(text string) string {
 	previous := ' '
