@@ -214,8 +214,7 @@ func (t *turn) save(ctx context.Context, kind snapshot.Kind, trigger string, mem
 	if kind == snapshot.Checkpoint {
 		saving.Importance, saving.Note = block.CheckpointImportance, block.CheckpointText(memory)
 	}
-	_, err := t.store.Save(ctx, saving)
-	t.fail("no snapshot", err)
+	t.fail("no snapshot", t.store.Keep(ctx, saving))
 }
 
 // memory returns the conversation's memory as it is to be shown or saved.

@@ -3,15 +3,11 @@ package hooks
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"runtime"
 	"time"
-
-	"github.com/depthwatch/depthwatch/snapshot/conversation"
-	"github.com/depthwatch/depthwatch/snapshot/live"
 )
 
 // A Protocol translates between one host's JSON and a [Handler].
@@ -58,7 +54,6 @@ func Serve(stdin io.Reader, stdout, stderr io.Writer, protocol Protocol, open fu
 		outcomes <- outcome{answer, given}
 	}()
 
-	learnTypes()
 	result, handler := await(start, handlers, outcomes)
 	var event Event
 	select {
@@ -91,15 +86,6 @@ func Serve(stdin io.Reader, stdout, stderr io.Writer, protocol Protocol, open fu
 func growStack() {
 	var room [24 << 10]byte
 	runtime.KeepAlive(&room)
-}
-
-// learnTypes has encoding/json study the two large types that every event decodes. That is a twentieth
-// of a hook's work, and a second core can do it while the first reads the settings and asks the sidecar.
-func learnTypes() {
-	growStack()
-	for _, value := range []any{new(live.State), new(conversation.Record)} {
-		_ = json.Unmarshal([]byte("{}"), value) // it is valid
-	}
 }
 
 // outcome is an answer, and what to call once it has been written out.

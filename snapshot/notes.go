@@ -30,7 +30,7 @@ func (s *Store) AddNote(ctx context.Context, note Note) (*Note, error) {
 		return nil, err
 	}
 	note.Kind = record.Note
-	if err := s.add(ctx, &note, "n-"+codec.RandomHex(4), record.NoSubject); err != nil {
+	if _, err := s.add(ctx, &note, "n-"+codec.RandomHex(4), record.NoSubject); err != nil {
 		return nil, err
 	}
 	return &note, nil

@@ -57,7 +57,7 @@ func (s *Store) Pin(ctx context.Context, text string, byAgent bool) (*Pin, error
 	case i < 0 && len(pins) >= MaxPins:
 		return nil, fmt.Errorf("%w: %d pins are in force already, so unpin one first", ErrInvalid, len(pins))
 	}
-	if err := s.add(ctx, pin, "p-"+codec.RandomHex(4), record.NoSubject); err != nil {
+	if _, err := s.add(ctx, pin, "p-"+codec.RandomHex(4), record.NoSubject); err != nil {
 		return nil, err
 	}
 	return pin, nil
@@ -99,7 +99,7 @@ func (s *Store) Unpin(ctx context.Context, id string, byAgent bool) error {
 		return fmt.Errorf("%w: %s is not one of the agent's pins or notes, and may be %w", ErrInvalid, id, ErrUsersWord)
 	}
 	for _, id := range ids {
-		if err := s.add(ctx, &unpin{Record: Record{Kind: record.Unpin}, Target: id}, "u-"+codec.RandomHex(4), id); err != nil {
+		if _, err := s.add(ctx, &unpin{Record: Record{Kind: record.Unpin}, Target: id}, "u-"+codec.RandomHex(4), id); err != nil {
 			return err
 		}
 	}

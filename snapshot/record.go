@@ -2,11 +2,9 @@ package snapshot
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
-	"reflect"
 	"time"
 
 	"github.com/depthwatch/depthwatch/snapshot/clock"
@@ -51,27 +49,28 @@ func (s *Store) allRefs(ctx context.Context) ([]record.Ref, error) {
 	return s.records.All()
 }
 
-// add makes value a new record, and leaves in it what was stored.
-func (s *Store) add(ctx context.Context, value recorded, id, subject string) error {
+// add makes value a new record, fills in its header, and returns what was stored.
+func (s *Store) add(ctx context.Context, value recorded, id, subject string) (data []byte, err error) {
+	r := record.Ref{ID: id, Subject: subject}
 	if s.redis == nil {
-		return s.addToDisk(ctx, value, record.Ref{ID: id, Subject: subject}, nil)
+		return s.addToDisk(ctx, value, r, nil)
 	}
 	// Redis is asked first only for the counter. Whatever it does, the write is made.
 	var written bool
-	var onDisk error
 	inRedis := s.redis.WithView(ctx, func(v *replica.View) error {
-		if written, onDisk = true, s.addToDisk(ctx, value, record.Ref{ID: id, Subject: subject}, v); onDisk != nil {
+		written = true
+		if data, err = s.addToDisk(ctx, value, r, v); err != nil {
 			return nil
 		}
 		return s.redis.Merge(ctx, v)
 	})
 	if !written {
-		onDisk = s.addToDisk(ctx, value, record.Ref{ID: id, Subject: subject}, nil)
+		data, err = s.addToDisk(ctx, value, r, nil)
 	}
 	if inRedis != nil {
 		s.FellBack(ctx, inRedis)
 	}
-	return onDisk
+	return data, err
 }
 
 // push gives Redis the records that were just added to the disk.
@@ -85,31 +84,29 @@ func (s *Store) push(ctx context.Context) {
 }
 
 // addToDisk writes value as the record r, given the view of Redis if there is one.
-func (s *Store) addToDisk(ctx context.Context, value recorded, r record.Ref, v *replica.View) error {
+func (s *Store) addToDisk(ctx context.Context, value recorded, r record.Ref, v *replica.View) ([]byte, error) {
 	list := s.records.Refs
 	if r.Kind = value.Header().Kind; r.Kind == record.Unpin { // which may let a rule roll out
 		list = s.records.All
 	}
 	refs, err := list()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	r.Counter = s.nextCounter(newestOf(refs), v)
 	now := s.Now()
 	data, err := s.encode(r, value, now)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := s.flush(r, data, now); err != nil {
-		return err
+		return nil, err
 	}
 	if r.Kind.IsSnapshot() {
 		s.Count(ctx, Counters{Saved: 1})
 	}
 	s.records.Tidy(append([]record.Ref{r}, refs...))
-	// What value refers to is the caller's, and must not be written over.
-	reflect.ValueOf(value).Elem().SetZero()
-	return json.Unmarshal(data, value)
+	return data, nil
 }
 
 // newestOf returns the newest record in some listings, or none.

@@ -36,6 +36,21 @@ type Snapshot struct {
 // redacted. Without a Kind it is [Requested]. Once Save has returned, the snapshot is on the medium.
 // The end of ctx only stops the wait for Redis.
 func (s *Store) Save(ctx context.Context, snapshot Snapshot) (*Snapshot, error) {
+	data, err := s.save(ctx, snapshot)
+	if err != nil {
+		return nil, err
+	}
+	stored := new(Snapshot)
+	return stored, json.Unmarshal(data, stored)
+}
+
+// Keep is [Store.Save] for a caller that has no use for the stored snapshot, and so spares decoding it.
+func (s *Store) Keep(ctx context.Context, snapshot Snapshot) error {
+	_, err := s.save(ctx, snapshot)
+	return err
+}
+
+func (s *Store) save(ctx context.Context, snapshot Snapshot) ([]byte, error) {
 	snapshot.Kind = cmp.Or(snapshot.Kind, Requested)
 	if !snapshot.Kind.IsSnapshot() {
 		return nil, fmt.Errorf("%w: a snapshot's kind is compaction, requested, checkpoint or routine", ErrInvalid)
@@ -48,10 +63,7 @@ func (s *Store) Save(ctx context.Context, snapshot Snapshot) (*Snapshot, error) 
 	}
 	snapshot.Data = codec.RedactData(snapshot.Data)
 	id := s.Now().Time.UTC().Format(record.IDTime) + "-" + codec.RandomHex(4)
-	if err := s.add(ctx, &snapshot, id, record.By(subjectOf(snapshot.Key), s.writer(ctx))); err != nil {
-		return nil, err
-	}
-	return &snapshot, nil
+	return s.add(ctx, &snapshot, id, record.By(subjectOf(snapshot.Key), s.writer(ctx)))
 }
 
 func checkImportance(importance float64) error {

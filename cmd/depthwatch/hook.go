@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	_ "github.com/depthwatch/depthwatch/cmd/depthwatch/internal/hookheap" // acts before main does
+	_ "github.com/depthwatch/depthwatch/cmd/depthwatch/internal/oneshot" // acts before main does
 	"github.com/depthwatch/depthwatch/hooks"
 	"github.com/depthwatch/depthwatch/hooks/claude"
 	"github.com/depthwatch/depthwatch/snapshot"

@@ -1,5 +1,5 @@
 //go:build !linux
 
-package hookheap
+package oneshot
 
 func useHugePages() {}
