@@ -135,6 +135,38 @@ func TestLogsAndLongSentencesLeaveRoomForShortLimits(t *testing.T) {
 	}
 }
 
+func TestEachMessagesFirstSentenceGoesBeforeTheRestOfNewerOnes(t *testing.T) {
+	c := newRig(t).talk("a")
+	for i := range 30 {
+		c.prompt(fmt.Sprintf("Draw the floor plan of hall %d in green. ", i) + strings.Repeat("It goes on the wall by the door, beside the others. ", 6))
+	}
+	has(t, c.block(), "hall 5 in green.", "hall 15 in green.")
+}
+
+func TestLinesBetweenPastesComeBackIfThereIsRoom(t *testing.T) {
+	c := newRig(t).talk("a")
+	c.prompt("Hello, here is the first thing that I have for you this morning.")
+	c.prompt("nav/dock.py:12\nhas the gain that we changed\nnav/dock.py:40")
+	c.prompt("Go on.")
+	has(t, c.block(), "has the gain that we changed")
+}
+
+func TestTheUserIsToldOfTheRulesInALongPrompt(t *testing.T) {
+	c := newRig(t).talk("a")
+	notice := func(prompt string) string {
+		return c.send(hooks.Event{Name: hooks.UserPromptSubmit, Prompt: prompt}).Notice
+	}
+	prose := strings.Repeat("The X2 is meant for level floors. ", 6)
+	equal(t, "a short prompt's notice", notice(dockRule), "")
+	equal(t, "the notice with no new rule", notice(prose+dockRule), "")
+
+	told := notice(prose + "Never lift it by the mast.")
+	id := c.memory().Rules[1].ID
+	has(t, told, "depthwatch unpin", id+` "Never lift it by the mast."`)
+	lacks(t, told, "dock")
+	has(t, notice(prose+"Never tilt it. Never wash it. Never drop it. Never paint it."), "Never drop it.", "and 1 more")
+}
+
 func TestHistoryNeverPushesOutARule(t *testing.T) {
 	c := newRig(t).talk("a")
 	for i := range 120 {

@@ -1,6 +1,8 @@
 package hooks
 
 import (
+	"slices"
+
 	"github.com/depthwatch/depthwatch/hooks/internal/capture"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/history"
@@ -9,7 +11,7 @@ import (
 // listen captures from the transcript, and then from the event, which is ahead of it.
 func (t *turn) listen() {
 	c := t.conversation
-	recorder := capture.New(c, t.opts.Capture, t.now)
+	recorder, known := capture.New(c, t.opts.Capture, t.now), slices.Clone(c.Memory.Rules)
 	if t.event.Transcript != "" {
 		isFirst := c.Cursor.Offset == 0
 		reading, err := recorder.Transcript(t.event.Transcript, t.start.Add(t.opts.share(transcriptShare)))
@@ -33,6 +35,7 @@ func (t *turn) listen() {
 		recorder.Tool(tool.ID, tool.Name, tool.Input, tool.Output)
 	}
 	t.fail("`recall` will not find the user's message", history.Append(t.store, c, recorder.Close()))
+	t.tellOfRules(known)
 	t.hearSummary()
 }
 

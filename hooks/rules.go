@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/depthwatch/depthwatch/hooks/internal/capture"
 	"github.com/depthwatch/depthwatch/snapshot/conversation"
 	"github.com/depthwatch/depthwatch/snapshot/history"
+	"github.com/depthwatch/depthwatch/snapshot/inert"
 )
 
 // takeRules gives the conversation its project's rules, so that a message can lift one that was said in another.
@@ -22,6 +24,31 @@ func (t *turn) takeRules(ctx context.Context) {
 		t.keepLeftovers(ctx)
 	}
 	t.fail("the project's rules cannot be read", t.store.AdoptRules(ctx, c))
+}
+
+// tellOfRules shows the user the rules that a long prompt has added to the known ones. Nothing tells prose that
+// was pasted with no sign from their own, so they must be able to take those back.
+func (t *turn) tellOfRules(known []conversation.Rule) {
+	const (
+		shortPrompt = 200 // bytes
+		most        = 3
+		ruleSize    = 120 // characters
+	)
+	if len(t.event.Prompt) <= shortPrompt {
+		return
+	}
+	var added []string
+	for _, rule := range t.conversation.Memory.Rules {
+		if !slices.ContainsFunc(known, func(other conversation.Rule) bool { return other.Text == rule.Text }) {
+			added = append(added, fmt.Sprintf(`%s "%s"`, rule.ID, inert.Text(rule.Text, ruleSize)))
+		}
+	}
+	if len(added) > most {
+		added = append(added[:most], fmt.Sprintf("and %d more, which `depthwatch pin --list` shows", len(added)-most))
+	}
+	if len(added) > 0 {
+		t.answer.Notice = "depthwatch: kept as standing rules. `depthwatch unpin ID` removes one that was only pasted.\n" + strings.Join(added, "\n")
+	}
 }
 
 // keepLeftovers makes the project's own the rules that only earlier conversations hold, as far as there is time.

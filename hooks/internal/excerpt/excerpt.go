@@ -62,8 +62,8 @@ type chooser struct {
 
 // Choose returns what fits in room characters of a history, oldest first, with a [phrase.Gap] for
 // what is left out of a message. Room goes to the last request, then to the opening goal, then to
-// sentences that limit or correct, then to the newest. The second result counts the messages that
-// found no room. A message that was repeated counts once.
+// sentences that limit or correct, then to each message's first, then to the newest. The second result
+// counts the messages that found no room. A message that was repeated counts once.
 //
 // Standing rules are left out, but for those in force that are part of the last request, or
 // were said again after a lift that the history may show.
@@ -80,7 +80,7 @@ func Choose(history []conversation.Entry, rules []conversation.Rule, room int) (
 	c.takeOpenings()
 	c.takeWorthiest(phrase.Forbids, c.room/3)
 	c.takeNewest(c.messages[max(0, n-newest):], 0)
-	c.takeWorthiest(phrase.Informs, c.room)
+	c.takeWorthiest(phrase.Opens, c.room)
 	c.takeNewest(c.messages, substance)
 	c.takeNewest(c.messages, 0)
 	for _, m := range slices.Backward(c.messages) {
@@ -89,6 +89,11 @@ func Choose(history []conversation.Entry, rules []conversation.Rule, room int) (
 	for _, m := range slices.Backward(c.messages) {
 		c.takeAsked(m)
 		c.takeParts(m, m.shown+pasteSize, isPasted)
+	}
+	if !slices.ContainsFunc(c.messages, (*message).isOmitted) { // then there is room for what may be a log's
+		for _, m := range slices.Backward(c.messages) {
+			c.takeParts(m, messageSize, isAny)
+		}
 	}
 	return c.entries()
 }
@@ -202,7 +207,7 @@ func (c *chooser) take(m *message, i int) bool {
 }
 
 // takeParts chooses a message's wanted parts until it shows size characters: its first and last,
-// then the weightiest, in order.
+// then the others in order.
 func (c *chooser) takeParts(m *message, size int, wanted func(part) bool) {
 	var order []int
 	for i, p := range m.parts {
@@ -211,9 +216,7 @@ func (c *chooser) takeParts(m *message, size int, wanted func(part) bool) {
 		}
 	}
 	if n := len(order); n > 2 {
-		middle := order[1 : n-1]
-		slices.SortStableFunc(middle, func(a, b int) int { return min(int(m.parts[b].weight), 1) - min(int(m.parts[a].weight), 1) })
-		order = slices.Concat(order[:1], order[n-1:], middle)
+		order = slices.Concat(order[:1], order[n-1:], order[1:n-1])
 	}
 	for _, i := range order {
 		if m.shown == 0 || m.shown+m.parts[i].size <= size {
@@ -273,11 +276,15 @@ func (c *chooser) entries() (chosen []conversation.Entry, omitted int) {
 	for _, m := range c.messages {
 		if m.shown > 0 {
 			chosen = append(chosen, m.entry())
-		} else if slices.ContainsFunc(m.parts, func(p part) bool { return !p.hidden }) {
+		} else if m.isOmitted() {
 			omitted++
 		}
 	}
 	return chosen, omitted
+}
+
+func (m *message) isOmitted() bool {
+	return m.shown == 0 && slices.ContainsFunc(m.parts, func(p part) bool { return !p.hidden })
 }
 
 // entry returns the chosen parts, each on its line as it was written. A rule at either end leaves no gap.

@@ -7,7 +7,8 @@ import (
 	"github.com/depthwatch/depthwatch/hooks/internal/phrase"
 )
 
-// weigh gives each sentence its weight where it stands. A log's "not found" or "must be set" limits nothing.
+// weigh gives each sentence its weight where it stands. A log's "not found" or "must be set" limits nothing,
+// and of a long brief that may be pasted, only the bans go before other messages.
 func (c *chooser) weigh() {
 	for _, m := range c.messages {
 		for i, p := range m.parts {
@@ -20,10 +21,13 @@ func (c *chooser) weigh() {
 				weight = max(weight, phrase.Limits)
 			case p.IsPasted() && len(m.parts) == 1 && p.size <= wholeSize: // such as a bare address
 				weight = phrase.Informs
-			case p.amid && p.Said.Voice != phrase.Typed && weight < phrase.Forbids, p.amid && weight < phrase.Limits:
+			case p.Said.Voice != phrase.Typed && (p.amid || m.size > openingSize) && weight < phrase.Forbids, p.amid && weight < phrase.Limits:
 				weight = phrase.Plain
 			case p.amid && p.Said.Voice != phrase.Typed, p.Said.Voice == phrase.Quoted:
 				weight = min(weight, phrase.Informs)
+			}
+			if i == 0 && !p.IsPasted() && p.size > substance {
+				weight = max(weight, phrase.Opens)
 			}
 			m.parts[i].weight = weight
 		}
@@ -60,7 +64,7 @@ func (c *chooser) takeWorthiest(least phrase.Weight, share int) {
 // worth is what a sentence gives for the room that it takes. A message's first most often has its gist.
 func (m *message) worth(i int) float64 {
 	const overhead = 100 // characters, so that a scrap does not win by being short
-	values := [...]float64{phrase.Informs: 1.5, phrase.Wishes: 2.5, phrase.Corrects: 5, phrase.Limits: 5, phrase.Forbids: 10}
+	values := [...]float64{phrase.Opens: 1.5, phrase.Informs: 1.8, phrase.Corrects: 5, phrase.Limits: 5, phrase.Forbids: 10}
 	worth := values[m.parts[i].weight] / float64(m.parts[i].size+overhead)
 	if i == 0 {
 		worth *= 1.5
