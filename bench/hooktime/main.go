@@ -31,12 +31,13 @@ func main() {
 	rounds := flag.Int("rounds", 30, "how many times each event is timed")
 	megabytes := flag.Int("size", 50, "the large transcript's size in MB")
 	earlier := flag.Int("conversations", 0, "how many conversations, never ended, the project has had")
+	redis := flag.String("redis", "", "run the hooks as on a laptop that shares only the Redis at this `URL` with the sidecar")
 	flag.Parse()
 	if flag.NArg() < 1 || *rounds < 1 {
-		fmt.Fprintln(os.Stderr, "usage: hooktime [-rounds N] [-size MB] [-conversations N] DEPTHWATCH...")
+		fmt.Fprintln(os.Stderr, "usage: hooktime [-rounds N] [-size MB] [-conversations N] [-redis URL] DEPTHWATCH...")
 		os.Exit(1)
 	}
-	if err := run(flag.Args(), *rounds, *megabytes, *earlier); err != nil {
+	if err := run(flag.Args(), *rounds, *megabytes, *earlier, *redis); err != nil {
 		fmt.Fprintln(os.Stderr, "hooktime:", err)
 		os.Exit(1)
 	}
@@ -45,6 +46,7 @@ func main() {
 // A bench is a scratch home for one binary, and the timings taken in it.
 type bench struct {
 	binary, dir string
+	settings    []string // as variables
 	names       []string
 	times       map[string][]time.Duration
 	cpu         map[string][]time.Duration
@@ -52,7 +54,7 @@ type bench struct {
 	err         error
 }
 
-func run(binaries []string, rounds, megabytes, earlier int) error {
+func run(binaries []string, rounds, megabytes, earlier int, redis string) error {
 	node, err := exec.LookPath("node")
 	if err != nil {
 		return err
@@ -72,6 +74,9 @@ func run(binaries []string, rounds, megabytes, earlier int) error {
 		b := &bench{
 			binary: filepath.Join(dir, fmt.Sprint(i), filepath.Base(binary)), dir: filepath.Join(dir, fmt.Sprint(i)),
 			times: map[string][]time.Duration{}, cpu: map[string][]time.Duration{}, resident: map[string]int64{},
+		}
+		if redis != "" {
+			b.settings = []string{"DEPTHWATCH_REDIS=" + redis, fmt.Sprintf("DEPTHWATCH_ENTITY=%s-%d", filepath.Base(dir), i)}
 		}
 		if err := b.install(binary); err != nil {
 			return err
@@ -141,7 +146,7 @@ func (b *bench) events(suffix, session, transcript string, round int) {
 
 func (b *bench) command(args ...string) *exec.Cmd {
 	command := exec.Command(b.binary, args...)
-	command.Env = []string{"HOME=" + b.dir, "DEPTHWATCH_STATE_DIR=" + filepath.Join(b.dir, "state")}
+	command.Env = append([]string{"HOME=" + b.dir, "DEPTHWATCH_STATE_DIR=" + filepath.Join(b.dir, "state")}, b.settings...)
 	return command
 }
 
@@ -202,6 +207,9 @@ func (b *bench) install(binary string) error {
 
 func (b *bench) startSidecar() (stop func(), err error) {
 	sidecar := b.command("run", "sim", "--http", "127.0.0.1:0", "--nats-listen", "127.0.0.1:0")
+	if b.settings != nil {
+		sidecar.Args = append(sidecar.Args, "--state-dir", filepath.Join(b.dir, "robot"))
+	}
 	if err := sidecar.Start(); err != nil {
 		return nil, err
 	}
