@@ -30,6 +30,9 @@ func NewGlance() *Glance {
 	for _, class := range markers() {
 		class.once.Do(class.build)
 		for _, e := range slices.Concat(class.slots[:]...) {
+			if class.in(strings.Fields(e.rest)) { // "near the * never" is found by its "never"
+				continue
+			}
 			piece := slices.MaxFunc(strings.Split(unsure.Replace(" "+strings.TrimSpace(e.first+" "+e.rest)+" "), "*"), func(a, b string) int { return len(a) - len(b) })
 			var window uint64
 			for _, c := range []byte(piece) {

@@ -61,6 +61,13 @@ func TestOnlyAnOrderThatSaysThatItLastsIsARule(t *testing.T) {
 	}
 }
 
+func TestAGlancePassesOverAPlainOrder(t *testing.T) {
+	const order = "Wait near the door, at the desk in the hall, and do not look around."
+	if phrase.NewGlance().Finds(order) {
+		t.Errorf("a glance stops at %q", order)
+	}
+}
+
 func TestInAVeryLongTextOnlyTheEndsAreSurelyTyped(t *testing.T) {
 	prose := strings.Repeat("The unit is meant for level floors. ", 30)
 	if got := rulesIn(prose + "Never lift it by the mast. " + prose[:360]); len(got) != 1 {
