@@ -15,8 +15,6 @@ const (
 	nearbySide = 128 // cells
 	// presentFor is the seconds for which floor that was seen counts as free, as it does in the summary.
 	presentFor = 10.0
-	// A person who has gone out of view is counted for this many seconds.
-	personLife = 3.0
 	unseen     = 0 // as a floor's age
 )
 
@@ -53,14 +51,6 @@ type nearbyThing struct {
 	Kind     Kind
 	Top      uint8
 	IsPerson bool
-}
-
-// Person is something person-sized that is in view, or was a moment ago.
-type Person struct {
-	Distance float64 `json:"distance"` // metres from the robot's front
-	Bearing  float64 `json:"bearing"`  // degrees, positive to the left
-	Moving   bool    `json:"moving"`
-	InView   bool    `json:"in_view"`
 }
 
 // People returns them, nearest first.
@@ -107,12 +97,7 @@ func (m *Map) Nearby(local *summarize.LocalMap) *Nearby {
 			n.takeMark(local, &marks[i], toSheet.Apply(marks[i].At), &taken)
 		}
 	}
-	for i := range local.Things {
-		if t := &local.Things[i]; t.Obstacle.PersonSized && (t.Visible || t.Obstacle.Age < personLife) {
-			n.persons = append(n.persons, Person{t.Obstacle.Distance, t.Obstacle.Bearing, t.Obstacle.Motion != "", t.Visible})
-		}
-	}
-	slices.SortFunc(n.persons, func(a, b Person) int { return int(100 * (a.Distance - b.Distance)) })
+	n.persons = peopleIn(local)
 	return n
 }
 
