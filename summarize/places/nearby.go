@@ -47,7 +47,7 @@ func frames() []summarize.PoseFrame {
 // nearbyThing is one of the marks of a cell.
 type nearbyThing struct {
 	X, Y     int16  // centimetres from the robot's base, on the map's axes
-	Age      uint16 // seconds
+	Age      uint32 // seconds
 	Kind     Kind
 	Top      uint8
 	IsPerson bool
@@ -86,9 +86,12 @@ func (m *Map) Nearby(local *summarize.LocalMap) *Nearby {
 	if v := &m.visit; v.isLocated() && v.isSure() && v.isLike(infoOf(local)) && !v.hasLeapt(local) {
 		n.head.Sheet, toSheet = v.Number, v.toSheet
 	}
+	n.head.Time, n.head.Robot, n.head.Frame = local.Time.Unix(), toSheet.Then(local.Base), uint8(slices.Index(frames(), local.Frame))
+	if n.head.Sheet != 0 && m.visit.Lasts() {
+		n.takeDrops(m.visit.sheet)
+	}
 	site := m.site
 	m.mu.Unlock()
-	n.head.Time, n.head.Robot, n.head.Frame = local.Time.Unix(), toSheet.Then(local.Base), uint8(slices.Index(frames(), local.Frame))
 	n.takeFloor(local, toSheet, site)
 	var taken [nearbySide * nearbySide]uint16 // each cell's thing, plus one
 	for layer := range local.Grid.Layers() {
@@ -132,16 +135,34 @@ func (n *Nearby) takeFloor(local *summarize.LocalMap, toSheet geom.Pose, site Si
 	paint(n.head.Robot, site.Front+local.Ahead.Free)
 }
 
+// takeDrops adds those that a sheet remembers. A drop stays where it is, and shows only from close by.
+func (n *Nearby) takeDrops(s *sheet) {
+	first, last := n.corner().tile(), n.corner().add(nearbySide-1, nearbySide-1).tile()
+	for y := first.y; y <= last.y; y++ {
+		for x := first.x; x <= last.x; x++ {
+			for _, o := range s.obstacles(point{x, y}) {
+				if o.kind == Drop && n.floor(cellAt(o.at())) != nil {
+					n.things = append(n.things, n.thingAt(o.at(), Drop, float64(n.head.Time-int64(o.seen))))
+				}
+			}
+		}
+	}
+}
+
+// thingAt returns a thing that was seen some seconds ago.
+func (n *Nearby) thingAt(at geom.Vec2, kind Kind, age float64) nearbyThing {
+	off := at.Sub(n.head.Robot.At).Scale(100)
+	return nearbyThing{X: int16(math.Round(off.X)), Y: int16(math.Round(off.Y)), Age: uint32(max(age, 0)), Kind: kind}
+}
+
 // takeMark keeps the mark of each cell that is nearest to the robot.
 func (n *Nearby) takeMark(local *summarize.LocalMap, m *grid.Mark, at geom.Vec2, taken *[nearbySide * nearbySide]uint16) {
-	p, corner, off := cellAt(at), n.corner(), at.Sub(n.head.Robot.At).Scale(100)
+	p, corner := cellAt(at), n.corner()
 	if n.floor(p) == nil {
 		return
 	}
-	thing := nearbyThing{
-		int16(math.Round(off.X)), int16(math.Round(off.Y)), uint16(geom.Clamp(local.Seconds-m.Seen, 0, math.MaxUint16)),
-		kindOf(m), inUnits(float64(m.Top), topUnit), thingOf(local, m).Obstacle.PersonSized,
-	}
+	thing := n.thingAt(at, kindOf(m), local.Seconds-m.Seen)
+	thing.Top, thing.IsPerson = inUnits(float64(m.Top), topUnit), thingOf(local, m).Obstacle.PersonSized
 	if thing.Kind == Unknown {
 		thing.Kind = Void
 	}

@@ -73,7 +73,7 @@ func (f *field) overlay(n *Nearby) {
 	}
 	for _, t := range n.things {
 		at := n.head.Robot.At.Add(t.offset())
-		o := obstacle{cellAt(at), uint32(n.head.Time) - uint32(t.Age), cellAt(at).surfaceCode(at), t.Kind, t.Top, 0}
+		o := obstacle{cellAt(at), uint32(n.head.Time) - t.Age, cellAt(at).surfaceCode(at), t.Kind, t.Top, 0}
 		if t.IsPerson {
 			o.flags = visitor
 		}

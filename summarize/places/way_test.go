@@ -119,6 +119,20 @@ func TestALookNeedsFloorUnderMostOfItsWidth(t *testing.T) {
 	}
 }
 
+func TestARememberedDropEndsALook(t *testing.T) {
+	r := newRobot(t, onMap, append(sim.Walls(-2, -4, 8, 4), sim.Thing{Shape: sim.Pit, X: 4.5, Y: -2, Length: 1.6, Width: 1.6, Bottom: -0.4})...)
+	r.drive(2.5)
+	r.turn(-40)
+	r.wait(2)
+	r.restart(r.things...)
+	r.wait(1)
+	for bearing := -30.0; bearing <= -16; bearing += 2 {
+		if present, _, marked := r.nearby().Along(bearing, r.Site()); present.Free > 4.1 || marked.Until != summarize.UntilDrop || !near(marked.Age, 3600, 10) {
+			t.Errorf("%g° is %+v, and by its marks %+v", bearing, present, marked)
+		}
+	}
+}
+
 func TestAGoalTooFarOffIsRefused(t *testing.T) {
 	r := newRobot(t, onMap, hall()...)
 	r.wait(0.5)
