@@ -114,7 +114,7 @@ func (s *Summarizer) listDoorways(current []*sensor) {
 	list, edge := s.summary.Doorways[:0], s.robot.Edge(s.base)
 	for _, from := range current {
 		for _, d := range from.doorways {
-			middle, width := edge.Local(from.edge.Apply(d.Right.Add(d.Left).Scale(0.5))), d.Right.To(d.Left)
+			middle, width := edge.Local(from.edge.Apply(d.Right.Halfway(d.Left))), d.Right.To(d.Left)
 			next := Doorway{degrees(middle), centimetres(middle.Len()), centimetres(width), width > s.robot.Width+spare}
 			if len(list) < cap(list) && middle.X > -s.robot.Length && next.Distance <= s.robot.Range &&
 				!slices.ContainsFunc(list, func(other Doorway) bool { return math.Abs(other.Bearing-next.Bearing) < same }) {

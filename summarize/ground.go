@@ -13,10 +13,9 @@ import (
 
 // Lengths are in metres.
 const (
-	joltAngle  = 0.1  // radians of tilt between two sights of one floor
-	joltHeight = 0.06 // likewise
-	// A base that is not on the floor is at most this high, and so is furniture under a camera that is carried.
-	highestBase, highestTable = 0.6, 1.2
+	joltAngle = 0.1 // radians of tilt between two sights of one floor
+	// A base that is not on the floor is at most this high.
+	highestBase = 0.6
 	// The robot has driven onto a surface once it has come this far over it, no faster than a robot
 	// goes, and by a distance on which its odometry and the camera agree within a factor.
 	drivenOnto, fastestDrive, scaleError = 0.2, 2.0, 1.6
@@ -107,7 +106,7 @@ func (g *ground) update(f *depth.Frame, set Mount) (jolted bool) {
 			deeper = highestBase
 		}
 	case g.isHeld && g.held.Z > g.heldFloor+depth.TooNear:
-		mount, deeper = Mount{g.held.Z - g.heldFloor, g.held.Pitch / geom.Degree, g.held.Roll / geom.Degree}, highestTable
+		mount, deeper = Mount{g.held.Z - g.heldFloor, g.held.Pitch / geom.Degree, g.held.Roll / geom.Degree}, floor.MaxTable
 	case g.held == depth.Pose{}:
 		mount = Mount{g.learnt.Height, g.learnt.Pitch, g.learnt.Roll}
 	}
@@ -131,7 +130,7 @@ func (g *ground) update(f *depth.Frame, set Mount) (jolted bool) {
 	}
 	both := last.Source == floor.Fitted && g.estimate.Source == floor.Fitted
 	jolted = last.Guessed != g.estimate.Guessed || both && isTilted(last.Plane, g.estimate.Plane)
-	if jolted || math.Abs(last.Height-g.estimate.Height) > joltHeight && !g.isHeld {
+	if jolted || math.Abs(last.Height-g.estimate.Height) > floor.MinStep && !g.isHeld {
 		g.drive = drive{}
 	}
 	return jolted

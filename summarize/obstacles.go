@@ -3,12 +3,10 @@ package summarize
 import (
 	"slices"
 
+	"github.com/depthwatch/depthwatch/summarize/internal/clearance"
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 	"github.com/depthwatch/depthwatch/summarize/internal/objects"
 )
-
-// staleAge is the seconds out of sight after which nothing is said of what a thing was.
-const staleAge = 10.0
 
 var types = [...]Type{
 	objects.Object: Object, objects.Wall: Wall, objects.Low: Low, objects.Overhang: Overhang, objects.Drop: Drop, objects.Unknown: Unknown,
@@ -83,7 +81,7 @@ func obstacleOf(t *objects.Track) Obstacle {
 	if t.Remembered {
 		o.Remembered, o.Age = true, max(tenths(t.Age), 0.1)
 	}
-	if t.Remembered && t.Age >= staleAge {
+	if t.Remembered && t.Age >= clearance.StaleAge {
 		o.Type, o.PersonSized = Unknown, false
 	}
 	return o

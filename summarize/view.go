@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/depthwatch/depthwatch/depth"
+	"github.com/depthwatch/depthwatch/summarize/internal/clearance"
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 	"github.com/depthwatch/depthwatch/summarize/internal/grid"
 	"github.com/depthwatch/depthwatch/summarize/internal/sense"
@@ -76,7 +77,7 @@ func (m *Moment) View() *View {
 	}
 	for x := grid.CellSize/2 - grid.Reach; x < grid.Reach; x += grid.CellSize {
 		for y := grid.CellSize/2 - grid.Reach; y < grid.Reach; y += grid.CellSize {
-			if p := (geom.Vec2{X: x, Y: y}); m.grid.Floor(m.edge.Apply(p)).Age < staleAge {
+			if p := (geom.Vec2{X: x, Y: y}); m.grid.Floor(m.edge.Apply(p)).Age < clearance.StaleAge {
 				view.Points = append(view.Points, pointAt(p, ClassFloor))
 			}
 		}

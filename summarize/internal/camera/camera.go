@@ -49,7 +49,7 @@ func (c *Camera) Set(f *depth.Frame, base geom.Pose, plane floor.Plane) (newLens
 		c.calibration, c.Lens = f.Intrinsics, NewLens(f.Intrinsics, f.Width, f.Height)
 		c.drawMask()
 	}
-	c.Frame, c.Base, c.Least = f, base, uint16(max(2, depth.TooNear/f.Unit+0.5))
+	c.Frame, c.Base, c.Least = f, base, uint16(max(2, math.Round(depth.TooNear/f.Unit)))
 	turn := func(forward, left, down float64) geom.Vec3 {
 		return c.Base.Turn(geom.Vec2{X: forward, Y: left}).Up(-down)
 	}
@@ -171,14 +171,14 @@ func agree(a, b float64) bool {
 	return (a-b)*(a-b) < tolerance*tolerance
 }
 
+// WidestBaseline is the most metres between the imagers of a common stereo camera.
+const WidestBaseline = 0.1
+
 // InMargin reports whether pixel (u, v) is where cameras return nothing of a surface at depth z
 // even when all is well: the border, the corners, and the band that only a left imager sees.
 func (c *Camera) InMargin(u, v int, z float64) bool {
-	const (
-		border   = 0.84 // of the way from the centre to an edge
-		baseline = 0.1  // metres: the widest in common use
-	)
+	const border = 0.84 // of the way from the centre to an edge
 	x, y := float64(2*u)/float64(c.Width)-1, float64(2*v)/float64(c.Height)-1
 	return math.Abs(x) > border || math.Abs(y) > border || x*x+y*y > 1 ||
-		float64(u)*z < c.Fx*baseline && x < -0.5
+		float64(u)*z < c.Fx*WidestBaseline && x < -0.5
 }

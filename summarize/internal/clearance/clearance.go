@@ -12,16 +12,15 @@ import (
 
 // Thresholds.
 const (
-	floorLife = 10.0 // seconds for which floor that was seen still counts as free
+	// StaleAge is the seconds out of sight after which floor no longer counts as free, and nothing is said of what a thing was.
+	StaleAge = 10.0
 	// footGap is the metres of unseen floor that count as free at the foot of a thing or of the robot.
 	footGap = 0.2
 	// nearby is the metres within which remembered marks bear on the headings.
 	nearby = 3.5
 	// markRadius is the most, in metres, that a remembered mark reaches beyond its place. Its width
 	// was measured across a view that may now be another.
-	markRadius = 0.02
-	// agreement is the metres, and the share of the distance, within which a mark and a reading are of one thing.
-	agreement, agreementShare = 0.04, 0.03
+	markRadius = sense.LeastScatter
 )
 
 // Way is how far the robot could go in one direction.
@@ -163,7 +162,7 @@ func (s *Survey) Ahead(measured []sense.Way) (way Way, by int) {
 		}
 	}
 	// What is in view is measured better than it is remembered.
-	if s.remembered.Free < way.Free-agreement-agreementShare*way.Free || by < 0 && s.remembered.Free < way.Free {
+	if s.remembered.Free < way.Free-sense.Tolerance(way.Free) || by < 0 && s.remembered.Free < way.Free {
 		way, by = s.remembered, -1
 	}
 	if sight < way.Free {
@@ -187,8 +186,8 @@ func (s *Survey) Side(side int, observations []*sense.Observation, current func(
 		way = Way{Free: limit}
 	}
 	blind := max(blindEnd(observations, middle, heading)-begins+footGap, 0)
-	for _, share := range [...]float64{0, -0.5, 0.5} {
-		start := middle.Add(heading.Scale(begins)).Add(heading.Left().Scale(share * halfWidth))
+	for _, aside := range sense.Thirds(-halfWidth, halfWidth) {
+		start := middle.Add(heading.Scale(begins)).Add(heading.Left().Scale(aside))
 		if seen := blind + s.seenAlong(start.Add(heading.Scale(blind)), heading, way.Free-blind, current); seen < way.Free-footGap {
 			way = Way{Free: seen, Until: sense.Unseen}
 		}
@@ -198,12 +197,12 @@ func (s *Survey) Side(side int, observations []*sense.Observation, current func(
 
 // seenAlong returns how far from a place, up to a limit, the floor has lately been seen to be free.
 func (s *Survey) seenAlong(start, heading geom.Vec2, limit float64, current func(int) bool) (seen float64) {
-	const stride = 1.5 * grid.CellSize
+	const stride = math.Sqrt2 * grid.CellSize
 	p, step := s.edge.Apply(start), s.edge.Turn(heading).Scale(stride)
 	// One cell may have been missed between the rays that paint the floor.
-	for distance := stride; distance < limit && distance < seen+2.5*stride; distance += stride {
-		if p = p.Add(step); s.isFree(p, current) {
-			seen = distance
+	for distance, missed := stride, 0; distance < limit && missed < 2; distance += stride {
+		if p, missed = p.Add(step), missed+1; s.isFree(p, current) {
+			seen, missed = distance, 0
 		}
 	}
 	return seen
@@ -211,7 +210,7 @@ func (s *Survey) seenAlong(start, heading geom.Vec2, limit float64, current func
 
 func (s *Survey) isFree(p geom.Vec2, current func(int) bool) bool {
 	floor := s.grid.Floor(p)
-	return floor.Age < floorLife && (floor.Sensor == grid.Underfoot || current(floor.Sensor))
+	return floor.Age < StaleAge && (floor.Sensor == grid.Underfoot || current(floor.Sensor))
 }
 
 // CanTurn says whether the robot can turn on the spot, and whether that is known.

@@ -1,6 +1,10 @@
 package floor
 
-import "math"
+import (
+	"math"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+)
 
 // candidate is a surface that could be the floor, with the evidence on whether the robot stands on it.
 type candidate struct {
@@ -60,13 +64,13 @@ func (s *search) measure(c *candidate) {
 			continue
 		}
 		f, l, _ := c.plane.Level(point)
-		patch := min(z, trustedDepth) * min(z, trustedDepth) * min(z, trustedDepth)
+		patch := min(z, TrustedDepth) * min(z, TrustedDepth) * min(z, TrustedDepth)
 		area += patch
 		forward, forward2 = forward+patch*f, forward2+patch*f*f
 		left, left2 = left+patch*l, left2+patch*l*l
 	}
 	c.middle = sum.times(1 / c.trust)
-	c.extent = math.Sqrt(12*max(area*forward2-forward*forward, area*left2-left*left, 0)) / max(area, 1e-9)
+	c.extent = math.Sqrt(12*max(area*forward2-forward*forward, area*left2-left*left, 0)) / (area + geom.Tiny)
 }
 
 // approach looks for what comes first in each column: the candidate, or something below it.
@@ -106,7 +110,7 @@ func (s *search) firstInColumn(column int, c *candidate, band *band) (first *cel
 		case cell.w == 0:
 		case s.labels[i] == c.label || band.holds(&cell.sample):
 			return cell, false
-		case band.above(&cell.sample) > -2 || cell.on(c.slope) < cell.w*(1+minStep/c.plane.Height):
+		case band.above(&cell.sample) > -2 || cell.on(c.slope) < cell.w*(1+MinStep/c.plane.Height):
 			first = nil
 		case first != nil:
 			return first, true

@@ -3,19 +3,8 @@ package floor
 import (
 	"cmp"
 	"math"
-)
 
-// What tells one level surface from another, in metres.
-const (
-	minStep  = 0.06 // less is the same floor
-	maxStep  = 0.37 // two stairs; a table is higher
-	maxTable = 1.2  // a counter
-	// minExtent is longer than a lap or a seat.
-	minExtent = 0.45
-	// vastExtent is longer than the top of any usual piece of furniture.
-	vastExtent = 2.6
-	// laneHalfWidth is of the strip ahead of the camera, by which the robot's floor must reach it.
-	laneHalfWidth = 0.3
+	"github.com/depthwatch/depthwatch/depth"
 )
 
 // minStrip is the fewest cells that count as a level beside a larger one, or where a mount expects one.
@@ -29,10 +18,9 @@ func (c *candidate) isRoomy() bool {
 
 // leadsTo reports whether the robot stands on c, and sees another candidate beyond a step.
 func (c *candidate) leadsTo(other *candidate) bool {
-	const parallel = 15 // degrees: a thin strip shows its tilt poorly
 	down := other.plane.Down
 	return c.underfoot > other.underfoot && c.middle.unit().Dot(down) > other.middle.unit().Dot(down) &&
-		math.Abs(c.over(other.plane)) > minStep && !tiltedBy(c.plane, other.plane, parallel)
+		math.Abs(c.over(other.plane)) > MinStep && !tiltedBy(c.plane, other.plane, parallel)
 }
 
 // tiltedBy reports whether two planes differ by more than an angle in degrees.
@@ -86,8 +74,7 @@ func (s *search) underFurniture() *candidate {
 
 // liesBelow reports whether c is a lower level than another candidate.
 func (c *candidate) liesBelow(other *candidate) bool {
-	const parallel = 10 // degrees
-	return -c.over(other.plane) > minStep && !tiltedBy(c.plane, other.plane, parallel)
+	return -c.over(other.plane) > MinStep && !tiltedBy(c.plane, other.plane, parallel)
 }
 
 // doubt returns [Estimate.Doubt] for a frame in which no candidate was chosen.
@@ -99,7 +86,7 @@ func (s *search) doubt() float64 {
 	for i, label := range &s.labels {
 		if c := &s.cells[i]; label != 0 {
 			if forward, left, _ := plane.Level(Vector{c.x, c.y, 1}.times(1 / c.w)); math.Abs(left) < 2*laneHalfWidth {
-				nearest = min(nearest, max(forward, 0.01))
+				nearest = min(nearest, max(forward, depth.TooNear))
 			}
 		}
 	}
@@ -146,7 +133,7 @@ func (s *search) isFurniture(c *candidate) bool {
 		other := &s.candidates[i]
 		if drop := -other.over(c.plane); other.liesBelow(c) {
 			lower = cmp.Or(lower, other)
-			tableHigh = tableHigh || drop > maxStep && drop < maxTable
+			tableHigh = tableHigh || drop > maxStep && drop < MaxTable
 		}
 	}
 	switch {
@@ -162,15 +149,14 @@ func (s *search) isFurniture(c *candidate) bool {
 // refine fits a plane to all the cells that lie along it, from an expected slope that also settles
 // what they leave open.
 func (s *search) refine(expected Vector) Vector {
-	const rounds = 4
 	belief, slope, heights := s.belief(expected), expected, s.heightsOver(expected)
-	for range rounds {
+	for range fitRounds {
 		gate := s.gateOf(slope)
 		gate.band = gate.widened(fitWidth)
 		var fit equations
 		support := 0.0
 		for i := range s.cells {
-			if c := &s.cells[i]; gate.alongside(c) && math.Abs(heights[s.labels[i]]) < minStep {
+			if c := &s.cells[i]; gate.alongside(c) && math.Abs(heights[s.labels[i]]) < MinStep {
 				support += fit.addRobustly(&c.sample, &gate.band)
 			}
 		}
@@ -186,10 +172,9 @@ func (s *search) refine(expected Vector) Vector {
 // belief returns what is thought of the floor apart from the frame: that it is near the mount's,
 // or else near an expected slope.
 func (s *search) belief(expected Vector) equations {
-	const tilt, height = 2 * degree, 0.03
 	if s.mount != nil {
 		height := min(max(1/expected.length(), s.mount.Height), s.mount.Height+s.deeper)
 		expected = s.mount.Down.times(1 / height)
 	}
-	return believing(expected, tilt, height*expected.length())
+	return believing(expected, MountTilt, mountHeight*expected.length())
 }

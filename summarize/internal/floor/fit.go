@@ -2,19 +2,6 @@ package floor
 
 import "math"
 
-// How far from its plane a real floor reads, besides the camera's noise.
-const (
-	unevenness = 0.015 // metres
-	warp       = 0.005 // metres more for each metre of depth
-)
-
-// trustedDepth is where, in metres, a sample's weight has halved. Stereo cameras read floor beyond
-// it too deep.
-const trustedDepth = 3.1
-
-// fitWidth widens a band for a robust fit, in which samples near its edge count for little.
-const fitWidth = 1.5
-
 // band is the neighbourhood of a plane in which samples count as lying on it.
 type band struct {
 	slope Vector
@@ -26,7 +13,7 @@ type band struct {
 func bandAround(slope Vector, noise float64) band {
 	const maxShare = 0.15 // of the camera's height: the band must stay well below a low camera
 	perHeight := slope.length()
-	return band{slope: slope, fixed: 2.5*noise + warp*perHeight, perW: min(unevenness*perHeight, maxShare)}
+	return band{slope: slope, fixed: Deviations*noise + warp*perHeight, perW: min(unevenness*perHeight, maxShare)}
 }
 
 func (b band) widened(factor float64) band {
@@ -47,10 +34,10 @@ func (b *band) weight(s *sample) float64 {
 	return 1 / (width * width)
 }
 
-// trust is 1 for a near inverse depth, and falls to almost nothing just beyond trustedDepth.
+// trust is 1 for a near inverse depth, and falls to almost nothing just beyond TrustedDepth.
 func trust(w float64) float64 {
 	const least = 0.002 // so that a floor that is all far away can still be fitted
-	odds := w * trustedDepth
+	odds := w * TrustedDepth
 	odds *= odds
 	odds *= odds
 	odds *= odds

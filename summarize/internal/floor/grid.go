@@ -16,12 +16,6 @@ const (
 // run is how many neighbouring pixels of a row make one sample. They mostly share a cache line.
 const run = 4
 
-// Readings outside this range, in metres, say nothing about the floor.
-const (
-	nearest  = 0.04
-	farthest = 12.0
-)
-
 // sample is a reading on a known ray.
 type sample struct {
 	x, y float64 // the ray, at a depth of 1
@@ -102,7 +96,7 @@ func inverseDepth(p *[run]uint16, unit float64, sparse bool) float64 {
 		low, high = min(a, b, c, d), low
 	}
 	twice := float64(low+high+2) * unit
-	if high >= math.MaxUint16-1 || high-low > low/8 || twice < 2*nearest || twice > 2*farthest {
+	if high >= math.MaxUint16-1 || high-low > low/8 || twice < 2*depth.TooNear || twice > 2*farthest {
 		return 0
 	}
 	return 2 / twice

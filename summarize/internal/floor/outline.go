@@ -62,8 +62,7 @@ func (s *search) jutsInto(upper, lower *candidate) bool {
 // endsInStair reports whether what shows just beyond a surface is mostly one stair lower. The tread
 // itself may be too narrow in the image to be a candidate.
 func (s *search) endsInStair(c *candidate) bool {
-	const maxStair = 0.25 // metres
-	stair := 0            // columns for, less those against
+	stair := 0 // columns for, less those against
 	for column := range columns {
 		onSurface := false
 		for i := cells - columns + column; i >= 0; i -= columns {
@@ -74,7 +73,7 @@ func (s *search) endsInStair(c *candidate) bool {
 			if drop := c.plane.Height * (cell.on(c.slope)/cell.w - 1); drop > maxStair {
 				stair--
 				break
-			} else if drop > minStep {
+			} else if drop > MinStep {
 				stair++
 				break
 			}

@@ -5,9 +5,13 @@
 // stands on. After that, a few hundred probes a frame keep the answer up to date.
 package floor
 
-import "math"
+import (
+	"math"
 
-const degree = math.Pi / 180
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+)
+
+const degree = geom.Degree
 
 // Vector is a point or direction in the camera's optical frame: x right, y down, z forward.
 type Vector struct{ X, Y, Z float64 }

@@ -101,6 +101,7 @@ func (s *search) sow(i int, flatOnly bool) (visited int) {
 // plausible reports whether a plane could be the floor. A slack of 1 is for a finished fit, and
 // more allows for a rougher one. It is false for a slope that is not a number.
 func (s *search) plausible(slope Vector, slack float64) bool {
+	const roughness = 0.3 // the share by which a fit may be out, for each unit of slack
 	height := 1 / slope.length()
 	down := slope.times(height)
 	spare := slack - 1
@@ -116,7 +117,7 @@ func (s *search) plausible(slope Vector, slack float64) bool {
 		}
 		lower := height - s.mount.Height
 		return down.minus(s.mount.Down).length() < tilt &&
-			max(lower-s.deeper-max(rise, 0)*rampFoot, min(rise, 0)*rampFoot-lower) < 0.08+0.02*s.mount.Height+0.3*spare*s.mount.Height
+			max(lower-s.deeper-max(rise, 0)*rampFoot, min(rise, 0)*rampFoot-lower) < MinStep+mountHeight+roughness*spare*s.mount.Height
 	}
 	// These go a little beyond the poses that are promised, and stop short of where a wall, seen
 	// from any of those, could pass for a floor.
@@ -126,9 +127,9 @@ func (s *search) plausible(slope Vector, slack float64) bool {
 		sinPitchDown    = 0.883     // 62°
 		tanRoll         = 0.625     // 32°
 	)
-	return height > lowest/slack && height < highest+0.5*spare &&
-		down.Z > -sinPitchUp-0.1*spare && down.Z < sinPitchDown+0.04*spare &&
-		math.Abs(down.X) < (tanRoll+0.25*spare)*down.Y
+	tilt := spare * maxRock * degree
+	return height > lowest/slack && height < highest*(1+roughness*spare) &&
+		down.Z > -sinPitchUp-tilt && down.Z < sinPitchDown+tilt/2 && math.Abs(down.X) < tanRoll*(1+roughness*spare)*down.Y
 }
 
 // gate tells the cells of a plane from those of other things that only pass through it.
@@ -213,7 +214,7 @@ func (s *search) absorb(into *surface, smaller []surface) {
 	var taken [maxSurfaces + 1]bool
 	taken[into.label] = true
 	for i := range smaller {
-		if region := &smaller[i]; 3*shared[region.label] > 2*region.size && math.Abs(heights[region.label]) < minStep {
+		if region := &smaller[i]; 3*shared[region.label] > 2*region.size && math.Abs(heights[region.label]) < MinStep {
 			taken[region.label], region.size = true, 0
 		}
 	}

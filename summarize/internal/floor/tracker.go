@@ -40,15 +40,6 @@ type Options struct {
 	Ignore func(u, v, width, height int) bool
 }
 
-const (
-	// searchInterval is the most frames between searches while no floor is in view.
-	searchInterval = 30
-	// settledAfter is how many frames a floor must be followed to be remembered once it is out of view.
-	settledAfter = 5
-	// maxRock is how far, in degrees, a robot may tilt between two sights of one floor.
-	maxRock = 5
-)
-
 // Tracker follows the floor through a stream of frames. The same frames always give the same
 // estimates. It is not safe for concurrent use.
 type Tracker struct {
@@ -143,15 +134,12 @@ func (t *Tracker) needsSearch(seen bool) bool {
 
 // follow fits the locked surface to the probes, and reports whether it is still there.
 func (t *Tracker) follow() bool {
-	const (
-		rounds = 6
-		keep   = 0.6 // of the support
-	)
+	const keep = 0.6 // of the support
 	if t.lock.support == 0 {
 		return false
 	}
 	belief, slope := t.search.belief(t.lock.slope), t.lock.slope
-	for range rounds {
+	for range fitRounds {
 		band := bandAround(slope, t.lock.noise).widened(t.lock.width)
 		fit, support := t.probes.fit(&band)
 		next := fit.solveWith(&belief, support)
@@ -232,18 +220,18 @@ func (t *Tracker) lockedFloor() *candidate {
 
 // isLockedFloor reports whether a candidate is the floor that was being followed.
 func (t *Tracker) isLockedFloor(c *candidate) bool {
-	if t.lock.support == 0 || tiltedBy(c.plane, t.lock.floor, 2*maxRock) {
+	if t.lock.support == 0 || tiltedBy(c.plane, t.lock.floor, parallel) {
 		return false
 	}
 	// The first holds while the robot rocks, and the second for a strip too thin to show its tilt.
-	return math.Abs(1/c.slope.length()-t.lock.floor.Height) < minStep || math.Abs(c.over(t.lock.floor)) < minStep/2
+	return math.Abs(1/c.slope.length()-t.lock.floor.Height) < MinStep || math.Abs(c.over(t.lock.floor)) < MinStep/2
 }
 
 // isTableTop reports whether a candidate is as far above the floor that was being followed as a table is.
 // Between the frames of one drive a camera may tilt, but it does not sink so far.
 func (t *Tracker) isTableTop(c *candidate) bool {
 	rise := t.lock.floor.Height - c.plane.Height
-	return t.search.mount == nil && t.lock.frames > 0 && rise > maxStep && rise < maxTable && !c.vast()
+	return t.search.mount == nil && t.lock.frames > 0 && rise > maxStep && rise < MaxTable && !c.vast()
 }
 
 // isAnotherLevel reports whether a candidate lies above or below the floor that was being followed,

@@ -28,6 +28,9 @@ func (p Vec2) Sub(q Vec2) Vec2 { return Vec2{p.X - q.X, p.Y - q.Y} }
 // Scale returns k × p.
 func (p Vec2) Scale(k float64) Vec2 { return Vec2{k * p.X, k * p.Y} }
 
+// Halfway returns the middle between p and q.
+func (p Vec2) Halfway(q Vec2) Vec2 { return Vec2{(p.X + q.X) / 2, (p.Y + q.Y) / 2} }
+
 // Dot returns the scalar product.
 func (p Vec2) Dot(q Vec2) float64 { return p.X*q.X + p.Y*q.Y }
 

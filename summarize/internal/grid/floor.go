@@ -82,8 +82,8 @@ func (g *Grid) expire(seconds float64) {
 // share of the sectors that its time is of a period.
 func (g *Grid) paint(sensor int, o *sense.Observation, seconds float64) {
 	// A sector is filled by rays, each from where the last leave more than a cell between them.
-	const half = CellSize / geom.SectorAngle
-	rays := [...]struct{ aside, from float64 }{{0, 0}, {0.5, 0.9 * half}, {0.25, 1.8 * half}, {-0.25, 1.8 * half}}
+	const apart, quarter = 0.9 * CellSize / geom.SectorAngle, geom.SectorAngle / 4
+	rays := [...]struct{ aside, from float64 }{{0, 0}, {2 * quarter, apart}, {quarter, 2 * apart}, {-quarter, 2 * apart}}
 	l, origin, headings := &g.layers[sensor], g.edge.Apply(o.Origin), geom.Headings()
 	stride := int(geom.Clamp(paintPeriod/seconds, 1, geom.Sectors))
 	if l.readings%stride == 0 {
@@ -97,7 +97,7 @@ func (g *Grid) paint(sensor int, o *sense.Observation, seconds float64) {
 		}
 		heading := g.edge.Turn(headings[sector])
 		for _, ray := range rays {
-			g.paintRay(origin, heading.Add(heading.Left().Scale(ray.aside*geom.SectorAngle)), max(float64(span.From), ray.from),
+			g.paintRay(origin, heading.Add(heading.Left().Scale(ray.aside)), max(float64(span.From), ray.from),
 				float64(span.Checked), to, float64(span.Ground)/to, uint8(sensor))
 		}
 	}
@@ -119,7 +119,7 @@ func (g *Grid) paintRay(origin, heading geom.Vec2, from, checkedTo, to, grade fl
 // paintUnderfoot records that there is floor where the robot stands.
 func (g *Grid) paintUnderfoot() {
 	f := &g.footprint
-	for y := -f.Width / 2; y <= f.Width/2; y += CellSize * 0.7 {
+	for y := -f.Width / 2; y <= f.Width/2; y += CellSize / math.Sqrt2 {
 		half := f.Length / 2
 		if f.IsRound() {
 			half = math.Sqrt(max(half*half-y*y, 0))

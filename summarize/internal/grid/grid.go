@@ -19,27 +19,6 @@ const (
 	Reach = (Side/2 - 2) * CellSize
 )
 
-// Thresholds, in seconds.
-const (
-	tick          = 0.1  // in which the floor's times are kept
-	floorLife     = 1800 // after which seen floor is forgotten; less than half of what a cell can count
-	paintPeriod   = 0.25 // in which all the floor in view is renewed
-	revisitPeriod = 0.09 // in which every mark is compared with a reading
-	faintTimeout  = 0.6  // for which a faint thing must be missing
-)
-
-// These are the metres that [Mark.Berth] gives.
-const edgeBerth, dropBerth = 0.14, 0.24
-
-// turnError is the share by which the robot's turns may be misjudged.
-const turnError = 0.05
-
-// MaxAstray is the most that [Mark.Astray] gives.
-const MaxAstray = CellSize + edgeBerth
-
-// sunkDepth is how far inside the robot's outline, in metres, a mark cannot be real.
-const sunkDepth = 0.1
-
 // Grid is the map. It allocates nothing after [New].
 type Grid struct {
 	footprint geom.Footprint

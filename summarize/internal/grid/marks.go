@@ -186,7 +186,7 @@ func (g *Grid) revisit(l *layer, u *Update, seconds float32) {
 			if empty != 0 {
 				m.missing += seconds * float32(stride)
 			}
-			if !m.Faint || m.missing >= faintTimeout {
+			if !m.Faint || m.missing >= FaintTimeout {
 				m.Slices &^= empty
 			}
 		}

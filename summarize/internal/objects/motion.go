@@ -8,9 +8,11 @@ import (
 	"github.com/depthwatch/depthwatch/summarize/internal/sense"
 )
 
+const sightings = 7
+
 // motion watches a thing's place in the world over about a second, which is a walker's stride.
 type motion struct {
-	past     [7]sighting // oldest first
+	past     [sightings]sighting // oldest first
 	count    int
 	velocity geom.Vec2 // zero unless it moves
 }
@@ -32,9 +34,9 @@ func (m *motion) watch(o *outline, s *Segment, r *Reading) {
 	time, moving := r.Time, m.velocity != geom.Vec2{}
 	now := sighting{time, o.middle, o.right, o.left, r.Edge.Apply(s.nearest.At).Up(s.waist), s.ends == [2]sense.Sight{sense.Empty, sense.Empty}, s.clipped}
 	if s.Upright {
-		now.middle = o.right.Add(o.left).Scale(0.5) // most of a walker's pixels may be of the leg that stands
+		now.middle = o.right.Halfway(o.left) // most of a walker's pixels may be of the leg that stands
 	}
-	needed := leastTravel + s.scatter/2 + r.Slack
+	needed := touching + s.scatter/2 + r.Slack
 	if moving {
 		needed /= 2
 	}
@@ -56,7 +58,7 @@ func (m *motion) watch(o *outline, s *Segment, r *Reading) {
 			s.source.Look(r.Edge.Local(then.surface.Flat()).Up(then.surface.Z)) != sense.Occupied
 		// What runs out of view comes along with a robot that creeps, but does not cross before it.
 		clipped := now.clipped || slices.ContainsFunc(m.past[first:m.count], func(s sighting) bool { return s.clipped })
-		comesAlong := clipped && math.Abs(direction.Dot(r.Edge.Heading)) > 0.5
+		comesAlong := clipped && math.Abs(direction.Dot(r.Edge.Heading)) > math.Abs(direction.Cross(r.Edge.Heading))/2
 		if rigid && setsOff && !comesAlong && distance < topSpeed*seconds && min(distance, 1.5*min(right, left), 5*min(early, late)) > max(needed, leastSpeed*seconds) {
 			m.velocity = travel.Scale(1 / seconds)
 		}

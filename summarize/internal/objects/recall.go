@@ -68,12 +68,12 @@ func (t *Track) MayBeNoise() bool {
 
 // MayHaveGone reports whether a track has been out of sight for long enough to be anywhere.
 func (t *Track) MayHaveGone() bool {
-	return t.Age > hiddenLife || t.Age > lostLife/2 && (t.hasMoved || t.wasUpright) || t.Sightings < convincing
+	return t.Age > hiddenLife || t.Age > missedLife && (t.hasMoved || t.wasUpright) || t.Sightings < convincing
 }
 
 func (t *Tracker) remember(track *Track, m *grid.Mark) {
 	track.Nearest, track.Age = m.Local, t.now-m.Seen
-	track.Remembered = track.Age > missedLife && !(m.Faint && track.Age < lostLife+missedLife) || m.Kind == sense.Unseen
+	track.Remembered = track.Age > missedLife && !(m.Faint && track.Age < grid.FaintTimeout+missedLife) || m.Kind == sense.Unseen
 }
 
 // ForgetUnseen ends the tracks that are out of sight.

@@ -202,7 +202,7 @@ func areSideBySide(a, b *sense.Hit, sensor geom.Vec2) bool {
 
 // chainEdges gives a segment to each run of drops or voids.
 func (f *Finder) chainEdges() {
-	const apart = 0.5 // metres
+	apart := f.robot.Width // less is no way through
 	edges := f.seen.Edges
 	for i := range edges {
 		e := &edges[i]

@@ -14,7 +14,7 @@ func (s *Segment) isLimb() bool {
 
 // standsTall reports whether a segment is as tall as a person, or may be for all that the view shows.
 func (f *Finder) standsTall(s *Segment) bool {
-	return s.Exists() && s.Shape == Object && (s.Height > shortestPerson || f.isCut(s.top))
+	return s.Exists() && s.Shape == Object && (s.Height > tableHeight || f.isCut(s.top))
 }
 
 // joinLimbs gives each tall, compact segment the small ones beside it, as a walker's legs and feet
@@ -55,12 +55,11 @@ func (f *Finder) relabel(old int16, label func(*sense.Hit) int16) {
 // partPeople cuts each row of people who touch into equal parts, and reports whether there was one.
 // Such a row is one person deep, tall all along, and no flat face.
 func (f *Finder) partPeople() (parted bool) {
-	const most = 8
 	for label := range len(f.Segments) {
 		row := &f.Segments[label]
 		width := row.Width()
-		count := int(width/personWidth + 0.5)
-		if width < widestPerson+row.scatter || count > most || row.Height < shortestPerson || !f.standsTall(row) {
+		count := int(math.Round(width / personWidth))
+		if width < widestPerson+row.scatter || row.Height < tableHeight || !f.standsTall(row) {
 			continue
 		}
 		along := row.Left.Sub(row.Right).Scale(float64(count) / (width * width))
@@ -77,7 +76,7 @@ func (f *Finder) partPeople() (parted bool) {
 		for i := range f.seen.Hits {
 			if h := &f.seen.Hits[i]; int(h.Label) == label {
 				low, _ := f.sensor.Heights(h.At)
-				tall |= uint(geom.Bit(h.Top > shortestPerson)) << part(h)
+				tall |= uint(geom.Bit(h.Top > tableHeight)) << part(h)
 				standing |= uint(geom.Bit(float64(h.Bottom) < max(low, 0)+lowHeight)) << part(h)
 			}
 		}
@@ -113,7 +112,7 @@ func (f *Finder) classify(s *Segment) {
 	s.waist = geom.Clamp(float64(s.nearest.Bottom+s.nearest.Top)/2, low+touching/2, high-touching/2)
 	s.ends = [2]sense.Sight{f.sensor.Look(s.Right.Sub(aside).Up(s.waist)), f.sensor.Look(s.Left.Add(aside).Up(s.waist))}
 	size := max(s.box.size()-s.scatter/2, s.Width())
-	s.Upright = size < widestPerson+touching && (s.Cut || s.Height > shortestPerson)
+	s.Upright = size < widestPerson+touching && (s.Cut || s.Height > tableHeight)
 	s.PersonSized = s.hasPersonsSize() && !s.isPartial() && f.isFilled(s)
 	switch {
 	case s.PersonSized:
@@ -126,13 +125,13 @@ func (f *Finder) classify(s *Segment) {
 
 // climb feels for the top of a segment whose hits end at the robot's, and says whether the view ends first.
 func (f *Finder) climb(s *Segment) (height float64, cut bool) {
-	const step, highest = 0.1, 3.0 // metres
+	const highest = 3.0 // metres
 	at := s.top.At
 	if s.Shape != Wall && s.box.size() < widestPerson {
 		at = s.middle // a head is above the middle
 	}
-	for height = s.Height; height < highest; height += step {
-		if sight := f.sensor.Look(at.Up(height + step)); sight != sense.Occupied {
+	for height = s.Height; height < highest; height += touching {
+		if sight := f.sensor.Look(at.Up(height + touching)); sight != sense.Occupied {
 			return height, sight == sense.OutOfView || sight == sense.Hidden
 		}
 	}
@@ -146,7 +145,7 @@ func (s *Segment) hasPersonsSize() bool {
 		height = max(height, adultHeight)
 	}
 	width := s.Width()
-	return s.Upright && s.Height > shortestPerson && s.Height < tallestPerson && width > slimmestPerson*height && width < stoutestPerson*height+s.scatter/4
+	return s.Upright && s.Height > tableHeight && s.Height < tallestPerson && width > slimmestPerson*height && width < stoutestPerson*height+s.scatter/4
 }
 
 // isFilled reports whether a segment fills its outline from the ground up.

@@ -7,19 +7,18 @@ const (
 	headroom  = 0.2 // of open space under an overhang
 
 	wallLength    = 1.2
-	wallHeight    = 0.8  // unless the view ends lower
-	wallFace      = 0.25 // of height that a hit must span to be on a wall
+	leastFace     = 0.25 // of a piece of wall, in height and in length
 	wallThickness = 0.07 // that hits may lie off its line, besides their scatter
-	jambLength    = 0.25 // of wall beside a doorway
 
 	wallSectors = 6
 	strayBlocks = 20 // of a hit that may lie half as far again off it
 
+	// A wall or a person is higher than a table, unless the view ends lower.
 	tableHeight, widestTable = 0.8, 1.5
 
 	narrowestDoor, widestDoor = 0.3, 2.5
 
-	shortestPerson, tallestPerson  = 0.8, 2.15
+	tallestPerson                  = 2.15
 	widestPerson                   = 0.85
 	adultHeight                    = 1.6       // that someone is taken to have who rises out of view
 	slimmestPerson, stoutestPerson = 0.1, 0.48 // as shares of the height
@@ -35,15 +34,15 @@ const (
 	closeBy             = 1.5        // metres within which a newcomer may be walking before that shows
 	briskWalk           = 1.6        // metres a second
 
-	sampleEvery = 0.14 // of a track's past places
-	leastSpeed  = 0.2  // metres a second, from which a thing moves
-	topSpeed    = 2.6  // beyond which it is another thing
-	leastTravel = 0.08 // metres, besides its scatter
+	leastSpeed = 0.2 // metres a second, from which a thing moves
+	topSpeed   = 2.6 // beyond which it is another thing
 
-	restTime   = 1.0  // for which a foot may stay on the floor
-	hiddenLife = 5.0  // for which a hidden thing is kept without a mark
-	missedLife = 0.25 // for which one that is not seen may only have been missed
-	lostLife   = 0.5  // for which one that moved is kept beside the way
+	// In restTime, for which a foot may stay on the floor, a walker takes two steps.
+	restTime    = 1.0
+	sampleEvery = restTime / sightings // of a track's past places
+	lostLife    = restTime / 2         // for which a thing that moved is kept beside the way
+	missedLife  = lostLife / 2         // for which one that is not seen may only have been missed
+	hiddenLife  = 5.0                  // for which a hidden one is kept without a mark
 
 	// A thing may be noise until it has been seen so many times, unless it has so many blocks.
 	settledSightings, sureBlocks = 3, 150

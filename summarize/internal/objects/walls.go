@@ -46,7 +46,7 @@ func (f *Finder) findWalls() {
 	f.backdrop, f.pieces = f.backdrop[:0], f.pieces[:0]
 	for i := range f.seen.Hits {
 		h := &f.seen.Hits[i]
-		if h.Top-h.Bottom < wallFace && !f.fillsView(h) {
+		if h.Top-h.Bottom < leastFace && !f.fillsView(h) {
 			continue
 		}
 		if n := len(f.backdrop); n > 0 && f.backdrop[n-1].Sector == h.Sector {
@@ -114,7 +114,7 @@ func (f *Finder) growWall(p piece) {
 	var stretches [2*MaxDoorways + 1]stretch
 	count, current := 0, stretch{}
 	closeStretch := func() {
-		if current.to-current.from > jambLength && count < len(stretches) {
+		if current.to-current.from > leastFace && count < len(stretches) {
 			stretches[count] = current
 			count++
 		}
@@ -165,8 +165,8 @@ func (f *Finder) isOpen(l *line, from, to float64) bool {
 	if to-from < touching {
 		return false
 	}
-	for _, share := range [...]float64{0.5, 0.2, 0.8} {
-		if sight := f.lookLow(l.at(from + share*(to-from))); sight == sense.Empty || sight == sense.NoReturn && to-from > widestDoor {
+	for _, place := range sense.Thirds(from, to) {
+		if sight := f.lookLow(l.at(place)); sight == sense.Empty || sight == sense.NoReturn && to-from > widestDoor {
 			return true
 		} else if sight == sense.OutOfView {
 			return to-from > f.robot.Width
@@ -229,7 +229,7 @@ func (f *Finder) labelWall(l *line, s *stretch) {
 }
 
 // isTall reports whether a hit is as high as a wall, or rises out of view.
-func (f *Finder) isTall(h *sense.Hit) bool { return h.Top > wallHeight || f.isCut(h) }
+func (f *Finder) isTall(h *sense.Hit) bool { return h.Top > tableHeight || f.isCut(h) }
 
 // isCut reports whether a hit reaches the top of the view, or of the robot.
 func (f *Finder) isCut(h *sense.Hit) bool {

@@ -10,15 +10,6 @@ import (
 	"github.com/depthwatch/depthwatch/summarize/internal/sense"
 )
 
-// Thresholds, in metres.
-const (
-	spare   = 0.03 // that a gap leaves on each side of the robot
-	comfort = 0.25 // by which things are passed where there is room
-	passing = 0.8  // that a gap leads beyond what it passes, and beyond the stop distance
-	closeBy = 1.2  // within which the room beside a heading counts
-	lookout = 2.5  // from which a way that ends only for want of a view counts as a gap
-)
-
 // MaxGaps is the most gaps that are listed.
 const MaxGaps = 4
 
@@ -140,7 +131,7 @@ func (c *Compass) endsOnMark(heading int) bool {
 func (c *Compass) gaps(gaps []Gap, least float64) []Gap {
 	const right, left = geom.Ahead / 2, geom.Ahead * 3 / 2
 	var passes [geom.Sectors]bool
-	far := min(lookout, c.robot.Range-passing)
+	far := min(lookahead, c.robot.Range-passing)
 	for _, turn := range [...]int{1, -1} {
 		beyond := math.Inf(1)
 		for heading := geom.Ahead - turn*geom.Ahead/2; heading >= right && heading <= left; heading += turn {
@@ -204,15 +195,12 @@ func (c *Compass) width(first, last int) float64 {
 
 // Choose returns the heading nearest to a wanted one along which the robot could go some metres,
 // with room to spare where there is any. It leans to the last one, and keeps to it within a stop distance of something.
-// With inView, floor must be seen that far. unchecked gives the share of a heading's floor that may hide something.
-func (c *Compass) Choose(wanted, last int, stop, least, far float64, inView bool, unchecked func(heading int) float64) (heading int, ok bool) {
-	// These costs are in sectors off the wanted heading.
-	const cramped, short, risky = 16.0, 25.0, 200.0
-	fickle := 0.3
+// With inView, floor must be seen that far. risk gives the share of a heading's floor that may hide something.
+func (c *Compass) Choose(wanted, last int, stop, least, far float64, inView bool, risk func(heading int) float64) (heading int, ok bool) {
+	best, fickle := math.Inf(1), changing
 	if c.Reach(geom.Ahead) < stop {
-		fickle = 1.5 // a robot that turns on the spot would else swing to and fro for good
+		fickle = changingOnTheSpot
 	}
-	best := math.Inf(1)
 	// Headings are tried outwards from the wanted one, until the turn alone costs too much.
 	for i := 1; i <= geom.Sectors && float64(i/2) < best; i++ {
 		h := geom.Wrap(wanted + i/2*(i%2*2-1))
@@ -228,7 +216,7 @@ func (c *Compass) Choose(wanted, last int, stop, least, far float64, inView bool
 		if cost >= best {
 			continue
 		}
-		if cost += risky * unchecked(h); cost < best {
+		if cost += unchecked * risk(h); cost < best {
 			heading, best, ok = h, cost, true
 		}
 	}

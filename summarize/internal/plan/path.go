@@ -15,16 +15,6 @@ const (
 	side     = grid.Side / 2
 )
 
-// The cost of a step is its length times one plus these.
-const (
-	unseenCost  = 0.25 // over floor that was never seen
-	crampedCost = 3.0  // where the robot only just fits, falling to nothing at a comfortable distance
-	// greed overstates what is left to go, which makes the search quick and the path a little longer.
-	greed = 1.3
-	// slight is the saving, in steps, that is not worth queueing a cell again.
-	slight = 0.5
-)
-
 // Planner finds paths. Unseen floor counts as passable, so a path is a hope and no promise. It
 // allocates nothing after [NewPlanner].
 type Planner struct {
@@ -34,8 +24,8 @@ type Planner struct {
 	// Searched is the number of cells that the last search went through.
 	Searched int
 
-	robot  *sense.Robot
-	corner geom.Vec2 // of cell 0
+	robot *sense.Robot
+	first geom.Vec2 // the middle of cell 0
 	// gaps holds the squared distance from each cell's middle to the nearest mark, less its berth.
 	gaps   [side * side]float32
 	costs  [side * side]float32 // of the best way to each cell; zero until there is one
@@ -56,7 +46,7 @@ func NewPlanner(robot *sense.Robot) *Planner {
 }
 
 func (p *Planner) middle(cell int) geom.Vec2 {
-	return p.corner.Add(geom.Vec2{X: float64(uint(cell)%side) + 0.5, Y: float64(uint(cell)/side) + 0.5}.Scale(cellSize))
+	return p.first.Add(geom.Vec2{X: float64(uint(cell) % side), Y: float64(uint(cell) / side)}.Scale(cellSize))
 }
 
 // Plan searches with A* for a path from the base to a goal, which may lie beyond the grid.
@@ -76,7 +66,7 @@ func (p *Planner) Plan(g *grid.Grid, base, goal geom.Vec2, reach float64) {
 		{-side + 1, math.Sqrt2},
 		{-side - 1, math.Sqrt2},
 	}
-	p.Path, p.corner = p.Path[:0], base.Sub(geom.Vec2{X: 1, Y: 1}.Scale((side/2+0.5)*cellSize))
+	p.Path, p.first = p.Path[:0], base.Sub(geom.Vec2{X: 1, Y: 1}.Scale(side/2*cellSize))
 	p.measureGaps(g)
 	clear(p.costs[:])
 	// A robot that already stands too near to something may still move away from it.
@@ -121,7 +111,7 @@ func (p *Planner) measureGaps(g *grid.Grid) {
 		for i := range marks {
 			berth, _ := marks[i].Berth()
 			radius, less := (p.robot.Width/2+comfort+berth)/cellSize, float32(berth*(p.robot.Width+berth))
-			at := marks[i].At.Sub(p.corner).Scale(1 / cellSize).Sub(geom.Vec2{X: 0.5, Y: 0.5})
+			at := marks[i].At.Sub(p.first).Scale(1 / cellSize)
 			// A mark that is beside one already measured adds nothing, and most are.
 			if column, row := uint(at.X+0.5), uint(at.Y+0.5); column < side && row < side && p.gaps[row*side+column] <= max(cellSize*cellSize/2-less, 0) {
 				continue

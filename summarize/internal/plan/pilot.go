@@ -6,17 +6,6 @@ import (
 	"github.com/depthwatch/depthwatch/summarize/internal/sense"
 )
 
-const (
-	replanEvery = 1.0  // seconds
-	searchRate  = 3000 // cells a second, by which a hard search is repeated less often
-	lookahead   = 2.5  // metres along the path at which the robot aims, if it can go straight there
-	patience    = 4.0  // seconds after which a robot that does not turn to the heading is going its own way
-	heeding     = 0.9  // the cosine within which a robot heeds a heading
-	horizon     = 20.0 // metres of radius, from which a goal's edge is as good as straight
-	leeway      = 0.1  // metres that a heading must leave beyond the stop distance
-	verge       = 0.15 // metres to each side of the robot's way, within which the floor had better be checked
-)
-
 // Pilot chooses the heading to steer. It allocates nothing after [NewPilot].
 type Pilot struct {
 	*Compass
@@ -120,14 +109,14 @@ func (p *Pilot) cuts(place geom.Vec2, distance float64) bool {
 // unchecked returns the share of the floor within a stop distance along a heading that has not been
 // checked. Things hide the floor behind them, and a pit may reach further than its edge was seen to.
 func (p *Pilot) unchecked(g *grid.Grid, base geom.Pose, heading int) float64 {
-	const lines, steps = 5, 5
+	const lines = 5 // and as many places on each
 	way := base.Turn(geom.Headings()[heading])
-	along, across := way.Scale((p.robot.Front+p.stop)/steps), way.Left().Scale((p.robot.Width+2*verge)/(lines-1))
+	along, across := way.Scale((p.robot.Front+p.stop)/lines), way.Left().Scale((p.robot.Width+2*verge)/(lines-1))
 	count := 0
 	for line := range lines {
-		count += g.Unchecked(base.At.Add(along).Add(across.Scale(float64(line-lines/2))), along, steps)
+		count += g.Unchecked(base.At.Add(along).Add(across.Scale(float64(line-lines/2))), along, lines)
 	}
-	return float64(count) / (lines * steps)
+	return float64(count) / (lines * lines)
 }
 
 func sectorOf(p geom.Vec2) int { return geom.SectorOf(geom.Bearing(p, p.Len())) }

@@ -1,5 +1,8 @@
 package pose
 
+// arm turns lengths into angles: a turn counts as the way of a point this many metres from the base.
+const arm = 0.7
+
 // Reported poses. Times are in seconds.
 const (
 	longestSpan  = 0.35 // between two poses that are interpolated
@@ -9,21 +12,21 @@ const (
 	leastStride = 0.25
 
 	// A step that is faster than this, or differs from the last by more than these, is a jump.
-	topSpeed, topTurnRate     = 4.0, 6.0   // metres and radians a second
-	jolt, turnJolt            = 0.12, 0.16 // metres and radians
-	topAcceleration, topSpurt = 4.0, 16.0  // metres and radians a second squared
+	topSpeed, topTurnRate     = 4.0, topSpeed / arm // metres and radians a second
+	jolt, turnJolt            = 0.12, jolt / arm    // metres and radians
+	topAcceleration, topSpurt = 4.0, 16.0           // metres and radians a second squared
 	// A localiser's step that differs from the last by this share of a jolt is put to the view.
 	suspectShare = 0.3
 )
 
 // Motion that is estimated from the view.
 const (
-	leastSpeed            = 0.7       // metres a second that a robot is taken to make when nothing says
-	turnRate              = 1.0       // radians a second, likewise
-	fixed                 = 0.1       // the deviation, in metres or radians, up to which the view fixes the motion
-	driftRate             = 0.03      // metres a second by which a match drifts
-	slip                  = 0.04      // the share of the way by which it may fall short
-	coastTime, coastDoubt = 0.5, 0.15 // seconds for which late odometry keeps its speed, and the metres a second by which it may not
+	leastSpeed            = 0.7              // metres a second that a robot is taken to make when nothing says
+	turnRate              = leastSpeed / arm // radians a second, likewise
+	fixed                 = 0.1              // the deviation, in metres or radians, up to which the view fixes the motion
+	driftRate             = 0.03             // metres a second by which a match drifts
+	slip                  = 0.04             // the share of the way by which it may fall short
+	coastTime, coastDoubt = 0.5, 0.15        // seconds for which late odometry keeps its speed, and the metres a second by which it may not
 
 	// Deviations of the prior for one step, in metres and radians. A robot seldom slides sideways.
 	priorForward, priorSideways, priorTurn = 0.01, 0.006, 0.2

@@ -101,7 +101,7 @@ func (b *bins) add(patches []patch) {
 		distance := math.Sqrt(square)
 		p.ring, p.near = uint8(min(math.Float64bits(square+b.core)>>ringShift-b.first, rings)), int32(1000*distance)
 		p.place = int32(geom.Bearing(p.offset, distance)*256 + (geom.Ahead+0.5)*256)
-		p.spread = int32(p.radius * (256 / geom.SectorAngle) / (distance + scatterBase))
+		p.spread = int32(p.radius * (256 / geom.SectorAngle) / (distance + LeastScatter))
 		p.slices = slicesBetween(p.bottom, p.top, b.perSlice)
 	}
 	for i := range patches {
@@ -110,7 +110,7 @@ func (b *bins) add(patches []patch) {
 		if sector >= geom.Sectors {
 			sector = 0
 		}
-		if p.ring >= rings || at.X < bodyMargin && b.robot.isBody(at) {
+		if p.ring >= rings || at.X < LeastScatter && b.robot.isBody(at) {
 			continue
 		}
 		// Whether a bin is new cannot be foreseen, so arithmetic takes the place of a branch.

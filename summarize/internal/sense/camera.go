@@ -104,4 +104,4 @@ func (c *Camera) Observe(follows bool) *Observation {
 func (c *Camera) Observation() *Observation { return &c.seen }
 
 // isBody reports whether a place is within the robot's outline, and so part of it.
-func (r *Robot) isBody(p geom.Vec2) bool { return r.Distance(p) < bodyMargin }
+func (r *Robot) isBody(p geom.Vec2) bool { return r.Distance(p) < LeastScatter }

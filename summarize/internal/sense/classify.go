@@ -3,6 +3,7 @@ package sense
 import (
 	"math"
 
+	"github.com/depthwatch/depthwatch/summarize/internal/floor"
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 )
 
@@ -41,7 +42,7 @@ func (c *Camera) Classify(u, v int) Class {
 		return ClassObstacle
 	case c.floor.Guessed:
 		return ClassBeyond
-	case -p.Z > max(c.band.bottom(z), dropDepth+fittedTilt*z):
+	case -p.Z > max(c.band.bottom(z), floor.MinStep+fittedTilt*z):
 		if direction.Flat().Len()*c.Origin.Z > -direction.Z*dropReach {
 			return ClassUnknown
 		}

@@ -7,14 +7,7 @@ import (
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 )
 
-const (
-	// hollowHits is the most hits that a lane gives for one drop, and hollowSpacing the metres
-	// between them. A robot that goes round the drop will need them once it is out of view.
-	hollowHits, hollowSpacing = 7, 0.2
-	maxEdges                  = geom.Sectors*hollowHits + maxWayLanes
-	// edgeWidth is how wide, in metres, an edge beside the way must be. Less is a reflection.
-	edgeWidth = 0.15
-)
+const maxEdges = geom.Sectors*hollowHits + maxWayLanes
 
 // walkFan follows the floor along the middle of each sector in view.
 func (c *Camera) walkFan() {
@@ -111,7 +104,7 @@ func (c *Camera) addEdges(l *lane, most int) {
 		offset := at.Sub(c.Base.At)
 		length := offset.Len()
 		c.seen.Edges = append(c.seen.Edges, Hit{
-			At: at, Range: length, Radius: math.Min(length*geom.SectorAngle, laneSpacing) / 2, Scatter: scatterBase,
+			At: at, Range: length, Radius: math.Min(length*geom.SectorAngle, laneSpacing) / 2, Scatter: LeastScatter,
 			Sector: int16(geom.SectorOf(geom.Bearing(offset, length))),
 			Column: Column{Kind: l.until, Slices: 1, Ground: float32(l.ground(l.seen))},
 		})

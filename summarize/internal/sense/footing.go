@@ -3,6 +3,7 @@ package sense
 import (
 	"math"
 
+	"github.com/depthwatch/depthwatch/summarize/internal/camera"
 	"github.com/depthwatch/depthwatch/summarize/internal/floor"
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 )
@@ -61,7 +62,7 @@ func (c *Camera) footing(l *lane, distance float64, u, v int, z float64) footing
 		if f.kind = raised; c.robot.isBody(l.at(f.distance)) {
 			f.kind = offImage
 		}
-	case fall > max(uneven, dropDepth+fittedTilt*z)+descent*c.steepestFall(f.distance)/2,
+	case fall > max(uneven, floor.MinStep+fittedTilt*z)+descent*c.steepestFall(f.distance)/2,
 		// A low camera looks over an edge so flatly that what it sees is hardly lower, but is much too far away.
 		ratio > flatLook && c.floor.Source == floor.Fitted && fall > c.band.base/2:
 		f.kind = sunken
@@ -117,7 +118,9 @@ func (c *Camera) isDark(p geom.Vec3, heading geom.Vec2, u, v int, z float64) boo
 // isVoid reports whether nothing returns from an upright rectangle that stands at p and reaches aside both ways.
 func (c *Camera) isVoid(p geom.Vec3, aside geom.Vec2, height float64) bool {
 	returns, voids := 0, 0
-	for _, share := range [...]float64{1, 0.25, 0.7, 0.45, 0.12, 0.05} {
+	const levels = 6
+	for level := levels; level > 0; level-- {
+		share := float64(level*level) / (levels * levels) // closer together at the foot
 		for _, side := range [...]float64{-1, 1} {
 			u, v, _, inView := c.Project(p.Add(aside.Scale(side).Up(height * share)))
 			if inView && c.Surface(u, v) == 0 {
@@ -135,7 +138,7 @@ func (c *Camera) isVoid(p geom.Vec3, aside geom.Vec2, height float64) bool {
 // isShadow reports whether the void at pixel (u, v) is only the strip of a surface at depth z that a
 // nearer thing on its right hides from a stereo camera's right imager.
 func (c *Camera) isShadow(u, v int, z float64) bool {
-	widest := int(c.Fx * widestBaseline / c.probes.minRange)
+	widest := int(c.Fx * camera.WidestBaseline / c.probes.minRange)
 	left, right := u, u
 	for left > 2 && u-left < widest && c.median(left, v) == 0 {
 		left--
@@ -144,5 +147,5 @@ func (c *Camera) isShadow(u, v int, z float64) bool {
 		right++
 	}
 	nearer := c.median(right, v)
-	return nearer > 0 && float64(right-left) < c.Fx*widestBaseline*(1/nearer-1/z)
+	return nearer > 0 && float64(right-left) < c.Fx*camera.WidestBaseline*(1/nearer-1/z)
 }

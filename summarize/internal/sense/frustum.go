@@ -35,7 +35,7 @@ func newFrustum(cam *camera.Camera) (f frustum) {
 		cam.Down.Sub(cam.Axis.Scale(f.top)), cam.Axis.Scale(f.bottom).Sub(cam.Down),
 	} {
 		// An upright side is as good as one that leans a very little.
-		rise := math.Copysign(max(math.Abs(inwards.Z), 1e-6), inwards.Z)
+		rise := math.Copysign(max(math.Abs(inwards.Z), geom.Tiny), inwards.Z)
 		slope := inwards.Flat().Scale(-1 / rise)
 		s := side{slope, cam.Origin.Z - slope.Dot(cam.Origin.Flat())}
 		if rise > 0 {

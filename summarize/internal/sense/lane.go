@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/depthwatch/depthwatch/summarize/internal/floor"
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 	"github.com/depthwatch/depthwatch/summarize/internal/kernel"
 )
@@ -103,8 +104,8 @@ func (c *Camera) follow(w *walk, l *lane, start, heading geom.Vec2, stations []s
 type plain struct{ base, slope float64 }
 
 func (c *Camera) plainOn(l *lane) plain {
-	perHeight := 0.5 / (c.Origin.Z - l.level + l.behind*l.grade)
-	return plain{c.band.base * perHeight, c.band.rough * perHeight}
+	perHeight := 1 / (c.Origin.Z - l.level + l.behind*l.grade)
+	return plain{c.band.base / 2 * perHeight, c.band.rough / 2 * perHeight}
 }
 
 func (p plain) holds(excess, z float64) bool {
@@ -202,7 +203,7 @@ func (c *Camera) inspect(w *walk, l *lane, distance float64, u, v int, z float64
 			break
 		}
 		// Far off, a step looks like the crest of a ramp that hides what is behind it.
-		if c.endAtEdge(l, Drop, distance); distance > sureReach && l.ground(l.seen)-f.height < max(c.band.grade*(f.distance-l.seen), 2*dropDepth) {
+		if c.endAtEdge(l, Drop, distance); distance > sureReach && l.ground(l.seen)-f.height < max(c.band.grade*(f.distance-l.seen), 2*floor.MinStep) {
 			l.until = Unseen
 		}
 	case raised:
@@ -305,17 +306,17 @@ func (c *Camera) endAtEdge(l *lane, kind Limit, distance float64) {
 		return
 	}
 	// Where something hides the floor before it, the edge may be anywhere there.
-	floor := max(l.last, distance-fanStation-fanStationShare*distance)
+	lastFloor := max(l.last, distance-fanStation-fanStationShare*distance)
 	for range halvings {
-		middle := (floor + l.edge) / 2
+		middle := (lastFloor + l.edge) / 2
 		if f := c.footingAt(l, middle, 0); f.kind == level {
-			floor = middle
+			lastFloor = middle
 		} else {
 			l.edge = middle
 		}
 	}
-	if floor-l.last < missingBase+missingShare*floor {
+	if lastFloor-l.last < missingBase+missingShare*lastFloor {
 		// A reading that is short by no more than noise has not stalled at the foot of something.
-		l.seen = min(floor, l.seen+floor-l.last+c.noise.scatter(floor))
+		l.seen = min(lastFloor, l.seen+lastFloor-l.last+c.noise.scatter(lastFloor))
 	}
 }

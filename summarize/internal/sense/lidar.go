@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	beamBlocks = leastBlocks // what one beam counts for, beside a camera's blocks
-	beamWidth  = 0.02        // metres that a scan's plane is thick, and that its ranges spread
+	beamBlocks = leastBlocks  // what one beam counts for, beside a camera's blocks
+	beamWidth  = LeastScatter // metres that a scan's plane is thick, and that its ranges spread
 )
 
 // Lidar reads one planar lidar's scans. It says nothing about the floor, or about other heights.
@@ -43,7 +43,7 @@ func (l *Lidar) Observe(scan *depth.Scan, base geom.Pose, mount floor.Plane) *Ob
 	tooNear := false
 	beam, turn := geom.Heading(scan.AngleMin), geom.Pose{Heading: geom.Heading(scan.AngleStep)}
 	// A beam of a coarse scan speaks for the sectors up to the next.
-	spread := int(math.Abs(scan.AngleStep)/geom.SectorAngle/2 + 0.5)
+	spread := int(math.Round(math.Abs(scan.AngleStep) / geom.SectorAngle / 2))
 	for _, reading := range scan.Ranges {
 		forward, left, up := mount.Level(floor.Vector{X: -beam.Y, Z: beam.X})
 		direction, distance := base.Turn(geom.Vec2{X: forward, Y: left}), float64(reading)
@@ -51,7 +51,7 @@ func (l *Lidar) Observe(scan *depth.Scan, base geom.Pose, mount floor.Plane) *Ob
 		switch {
 		case math.IsInf(distance, -1):
 			p := base.At.Add(direction.Scale(scan.RangeMin))
-			tooNear = tooNear || p.X > bodyMargin && math.Abs(p.Y) < l.robot.Width/2
+			tooNear = tooNear || p.X > LeastScatter && math.Abs(p.Y) < l.robot.Width/2
 			distance = 0
 		case math.IsInf(distance, 1):
 			distance = scan.RangeMax
@@ -88,7 +88,7 @@ func (l *Lidar) Observe(scan *depth.Scan, base geom.Pose, mount floor.Plane) *Ob
 
 // settle implements [judge].
 func (l *Lidar) settle(h *Hit) bool {
-	h.Depth, h.Scatter = h.Range, scatterBase+beamWidth*h.Range/2
+	h.Depth, h.Scatter = h.Range, LeastScatter+beamWidth*h.Range/2
 	return true
 }
 
@@ -141,7 +141,7 @@ func (l *Lidar) Look(p geom.Vec3) Sight {
 	// A thin thing that has drifted is in the next sector.
 	for _, other := range [...]int{sector - 1, sector, sector + 1} {
 		if nearest := l.nearest[geom.Wrap(other)]; other == sector || nearest > 0 {
-			sight = min(sight, compare(nearest, distance, misplacement+scatterBase+beamWidth*distance))
+			sight = min(sight, compare(nearest, distance, misplacement+LeastScatter+beamWidth*distance))
 		}
 	}
 	return sight

@@ -10,7 +10,7 @@ import (
 type noise float64
 
 // scatter returns how far readings of a surface at depth z spread about it, in metres.
-func (n noise) scatter(z float64) float64 { return scatterBase + deviations*float64(n)*z*z }
+func (n noise) scatter(z float64) float64 { return LeastScatter + floor.Deviations*float64(n)*z*z }
 
 // band is the space that the robot needs above the floor. A reading at depth z is an obstacle from
 // base + slope × z up to top.
@@ -33,7 +33,7 @@ func (c *Camera) obstacleBand() band {
 		// The camera could be anywhere on the robot, so its height counts both up and down.
 		return band{base: height - c.robot.Height, top: height + c.robot.Height}
 	} else if c.floor.Source != floor.Fitted {
-		b.slope, b.grade = fittedTilt+assumedTilt, b.grade+assumedTilt
+		b.slope, b.grade = fittedTilt+floor.MountTilt, b.grade+floor.MountTilt
 	}
 	return b
 }

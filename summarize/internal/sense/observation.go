@@ -7,6 +7,7 @@ package sense
 import (
 	"math/bits"
 
+	"github.com/depthwatch/depthwatch/summarize/internal/floor"
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 )
 
@@ -108,7 +109,7 @@ type Hit struct {
 }
 
 // Deviation returns that of the hit's range, in metres.
-func (h *Hit) Deviation() float64 { return h.Scatter / (2 * deviations) }
+func (h *Hit) Deviation() float64 { return h.Scatter / (2 * floor.Deviations) }
 
 // Span is the stretch of one sector that is seen to be free, in metres from the sensor.
 type Span struct {
@@ -150,6 +151,12 @@ type Observation struct {
 	Edges []Hit
 	Free  [geom.Sectors]Span
 	Way   Way
+}
+
+// Thirds returns the middles of the thirds of an interval, the middle one first: where to look for something in it.
+func Thirds(from, to float64) [3]float64 {
+	middle, third := (from+to)/2, (to-from)/3
+	return [...]float64{middle, middle - third, middle + third}
 }
 
 // Sight is what a reading says about a place.

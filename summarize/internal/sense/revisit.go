@@ -6,8 +6,11 @@ import (
 	"github.com/depthwatch/depthwatch/summarize/internal/kernel"
 )
 
+// Tolerance returns the metres by which a remembered place at a distance may differ from an exact reading of it.
+func Tolerance(distance float64) float64 { return misplacement + distance/32 }
+
 // margin returns by how much a reading may differ from the depth z of a remembered place, and still be of it.
-func (c *Camera) margin(z float64) float64 { return misplacement + z/32 + c.noise.scatter(z) }
+func (c *Camera) margin(z float64) float64 { return Tolerance(z) + c.noise.scatter(z) }
 
 // compare says what a reading means for a place at depth z.
 func compare(reading, z, margin float64) Sight {
@@ -59,8 +62,8 @@ func (c *Camera) Revisit(p geom.Vec2, column *Column, nearer float64) (empty, sh
 		if from > to {
 			continue
 		}
-		for _, share := range [...]float64{0.5, 0.15, 0.85} {
-			sight, behind := c.probe(p.Up(from+share*(to-from)), column.Faint, top, further)
+		for _, height := range Thirds(from, to) {
+			sight, behind := c.probe(p.Up(height), column.Faint, top, further)
 			// Where a surface lies a little behind, the part that is out of view may jut out over it. That of
 			// an upright thing is left whole, so that it goes when the surface does.
 			if scatter := c.noise.scatter(float64(column.Ahead)); sight >= Occupied && (ground+bottom < low || ground+top > high) &&

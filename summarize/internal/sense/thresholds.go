@@ -1,19 +1,20 @@
 package sense
 
+import "github.com/depthwatch/depthwatch/summarize/internal/floor"
+
 // The noise model. A stereo camera's error is constant in inverse depth, and is measured in every frame.
 const (
-	scatterBase = 0.02 // metres that readings of a surface spread at any depth
-	deviations  = 2.5  // of the noise, within which they spread besides
+	// LeastScatter is the metres that readings of a surface spread at any depth, besides [floor.Deviations] of the noise.
+	LeastScatter = 0.02
 
 	// A reading is floor within the robot's step of it, and these besides.
 	floorBase     = 0.005 // metres
-	fittedTilt    = 0.012 // radians that a fitted floor may be out
-	assumedTilt   = 0.035 // radians more for one that is taken from the mount
+	fittedTilt    = 0.012 // radians that a fitted floor may be out; [floor.MountTilt] more if it is taken from the mount
 	floorSigmas   = 1.3   // deviations of one pixel; a block's are smaller
 	floorNoiseCap = 0.05  // metres for each metre of depth
 
 	// Beyond trustedRange, in metres, a stereo floor may seem to sink by sag camera heights a metre.
-	trustedRange = 3.0
+	trustedRange = floor.TrustedDepth
 	sag          = 0.12
 	swell        = 0.01 // metres for each squared metre of range by which it may seem to rise
 )
@@ -31,7 +32,11 @@ const (
 // Lanes along which the floor is followed, in metres.
 const (
 	laneSpacing = 0.06 // across the robot's width
-	laneInset   = 0.02 // from its sides to the outer lanes
+
+	// A lane gives up to hollowHits hits for one drop, hollowSpacing apart. A robot that goes round the drop
+	// will need them once it is out of view.
+	hollowHits, hollowSpacing = 7, 0.2
+	edgeWidth                 = 0.15 // that an edge beside the way must have; less is a reflection
 
 	// Stations are a base apart, plus a share of their distance.
 	wayStation, wayStationShare = 0.04, 0.035
@@ -41,7 +46,6 @@ const (
 
 	bendRun    = 0.6  // over which a change of slope is measured
 	hiddenRun  = 0.35 // of unseen floor that may be taken to slope
-	dropDepth  = 0.06 // from which a step down is one
 	dropReach  = 2.6  // to which a drop is believed
 	sureReach  = 2.2  // and one that could be a slope
 	checkReach = 1.6  // to which a low camera shows even a shallow pit
@@ -55,7 +59,6 @@ const (
 	holeAngle             = 0.055      // radians that such a hole may span
 	longestMinRange       = 0.5        // among common cameras
 	narrowestBaseline     = 0.045
-	widestBaseline        = 0.1
 	blinkContrast         = 0.08 // by which a blink makes the voids more ragged
 	flickerDepth          = 0.9  // beyond which lone readings inside a void are flicker
 )
@@ -67,5 +70,4 @@ const (
 	// PreciseScatter is that up to which a hit is placed well enough to be kept apart from the rest of its thing.
 	PreciseScatter = 0.15
 	standstill     = 0.005 // that the robot may have come, for a view to be the same
-	bodyMargin     = 0.02  // around the outline, within which a reading is the robot itself
 )

@@ -10,7 +10,6 @@ import (
 // holds any of the space that the robot needs, if the rays that run along the way return.
 func (c *Camera) sightWithoutFloor() float64 {
 	const (
-		near    = 2.0 // metres within which a ray must stay in the way to count
 		nothing = 0.9 // the share of void probes that leaves no view at all
 		upwards = 0.1 // the rise of a ray that may well meet nothing
 	)
@@ -23,7 +22,7 @@ func (c *Camera) sightWithoutFloor() float64 {
 		direction, dark := c.darkRay(row, column)
 		// Open space returns nothing, so beside an obstacle that is seen it is no sign of anything.
 		open := way.Until == Solid && sky[row]>>column&1 != 0 && (direction.Z > upwards || sky.share() > 0.5)
-		p := c.Origin.Add(direction.Scale((geom.Clamp(way.Free, longestMinRange, near) - c.Origin.X) / direction.X))
+		p := c.Origin.Add(direction.Scale((geom.Clamp(way.Free, longestMinRange, sureReach) - c.Origin.X) / direction.X))
 		if dark && !open && direction.X > 0 && math.Abs(p.Y) < c.robot.Width/2 && p.Z > c.band.base && p.Z < c.band.top {
 			return 0
 		}

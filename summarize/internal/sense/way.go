@@ -12,7 +12,7 @@ const maxWayLanes = 33
 
 // wayLanes returns the number of lanes across a robot's width. It is odd, so that one is in the middle.
 func wayLanes(width float64) int {
-	return min(maxWayLanes, 1+2*int(math.Ceil((width/2-laneInset)/laneSpacing)))
+	return min(maxWayLanes, 1+2*int(math.Ceil((width/2-LeastScatter)/laneSpacing)))
 }
 
 // walkWay follows the floor under the robot's way as far as the first obstacle. It ends the way
@@ -22,7 +22,7 @@ func (c *Camera) walkWay() {
 	if c.floor.Source == floor.None {
 		return
 	}
-	spacing := (c.robot.Width - 2*laneInset) / float64(len(lanes)-1)
+	spacing := (c.robot.Width - 2*LeastScatter) / float64(len(lanes)-1)
 	stations := c.pace(&c.way, way.Free)
 	for i := range lanes {
 		c.follow(&c.way, &lanes[i], geom.Vec2{Y: spacing * float64(i-len(lanes)/2)}, geom.Vec2{X: 1}, stations)
@@ -105,7 +105,7 @@ func (c *Camera) endWayAt(l *lane) {
 
 // steepest returns the grade of a lane's steepest stretch within a distance, or zero if that may be noise.
 func (c *Camera) steepest(l *lane, reach float64) (grade float64) {
-	const stretch, stride = 1.2, 0.2 // metres
+	const stretch, stride = 2 * bendRun, bendRun / 3
 	if !l.slopes {
 		return 0
 	}
@@ -121,7 +121,6 @@ func (c *Camera) steepest(l *lane, reach float64) (grade float64) {
 
 // blindStretch returns where the floor straight ahead comes into view, or zero if it never does.
 func (c *Camera) blindStretch() float64 {
-	const centimetre = 0.01
 	hidden := 0.0
 	for _, station := range c.way.stations {
 		shown := station.distance
@@ -129,7 +128,7 @@ func (c *Camera) blindStretch() float64 {
 			hidden = shown
 			continue
 		}
-		for shown-hidden > centimetre {
+		for shown-hidden > 10*millimetre {
 			if middle := (hidden + shown) / 2; c.InView(geom.Vec3{X: middle}) {
 				shown = middle
 			} else {
