@@ -28,7 +28,7 @@ func (t *Tracker) depart(sensor int) {
 		}
 		// Feet and hands come and go on their own, and a body may have passed for something else.
 		for other := range t.Used() {
-			if part := &t.Tracks[other]; part.ID != 0 && part != track && !part.hasStood() && part.Shape != Drop && track.motion.passed(part.place.nearest) {
+			if part := &t.Tracks[other]; part != track && part.mayBePart() && track.motion.passed(part.place.nearest) {
 				t.Departed[other] = part.departure()
 			}
 		}
@@ -44,8 +44,16 @@ func (t *Tracker) isSeenThrough(track *Track) bool {
 	return height < track.tallest-touching && track.source.Look(at.Up(height)) == sense.Empty
 }
 
+// mayBePart reports whether a track could be of someone who passes. A row of people could, but not one of chairs.
+func (t *Track) mayBePart() bool {
+	return t.ID != 0 && t.Shape != Drop && !t.hasStood() && !t.furniture
+}
+
 // hasStood reports whether a track was watched for longer than a walker's foot rests, and never moved.
 func (t *Track) hasStood() bool { return !t.hasMoved && t.seen-t.born > restTime }
+
+// hasRoamed reports whether a track is further from where it was first seen than another part of it could be.
+func (t *Track) hasRoamed() bool { return !t.large && t.place.middle.To(t.origin) > 2*stride }
 
 // departure spares the marks from when a thing stood, as it may only seem to move when its near part
 // leaves the view. What has stood and cannot be a person leaves all its marks, until they are seen through.

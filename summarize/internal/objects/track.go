@@ -29,17 +29,18 @@ type Track struct {
 	Velocity geom.Vec2 // metres a second, on the robot's axes; zero unless it is seen to move
 
 	sensor                      int
-	born, seen                  float64 // seconds
-	stood                       float64 // until when it was known to stand; zero for a person, and once it is well away from there
-	stoodAt                     geom.Vec2
-	place                       outline // in the world
-	endedWay                    float64 // the distance at which it did at the last reading, or zero
-	misnamed                    int     // sightings in a row that gave it another shape
-	marked                      bool    // it has marks
-	merged                      bool    // it is not Visible only because it is seen as a part of another
-	flat                        bool    // its sensor measures no heights
+	born, seen                  float64   // seconds
+	stood                       float64   // until when it was known to stand; zero for a person, and once it is well away from there
+	origin                      geom.Vec2 // where it was first seen
+	place                       outline   // in the world
+	endedWay                    float64   // the distance at which it did at the last reading, or zero
+	misnamed                    int       // sightings in a row that gave it another shape
+	marked                      bool      // it has marks
+	merged                      bool      // it is not Visible only because it is seen as a part of another
+	flat                        bool      // its sensor measures no heights
 	tallest                     float64
 	large, hasMoved, wasUpright bool // at any sighting
+	furniture                   bool // likewise large, with a top too low for a row of people
 	motion                      motion
 }
 
@@ -298,7 +299,9 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 		// What the robot's own motion brings into view, or takes out of it, seems to move.
 		// One free end is enough to tell a walker's motion by.
 		told := !s.isPartial() || s.Upright && slices.Contains(s.ends[:], sense.Empty)
-		if track.large = track.large || s.box.size() > wallLength; t.moving && !told && !track.Moves() {
+		large := max(s.box.size(), s.Width()) > wallLength
+		track.large, track.furniture = track.large || large, track.furniture || large && !s.Cut && s.Height < tallestPerson/2
+		if t.moving && !told && !track.Moves() {
 			track.motion.count = 0
 		} else {
 			track.motion.watch(place, s, r)
@@ -306,10 +309,11 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 		track.hasMoved, track.wasUpright, track.flat = track.hasMoved || track.Moves(), track.wasUpright || s.Upright, r.Flat
 		track.Segment, track.place, track.sensor, track.seen = *s, *place, r.Sensor, r.Time
 		track.Shape, track.PersonSized, track.Visible = shape, (person || track.hasMoved && s.hasPersonsSize()) && shape == Object && s.Upright, true
-		if track.PersonSized || track.Moves() && !track.large && place.middle.To(track.stoodAt) > 2*stride {
+		track.origin = cmp.Or(track.origin, place.middle)
+		if track.PersonSized || track.Moves() && track.hasRoamed() {
 			track.stood = 0
 		} else if track.hasStood() {
-			track.stood, track.stoodAt = r.Time, cmp.Or(track.stoodAt, place.middle)
+			track.stood = r.Time
 		}
 		track.Sightings, track.tallest = track.Sightings+1, max(track.tallest, s.Height)
 	}
