@@ -18,15 +18,19 @@ import (
 	"github.com/depthwatch/depthwatch/summarize/places"
 )
 
-// asking makes a cobra RunE out of a question. One that makes no sense is a usage error.
+// asking makes a cobra RunE out of a question.
 func (s *settingsFlags) asking(question func(*cobra.Command, ask.Client, []string) error) func(*cobra.Command, []string) error {
 	return s.withStore(func(command *cobra.Command, store *snapshot.Store, args []string) error {
-		err := question(command, ask.NewClient(store), args)
-		if errors.Is(err, snapshot.ErrInvalid) {
-			return usageError{err}
-		}
-		return err
+		return asUsage(question(command, ask.NewClient(store), args))
 	})
+}
+
+// asUsage makes a usage error of a question that makes no sense.
+func asUsage(err error) error {
+	if errors.Is(err, snapshot.ErrInvalid) {
+		return usageError{err}
+	}
+	return err
 }
 
 // outputAnswer prints a value as JSON, or else its sentences.

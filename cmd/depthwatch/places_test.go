@@ -28,8 +28,9 @@ func TestQuestionsAreAnsweredOnTheRobotAndThroughRedis(t *testing.T) {
 		wantAnswer(t, user, "The way to -40, 3 is", "way", "-40,3")
 		wantAnswer(t, user, "Lasting changes found in the last 1 h", "changes")
 		wantAnswer(t, user, "waypoint reached: 1", "events", "--near", "entrance")
+		wantAnswer(t, user, "Drops found in the last 7 days", "events", "--about", "drops")
 		wantAnswer(t, user, "Floor seen", "map")
-		for _, args := range [][]string{{"way", "nowhere"}, {"way", "1e9,0"}, {"look", "--bearing", "NaN"}, {"changes", "--since", "0"}, {"events", "--near", "nowhere"}} {
+		for _, args := range [][]string{{"way", "nowhere"}, {"way", "1e9,0"}, {"look", "--bearing", "NaN"}, {"changes", "--since", "0"}, {"events", "--near", "nowhere"}, {"events", "--about", "weather"}} {
 			if got := user.Try("", args...); got.Code != exitUsage {
 				t.Errorf("%q gives %+v", args, got)
 			}

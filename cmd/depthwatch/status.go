@@ -57,7 +57,7 @@ func requireFresh(fleet []client.Status) error {
 }
 
 func eventsCommand(flags *settingsFlags) *cobra.Command {
-	var span, near string
+	var span, near, about string
 	command := &cobra.Command{
 		Use:   "events",
 		Short: "Show what happened",
@@ -65,9 +65,14 @@ func eventsCommand(flags *settingsFlags) *cobra.Command {
 			"reported, and outages, each with its stop and place. Events are kept for a week, as far as there is room.",
 		Example: `  depthwatch events
   depthwatch events --since 10m --json
-  depthwatch events --near "fossil hall"`,
+  depthwatch events --near "fossil hall"
+  depthwatch events --about drops`,
 		Args: cobra.NoArgs,
 		RunE: flags.withStore(func(command *cobra.Command, store *snapshot.Store, _ []string) error {
+			if about != "" {
+				history, err := ask.NewClient(store).History(command.Context(), ask.Past{About: ask.Topic(about), Near: near, Since: span})
+				return outputAnswer(command, history, history.Answer, asUsage(err))
+			}
 			none, usual := "no events", ask.Lately
 			if near != "" {
 				none, usual = "no events near there", live.KeepEvents
@@ -77,10 +82,8 @@ func eventsCommand(flags *settingsFlags) *cobra.Command {
 				return usageError{err}
 			}
 			events, err := ask.NewClient(store).Events(command.Context(), since, near)
-			if errors.Is(err, snapshot.ErrInvalid) {
-				return usageError{err}
-			} else if err != nil {
-				return err
+			if err != nil {
+				return asUsage(err)
 			}
 			none += fmt.Sprintf(" in the last %s", clock.Age(since))
 			if len(events) == 0 {
@@ -96,5 +99,6 @@ func eventsCommand(flags *settingsFlags) *cobra.Command {
 	}
 	command.Flags().StringVar(&span, "since", "", "how far back to look: a `TIME` such as 30m or 7d (default 1h, or 7d with --near)")
 	command.Flags().StringVar(&near, "near", "", "show only what happened near `PLACE`: a stop, X,Y in metres, or here")
+	command.Flags().StringVar(&about, "about", "", "tell in a few lines of one `TOPIC`: drops or blockages (of the last 7d by default), changes or events")
 	return withJSON(command)
 }

@@ -50,6 +50,8 @@ func TestQuestions(t *testing.T) {
 		{"changes", "appeared"},
 		{"changes --since 7d", ": 500,"},
 		{"events --near 20,20", "unblocked"},
+		{"events --about drops", ": 500."},
+		{"events --about blockages --near here", "unblocked"},
 		{"map", "Floor seen"},
 		{"map --png map.png", ""},
 		{"map --export map", ""},
@@ -68,7 +70,7 @@ func TestQuestions(t *testing.T) {
 			}
 		}
 		here, there := medianMilliseconds(wall[0][:]), medianMilliseconds(wall[1][:])
-		t.Logf("%-20s %4d lines: robot %5.1f ms (CPU %5.1f), laptop %5.1f ms (CPU %5.1f)",
+		t.Logf("%-36s %4d lines: robot %5.1f ms (CPU %5.1f), laptop %5.1f ms (CPU %5.1f)",
 			q.line, strings.Count(printed, "\n"), here, medianMilliseconds(cpu[0][:]), there, medianMilliseconds(cpu[1][:]))
 		if max(here, there) >= target {
 			t.Errorf("%s misses %d ms", q.line, target)
