@@ -3,7 +3,7 @@
 // Package soak measures running sidecars under load. It reads /proc, so it needs Linux, and its
 // limits are on time and memory, so it needs a quiet machine:
 //
-//	go test -tags soak -v -timeout 20m ./internal/soak
+//	go test -tags soak -v -timeout 1h ./internal/soak
 package soak
 
 import (
