@@ -94,6 +94,14 @@ func TestMeanwhile(t *testing.T) {
 			},
 			want: "blocked for at least 12 s by a person-sized obstacle; the sidecar was down for 30 s and restarted 11 s ago.",
 		},
+		"a restart at a stop": {
+			before: func(r *rig) { r.tell(depth.Report{Waypoint: "2"}) },
+			since: func(r *rig) {
+				r.raise(summarize.Event{Kind: summarize.SidecarStarted}, summarize.Event{Kind: summarize.WaypointReached, Waypoint: "2"})
+				r.film(11, nil)
+			},
+			want: "the sidecar started 11 s ago.",
+		},
 		"a long day": {
 			since: func(r *rig) {
 				for i := range 500 {

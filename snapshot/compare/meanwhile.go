@@ -244,7 +244,12 @@ func count(n int, noun string) string {
 }
 
 func (c comparison) stops() []string {
-	reached := c.since(summarize.WaypointReached)
+	// A sidecar that starts finds the robot at its stop anew.
+	reached, starts := c.since(summarize.WaypointReached), c.since(summarize.SidecarStarted)
+	if was := c.was.Robot.Waypoint; len(reached) > 0 && len(starts) > 0 && was != nil &&
+		starts[0].Number < reached[0].Number && sameStop(was.Value, live.Stop{ID: reached[0].Waypoint}) {
+		reached = reached[1:]
+	}
 	if len(reached) == 0 {
 		return nil
 	}
