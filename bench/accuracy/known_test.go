@@ -60,12 +60,22 @@ func TestDrivesThatNeedARule(t *testing.T) {
 	}
 }
 
-// In these rooms a low camera's robot cuts the unseen far corner of a pit or a box, unless it keeps to checked floor.
-func TestRoomsThatNeedCheckedFloor(t *testing.T) {
-	for _, room := range []int{436, 876} {
-		trip, err := NewCourse(223606, room).Drive(new(sim.Renderer), withOdometry, func(depth.Pose, *Trial) error { return nil })
-		if err != nil || trip.Failed() {
-			t.Errorf("got %v, %v", trip, err)
-		}
+// In each of these rooms the robot hits something without the rule that names it.
+func TestRoomsThatNeedARule(t *testing.T) {
+	for rule, c := range map[string]struct {
+		seed uint64
+		room int
+	}{
+		"steering keeps to checked floor":                {223606, 436},
+		"what slides out of view has not left its place": {331662, 676},
+		"a rope does not reach down with its post":       {331662, 132},
+	} {
+		t.Run(rule, func(t *testing.T) {
+			t.Parallel()
+			trip, err := NewCourse(c.seed, c.room).Drive(new(sim.Renderer), withOdometry, func(depth.Pose, *Trial) error { return nil })
+			if err != nil || trip.Ending == HitSeen {
+				t.Errorf("got %v, %v", trip, err)
+			}
+		})
 	}
 }

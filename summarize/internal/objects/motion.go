@@ -25,6 +25,12 @@ type sighting struct {
 	clipped             bool
 }
 
+// isVacated reports whether a sensor looks at the place of a sighting, and finds no surface there.
+func (s *sighting) isVacated(sensor sense.Sensor, edge geom.Pose) bool {
+	sight := sensor.Look(edge.Local(s.surface.Flat()).Up(s.surface.Z))
+	return sight != sense.Occupied && sight != sense.OutOfView
+}
+
 // watch takes in a segment of a reading, with its outline in the world.
 //
 // A thing that slides out of view or behind another seems to move, but only at one end. One that
@@ -54,8 +60,7 @@ func (m *motion) watch(o *outline, s *Segment, r *Reading) {
 		rigid := s.Upright || math.Abs(right-left) < distance/2
 		// Depths are too coarse to show that a slow thing has left its place, so one that is seen whole needs no proof.
 		// Nor does one that has gone a stride, as the floor may pass for the foot that stood on it.
-		setsOff := moving || now.whole && then.whole || s.Upright && min(right, left) > stride ||
-			s.source.Look(r.Edge.Local(then.surface.Flat()).Up(then.surface.Z)) != sense.Occupied
+		setsOff := moving || now.whole && then.whole || s.Upright && min(right, left) > stride || then.isVacated(s.source, r.Edge)
 		// What runs out of view comes along with a robot that creeps, but does not cross before it.
 		clipped := now.clipped || slices.ContainsFunc(m.past[first:m.count], func(s sighting) bool { return s.clipped })
 		comesAlong := clipped && math.Abs(direction.Dot(r.Edge.Heading)) > math.Abs(direction.Cross(r.Edge.Heading))/2

@@ -133,9 +133,9 @@ func (s *Segment) qualify(h *sense.Hit) {
 	// The fringe of a thing that is plain to see is no thin thing.
 	h.Faint, h.Whole = h.Faint && 2*s.faint >= s.hits && !s.Upright, s.Upright
 	// The top of a far thing must go when a nearer view places the rest better, and that of a walker
-	// when the floor shows where they stood, though neither view may show the top.
+	// when the floor shows where they stood, though neither view may show the top. A post with a rope is mostly aloft.
 	far := h.Scatter > 2*sense.PreciseScatter || h.Scatter > sense.PreciseScatter && (s.Shape == Wall || 2*s.lofty < s.hits)
-	if s.slices&sense.Standing != 0 && (far || s.Upright && s.Cut) {
+	if s.slices&sense.Standing != 0 && (far || s.Upright && s.Cut && 3*s.lofty < 2*s.hits) {
 		h.ExtendDown()
 	}
 }
