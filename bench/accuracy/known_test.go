@@ -6,6 +6,7 @@ import (
 
 	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/sim"
+	"github.com/depthwatch/depthwatch/summarize"
 )
 
 // Each of these drives goes wrong without the rule that names it.
@@ -77,5 +78,17 @@ func TestRoomsThatNeedARule(t *testing.T) {
 				t.Errorf("got %v, %v", trip, err)
 			}
 		})
+	}
+}
+
+func TestABoxThatIsPassedDoesNotSeemToMove(t *testing.T) {
+	_, err := NewCourse(331662, 150).Drive(new(sim.Renderer), withOdometry, func(at depth.Pose, trial *Trial) error {
+		if slices.ContainsFunc(trial.Summary.Obstacles, func(o summarize.Obstacle) bool { return o.Motion != "" }) {
+			t.Errorf("at %+v: %s", at, trial.Summary.Sentence)
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }

@@ -31,12 +31,12 @@ func (s *sighting) isVacated(sensor sense.Sensor, edge geom.Pose) bool {
 	return sight != sense.Occupied && sight != sense.OutOfView
 }
 
-// watch takes in a segment of a reading, with its outline in the world.
+// watch takes in a segment of a reading, with its outline in the world. passing says that the robot moves.
 //
 // A thing that slides out of view or behind another seems to move, but only at one end. One that
 // joins another or parts from it seems to leap. So it must have travelled at both ends, and steadily,
 // and it sets off only once nothing is left where it was.
-func (m *motion) watch(o *outline, s *Segment, r *Reading) {
+func (m *motion) watch(o *outline, s *Segment, r *Reading, passing bool) {
 	time, moving := r.Time, m.velocity != geom.Vec2{}
 	now := sighting{time, o.middle, o.right, o.left, r.Edge.Apply(s.nearest.At).Up(s.waist), s.ends == [2]sense.Sight{sense.Empty, sense.Empty}, s.clipped}
 	if s.Upright {
@@ -64,7 +64,12 @@ func (m *motion) watch(o *outline, s *Segment, r *Reading) {
 		// What runs out of view comes along with a robot that creeps, but does not cross before it.
 		clipped := now.clipped || slices.ContainsFunc(m.past[first:m.count], func(s sighting) bool { return s.clipped })
 		comesAlong := clipped && math.Abs(direction.Dot(r.Edge.Heading)) > math.Abs(direction.Cross(r.Edge.Heading))/2
-		if rigid && setsOff && !comesAlong && distance < topSpeed*seconds && min(distance, 1.5*min(right, left), 5*min(early, late)) > max(needed, leastSpeed*seconds) {
+		// One side after another comes into view of a thing that the robot passes.
+		slowest := leastSpeed
+		if passing && !moving && !(now.whole && then.whole) {
+			slowest *= 2
+		}
+		if rigid && setsOff && !comesAlong && distance < topSpeed*seconds && min(distance, 1.5*min(right, left), 5*min(early, late)) > max(needed, slowest*seconds) {
 			m.velocity = travel.Scale(1 / seconds)
 		}
 	}

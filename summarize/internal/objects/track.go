@@ -304,7 +304,7 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 		if t.moving && !told && !track.Moves() {
 			track.motion.count = 0
 		} else {
-			track.motion.watch(place, s, r)
+			track.motion.watch(place, s, r, t.moving)
 		}
 		track.hasMoved, track.wasUpright, track.flat = track.hasMoved || track.Moves(), track.wasUpright || s.Upright, r.Flat
 		track.Segment, track.place, track.sensor, track.seen = *s, *place, r.Sensor, r.Time
