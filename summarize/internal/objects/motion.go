@@ -60,13 +60,14 @@ func (m *motion) watch(o *outline, s *Segment, r *Reading, passing bool) {
 		rigid := s.Upright || math.Abs(right-left) < distance/2
 		// Depths are too coarse to show that a slow thing has left its place, so one that is seen whole needs no proof.
 		// Nor does one that has gone a stride, as the floor may pass for the foot that stood on it.
-		setsOff := moving || now.whole && then.whole || s.Upright && min(right, left) > stride || then.isVacated(s.source, r.Edge)
+		whole := now.whole && then.whole
+		setsOff := moving || whole || s.Upright && min(right, left) > stride || then.isVacated(s.source, r.Edge)
 		// What runs out of view comes along with a robot that creeps, but does not cross before it.
 		clipped := now.clipped || slices.ContainsFunc(m.past[first:m.count], func(s sighting) bool { return s.clipped })
 		comesAlong := clipped && math.Abs(direction.Dot(r.Edge.Heading)) > math.Abs(direction.Cross(r.Edge.Heading))/2
 		// One side after another comes into view of a thing that the robot passes.
 		slowest := leastSpeed
-		if passing && !moving && !(now.whole && then.whole) {
+		if passing && !moving && !whole {
 			slowest *= 2
 		}
 		if rigid && setsOff && !comesAlong && distance < topSpeed*seconds && min(distance, 1.5*min(right, left), 5*min(early, late)) > max(needed, slowest*seconds) {
