@@ -69,10 +69,7 @@ func (f *Finder) partPeople() (parted bool) {
 			fit.Add(f.seen.Hits[i].At, float64(geom.Bit(int(f.seen.Hits[i].Label) == label)))
 		}
 		depth := math.Sqrt(max(fit.Fit().Across, 0))
-		// Arms hang free. So does a wall that is seen from the side, where it runs out of view.
-		ray := row.middle.Sub(f.seen.Origin)
-		hasArms := 8*row.lofty >= row.hits && math.Abs(ray.Cross(along)) > 2*math.Abs(ray.Dot(along))
-		if flat := depth < (wallThickness+row.scatter)/3 && !hasArms; flat || depth > limbWidth/2 {
+		if flat := depth < (wallThickness+row.scatter)/3 && 8*row.lofty < row.hits; flat || depth > limbWidth/2 {
 			continue
 		}
 		var tall, standing uint
