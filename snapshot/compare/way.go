@@ -37,15 +37,12 @@ func hasShortWay(state *live.State) bool {
 }
 
 // routeSpares reports whether the route keeps the robot from the end of the way ahead: its next stop comes
-// first, or it is at a stop from which the route turns off.
+// first, or it is at a stop where the route turns off or ends.
 func routeSpares(s *summarize.Summary) bool {
 	const ahead = 45 // degrees to either side
-	switch next := s.Route; {
-	case !next.Distance.Known:
-		return false
-	case math.Abs(next.Bearing.Value) < ahead:
+	next := s.Route
+	if next.Distance.Known && math.Abs(next.Bearing.Value) < ahead {
 		return next.Distance.Value < s.Ahead.Free
-	default:
-		return next.Waypoint != "" && !next.Between
 	}
+	return next.Waypoint != "" && !next.Between && (next.Distance.Known || next.Next == "" && next.Progress.Value == 1)
 }

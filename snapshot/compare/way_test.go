@@ -27,6 +27,7 @@ func TestAWayIsShortUnlessTheRouteSparesTheRobot(t *testing.T) {
 		"off course between stops":       {next(4, 90, true), summarize.UntilObstacle, summarize.SlowDown, true},
 		"the next stop comes first":      {next(0.8, 10, true), summarize.UntilObstacle, summarize.SlowDown, false},
 		"the route turns off here":       {next(4, -90, false), summarize.UntilObstacle, summarize.SlowDown, false},
+		"the route ends here":            {route.Position{Waypoint: "2", Progress: route.Number{Value: 1, Known: true}}, summarize.UntilObstacle, summarize.SlowDown, false},
 		"a drop, though it turns off":    {next(4, -90, false), summarize.UntilDrop, summarize.SlowDown, true},
 		"unknown, though it turns off":   {next(4, -90, false), summarize.UntilUnknown, summarize.SlowDown, true},
 		"a halt, though a stop is first": {next(0.8, 10, true), summarize.UntilObstacle, summarize.Stop, true},
