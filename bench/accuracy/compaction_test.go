@@ -23,6 +23,13 @@ func TestTheBlockTellsTravelFromChange(t *testing.T) {
 	}
 }
 
+// One thing has gone from before the robot, and a lap later another stands in its place.
+func TestAThingInAnothersPlaceIsNamed(t *testing.T) {
+	if c, err := OneCompaction(t.Context(), 88123, 143); err != nil || c.Happening != PutInTheWay || !c.Right {
+		t.Errorf("%v\n%s", err, c)
+	}
+}
+
 // The score means something only if a line that leaves out a blockage fails it.
 func TestABlockageThatIsLeftOutFails(t *testing.T) {
 	h, _ := newHall(1, 0)

@@ -48,11 +48,12 @@ func (w worlds) changes() []string {
 	came = slices.DeleteFunc(came, w.isLeftOver)
 	gone := w.standingOnFloor(w.was, w.now, frame{w.step.local(0), 1 / w.step.heading}, w.step.local)
 	for _, event := range w.netChanges() {
+		at, ok := w.locate(event.Place)
 		list := &came
-		if event.Kind == summarize.Cleared {
+		if event.Kind == summarize.Cleared && !w.isReplaced(event, at) {
 			list = &gone
 		}
-		if at, ok := w.locate(event.Place); ok && w.matters(at) && w.bearsOut(event, at) && !slices.ContainsFunc(*list, near(at, samePlace)) {
+		if ok && w.matters(at) && (w.isReplaced(event, at) || w.bearsOut(event, at)) && !slices.ContainsFunc(*list, near(at, samePlace)) {
 			*list = append(*list, w.thingAt(event.Obstacle, at))
 		}
 	}
@@ -97,6 +98,13 @@ func (w worlds) isLeftOver(t thing) bool {
 		}
 	}
 	return false
+}
+
+// isReplaced reports whether another thing ends the way just where one was seen to leave it.
+func (w worlds) isReplaced(event live.Event, at point) bool {
+	end := w.now.Ending()
+	return event.Kind == summarize.Cleared && event.Obstacle.ID != 0 && end.ID != 0 && end.Type != summarize.Wall &&
+		w.isInTheWay(at) && math.Abs(real(w.fromFront(at))-w.now.Ahead.Free) < 2*placeNoise
 }
 
 // bearsOut reports whether the two views agree with an event, whose place is given from the present base.
