@@ -208,15 +208,15 @@ func (h *hall) judgeBlockages(c *Compaction, meanwhile string) {
 		for start > 0 && isBlocked(start) {
 			start--
 		}
-		length, next := float64(end-start)*tick.Seconds(), math.Inf(1)
-		if len(told) > 0 {
-			next = told[len(told)-1]
+		length, at := float64(end-start)*tick.Seconds(), len(told)-1
+		// A figure that fits nothing is invented, and does not keep those before it from being paired.
+		for length >= sure && at >= 0 && math.Abs(told[at]-length) > slack {
+			at--
 		}
 		// One that need not be told must fit better, or it would take the figure of the one before it.
-		off := math.Abs(next - length)
-		isTold := length >= sure && off <= slack || length > sure-1 && off <= slack/2
+		isTold := at >= 0 && (length >= sure || length > sure-1 && math.Abs(told[at]-length) <= slack/2)
 		if isTold {
-			told = told[:len(told)-1]
+			told, c.Invented = told[:at], c.Invented+len(told)-1-at
 		}
 		if length >= sure && end > c.from {
 			c.Blockages, c.Lengths = c.Blockages+1, slices.Insert(c.Lengths, 0, length)
@@ -226,7 +226,7 @@ func (h *hall) judgeBlockages(c *Compaction, meanwhile string) {
 		}
 		end = start
 	}
-	c.Invented = len(told)
+	c.Invented += len(told)
 }
 
 // Compact scores a number of a seed's compactions, on every core. It calls done after each hall, with their number.

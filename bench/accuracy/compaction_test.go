@@ -43,6 +43,7 @@ func TestABlockageThatIsLeftOutFails(t *testing.T) {
 		"blocked for 12 s by an obstacle, then for 5.0 s by a wall.":                           {1, 1},
 		"blocked for 10 s by an obstacle.":                                                     {1, 0},
 		"blocked for 30 s and 10 s and 5.0 s by an obstacle.":                                  {2, 1},
+		"blocked for 10 s and 5.0 s and 30 s by an obstacle.":                                  {2, 1},
 		"reached 3, 5.0 s ago.":                                                                {0, 0},
 	} {
 		c := Compaction{from: 50, to: 400}
