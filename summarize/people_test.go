@@ -99,3 +99,10 @@ func TestSomeoneWhoStopsBesideTheRobotIsRemembered(t *testing.T) {
 		t.Errorf("on the left: %+v", got)
 	}
 }
+
+func TestAWallThatIsSeenFromTheSideIsNoRowOfPeople(t *testing.T) {
+	tr := newTrip(t, highCamera, odometry)
+	tr.walls = sim.Walls(-2.5, -3, 8, 3)
+	tr.always("nobody", func(got *summarize.Summary) bool { return people(got) == 0 })
+	tr.drive(4.5)
+}

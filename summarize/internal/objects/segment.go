@@ -58,6 +58,7 @@ type Segment struct {
 	slices              uint16
 	lofty               int32 // hits that begin well above the ground
 	hits                int32
+	mayBeWall           bool // it was parted from a flat row that is seen from the side
 	outlined            bool // since its hits last changed
 }
 
@@ -222,7 +223,7 @@ func (f *Finder) chainEdges() {
 func (f *Finder) outline() {
 	for i := range f.Segments {
 		if s := &f.Segments[i]; !s.outlined {
-			*s = Segment{Shape: s.Shape, face: s.face, source: f.sensor}
+			*s = Segment{Shape: s.Shape, face: s.face, mayBeWall: s.mayBeWall, source: f.sensor}
 		}
 	}
 	for _, hits := range [...][]sense.Hit{f.seen.Hits, f.seen.Edges} {

@@ -69,7 +69,8 @@ func (f *Finder) partPeople() (parted bool) {
 			fit.Add(f.seen.Hits[i].At, float64(geom.Bit(int(f.seen.Hits[i].Label) == label)))
 		}
 		depth := math.Sqrt(max(fit.Fit().Across, 0))
-		if flat := depth < (wallThickness+row.scatter)/3 && 8*row.lofty < row.hits; flat || depth > limbWidth/2 {
+		flat := depth < (wallThickness+row.scatter)/3
+		if flat && 8*row.lofty < row.hits || depth > limbWidth/2 {
 			continue
 		}
 		var tall, standing uint
@@ -84,8 +85,11 @@ func (f *Finder) partPeople() (parted bool) {
 			continue
 		}
 		first := int16(len(f.Segments))
+		// Arms hang free, but so does a wall that is seen from the side, where it runs out of view.
+		ray := row.middle.Sub(f.seen.Origin)
+		mayBeWall := flat && math.Abs(ray.Cross(along)) < 2*math.Abs(ray.Dot(along))
 		for range count {
-			f.newSegment(Object)
+			f.Segments[f.newSegment(Object)].mayBeWall = mayBeWall
 		}
 		f.relabel(int16(label), func(h *sense.Hit) int16 { return first + int16(part(h)) })
 		parted = true
@@ -145,7 +149,7 @@ func (s *Segment) hasPersonsSize() bool {
 		height = max(height, adultHeight)
 	}
 	width := s.Width()
-	return s.Upright && s.Height > tableHeight && s.Height < tallestPerson && width > slimmestPerson*height && width < stoutestPerson*height+s.scatter/4
+	return s.Upright && !s.mayBeWall && s.Height > tableHeight && s.Height < tallestPerson && width > slimmestPerson*height && width < stoutestPerson*height+s.scatter/4
 }
 
 // isFilled reports whether a segment fills its outline from the ground up.
