@@ -406,3 +406,14 @@ func TestForgetEmptiesTheMap(t *testing.T) {
 	r.drive(3)
 	r.wantChanges()
 }
+
+func TestFurnitureThatFillsABareViewIsNoOtherMap(t *testing.T) {
+	hall := append(sim.Walls(-2, -9, 20, 9), sim.Box(2.5, 1.5, 0.6, 0.6, 0.6), sim.Box(2.5, -1.5, 0.6, 0.6, 0.6))
+	r := newRobot(t, onMap, hall...)
+	r.drive(14)
+	r.restart(append(hall, sim.Box(9, 1.2, 0.8, 0.8, 0.5), sim.Box(10.5, -1.2, 0.8, 0.8, 0.5))...)
+	r.drive(14)
+	if changes := r.Changes(time.Time{}); len(changes) != 2 || slices.ContainsFunc(r.told, func(e summarize.Event) bool { return e.Kind == summarize.OtherMap }) {
+		t.Errorf("the changes are %+v, after the events %+v", changes, r.told)
+	}
+}

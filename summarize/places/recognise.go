@@ -26,6 +26,7 @@ type recognition struct {
 
 	held                []*glimpse
 	calm                int
+	walls               int // of the conflicting cells
 	agreed, conflicting map[point]bool
 	// stood is where the robot was when the sheet last matched.
 	stood geom.Vec2
@@ -101,7 +102,8 @@ func (m *Map) recognise(local *summarize.LocalMap, g *glimpse) []*glimpse {
 	if v.leapt && !v.sure {
 		needed *= 2
 	}
-	elsewhere := outnumber(len(v.conflicting), len(v.agreed))
+	// A robot that drove here from a place it knew is elsewhere only if there are other walls. Furniture is left to the streak.
+	elsewhere := outnumber(len(v.conflicting), len(v.agreed)) && (!v.sure || v.walls >= trialWall)
 	switch ended := v.calm >= calmGlimpses; {
 	case elsewhere && (travel > needed || ended && travel > stride && needed == otherPlaceTravel):
 		m.moveTo(m.begin(v.SheetInfo), local)
@@ -121,7 +123,7 @@ func (m *Map) recognise(local *summarize.LocalMap, g *glimpse) []*glimpse {
 
 func (r *recognition) hold(g *glimpse, agree, conflict []point, doubtful bool) {
 	if len(r.held) == 0 {
-		r.agreed, r.conflicting = make(map[point]bool), make(map[point]bool)
+		r.agreed, r.conflicting, r.walls = make(map[point]bool), make(map[point]bool), 0
 	}
 	if r.held, r.calm = append(r.held, new(*g)), r.calm+1; doubtful {
 		r.calm = 0
@@ -130,6 +132,9 @@ func (r *recognition) hold(g *glimpse, agree, conflict []point, doubtful bool) {
 		r.agreed[p] = true
 	}
 	for _, p := range conflict {
+		if !r.conflicting[p] && g.at(p).wall {
+			r.walls++
+		}
 		r.conflicting[p] = true
 	}
 }
