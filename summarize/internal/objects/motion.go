@@ -15,6 +15,7 @@ type motion struct {
 	past     [sightings]sighting // oldest first
 	count    int
 	velocity geom.Vec2 // zero unless it moves
+	rests    bool      // it has stayed put for longer than a foot does, and has not moved since
 }
 
 type sighting struct {
@@ -31,12 +32,12 @@ func (s *sighting) isVacated(sensor sense.Sensor, edge geom.Pose) bool {
 	return sight != sense.Occupied && sight != sense.OutOfView
 }
 
-// watch takes in a segment of a reading, with its outline in the world. passing says that the robot moves.
+// watch takes in a segment of a reading, with its outline in the world.
 //
 // A thing that slides out of view or behind another seems to move, but only at one end. One that
 // joins another or parts from it seems to leap. So it must have travelled at both ends, and steadily,
 // and it sets off only once nothing is left where it was.
-func (m *motion) watch(o *outline, s *Segment, r *Reading, passing bool) {
+func (m *motion) watch(o *outline, s *Segment, r *Reading) {
 	time, moving := r.Time, m.velocity != geom.Vec2{}
 	now := sighting{time, o.middle, o.right, o.left, r.Edge.Apply(s.nearest.At).Up(s.waist), s.ends == [2]sense.Sight{sense.Empty, sense.Empty}, s.clipped}
 	if s.Upright {
@@ -60,18 +61,14 @@ func (m *motion) watch(o *outline, s *Segment, r *Reading, passing bool) {
 		rigid := s.Upright || math.Abs(right-left) < distance/2
 		// Depths are too coarse to show that a slow thing has left its place, so one that is seen whole needs no proof.
 		// Nor does one that has gone a stride, as the floor may pass for the foot that stood on it.
-		whole := now.whole && then.whole
-		setsOff := moving || whole || s.Upright && min(right, left) > stride || then.isVacated(s.source, r.Edge)
+		setsOff := moving || now.whole && then.whole || s.Upright && min(right, left) > stride || then.isVacated(s.source, r.Edge)
 		// What runs out of view comes along with a robot that creeps, but does not cross before it.
 		clipped := now.clipped || slices.ContainsFunc(m.past[first:m.count], func(s sighting) bool { return s.clipped })
 		comesAlong := clipped && math.Abs(direction.Dot(r.Edge.Heading)) > math.Abs(direction.Cross(r.Edge.Heading))/2
-		// One side after another comes into view of a thing that the robot passes.
-		slowest := leastSpeed
-		if passing && !moving && !whole {
-			slowest *= 2
-		}
-		if rigid && setsOff && !comesAlong && distance < topSpeed*seconds && min(distance, 1.5*min(right, left), 5*min(early, late)) > max(needed, slowest*seconds) {
-			m.velocity = travel.Scale(1 / seconds)
+		if rigid && setsOff && !comesAlong && distance < topSpeed*seconds && min(distance, 1.5*min(right, left), 5*min(early, late)) > max(needed, leastSpeed*seconds) {
+			m.velocity, m.rests = travel.Scale(1/seconds), false
+		} else if seconds > restTime-sampleEvery && distance < needed {
+			m.rests = true
 		}
 	}
 	if m.count == 0 || time-m.past[m.count-1].time >= sampleEvery {

@@ -297,14 +297,14 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 			track.motion = motion{}
 		}
 		// What the robot's own motion brings into view, or takes out of it, seems to move.
-		// One free end is enough to tell a walker's motion by.
-		told := !s.isPartial() || s.Upright && slices.Contains(s.ends[:], sense.Empty)
+		// One free end is enough to tell a walker's motion by, but not that something at rest has set off.
+		told := !s.isPartial() || s.Upright && !track.motion.rests && slices.Contains(s.ends[:], sense.Empty)
 		large := max(s.box.size(), s.Width()) > wallLength
 		track.large, track.furniture = track.large || large, track.furniture || large && !s.Cut && s.Height < tallestPerson/2
 		if t.moving && !told && !track.Moves() {
 			track.motion.count = 0
 		} else {
-			track.motion.watch(place, s, r, t.moving)
+			track.motion.watch(place, s, r)
 		}
 		track.hasMoved, track.wasUpright, track.flat = track.hasMoved || track.Moves(), track.wasUpright || s.Upright, r.Flat
 		track.Segment, track.place, track.sensor, track.seen = *s, *place, r.Sensor, r.Time
