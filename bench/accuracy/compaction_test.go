@@ -52,3 +52,10 @@ func TestABlockageThatIsLeftOutFails(t *testing.T) {
 		}
 	}
 }
+
+// The box takes over the track of something taller, and then passes under the view.
+func TestALowBoxIsNotLookedForAboveItsTop(t *testing.T) {
+	if c, err := OneCompaction(t.Context(), 349127, 226); err != nil || c.Happening != PutInTheWay || !c.Right {
+		t.Errorf("%v\n%s", err, c)
+	}
+}

@@ -41,7 +41,11 @@ func (t *Tracker) isSeenThrough(track *Track) bool {
 	at := t.edge.Local(track.place.middle)
 	low, _ := track.source.Heights(at)
 	height := max(track.waist, low+touching/2)
-	return height < track.tallest-touching && track.source.Look(at.Up(height)) == sense.Empty
+	top := track.Height
+	if track.Cut {
+		top = track.tallest
+	}
+	return height < top-touching && track.source.Look(at.Up(height)) == sense.Empty
 }
 
 // mayBePart reports whether a track could be of someone who passes. A row of people could, but not one of chairs.
