@@ -109,7 +109,7 @@ func TestALookNeedsFloorUnderMostOfItsWidth(t *testing.T) {
 		room := sim.Room{Things: append(sim.Walls(-2, -4, 8, 4), sim.Thing{Shape: sim.Pit, X: x, Y: -2, Length: 1.6, Width: 1.6, Bottom: -0.4})}
 		r := newRobot(t, onMap, room.Things...)
 		r.wait(2)
-		for nearby, bearing := r.nearby(), -42.0; bearing <= -22; bearing += 2 {
+		for nearby, bearing := r.nearby(), -42.0; bearing <= -20; bearing += 2 {
 			// The middle half of the robot's width must have floor.
 			truth, _ := room.Free(body.FrontAt(depth.Pose{Theta: bearing * math.Pi / 180}), sim.Body{Width: body.Width / 2, Height: body.Height})
 			if present, _, _ := nearby.Along(bearing, r.Site()); present.Free > truth+0.3 {

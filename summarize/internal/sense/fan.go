@@ -39,6 +39,9 @@ func (c *Camera) walkFan() {
 		l := &c.fan.lanes[sector]
 		span := &c.seen.Free[sector]
 		span.From, span.To, span.Checked = float32(l.from), float32(c.vouched(l)), float32(min(l.seen, l.unbroken))
+		if l.sank > 0 {
+			span.To = min(span.To, float32(l.sank))
+		}
 		span.Ground, span.InView = float32(l.ground(l.seen)), true
 		if run++; i+1 < count && c.fan.lanes[geom.Wrap(sector+1)].until == l.until {
 			continue

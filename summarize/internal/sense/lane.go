@@ -28,7 +28,8 @@ type lane struct {
 	behind       float64 // how far along the lane the camera is behind its start
 	from, seen   float64 // where it came into view, and how far floor has been seen; zero until then
 	last         float64 // the last station that showed floor
-	unbroken     float64 // how far it had been seen when a reading first lay too deep or was missing
+	sank float64 // likewise, when a far one first lay well behind its station; zero if none did
+	unbroken float64 // how far it had been seen when a reading first lay too deep or was missing
 
 	start, heading geom.Vec2
 	until          Limit   // Range unless something has ended it
@@ -186,6 +187,10 @@ func (c *Camera) inspect(w *walk, l *lane, distance float64, u, v int, z float64
 	}
 	if (f.kind == sunken || f.kind == blank) && l.seen > 0 {
 		l.unbroken = min(l.unbroken, l.seen)
+	}
+	// Far off, a pit's corner is too small to prove itself, and its far side passes for floor that falls.
+	if l.sank == 0 && distance > sureReach && f.distance-distance > hiddenRun && f.height < l.ground(l.seen)-floor.MinStep {
+		l.sank = l.seen
 	}
 	switch f.kind {
 	case offImage:
