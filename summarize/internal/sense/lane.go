@@ -28,8 +28,8 @@ type lane struct {
 	behind       float64 // how far along the lane the camera is behind its start
 	from, seen   float64 // where it came into view, and how far floor has been seen; zero until then
 	last         float64 // the last station that showed floor
-	sank float64 // likewise, when a far one first lay well behind its station; zero if none did
-	unbroken float64 // how far it had been seen when a reading first lay too deep or was missing
+	sank         float64 // likewise, when a far one first lay well behind its station; zero if none did
+	unbroken     float64 // how far it had been seen when a reading first lay too deep or was missing
 
 	start, heading geom.Vec2
 	until          Limit   // Range unless something has ended it
