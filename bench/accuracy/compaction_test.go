@@ -23,10 +23,22 @@ func TestTheBlockTellsTravelFromChange(t *testing.T) {
 	}
 }
 
-// One thing has gone from before the robot, and a lap later another stands in its place.
-func TestAThingInAnothersPlaceIsNamed(t *testing.T) {
-	if c, err := OneCompaction(t.Context(), 88123, 143); err != nil || c.Happening != PutInTheWay || !c.Right {
-		t.Errorf("%v\n%s", err, c)
+func TestThingsThatAreEasilyMissedAreNamed(t *testing.T) {
+	for name, c := range map[string]struct {
+		seed   uint64
+		number int
+	}{
+		"one in the place of another that left the way": {88123, 143},
+		"one beside what is left of another":            {374165, 208},
+		"a child who is seen from the side":             {374165, 421},
+		"a low box with the track of something taller":  {349127, 226},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if got, err := OneCompaction(t.Context(), c.seed, c.number); err != nil || got.Happening != PutInTheWay || !got.Right {
+				t.Errorf("%v\n%s", err, got)
+			}
+		})
 	}
 }
 
@@ -50,12 +62,5 @@ func TestABlockageThatIsLeftOutFails(t *testing.T) {
 		if h.judgeBlockages(&c, line); c.Blockages != 2 || [2]int{c.Told, c.Invented} != want {
 			t.Errorf("%s: got %+v, want told and invented %v", line, c, want)
 		}
-	}
-}
-
-// The box takes over the track of something taller, and then passes under the view.
-func TestALowBoxIsNotLookedForAboveItsTop(t *testing.T) {
-	if c, err := OneCompaction(t.Context(), 349127, 226); err != nil || c.Happening != PutInTheWay || !c.Right {
-		t.Errorf("%v\n%s", err, c)
 	}
 }

@@ -2,6 +2,7 @@ package places
 
 import (
 	"slices"
+	"time"
 
 	"github.com/depthwatch/depthwatch/summarize"
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
@@ -26,17 +27,25 @@ func (m *Map) tellNewcomer(local *summarize.LocalMap) {
 	if thing.ID != n.id || thing.Motion != "" {
 		n.id, n.glimpses = thing.ID, 0
 	}
-	if !v.standsOnFloor(local, &local.Things[i]) {
+	where := boxAt(v.toSheet.Apply(at))
+	if !v.standsOnFloor(local, &local.Things[i]) || m.hasAppeared(where) {
 		return
 	}
-	if n.glimpses++; n.glimpses == leastVotes && !m.wasSaid(summarize.Appeared, thing.ID, boxAt(v.toSheet.Apply(at)), local) {
+	if n.glimpses++; n.glimpses == leastVotes && !m.wasSaid(summarize.Appeared, thing.ID, where, local) {
 		n.told = summarize.Saying{Kind: summarize.Appeared, ID: thing.ID, At: at, Seconds: local.Seconds}
 		m.events = append(m.events, summarize.Event{Time: local.Time, Kind: summarize.Appeared, Place: placeAt(v.toSheet.Apply(at), v.Frame), Obstacle: thing})
 	}
 }
 
+// hasAppeared reports whether something stands at a place that has been told as a change.
+func (m *Map) hasAppeared(where box) bool {
+	return slices.ContainsFunc(m.net(time.Time{}), func(e *Entry) bool {
+		return e.Kind == summarize.Appeared && e.Sheet == m.visit.Number && e.Box.gap(where) < oneThing
+	})
+}
+
 // standsOnFloor reports whether most of what is in view of a thing is where the robot has driven, or is
-// plain to see and on floor that was well seen to be free. What has been told as a change does not.
+// plain to see and on floor that was well seen to be free.
 func (v *visit) standsOnFloor(local *summarize.LocalMap, thing *summarize.Thing) bool {
 	driven := func(p point) cell {
 		if c := v.before(p); c.nearest == 0 {
@@ -53,9 +62,6 @@ func (v *visit) standsOnFloor(local *summarize.LocalMap, thing *summarize.Thing)
 				continue
 			}
 			p := cellAt(v.toSheet.Apply(m.At))
-			if now := v.at(p); now.blocks() && now.flags&changed != 0 {
-				return false
-			}
 			c := v.before(p)
 			isPlain := flat || c.flags&byLidar == 0 && (thing.MayBePerson || !m.Faint && m.Top > leastHeight && isGrounded(m))
 			if all++; isOpen(p, CellSize+v.drift(c.seen), driven) ||
@@ -64,5 +70,5 @@ func (v *visit) standsOnFloor(local *summarize.LocalMap, thing *summarize.Thing)
 			}
 		}
 	}
-	return 2*onFloor > all && thing.Obstacle.Width > leastWidth
+	return 2*onFloor > all && (thing.Obstacle.Width > leastWidth || thing.MayBePerson)
 }
