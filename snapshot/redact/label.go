@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // label is a kind of word that announces a secret.
 type label int
@@ -22,7 +25,7 @@ const (
 func labelOf(word string) label {
 	ends := func(endings ...string) bool {
 		for _, ending := range endings {
-			if len(word) >= len(ending) && strings.EqualFold(word[len(word)-len(ending):], ending) {
+			if endsWith(word, ending) {
 				return true
 			}
 		}
@@ -36,10 +39,10 @@ func labelOf(word string) label {
 	}
 	// Words are ASCII here, so şifre arrives without its first letter, and contraseña without its last two.
 	switch string([]byte{word[0] | 0x20, word[1] | 0x20, word[2] | 0x20}) {
-	case "ifr", "sif", "par", "pas", "ken", "con", "sen", "wac", "san":
+	case "ifr", "sif", "par", "pas", "ken", "con", "sen", "wac", "san", "hes":
 		if isAmong(word, "ifrem ifremiz ifresi sifrem sifremiz sifresi parolam parolas") {
 			return ownedLabel
-		} else if isAmong(word, "ifre ifreniz sifre parola passwort kennwort contrase contrasena senha passe wachtwoord sandi pasword passwords") {
+		} else if isAmong(word, "ifre ifreniz sifre parola passwort kennwort contrase contrasena senha passe wachtwoord sandi heslo pasword passwords") {
 			return foreignLabel
 		}
 	}
@@ -74,7 +77,7 @@ func labelOf(word string) label {
 
 // scriptLabel measures the word for a password, not all in ASCII, that text starts with. It is 0 for none.
 func scriptLabel(text string) int {
-	for _, word := range [...]string{"пароль", "Пароль", "密码", "密碼", "パスワード", "비밀번호", "hasło", "Hasło", "كلمة المرور", "पासवर्ड"} {
+	for _, word := range [...]string{"пароль", "Пароль", "lösenord", "Lösenord", "mật khẩu", "Mật khẩu", "密码", "密碼", "パスワード", "비밀번호", "hasło", "Hasło", "كلمة المرور", "पासवर्ड"} {
 		if strings.HasPrefix(text, word) {
 			return len(word)
 		}
@@ -97,8 +100,11 @@ const (
 // What looks like a secret goes. A plain word goes only where a sentence cannot be meant: after "=",
 // in quotes, or where [isGiven] says so. A word that may carry a sentence's sense never goes.
 func labelled(text string, start, end int, kind label) (from, to int) {
-	if from, to = linked(text, start, end, kind); from < to || kind >= shortLabel || strings.Contains(text[end:min(len(text), end+nearby)], Mark) {
-		return from, to
+	if from, to = linked(text, start, end, kind); from < to {
+		_, pairEnd := loginPassword(text, from, to) // "user and password: admin / X"
+		return from, max(to, pairEnd)
+	} else if kind >= shortLabel || strings.Contains(text[end:min(len(text), end+nearby)], Mark) {
+		return 0, 0
 	}
 	return near(text, start, end)
 }
@@ -131,14 +137,16 @@ func near(text string, start, end int) (from, to int) {
 // linked finds the value that is joined to the label text[start:end].
 func linked(text string, start, end int, kind label) (from, to int) {
 	at, how := linkAt(text, start, end)
-	if at == end {
+	if at == end && !endsLine(text[at:]) {
 		return 0, 0
 	}
 	hasAccount := hasWord(text[max(0, start-nearby):start], accounts)
 	at = skip(text, at, func(c byte) bool { return isBlank(c) || c == '*' })
-	isBelow := how == colon && strings.HasPrefix(strings.TrimPrefix(text[at:], "\r"), "\n")
-	if isBelow {
-		at = skip(text, at, func(c byte) bool { return c <= ' ' })
+	if endsLine(text[at:]) && how != assigned && (kind < accountLabel || how == colon) {
+		if from, to = below(text, at, hasAccount && kind < accountLabel); kind < accountLabel || from == to {
+			return from, to
+		}
+		at = from
 	}
 	from, to, quoted := valueAt(text, at)
 	value := text[from:to]
@@ -149,7 +157,7 @@ func linked(text string, start, end int, kind label) (from, to int) {
 	} else if kind == shortLabel || kind == accountLabel {
 		kind = tokenLabel
 	}
-	if value == "" || !secret && (kind == tokenLabel || kind == schemeLabel) || isBelow && (!secret || !endsLine(text[to:])) {
+	if value == "" || !secret && (kind == tokenLabel || kind == schemeLabel) {
 		return 0, 0
 	}
 	if strings.HasPrefix(text[from:], Mark) || isPlaceholder(value) || !quoted && isAmong(strings.TrimRight(value, "!"), negations) {
@@ -180,6 +188,26 @@ func linked(text string, start, end int, kind label) (from, to int) {
 		return 0, 0
 	}
 	return from, to
+}
+
+// below finds a value that has the next line after text[at] to itself, as in a form or a fence. A plain word
+// counts only if it may be one, and is in lower case as no heading is.
+func below(text string, at int, mayBePlain bool) (from, to int) {
+	isSpace := func(c byte) bool { return c <= ' ' }
+	at = skip(text[:min(len(text), at+nearby)], at, isSpace)
+	if strings.HasPrefix(text[at:], "```") {
+		at = skip(text, skip(text, at+len("```"), isLetter), isSpace)
+	}
+	from, to, _ = valueAt(text, at)
+	value, rest := text[from:to], text[skip(text, to, func(c byte) bool { return isBlank(c) || isQuote(c) || c == '.' }):]
+	if value == "" || !endsLine(rest) || isPathOrName(value) || isPlaceholder(value) || value == Mark {
+		return 0, 0
+	}
+	if isPIN(value) || looksSecret(value) && strings.ContainsFunc(value, unicode.IsLetter) && !strings.ContainsAny(strings.TrimRight(value, "="), "=(<[/|") ||
+		mayBePlain && skip(value, 0, isLower) == len(value) && !carriesSense(value, said) {
+		return from, to
+	}
+	return 0, 0
 }
 
 // isGiven reports whether a plain word stands where a password is given, by the words of its clause before

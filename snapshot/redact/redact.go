@@ -89,10 +89,11 @@ func secretAt(text string, at, end int) (from, to int) {
 	if kind := labelOf(word); kind != noLabel {
 		return labelled(text, at, end, kind)
 	}
-	if from, to = loginPassword(text, word, end); from < to {
+	if from, to = loginPassword(text, at, end); from < to {
 		return from, to
 	}
-	mayBeNamed := strings.HasPrefix(rest, " as ") || strings.HasPrefix(rest, " is ") || strings.HasPrefix(rest, " | ") || strings.ContainsAny(word, "0123456789")
+	hasDigit := skip(word, 0, func(c byte) bool { return !isDigit(c) }) < len(word)
+	mayBeNamed := hasDigit || strings.HasPrefix(rest, " as ") || strings.HasPrefix(rest, " is ") || strings.HasPrefix(rest, " | ")
 	if mayBeNamed && (at == 0 || text[at-1] == ' ' || isQuote(text[at-1])) {
 		return namedAfter(text, at)
 	}
@@ -132,25 +133,26 @@ func urlPassword(text string, at int) (from, to int) {
 	return 0, 0
 }
 
-// loginPassword finds the password after a name that ends at text[end]: in admin:X, robot:X@10.0.0.7 or robot:X | chpasswd.
-func loginPassword(text, name string, end int) (from, to int) {
-	if !strings.HasPrefix(text[end:], ":") {
-		return 0, 0
-	}
-	from, to, _ = valueAt(text, end+1)
-	password, host, _ := strings.Cut(text[from:to], "@")
-	if isMixed(password) && (name == "admin" || name == "root" || host != "" && isDigit(host[0]) || strings.HasPrefix(text[to:], " | chpasswd")) {
-		return from, from + len(password)
-	}
-	return 0, 0
-}
-
 // skip returns the index of the first byte from at on that is not in the class.
 func skip(text string, at int, in func(byte) bool) int {
 	for at < len(text) && in(text[at]) {
 		at++
 	}
 	return at
+}
+
+// skipBack returns the index from which all of a text's bytes are in the class.
+func skipBack(text string, in func(byte) bool) int {
+	at := len(text)
+	for at > 0 && in(text[at-1]) {
+		at--
+	}
+	return at
+}
+
+// endsWith is [strings.HasSuffix] in any case.
+func endsWith(text, ending string) bool {
+	return len(text) >= len(ending) && strings.EqualFold(text[len(text)-len(ending):], ending)
 }
 
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }

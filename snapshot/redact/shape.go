@@ -94,7 +94,7 @@ func looksSecret(value string) bool {
 
 // isMixed reports whether a value is letters and digits, as most passwords are, and no term such as sha256.
 func isMixed(value string) bool {
-	isPlain := func(c byte) bool { return isLetter(c) || isDigit(c) || strings.IndexByte("!#$%&*+", c) >= 0 }
+	isPlain := func(c byte) bool { return isLetter(c) || isDigit(c) || strings.IndexByte("!@#$%&*+", c) >= 0 }
 	return looksSecret(value) && skip(value, 0, isPlain) == len(value) && isLetter(value[0]) && strings.ContainsAny(value, "0123456789") &&
 		!isAmong(value[:skip(value, 0, isLetter)], terms)
 }
