@@ -65,10 +65,6 @@ func (l *listener) Said(said transcript.Message) {
 	} else if said.Skipped { // it may be one that an event has brought
 		said.Text = transcript.TextAt(l.transcript, said.Offset)
 	}
-	if said.ByUser && said.Far && len(l.cursor.Ahead) == 0 && l.passesOver(said.Text) {
-		l.heard, l.skipped = true, 0
-		return
-	}
 	role := conversation.Assistant
 	if said.ByUser {
 		role = conversation.User
@@ -89,6 +85,14 @@ func (l *listener) Said(said transcript.Message) {
 	if !echo {
 		l.last = m
 	}
+}
+
+func (l *listener) PassesOver(prompt string) bool {
+	passes := l.isMain && len(l.cursor.Ahead) == 0 && l.passesOver(prompt)
+	if passes {
+		l.heard, l.skipped = true, 0
+	}
+	return passes
 }
 
 // echoed returns when an event brought this message, if one did, and takes that hearing's place.

@@ -30,7 +30,7 @@ func NewGlance() *Glance {
 	for _, class := range markers() {
 		class.once.Do(class.build)
 		for _, e := range slices.Concat(class.slots[:]...) {
-			if class.in(strings.Fields(e.rest)) { // "near the * never" is found by its "never"
+			if e.rest != "" && (class.in([]string{e.first}) || class.in(strings.Fields(e.rest))) { // "near the * never" is found by its "never"
 				continue
 			}
 			piece := slices.MaxFunc(strings.Split(unsure.Replace(" "+strings.TrimSpace(e.first+" "+e.rest)+" "), "*"), func(a, b string) int { return len(a) - len(b) })
@@ -50,15 +50,13 @@ func NewGlance() *Glance {
 // Finds reports whether a message may have a marker.
 func (g *Glance) Finds(message string) bool {
 	window, bits := uint64(' '), byte(0)
-	for i := range len(message) + 1 {
-		c := byte(' ')
-		if i < len(message) {
-			c = message[i]
-		}
-		window, bits = window<<8|uint64(g.folded[c]), bits|c
-		if g.hashes[hash(window)] && (g.endings[window] || g.endings[window&lastFive]) {
+	for _, c := range []byte(message) {
+		if window, bits = window<<8|uint64(g.folded[c]), bits|c; g.hashes[hash(window)] && g.ends(window) {
 			return true
 		}
+	}
+	if g.ends(window<<8 | ' ') {
+		return true
 	}
 	if bits < utf8.RuneSelf {
 		return false
@@ -66,3 +64,5 @@ func (g *Glance) Finds(message string) bool {
 	words := Parse(message).words
 	return slices.ContainsFunc(markers(), func(class *lexicon) bool { return class.in(words) })
 }
+
+func (g *Glance) ends(window uint64) bool { return g.endings[window] || g.endings[window&lastFive] }

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -9,6 +10,8 @@ import (
 type Listener interface {
 	// Said is text that a person typed or the assistant wrote.
 	Said(Message)
+	// PassesOver is asked first about a prompt with a megabyte or more after it, which is then not Said.
+	PassesOver(prompt string) bool
 	// Follows reports whether the calls of a tool are wanted.
 	Follows(tool string) bool
 	// Called is the assistant's use of such a tool. Its input is JSON.
@@ -34,10 +37,8 @@ type Message struct {
 	Place
 	Text   string
 	ByUser bool
-	// Far is set if a megabyte or more of the transcript follows.
-	Far bool
-	// Skipped is set, in place of Text and Time, on an assistant's message that is far and has no Markdown in it.
-	// Few of those are ever needed, and [TextAt] reads one.
+	// Skipped is set, in place of Text and Time, on an assistant's message that has no Markdown in it and a
+	// megabyte or more of the transcript after it. Few of those are ever needed, and [TextAt] reads one.
 	Skipped bool
 }
 
@@ -57,20 +58,18 @@ type Boundary struct {
 	TokensBefore, TokensAfter int
 }
 
-// Typed reports whether a person wrote a text that the host files under their role. Its own notices
-// carry no flag, and are known by how they start.
+// notices are how the host's own texts start, which carry no flag.
+var notices = []string{
+	"<command-", "<local-command-", "<bash-", "<task-notification", "<teammate-message", "<agent-message", "<channel",
+	"<cross-session-", "[Request interrupted", "[SCHEDULED TASK", "This session is being continued from",
+	"Caveat: The messages below", "Base directory for this skill:",
+}
+
+// Typed reports whether a person wrote a text that the host files under their role.
 func Typed(text string) bool {
 	text = strings.TrimSpace(text)
-	for _, prefix := range [...]string{
-		"<command-", "<local-command-", "<bash-", "<task-notification", "<teammate-message", "<agent-message", "<channel",
-		"<cross-session-", "[Request interrupted", "[SCHEDULED TASK", "This session is being continued from",
-		"Caveat: The messages below", "Base directory for this skill:",
-	} {
-		if strings.HasPrefix(text, prefix) {
-			return false
-		}
-	}
-	return text != "" && !isFrame(text)
+	return text != "" && !isFrame(text) &&
+		!slices.ContainsFunc(notices, func(notice string) bool { return notice[0] == text[0] && strings.HasPrefix(text, notice) })
 }
 
 // isFrame knows the first line with which the host passes on what a hook, a plugin or another agent wrote.

@@ -7,12 +7,18 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// longestIdleEnd is in bytes.
+const longestIdleEnd = 1 << 10
+
 // A row is what matters of one line. Its strings are JSON, as written.
 type row struct {
 	listener Listener
+	// idleEnd is what last followed a timestamp and held nothing of interest. Most rows end alike.
+	idleEnd string
 
 	kind, stamp                     string
 	sidechain, notTyped, isBoundary bool
+	isFar, isPlain                  bool // see [Message.Skipped]
 	content                         []block
 	queued                          string // an attachment that may be a message sent in mid-turn
 	result, compaction              string
@@ -25,9 +31,9 @@ type block struct {
 }
 
 // parse reads a line, and reports false as soon as it proves to be of no interest.
-func (r *row) parse(line string) bool {
-	*r = row{listener: r.listener, content: r.content[:0]}
-	s, placed := scanner{json: line}, false
+func (r *row) parse(line string, isFar bool) bool {
+	*r = row{listener: r.listener, idleEnd: r.idleEnd, isFar: isFar, content: r.content[:0]}
+	s, placed, stampEnd, knownEnd := scanner{json: line}, false, -1, 0
 	for inside := s.enter('{'); inside && s.more(); {
 		switch s.key() {
 		case "type":
@@ -44,14 +50,16 @@ func (r *row) parse(line string) bool {
 			if !r.parseMessage(&s) {
 				return false
 			}
+			r.isPlain = isFar && r.kind != `"user"` && len(r.content) == 1 && isPlain(r.content[0].text)
 		case "attachment":
 			if !mayBeQueued(s) {
 				return false
 			}
 			r.queued = s.value()
 		case "timestamp":
-			if r.stamp = s.value(); r.kind == `"assistant"` && len(r.content) > 0 && placed {
-				return true // the flags that may follow are of a user's rows
+			r.stamp = s.value()
+			if stampEnd = s.at; line[stampEnd:] == r.idleEnd {
+				return true
 			}
 		case "isSidechain":
 			r.sidechain, placed = s.value() == "true", true
@@ -67,7 +75,15 @@ func (r *row) parse(line string) bool {
 			r.compaction = s.value()
 		default:
 			s.value()
+			continue
 		}
+		knownEnd = s.at
+		if r.kind == `"assistant"` && len(r.content) > 0 && placed && (r.isPlain || r.stamp != "") {
+			return true // the flags that may follow are of a user's rows
+		}
+	}
+	if knownEnd == stampEnd && len(line)-stampEnd <= longestIdleEnd {
+		r.idleEnd = strings.Clone(line[stampEnd:])
 	}
 	return true
 }
@@ -140,39 +156,42 @@ func (r *row) parseContent(s *scanner) bool {
 }
 
 // tell gives a parsed row to the listener.
-func (r *row) tell(offset int64, isFar bool) {
-	place := Place{Offset: offset, Sidechain: r.sidechain}
-	if isFar && r.kind == `"assistant"` && len(r.content) == 1 && isPlain(r.content[0].text) {
-		r.listener.Said(Message{Place: place, Skipped: true})
-		return
-	}
-	place.Time, _ = time.Parse(time.RFC3339, unquote(r.stamp)) // zero, then
-	switch r.kind {
-	case `"system"`:
-		r.tellBoundary(place)
-	case `"attachment"`:
-		r.tellQueued(place)
-	case `"assistant"`, `"user"`:
-		r.tellContent(place, isFar)
+func (r *row) tell(offset int64) {
+	switch {
+	case r.isPlain && r.kind == `"assistant"`:
+		r.listener.Said(Message{Place: Place{Offset: offset, Sidechain: r.sidechain}, Skipped: true})
+	case r.kind == `"system"`:
+		r.tellBoundary(r.place(offset))
+	case r.kind == `"attachment"`:
+		r.tellQueued(r.place(offset))
+	case r.kind == `"assistant"`, r.kind == `"user"`:
+		r.tellContent(offset)
 	}
 }
 
-func (r *row) tellContent(place Place, isFar bool) {
+func (r *row) place(offset int64) Place {
+	at, _ := time.Parse(time.RFC3339, unquote(r.stamp)) // zero, then
+	return Place{Offset: offset, Time: at, Sidechain: r.sidechain}
+}
+
+func (r *row) tellContent(offset int64) {
 	byUser := r.kind == `"user"`
 	for _, b := range r.content {
 		if b.kind == `"tool_use"` && !byUser {
-			r.listener.Called(unquote(b.id), unquote(b.name), b.input, place)
+			r.listener.Called(unquote(b.id), unquote(b.name), b.input, r.place(offset))
 		} else if b.kind == `"tool_result"` {
 			r.notTyped = true
-			r.listener.Returned(unquote(b.id), Result{Place: place, Failed: b.failed, Text: r.textIn(b.content), Data: r.result})
+			r.listener.Returned(unquote(b.id), Result{Place: r.place(offset), Failed: b.failed, Text: r.textIn(b.content), Data: r.result})
 		}
 	}
 	if byUser && r.notTyped {
 		return
 	}
-	if text := textOf(r.content); byUser && Typed(text) || !byUser && text != "" {
-		r.listener.Said(Message{Place: place, Text: text, ByUser: byUser, Far: isFar})
+	text := textOf(r.content)
+	if text == "" || byUser && (!Typed(text) || r.isFar && !r.sidechain && r.listener.PassesOver(text)) {
+		return
 	}
+	r.listener.Said(Message{Place: r.place(offset), Text: text, ByUser: byUser})
 }
 
 // isPlain reports whether a JSON string has words, and nothing that could mark a heading, code or a tick box.

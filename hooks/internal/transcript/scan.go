@@ -83,29 +83,28 @@ func (s *scanner) value() string {
 }
 
 func (s *scanner) skipString() {
-	for {
-		length := strings.IndexByte(s.json[s.at+1:], '"')
+	json, at := s.json, s.at
+	for isEscaped := true; isEscaped; {
+		length := strings.IndexByte(json[at+1:], '"')
 		if length < 0 {
-			s.at = len(s.json)
+			s.at = len(json)
 			return
 		}
-		s.at += 1 + length
-		escapes := 0
-		for s.json[s.at-1-escapes] == '\\' {
-			escapes++
-		}
-		if escapes%2 == 0 {
-			s.at++
-			return
+		at, isEscaped = at+1+length, false
+		for back := at - 1; json[back] == '\\'; back-- {
+			isEscaped = !isEscaped
 		}
 	}
+	s.at = at + 1
 }
 
 // skipSpace passes over separators too, as nothing here depends on them.
 func (s *scanner) skipSpace() {
-	for s.at < len(s.json) && (s.json[s.at] <= ' ' || s.json[s.at] == ',' || s.json[s.at] == ':') {
-		s.at++
+	json, at := s.json, s.at
+	for at < len(json) && (json[at] == ',' || json[at] == ':' || json[at] <= ' ') {
+		at++
 	}
+	s.at = at
 }
 
 // unquote returns the text of a JSON string, and "" for any other value.

@@ -127,7 +127,7 @@ func (r *reader) longRow() (more bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if ended && !r.row.parse(text(head)) {
+	if ended && !r.row.parse(text(head), false) {
 		r.Offset += length
 		return true, nil
 	}
@@ -151,8 +151,8 @@ func (r *reader) read(buffer []byte, offset int64) ([]byte, error) {
 }
 
 func (r *reader) give(line []byte, length int64) {
-	if r.row.parse(text(line)) {
-		r.row.tell(r.Offset, r.Size-r.Offset > far)
+	if r.row.parse(text(line), r.Size-r.Offset > far) {
+		r.row.tell(r.Offset)
 	}
 	r.Offset += length
 }

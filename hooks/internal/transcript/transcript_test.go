@@ -16,6 +16,7 @@ import (
 type log []string
 
 func (l *log) Said(m Message)                         { *l = append(*l, fmt.Sprint(m.ByUser, " ", m.Text)) }
+func (l *log) PassesOver(string) bool                 { return false }
 func (l *log) Follows(tool string) bool               { return tool == "TodoWrite" }
 func (l *log) Called(id, tool, input string, _ Place) { *l = append(*l, id+" "+tool+" "+input) }
 func (l *log) Awaits() bool                           { return true }
@@ -55,6 +56,19 @@ func TestRowsAreReadWhateverTheirOrderAndSpacing(t *testing.T) {
 	}
 }
 
+func TestAFlagAtARowsEndIsReadEachTime(t *testing.T) {
+	var got log
+	r := row{listener: &got}
+	for i, end := range []string{`"cwd":"/"`, `"cwd":"/"`, `"cwd":"/","isMeta":true`, `"cwd":"/","isMeta":true`, `"cwd":"/"`} {
+		if r.parse(fmt.Sprintf(`{"type":"user","message":{"content":"%d"},"timestamp":"",%s}`, i, end), false) {
+			r.tell(0)
+		}
+	}
+	if want := (log{"true 0", "true 1", "true 4"}); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func FuzzRow(f *testing.F) {
 	for _, line := range rows[:7] {
 		f.Add(line)
@@ -62,8 +76,8 @@ func FuzzRow(f *testing.F) {
 	f.Add(`"a\nb\t\"c\"\r\\"`)
 	f.Add(`"a\n\/b"`)
 	f.Fuzz(func(t *testing.T, line string) {
-		if r := (row{listener: new(log)}); r.parse(line) {
-			r.tell(0, false)
+		if r := (row{listener: new(log)}); r.parse(line, len(line)%2 == 0) {
+			r.tell(0)
 		}
 		var want string
 		if utf8.ValidString(line) && !strings.Contains(line, `\u`) && json.Unmarshal([]byte(line), &want) == nil && unquote(strings.TrimSpace(line)) != want {
