@@ -38,9 +38,9 @@ func (s *Store) conversationPath(subject string) string {
 // starts with the memory of the conversation's last snapshot.
 func (s *Store) UpdateConversation(ctx context.Context, key conversation.Key, change func(*conversation.Record) error) error {
 	var (
-		opening     *conversation.Record // if its first block is yet to be given
-		hasNewRules bool
-		lasting     error // from what is to outlast the record, which is saved all the same
+		opening *conversation.Record // if its first block is yet to be given
+		written []record.Ref         // of rules
+		lasting error                // from what is to outlast the record, which is saved all the same
 	)
 	path := s.conversationPath(subjectOf(key))
 	err := disk.Update(ctx, s.disk, path, func(c *conversation.Record) (*conversation.Record, error) {
@@ -61,7 +61,7 @@ func (s *Store) UpdateConversation(ctx context.Context, key conversation.Key, ch
 			return nil, err
 		}
 		forget() // if the record is then not written, the model is only told once more
-		hasNewRules, lasting = s.keepRules(ctx, c, now.Time)
+		written, lasting = s.keepRules(ctx, c, now.Time)
 		isMoved := stateName(c.Fate(), c.Hosts) != stateName(before.Fate(), before.Hosts)
 		if key.Agent == "" && (!c.Opened.Equal(before.Opened) || c.Project != before.Project || isMoved) {
 			lasting = errors.Join(lasting, s.offer(c))
@@ -74,9 +74,7 @@ func (s *Store) UpdateConversation(ctx context.Context, key conversation.Key, ch
 	if err == nil && opening != nil {
 		err = s.takeUp(opening)
 	}
-	if hasNewRules {
-		s.push(ctx)
-	}
+	s.push(ctx, written)
 	return cmp.Or(err, lasting)
 }
 

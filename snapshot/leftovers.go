@@ -40,8 +40,12 @@ func (s *Store) KeepLeftovers(ctx context.Context, project string, sort func(*co
 	if len(subjects) == 0 || err != nil {
 		return 0, err
 	}
-	defer s.push(ctx)
 	books := make(map[string]*rulebook) // by scope
+	defer func() {
+		for _, book := range books {
+			s.push(ctx, book.written)
+		}
+	}()
 	for i, subject := range s.lastChangedFirst(subjects) {
 		if i > 0 && ctx.Err() != nil {
 			return len(subjects) - i, nil
@@ -69,12 +73,14 @@ func (s *Store) KeepLeftovers(ctx context.Context, project string, sort func(*co
 }
 
 // keepUnknown writes a record of each of a conversation's rules whose words have none.
-func (s *Store) keepUnknown(ctx context.Context, c *conversation.Record, books map[string]*rulebook) (err error) {
+func (s *Store) keepUnknown(ctx context.Context, c *conversation.Record, books map[string]*rulebook) error {
 	scope := scopeOf(c)
 	if books[scope] == nil {
-		if books[scope], err = s.rulebook(scope); err != nil {
+		book, err := s.rulebook(scope)
+		if err != nil {
 			return err
 		}
+		books[scope] = book
 	}
 	book := books[scope]
 	return book.write(ctx, c, slices.DeleteFunc(slices.Clone(c.Memory.Rules), func(rule conversation.Rule) bool {

@@ -73,12 +73,12 @@ func (s *Store) add(ctx context.Context, value recorded, id, subject string) (da
 	return data, err
 }
 
-// push gives Redis the records that were just added to the disk.
-func (s *Store) push(ctx context.Context) {
-	if s.redis == nil {
+// push gives Redis some records that were just added to the disk.
+func (s *Store) push(ctx context.Context, added []record.Ref) {
+	if s.redis == nil || len(added) == 0 {
 		return
 	}
-	if err := s.redis.WithView(ctx, func(v *replica.View) error { return s.redis.Merge(ctx, v) }); err != nil {
+	if err := s.redis.WithView(ctx, func(v *replica.View) error { return s.redis.Push(ctx, v, added) }); err != nil {
 		s.FellBack(ctx, err)
 	}
 }

@@ -93,6 +93,7 @@ type rulebook struct {
 	current  map[string]record.Ref // by the digest of their words
 	unpinned map[string]bool
 	newest   record.Ref // of all these records, and those written since
+	written  []record.Ref
 }
 
 func (s *Store) rulebook(scope string) (*rulebook, error) {
@@ -198,7 +199,7 @@ func (b *rulebook) writeAll(ctx context.Context, c *conversation.Record, rules [
 			if old, known := b.current[words]; known {
 				editions = append(editions, r, old)
 			}
-			b.current[words], b.newest = r, r
+			b.current[words], b.newest, b.written = r, r, append(b.written, r)
 			noteKept(c, words, r)
 		}
 	}

@@ -120,17 +120,17 @@ func (h holding) close() {
 	h.c.Memory.Rules = rules
 }
 
-// keepRules writes a record of each of a conversation's rules that is new or changed, and reports
-// whether there may have been one. What it cannot write now makes the conversation a leftover.
+// keepRules writes a record of each of a conversation's rules that is new or changed, and returns
+// those. What it cannot write now makes the conversation a leftover.
 // A rule from before began came out of a transcript, which may have been read before.
-func (s *Store) keepRules(ctx context.Context, c *conversation.Record, began time.Time) (wrote bool, err error) {
+func (s *Store) keepRules(ctx context.Context, c *conversation.Record, began time.Time) (written []record.Ref, err error) {
 	pending := slices.DeleteFunc(slices.Clone(c.Memory.Rules), func(rule conversation.Rule) bool { return isEdition(c.Kept[wordsOf(rule)], rule) })
 	if len(pending) == 0 || c.Agent != "" {
-		return false, nil
+		return nil, nil
 	}
 	book, err := s.rulebook(scopeOf(c))
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	var fresh []conversation.Rule
 	held, isLeftover := holdingOf(c), false
@@ -159,11 +159,11 @@ func (s *Store) keepRules(ctx context.Context, c *conversation.Record, began tim
 		defer cancel()
 	}
 	if err = book.write(ctx, c, fresh); err == nil && !isLeftover {
-		return len(fresh) > 0, nil
+		return book.written, nil
 	} else if errors.Is(err, errNoTime) {
 		err = nil
 	}
-	return len(fresh) > 0, errors.Join(err, disk.Touch(s.leftoverPath(c), disk.Cached))
+	return book.written, errors.Join(err, disk.Touch(s.leftoverPath(c), disk.Cached))
 }
 
 // InForce returns those of some rules that were not unpinned.

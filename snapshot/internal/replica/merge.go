@@ -43,6 +43,14 @@ func HasMerged(folder disk.Folder) bool {
 	return err == nil
 }
 
+func (s *Replica) noteMerged() {
+	if !HasMerged(s.records.Disk) {
+		if err := disk.Touch(s.records.Disk.Path(mergedFile), disk.Flushed); err != nil {
+			s.records.Disk.Warn(err)
+		}
+	}
+}
+
 // Sync merges the disk with Redis now, and says why if it could not. A one-shot replica does so once.
 func (s *Replica) Sync(ctx context.Context) error {
 	return s.WithView(ctx, func(v *View) error {
@@ -72,6 +80,18 @@ func (s *Replica) Merge(ctx context.Context, v *View) error {
 	return v.failure
 }
 
+// Push gives Redis some new records that are no snapshots. One round trip does, where a merge lists and
+// compares everything, and takes another to remove what they replace. That is left to the next merge.
+func (s *Replica) Push(ctx context.Context, v *View, added []record.Ref) error {
+	s.noteMerged()
+	for some := range slices.Chunk(added, roundRecords) {
+		if v.failure == nil {
+			v.failure = (&round{replica: s, view: v, push: some}).run(ctx)
+		}
+	}
+	return v.failure
+}
+
 // round is one round trip of a merge.
 type round struct {
 	replica          *Replica
@@ -96,10 +116,8 @@ func (s *Replica) planRound(v *View, tried map[record.Ref]bool) (*round, error) 
 	}
 	remote := v.refs()
 	all := slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(local, remote)), record.NewestFirst))
-	if len(all) > 0 && !HasMerged(s.records.Disk) {
-		if err := disk.Touch(s.records.Disk.Path(mergedFile), disk.Flushed); err != nil {
-			s.records.Disk.Warn(err)
-		}
+	if len(all) > 0 {
+		s.noteMerged()
 	}
 	kept, _ := s.records.Retain(all)
 	plan := &round{replica: s, view: v}
