@@ -8,6 +8,8 @@ var (
 	lasting  = lexicon{class: "lasting"}
 	leading  = lexicon{class: "leading"}
 	inner    = lexicon{class: "inner"}
+	closing  = lexicon{class: "closing"}
+	refusals = lexicon{class: "refusal"}
 	subjects = lexicon{class: "subject"}
 	remarks  = lexicon{class: "remark"}
 	verbs    = lexicon{class: "verb"}
@@ -17,7 +19,7 @@ var (
 	idioms   = lexicon{class: "idiom"}
 )
 
-func markers() []*lexicon { return []*lexicon{&lasting, &leading, &inner} }
+func markers() []*lexicon { return []*lexicon{&lasting, &leading, &inner, &closing} }
 
 // Lasts reports whether a sentence is surely its writer's own order, and says that it lasts, with
 // "never", "always", "from now on" or the like. "It never works" and "Never seen that" are statements.
@@ -62,6 +64,8 @@ func (s Sentence) orders(class *lexicon, language language, at int) bool {
 		return (len(opening) == 0 || joined) && len(after) > 0 && !isStatement
 	case &inner:
 		return len(opening) < reach && len(before)+len(after) > 0 && !subjects.occurs(language, before) && !remarks.ends(language, before) && !isStatement
+	case &closing:
+		return len(after) == 0 && (refusals.opens(opening) || refusals.opens(fillers.skip(language, s.words)))
 	}
 	// A marker that dates an order can be followed by any sentence: "from now on the ramp is shut".
 	return !isStatement || !leading.ends(language, s.words[at:end]) && !isUnspaced([]rune(s.words[at])[0])
