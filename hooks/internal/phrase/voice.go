@@ -23,6 +23,7 @@ var (
 	excerpts   = lexicon{class: "excerpt"}
 	documents  = lexicon{class: "document"}
 	showing    = lexicon{class: "showing"}
+	attached   = lexicon{class: "attached"}
 	showed     = lexicon{class: "showed"}
 	letters    = lexicon{class: "letter"}
 	adopting   = lexicon{class: "adopting"}
@@ -94,9 +95,14 @@ func (s Sentence) introduces() Voice {
 // gives reports whether a lead-in is an order itself, which the rest completes: "Never enter:".
 func (s Sentence) gives() bool { return s.Lasts() || leading.opens(fillers.after(s.words)) }
 
+// handsOver reports whether a sentence with no colon says that a paste follows.
+func (s Sentence) handsOver() bool {
+	const longest = 15 // words; a longer sentence only mentions a document
+	return len(s.words) <= longest && showing.in(s.words) && !attached.in(s.words) && s.introduces() == Pasted
+}
+
 // follow raises the voice of what the first of some parts leads in, and returns how many others that is.
 func follow(parts []Part) (n int) {
-	const longestBare = 15 // words of a lead-in with no colon; a longer sentence only mentions a document
 	p, rest, words := parts[0], parts[1:], parts[0].Said.words
 	head, inline, hasColon := cutColon(p.Text)
 	switch endsLine := len(rest) > 0 && rest[0].opensLine(); {
@@ -113,7 +119,7 @@ func follow(parts []Part) (n int) {
 			}
 		}
 		raise(parts[:n+1], min(lead.introduces(), Quoted))
-	case endsLine && (hasColon || showed.opens(fillers.after(words)) || len(words) <= longestBare && showing.in(words) && p.Said.introduces() == Pasted):
+	case endsLine && (hasColon || showed.opens(fillers.after(words)) || p.Said.handsOver()):
 		return followLines(rest, p.Said.introduces(), len(words) > 1 && documents.in(words))
 	}
 	return n
