@@ -51,6 +51,8 @@ func MaxFar(least uint16) uint16 { return uint16(max(0xfffe-maxThickness-int(lea
 // upper block of columns u and u + 1, and element u + 1 is the lower.
 type Rays struct{ X, Y []int16 }
 
+func (r Rays) from(u int) Rays { return Rays{r.X[u:], r.Y[u:]} }
+
 // Band is a strip of an image.
 type Band struct {
 	Pix         []uint16 // from the band's first pixel
@@ -67,26 +69,34 @@ type Func func(tiles []Tile, band *Band, limits *Limits)
 
 // Select returns the fastest kernel that this processor runs, or the portable one, with its name.
 func Select(portable bool) (name string, reduce Func) {
-	if portable || !hasVector() {
-		return "portable", Portable
+	if all := vectors(); len(all) > 0 && !portable {
+		return all[0].name, all[0].reduce
 	}
-	return vectorName, vector
+	return "portable", Portable
 }
 
-// pairWidth is the number of columns that the assembly takes at a time.
-const pairWidth = 2 * TileWidth
+// vector is a kernel in assembly, which takes a group of columns at a time.
+type vector struct {
+	name  string
+	width int // of a group
+}
 
-// vector gives whole pairs of tiles to the assembly, and what is left to the portable kernel.
-func vector(tiles []Tile, band *Band, limits *Limits) {
-	pairs := band.Width / pairWidth
-	if band.Rows%StepRows != 0 || band.Rows > StepRows<<MaxShift {
-		pairs = 0
+// reduce gives whole tiles to the assembly, and what is left to the portable kernel.
+func (v vector) reduce(tiles []Tile, band *Band, limits *Limits) {
+	whole := band.Width / TileWidth * TileWidth
+	if whole < v.width || band.Rows%StepRows != 0 || band.Rows > StepRows<<MaxShift {
+		Portable(tiles, band, limits)
+		return
 	}
-	if width := pairs * pairWidth; width > 0 {
-		// Indexing the last elements checks the bounds that the assembly takes on trust.
-		_, _ = tiles[width/TileWidth-1], band.Pix[(band.Rows-1)*band.Stride+width-1]
-		_, _, _, _ = band.Upper.X[width-1], band.Upper.Y[width-1], band.Lower.X[width-1], band.Lower.Y[width-1]
-		reducePairs(&tiles[0], band, limits, pairs)
+	// Indexing the last elements checks the bounds that the assembly takes on trust.
+	_, _ = tiles[whole/TileWidth-1], band.Pix[(band.Rows-1)*band.Stride+whole-1]
+	_, _, _, _ = band.Upper.X[whole-1], band.Upper.Y[whole-1], band.Lower.X[whole-1], band.Lower.Y[whole-1]
+	v.reduceGroups(&tiles[0], band, limits, whole/v.width)
+	if first := whole - v.width; whole%v.width != 0 {
+		// The last group overlaps the one before.
+		last := *band
+		last.Pix, last.Upper, last.Lower = band.Pix[first:], band.Upper.from(first), band.Lower.from(first)
+		v.reduceGroups(&tiles[first/TileWidth], &last, limits, 1)
 	}
-	reduceColumns(tiles, band, limits, pairs*pairWidth)
+	reduceColumns(tiles, band, limits, whole)
 }

@@ -8,181 +8,381 @@ DATA swapPairs<>+0(SB)/8, $0x0504070601000302
 DATA swapPairs<>+8(SB)/8, $0x0d0c0f0e09080b0a
 DATA swapPairs<>+16(SB)/8, $0x0504070601000302
 DATA swapPairs<>+24(SB)/8, $0x0d0c0f0e09080b0a
-GLOBL swapPairs<>(SB), RODATA|NOPTR, $32
+DATA swapPairs<>+32(SB)/8, $0x0504070601000302
+DATA swapPairs<>+40(SB)/8, $0x0d0c0f0e09080b0a
+DATA swapPairs<>+48(SB)/8, $0x0504070601000302
+DATA swapPairs<>+56(SB)/8, $0x0d0c0f0e09080b0a
+GLOBL swapPairs<>(SB), RODATA|NOPTR, $64
 
 DATA blockAndColumn<>+0(SB)/8, $0x0101010100010001
 DATA blockAndColumn<>+8(SB)/8, $0x0301030102010201
 DATA blockAndColumn<>+16(SB)/8, $0x0101010100010001
 DATA blockAndColumn<>+24(SB)/8, $0x0301030102010201
-GLOBL blockAndColumn<>(SB), RODATA|NOPTR, $32
+DATA blockAndColumn<>+32(SB)/8, $0x0101010100010001
+DATA blockAndColumn<>+40(SB)/8, $0x0301030102010201
+DATA blockAndColumn<>+48(SB)/8, $0x0101010100010001
+DATA blockAndColumn<>+56(SB)/8, $0x0301030102010201
+GLOBL blockAndColumn<>(SB), RODATA|NOPTR, $64
 
-DATA lowerBlocks<>+0(SB)/8, $0xffff0000ffff0000
-DATA lowerBlocks<>+8(SB)/8, $0xffff0000ffff0000
-DATA lowerBlocks<>+16(SB)/8, $0xffff0000ffff0000
-DATA lowerBlocks<>+24(SB)/8, $0xffff0000ffff0000
-GLOBL lowerBlocks<>(SB), RODATA|NOPTR, $32
+DATA lowerBlocks<>+0(SB)/8, $0x0001000000010000
+DATA lowerBlocks<>+8(SB)/8, $0x0001000000010000
+DATA lowerBlocks<>+16(SB)/8, $0x0001000000010000
+DATA lowerBlocks<>+24(SB)/8, $0x0001000000010000
+DATA lowerBlocks<>+32(SB)/8, $0x0001000000010000
+DATA lowerBlocks<>+40(SB)/8, $0x0001000000010000
+DATA lowerBlocks<>+48(SB)/8, $0x0001000000010000
+DATA lowerBlocks<>+56(SB)/8, $0x0001000000010000
+GLOBL lowerBlocks<>(SB), RODATA|NOPTR, $64
 
 DATA thickest<>+0(SB)/8, $0x03ff03ff03ff03ff
 DATA thickest<>+8(SB)/8, $0x03ff03ff03ff03ff
 DATA thickest<>+16(SB)/8, $0x03ff03ff03ff03ff
 DATA thickest<>+24(SB)/8, $0x03ff03ff03ff03ff
-GLOBL thickest<>(SB), RODATA|NOPTR, $32
+DATA thickest<>+32(SB)/8, $0x03ff03ff03ff03ff
+DATA thickest<>+40(SB)/8, $0x03ff03ff03ff03ff
+DATA thickest<>+48(SB)/8, $0x03ff03ff03ff03ff
+DATA thickest<>+56(SB)/8, $0x03ff03ff03ff03ff
+GLOBL thickest<>(SB), RODATA|NOPTR, $64
 
-// func reducePairs(tiles *byte, band *byte, limits *byte, pairs int)
+DATA evens<>+0(SB)/8, $0x0000000000000000
+DATA evens<>+8(SB)/8, $0x0000000000000002
+DATA evens<>+16(SB)/8, $0x0000000000000004
+DATA evens<>+24(SB)/8, $0x0000000000000006
+DATA evens<>+32(SB)/8, $0x0000000000000008
+DATA evens<>+40(SB)/8, $0x000000000000000a
+DATA evens<>+48(SB)/8, $0x000000000000000c
+DATA evens<>+56(SB)/8, $0x000000000000000e
+GLOBL evens<>(SB), RODATA|NOPTR, $64
+
+// func reduceAVX2(tiles *byte, band *byte, limits *byte, groups int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·reducePairs(SB), NOSPLIT, $256-32
+TEXT ·reduceAVX2(SB), NOSPLIT, $288-32
 	MOVQ tiles+0(FP), AX
 	MOVQ band+8(FP), CX
 	MOVQ limits+16(FP), DX
-	MOVQ pairs+24(FP), BX
+	MOVQ groups+24(FP), BX
 
-	// AVX2 compares only signed words, so the unsigned test of the span is shifted by 0x8000.
+	// The blocks of a group are kept on the stack, aligned.
+	LEAQ         31(SP), SI
+	ANDQ         $-32, SI
 	VPBROADCASTW 6(DX), Y0
 	VPBROADCASTW 8(DX), Y1
+
+	// AVX2 compares only signed words, so the unsigned test of the span is shifted by 0x8000.
 	VPCMPEQW     Y2, Y2, Y2
 	VPSLLW       $0x0f, Y2, Y2
 	VPXOR        Y2, Y0, Y0
 	VPSUBW       Y0, Y1, Y1
-	VPBROADCASTW 10(DX), Y2
-	VMOVDQU      swapPairs<>+0(SB), Y4
-	MOVQ         (CX), SI
-	MOVQ         24(CX), DI
-	MOVQ         40(CX), R8
-	ADDQ         DI, DI
-	IMULQ        DI, R8
-	ADDQ         SI, R8
-	XORQ         R9, R9
-	VPBROADCASTW (DX), Y5
-	VPBROADCASTW 2(DX), Y6
+	VMOVDQU      swapPairs<>+0(SB), Y2
+	VPBROADCASTW 10(DX), Y3
+	VPBROADCASTW (DX), Y4
+	VPBROADCASTW 2(DX), Y5
+	MOVQ         (CX), DI
+	MOVQ         24(CX), R8
+	MOVQ         40(CX), R9
+	ADDQ         R8, R8
+	IMULQ        R8, R9
+	ADDQ         DI, R9
+	XORQ         R10, R10
 
-pair:
-	MOVQ         48(CX), R10
-	VPMULHRSW    (R10)(R9*1), Y5, Y7
-	MOVQ         72(CX), R10
-	VPMULHRSW    (R10)(R9*1), Y6, Y8
-	VPADDW       Y8, Y7, Y7
+group:
+	MOVQ         48(CX), R11
+	VPMULHRSW    (R11)(R10*1), Y4, Y6
+	MOVQ         72(CX), R11
+	VPMULHRSW    (R11)(R10*1), Y5, Y7
 	VPBROADCASTW 4(DX), Y8
-	VPADDW       Y8, Y7, Y7
-	MOVQ         96(CX), R10
-	VPMULHRSW    (R10)(R9*1), Y5, Y8
-	MOVQ         120(CX), R10
-	VPMULHRSW    (R10)(R9*1), Y6, Y9
-	VPADDW       Y9, Y8, Y8
+	VPADDW       Y7, Y6, Y6
+	VPADDW       Y8, Y6, Y6
+	MOVQ         96(CX), R11
+	VPMULHRSW    (R11)(R10*1), Y4, Y7
+	MOVQ         120(CX), R11
+	VPMULHRSW    (R11)(R10*1), Y5, Y8
 	VPBROADCASTW 4(DX), Y9
-	VPADDW       Y9, Y8, Y8
-	VPSUBW       Y7, Y8, Y8
-	VMOVQ        144(CX), X3
-	VPSRAW       X3, Y8, Y8
-	VPCMPEQW     Y9, Y9, Y9
-	MOVQ         40(CX), R11
-	LEAQ         (SP), R12
-	LEAQ         (SI)(R9*1), R10
+	VPADDW       Y8, Y7, Y7
+	VPADDW       Y9, Y7, Y7
+	VPSUBW       Y6, Y7, Y7
+	VMOVQ        144(CX), X8
+	VPSRAW       X8, Y7, Y7
+	VPCMPEQW     Y8, Y8, Y8
+	MOVQ         40(CX), R12
+	MOVQ         SI, R13
+	LEAQ         (DI)(R10*1), R11
 
 step:
 	// Fetch the next band in address order, which the hardware cannot guess from our strides.
-	PREFETCHT0 (R8)
-	PREFETCHT0 64(R8)
-	ADDQ       $0x00000080, R8
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	ADDQ       $0x00000080, R9
 
 	// Sort each column of each block.
-	VMOVDQU (R10), Y10
-	VMOVDQU (R10)(DI*1), Y11
-	LEAQ    (R10)(DI*2), R10
-	VPSUBW  Y2, Y10, Y10
-	VPSUBW  Y2, Y11, Y11
-	VPMINUW Y10, Y11, Y12
-	VPMAXUW Y10, Y11, Y11
-	VMOVDQU (R10), Y10
-	VMOVDQU (R10)(DI*1), Y13
-	LEAQ    (R10)(DI*2), R10
-	VPSUBW  Y2, Y10, Y10
-	VPSUBW  Y2, Y13, Y13
-	VPMINUW Y10, Y13, Y14
-	VPMAXUW Y10, Y13, Y13
+	VMOVDQU (R11), Y9
+	VMOVDQU (R11)(R8*1), Y10
+	LEAQ    (R11)(R8*2), R11
+	VPSUBW  Y3, Y9, Y9
+	VPSUBW  Y3, Y10, Y10
+	VPMINUW Y9, Y10, Y11
+	VPMAXUW Y9, Y10, Y9
+	VMOVDQU (R11), Y10
+	VMOVDQU (R11)(R8*1), Y12
+	LEAQ    (R11)(R8*2), R11
+	VPSUBW  Y3, Y10, Y10
+	VPSUBW  Y3, Y12, Y12
+	VPMINUW Y10, Y12, Y13
+	VPMAXUW Y10, Y12, Y10
 
-	// Meet each block's two columns: upper blocks in the even lanes, lower ones in the odd.
-	VPBLENDW $0xaa, Y14, Y12, Y10
-	VPBLENDW $0x55, Y14, Y12, Y12
-	VPSHUFB  Y4, Y12, Y12
-	VPMAXUW  Y12, Y10, Y10
+	// Meet each block's two columns.
 	VPBLENDW $0xaa, Y13, Y11, Y12
 	VPBLENDW $0x55, Y13, Y11, Y11
-	VPSHUFB  Y4, Y11, Y11
-	VPMINUW  Y11, Y12, Y12
-	VPMINUW  Y12, Y10, Y10
-	VPADDUSW Y2, Y10, Y11
-	VPSRLW   $0x01, Y11, Y11
+	VPSHUFB  Y2, Y11, Y11
+	VPMAXUW  Y12, Y11, Y11
+	VPBLENDW $0xaa, Y10, Y9, Y12
+	VPBLENDW $0x55, Y10, Y9, Y9
+	VPSHUFB  Y2, Y9, Y9
+	VPMINUW  Y12, Y9, Y9
+	VPMINUW  Y11, Y9, Y9
+	VPADDUSW Y3, Y9, Y10
+	VPSRLW   $0x01, Y10, Y10
 
 	// A block that is no obstacle becomes all ones.
-	VPMULHRSW Y7, Y11, Y11
-	VPSUBW    Y0, Y11, Y11
-	VPCMPGTW  Y1, Y11, Y11
-	VPOR      Y11, Y10, Y10
-	VPMINUW   Y10, Y9, Y9
-	VMOVDQU   Y10, (R12)
-	ADDQ      $0x20, R12
-	VPADDW    Y8, Y7, Y7
-	SUBQ      $0x04, R11
+	VPMULHRSW Y6, Y10, Y10
+	VPSUBW    Y0, Y10, Y10
+	VPCMPGTW  Y1, Y10, Y10
+	VPOR      Y10, Y9, Y9
+	VPMINUW   Y9, Y8, Y8
+	VMOVDQU   Y9, (R13)
+	ADDQ      $0x20, R13
+	VPADDW    Y7, Y6, Y6
+	SUBQ      $0x04, R12
 	JNZ       step
 
-	// Most pairs are empty.
-	VPBROADCASTW 12(DX), Y10
-	VPXOR        Y7, Y7, Y7
-	VPMINUW      Y10, Y9, Y8
-	VPCMPEQW     Y9, Y8, Y8
-	VPTEST       Y8, Y8
+	// Most groups are empty.
+	VPBROADCASTW 12(DX), Y7
+	VPXOR        Y6, Y6, Y6
+	VPMINUW      Y7, Y8, Y9
+	VPCMPEQW     Y8, Y9, Y9
+	VPTEST       Y9, Y9
 	JZ           store
 
-	// Each half of the register is one tile. Spread its nearest block over the half.
-	VEXTRACTI128 $0x01, Y9, X7
-	VPHMINPOSUW  X9, X3
-	VPHMINPOSUW  X7, X7
-	VINSERTI128  $0x01, X7, Y3, Y9
-	VPSHUFLW     $0x00, Y9, Y9
-	VPUNPCKLQDQ  Y9, Y9, Y9
-	VPMINUW      Y10, Y9, Y8
-	VPCMPEQW     Y9, Y8, Y8
+	// Spread each tile's nearest block over its words.
+	VPSHUFD $0x4e, Y8, Y9
+	VPMINUW Y9, Y8, Y8
+	VPSHUFD $0xb1, Y8, Y9
+	VPMINUW Y9, Y8, Y8
+	VPSHUFB swapPairs<>+0(SB), Y8, Y9
+	VPMINUW Y9, Y8, Y8
 
 	// Go back up the blocks. Adding the count so far at each step sums the steps' numbers.
-	VPADDW  Y2, Y9, Y7
-	VPSRLW  $0x04, Y7, Y7
-	VPMINUW thickest<>+0(SB), Y7, Y7
+	VPADDW  Y3, Y8, Y9
+	VPSRLW  $0x04, Y9, Y9
+	VPMINUW thickest<>+0(SB), Y9, Y9
+	VPXOR   Y10, Y10, Y10
 	VPXOR   Y11, Y11, Y11
 	VPXOR   Y12, Y12, Y12
-	VPXOR   Y10, Y10, Y10
-	LEAQ    (SP), R11
 
 agree:
-	SUBQ     $0x20, R12
-	VMOVDQU  (R12), Y13
-	VPSUBW   Y9, Y13, Y13
-	VPMINUW  Y7, Y13, Y14
+	SUBQ     $0x20, R13
+	VMOVDQU  (R13), Y13
+	VPSUBW   Y8, Y13, Y13
+	VPADDW   Y10, Y11, Y11
+	VPMINUW  Y9, Y13, Y14
 	VPCMPEQW Y13, Y14, Y14
-	VPADDW   Y11, Y12, Y12
-	VPSUBW   Y14, Y11, Y11
+	VPSUBW   Y14, Y10, Y10
 	VPAND    Y14, Y13, Y13
-	VPADDW   Y13, Y10, Y10
-	CMPQ     R12, R11
+	VPADDW   Y13, Y12, Y12
+	CMPQ     R13, SI
 	JNE      agree
 
-	// Add up each half into the fields of its tile.
-	VPADDW   Y12, Y12, Y12
-	VPAND    lowerBlocks<>+0(SB), Y11, Y14
-	VPADDW   Y14, Y12, Y12
-	VPMULLW  blockAndColumn<>+0(SB), Y11, Y11
-	VPHADDW  Y12, Y11, Y7
-	VPHADDW  Y10, Y10, Y10
-	VPHADDW  Y10, Y7, Y7
-	VPHADDW  Y7, Y7, Y7
-	VPBLENDW $0x08, Y9, Y7, Y7
-	VPAND    Y8, Y7, Y7
-	VPERMQ   $0x08, Y7, Y7
+	// Add up each tile's words into its fields.
+	VPADDW     Y11, Y11, Y11
+	VPMULLW    lowerBlocks<>+0(SB), Y10, Y9
+	VPADDW     Y9, Y11, Y11
+	VPMULLW    blockAndColumn<>+0(SB), Y10, Y10
+	VPUNPCKLWD Y11, Y10, Y9
+	VPUNPCKHWD Y11, Y10, Y10
+	VPADDW     Y9, Y10, Y9
+	VPUNPCKLWD Y6, Y12, Y10
+	VPUNPCKHWD Y6, Y12, Y6
+	VPADDW     Y10, Y6, Y6
+	VPUNPCKLDQ Y6, Y9, Y10
+	VPUNPCKHDQ Y6, Y9, Y6
+	VPADDW     Y10, Y6, Y6
+	VPSHUFD    $0x4e, Y6, Y9
+	VPADDW     Y9, Y6, Y6
+	VPSLLQ     $0x30, Y8, Y9
+	VPADDW     Y9, Y6, Y6
+	VPMINUW    Y7, Y8, Y7
+	VPCMPEQW   Y8, Y7, Y7
+	VPAND      Y7, Y6, Y6
 
 store:
-	VMOVDQU X7, (AX)
+	VPERMQ  $0x08, Y6, Y6
+	VMOVDQU X6, (AX)
 	ADDQ    $0x10, AX
-	ADDQ    $0x20, R9
+	ADDQ    $0x20, R10
 	DECQ    BX
-	JNZ     pair
+	JNZ     group
+	VZEROUPPER
+	RET
+
+// func reduceAVX512(tiles *byte, band *byte, limits *byte, groups int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, MMX+
+TEXT ·reduceAVX512(SB), NOSPLIT, $576-32
+	MOVQ tiles+0(FP), AX
+	MOVQ band+8(FP), CX
+	MOVQ limits+16(FP), DX
+	MOVQ groups+24(FP), BX
+
+	// The blocks of a group are kept on the stack, aligned.
+	LEAQ         63(SP), SI
+	ANDQ         $-64, SI
+	VPBROADCASTW 6(DX), Z0
+	VPBROADCASTW 8(DX), Z1
+	VPSUBW       Z0, Z1, Z1
+	VPTERNLOGQ   $0xff, Z2, Z2, Z2
+	VMOVDQU64    evens<>+0(SB), Z3
+	VPTESTMW     lowerBlocks<>+0(SB), Z2, K1
+	VPBROADCASTW 10(DX), Z4
+	VPBROADCASTW (DX), Z5
+	VPBROADCASTW 2(DX), Z6
+	MOVQ         (CX), DI
+	MOVQ         24(CX), R8
+	MOVQ         40(CX), R9
+	ADDQ         R8, R8
+	IMULQ        R8, R9
+	ADDQ         DI, R9
+	XORQ         R10, R10
+
+group:
+	MOVQ         48(CX), R11
+	VPMULHRSW    (R11)(R10*1), Z5, Z7
+	MOVQ         72(CX), R11
+	VPMULHRSW    (R11)(R10*1), Z6, Z8
+	VPBROADCASTW 4(DX), Z9
+	VPADDW       Z8, Z7, Z7
+	VPADDW       Z9, Z7, Z7
+	MOVQ         96(CX), R11
+	VPMULHRSW    (R11)(R10*1), Z5, Z8
+	MOVQ         120(CX), R11
+	VPMULHRSW    (R11)(R10*1), Z6, Z9
+	VPBROADCASTW 4(DX), Z16
+	VPADDW       Z9, Z8, Z8
+	VPADDW       Z16, Z8, Z8
+	VPSUBW       Z7, Z8, Z8
+	VMOVQ        144(CX), X9
+	VPSRAW       X9, Z8, Z8
+	VMOVDQA64    Z2, Z9
+	MOVQ         40(CX), R12
+	MOVQ         SI, R13
+	LEAQ         (DI)(R10*1), R11
+
+step:
+	// Fetch the next band in address order, which the hardware cannot guess from our strides.
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	ADDQ       $0x00000100, R9
+
+	// Sort each column of each block.
+	VMOVDQU64 (R11), Z16
+	VMOVDQU64 (R11)(R8*1), Z17
+	LEAQ      (R11)(R8*2), R11
+	VPSUBW    Z4, Z16, Z16
+	VPSUBW    Z4, Z17, Z17
+	VPMINUW   Z16, Z17, Z18
+	VPMAXUW   Z16, Z17, Z16
+	VMOVDQU64 (R11), Z17
+	VMOVDQU64 (R11)(R8*1), Z19
+	LEAQ      (R11)(R8*2), R11
+	VPSUBW    Z4, Z17, Z17
+	VPSUBW    Z4, Z19, Z19
+	VPMINUW   Z17, Z19, Z20
+	VPMAXUW   Z17, Z19, Z17
+
+	// Meet each block's two columns.
+	VPBLENDMW Z20, Z18, K1, Z10
+	VPSHLDD   $0x10, Z18, Z20, Z18
+	VPMAXUW   Z10, Z18, Z18
+	VPBLENDMW Z17, Z16, K1, Z11
+	VPSHLDD   $0x10, Z16, Z17, Z16
+	VPMINUW   Z11, Z16, Z16
+	VPMINUW   Z18, Z16, Z16
+	VPADDUSW  Z4, Z16, Z17
+	VPSRLW    $0x01, Z17, Z17
+
+	// A block that is no obstacle becomes all ones.
+	VPMULHRSW Z7, Z17, Z17
+	VPSUBW    Z0, Z17, Z17
+	VPCMPUW   $0x02, Z1, Z17, K2
+	VPBLENDMW Z16, Z2, K2, Z16
+	VPMINUW   Z16, Z9, Z9
+	VMOVDQU64 Z16, (R13)
+	ADDQ      $0x40, R13
+	VPADDW    Z8, Z7, Z7
+	SUBQ      $0x04, R12
+	JNZ       step
+
+	// Most groups are empty.
+	VPBROADCASTW 12(DX), Z7
+	VPXORQ       Z12, Z12, Z12
+	VPCMPUW      $0x02, Z7, Z9, K2
+	KORTESTD     K2, K2
+	JZ           store
+
+	// Spread each tile's nearest block over its words.
+	VPSHUFD $0x4e, Z9, Z8
+	VPMINUW Z8, Z9, Z9
+	VPSHUFD $0xb1, Z9, Z8
+	VPMINUW Z8, Z9, Z9
+	VPSHUFB swapPairs<>+0(SB), Z9, Z8
+	VPMINUW Z8, Z9, Z9
+
+	// Go back up the blocks. Adding the count so far at each step sums the steps' numbers.
+	VPADDW  Z4, Z9, Z8
+	VPSRLW  $0x04, Z8, Z8
+	VPMINUW thickest<>+0(SB), Z8, Z8
+	VPXORQ  Z13, Z13, Z13
+	VPXORQ  Z14, Z14, Z14
+	VPXORQ  Z15, Z15, Z15
+
+agree:
+	SUBQ      $0x40, R13
+	VMOVDQU64 (R13), Z16
+	VPSUBW    Z9, Z16, Z16
+	VPADDW    Z13, Z14, Z14
+	VPCMPUW   $0x02, Z8, Z16, K2
+	VPSUBW    Z2, Z13, K2, Z13
+	VPADDW    Z16, Z15, K2, Z15
+	CMPQ      R13, SI
+	JNE       agree
+
+	// Add up each tile's words into its fields.
+	VPADDW      Z14, Z14, Z14
+	VPMULLW     lowerBlocks<>+0(SB), Z13, Z8
+	VPADDW      Z8, Z14, Z14
+	VPMULLW     blockAndColumn<>+0(SB), Z13, Z13
+	VPUNPCKLWD  Z14, Z13, Z8
+	VPUNPCKHWD  Z14, Z13, Z16
+	VPADDW      Z8, Z16, Z8
+	VPUNPCKLWD  Z12, Z15, Z16
+	VPUNPCKHWD  Z12, Z15, Z12
+	VPADDW      Z16, Z12, Z12
+	VPUNPCKLDQ  Z12, Z8, Z16
+	VPUNPCKHDQ  Z12, Z8, Z8
+	VPADDW      Z16, Z8, Z8
+	VPSHUFD     $0x4e, Z8, Z12
+	VPADDW      Z12, Z8, Z12
+	VPSLLQ      $0x30, Z9, Z8
+	VPADDW      Z8, Z12, Z12
+	VPCMPUW     $0x02, Z7, Z9, K2
+	VMOVDQU16.Z Z12, K2, Z12
+
+store:
+	VPERMQ  Z12, Z3, Z12
+	VMOVDQU Y12, (AX)
+	ADDQ    $0x20, AX
+	ADDQ    $0x40, R10
+	DECQ    BX
+	JNZ     group
 	VZEROUPPER
 	RET

@@ -31,8 +31,7 @@ func randomBand(random *rand.Rand) *Band {
 }
 
 func TestVectorAgreesWithPortable(t *testing.T) {
-	name, reduce := Select(false)
-	t.Log("kernel:", name)
+	t.Log("kernels:", vectors())
 	random := rand.New(rand.NewPCG(1, 2))
 	word := func() int16 { return max(int16(random.Uint32()), -32767) >> random.IntN(8) }
 	for trial := range 20000 {
@@ -43,12 +42,13 @@ func TestVectorAgreesWithPortable(t *testing.T) {
 		}
 		limits.Least = min(limits.Least, 60000)
 		limits.Far = MaxFar(limits.Least) >> random.IntN(3)
-		got := make([]Tile, (band.Width+TileWidth-1)/TileWidth+1) // one more, to catch an overrun
-		want := slices.Clone(got)
-		reduce(got, band, limits)
+		want := make([]Tile, (band.Width+TileWidth-1)/TileWidth+1) // one more, to catch an overrun
 		Portable(want, band, limits)
-		if !slices.Equal(got, want) {
-			t.Fatalf("trial %d, %dx%d with %+v:\n%s gives %v\nwant %v", trial, band.Width, band.Rows, *limits, name, got, want)
+		for _, v := range vectors() {
+			got := make([]Tile, len(want))
+			if v.reduce(got, band, limits); !slices.Equal(got, want) {
+				t.Fatalf("trial %d, %dx%d with %+v:\n%s gives %v\nwant %v", trial, band.Width, band.Rows, *limits, v.name, got, want)
+			}
 		}
 	}
 }
@@ -106,8 +106,7 @@ func TestLayoutIsWhatTheAssemblyExpects(t *testing.T) {
 
 // BenchmarkKernel reduces as many pixels as a frame of 848x480 has.
 func BenchmarkKernel(b *testing.B) {
-	for _, portable := range []bool{false, true} {
-		name, reduce := Select(portable)
+	run := func(name string, reduce Func) {
 		b.Run(name, func(b *testing.B) {
 			band, limits := downwards(848, 16)
 			tiles := make([]Tile, band.Width/TileWidth)
@@ -118,4 +117,8 @@ func BenchmarkKernel(b *testing.B) {
 			}
 		})
 	}
+	for _, v := range vectors() {
+		run(v.name, v.reduce)
+	}
+	run("portable", Portable)
 }

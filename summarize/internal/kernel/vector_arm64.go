@@ -2,12 +2,13 @@
 
 package kernel
 
-const vectorName = "neon"
+// vectors needs no test, as every arm64 processor that Go runs on has NEON.
+func vectors() []vector { return []vector{{"neon", 2 * TileWidth}} }
 
-// hasVector is true because every arm64 processor that Go runs on has NEON.
-func hasVector() bool { return true }
+// reduceGroups has the contract of its twin in vector_amd64.go.
+func (vector) reduceGroups(tiles *Tile, band *Band, limits *Limits, groups int) {
+	reducePairs(tiles, band, limits, groups)
+}
 
-// reducePairs has the contract of its twin in vector_amd64.go.
-//
 //go:noescape
 func reducePairs(tiles *Tile, band *Band, limits *Limits, pairs int)

@@ -2,8 +2,6 @@
 
 package kernel
 
-const vectorName = ""
+func vectors() []vector { return nil }
 
-func hasVector() bool { return false }
-
-func reducePairs(*Tile, *Band, *Limits, int) { panic("kernel: no vector code in this build") }
+func (vector) reduceGroups(*Tile, *Band, *Limits, int) { panic("kernel: no vector code in this build") }

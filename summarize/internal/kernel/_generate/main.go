@@ -1,4 +1,4 @@
-// Command generate writes the AVX2 kernels. It is a module of its own, so that users of depthwatch
+// Command generate writes the amd64 kernels. It is a module of its own, so that users of depthwatch
 // do not depend on avo.
 package main
 
@@ -6,6 +6,8 @@ import "github.com/mmcloughlin/avo/build"
 
 func main() {
 	build.ConstraintExpr("!noasm")
-	reducePairs()
+	tables := newTables()
+	reduceGroups("reduceAVX2", &avx2{}, tables)
+	reduceGroups("reduceAVX512", &avx512{}, tables)
 	build.Generate()
 }

@@ -20,37 +20,50 @@ const (
 
 // These repeat the kernel's constants.
 const (
-	pairBytes, stepRows, maxSteps = 32, 4, 8
-	thickness, maxThickness       = 4, 1023
+	stepRows, maxSteps      = 4, 8
+	thickness, maxThickness = 4, 1023
 )
 
-// words emits sixteen words that repeat a tile's eight.
-func words(name string, lane func(i uint64) uint64) Mem {
-	table := GLOBL(name, RODATA|NOPTR)
-	for quad := range uint64(4) {
-		i := 4 * (quad % 2)
-		DATA(int(8*quad), U64(lane(i)|lane(i+1)<<16|lane(i+2)<<32|lane(i+3)<<48))
+const cacheLine, widest = 64, 64 // bytes
+
+// tables are constants as wide as the widest vector.
+type tables struct{ swapPairs, blockAndColumn, lowerBlocks, thickest, evens Mem }
+
+func newTables() *tables {
+	quads := func(name string, quad func(i uint64) uint64) Mem {
+		table := GLOBL(name, RODATA|NOPTR)
+		for i := range uint64(widest / 8) {
+			DATA(int(8*i), U64(quad(i)))
+		}
+		return table
 	}
-	return table
+	// Each tile has the same eight words.
+	words := func(name string, word func(i uint64) uint64) Mem {
+		return quads(name, func(quad uint64) uint64 {
+			i := 4 * (quad % 2)
+			return word(i) | word(i+1)<<16 | word(i+2)<<32 | word(i+3)<<48
+		})
+	}
+	return &tables{
+		swapPairs:      words("swapPairs", func(i uint64) uint64 { return 0x0100 + 0x0202*(i^1) }),
+		blockAndColumn: words("blockAndColumn", func(i uint64) uint64 { return 1 + i/2<<8 }),
+		lowerBlocks:    words("lowerBlocks", func(i uint64) uint64 { return i & 1 }),
+		thickest:       words("thickest", func(uint64) uint64 { return maxThickness }),
+		evens:          quads("evens", func(i uint64) uint64 { return 2 * i }),
+	}
 }
 
-// reducePairs emits the twin of kernel.Portable, for sixteen columns and four rows at a time.
-func reducePairs() {
-	swapPairs := words("swapPairs", func(i uint64) uint64 { return 0x0100 + 0x0202*(i^1) })
-	blockAndColumn := words("blockAndColumn", func(i uint64) uint64 { return 1 + i/2<<8 })
-	lowerBlocks := words("lowerBlocks", func(i uint64) uint64 { return 0xffff * (i & 1) })
-	thickest := words("thickest", func(uint64) uint64 { return maxThickness })
-
-	TEXT("reducePairs", NOSPLIT, "func(tiles, band, limits *byte, pairs int)")
+// reduceGroups emits the twin of kernel.Portable, for a vector of columns and four rows at a time.
+func reduceGroups(name string, s set, t *tables) {
+	TEXT(name, NOSPLIT, "func(tiles, band, limits *byte, groups int)")
 	tiles := Load(Param("tiles"), GP64())
 	band := Mem{Base: Load(Param("band"), GP64())}
 	limits := Mem{Base: Load(Param("limits"), GP64())}
-	pairs := Load(Param("pairs"), GP64())
-
-	blocks := AllocLocal(maxSteps * pairBytes)
+	groups := Load(Param("groups"), GP64())
+	size := Imm(uint64(s.bytes()))
 
 	broadcast := func(offset int) VecVirtual {
-		v := YMM()
+		v := s.vector()
 		VPBROADCASTW(limits.Offset(offset), v)
 		return v
 	}
@@ -59,156 +72,125 @@ func reducePairs() {
 		MOVQ(band.Offset(offset), r)
 		return r
 	}
+	// apply returns the result of an instruction in a new vector.
+	apply := func(instruction func(...Op), operands ...Op) VecVirtual {
+		v := s.vector()
+		instruction(append(operands, v)...)
+		return v
+	}
 
-	Comment("AVX2 compares only signed words, so the unsigned test of the span is shifted by 0x8000.")
-	origin, span, sign := broadcast(top), broadcast(floor), YMM()
-	VPCMPEQW(sign, sign, sign)
-	VPSLLW(Imm(15), sign, sign)
-	VPXOR(sign, origin, origin)
-	VPSUBW(origin, span, span)
-	leasts, swap := broadcast(least), YMM()
-	VMOVDQU(swapPairs, swap)
+	Comment("The blocks of a group are kept on the stack, aligned.")
+	blocks := GP64()
+	LEAQ(AllocLocal((maxSteps+1)*s.bytes()).Offset(s.bytes()-1), blocks)
+	ANDQ(I8(-s.bytes()), blocks)
 
+	s.begin(broadcast(top), broadcast(floor), t)
+	leasts, downXs, downYs := broadcast(least), broadcast(downX), broadcast(downY)
 	pix, stride, ahead, column := load(bandPix), load(bandStride), load(bandRows), GP64()
 	ADDQ(stride, stride)
 	IMULQ(stride, ahead)
 	ADDQ(pix, ahead)
 	XORQ(column, column)
 
-	downXs, downYs := broadcast(downX), broadcast(downY)
-
-	Label("pair")
+	Label("group")
 	down := func(rays int) VecVirtual {
-		x, y := YMM(), YMM()
-		VPMULHRSW(Mem{Base: load(rays + raysX), Index: column, Scale: 1}, downXs, x)
-		VPMULHRSW(Mem{Base: load(rays + raysY), Index: column, Scale: 1}, downYs, y)
-		VPADDW(y, x, x)
-		VPADDW(broadcast(downZ), x, x)
-		return x
+		x := apply(VPMULHRSW, Mem{Base: load(rays + raysX), Index: column, Scale: 1}, downXs)
+		y := apply(VPMULHRSW, Mem{Base: load(rays + raysY), Index: column, Scale: 1}, downYs)
+		return apply(VPADDW, broadcast(downZ), apply(VPADDW, y, x))
 	}
 	k, step, shift := down(bandUpper), down(bandLower), XMM()
 	VPSUBW(k, step, step)
 	VMOVQ(band.Offset(bandShift), shift)
 	VPSRAW(shift, step, step)
 
-	near := YMM()
-	VPCMPEQW(near, near, near)
+	near := s.vector()
+	s.fill(near)
 	row, rows, kept := GP64(), load(bandRows), GP64()
-	LEAQ(blocks, kept)
+	MOVQ(blocks, kept)
 	LEAQ(Mem{Base: pix, Index: column, Scale: 1}, row)
 
 	Label("step")
 	Comment("Fetch the next band in address order, which the hardware cannot guess from our strides.")
-	PREFETCHT0(Mem{Base: ahead})
-	PREFETCHT0(Mem{Base: ahead, Disp: 64})
-	ADDQ(U32(stepRows*pairBytes), ahead)
+	for line := 0; line < stepRows*s.bytes(); line += cacheLine {
+		PREFETCHT0(Mem{Base: ahead, Disp: line})
+	}
+	ADDQ(U32(stepRows*s.bytes()), ahead)
 
 	Comment("Sort each column of each block.")
 	sortRows := func() (nearer, farther VecVirtual) {
-		a, b := YMM(), YMM()
-		VMOVDQU(Mem{Base: row}, a)
-		VMOVDQU(Mem{Base: row, Index: stride, Scale: 1}, b)
+		a, b := s.vector(), s.vector()
+		s.move(Mem{Base: row}, a)
+		s.move(Mem{Base: row, Index: stride, Scale: 1}, b)
 		LEAQ(Mem{Base: row, Index: stride, Scale: 2}, row)
 		VPSUBW(leasts, a, a)
 		VPSUBW(leasts, b, b)
-		nearer = YMM()
-		VPMINUW(a, b, nearer)
-		VPMAXUW(a, b, b)
-		return nearer, b
+		return apply(VPMINUW, a, b), apply(VPMAXUW, a, b)
 	}
 	upperNear, upperFar := sortRows()
 	lowerNear, lowerFar := sortRows()
 
-	Comment("Meet each block's two columns: upper blocks in the even lanes, lower ones in the odd.")
+	Comment("Meet each block's two columns.")
 	meet := func(upper, lower VecVirtual, combine func(...Op)) VecVirtual {
-		own := YMM()
-		VPBLENDW(Imm(0xaa), lower, upper, own)
-		VPBLENDW(Imm(0x55), lower, upper, upper)
-		VPSHUFB(swap, upper, upper)
-		combine(upper, own, own)
-		return own
+		own, other := s.meet(upper, lower)
+		return apply(combine, own, other)
 	}
-	second := meet(upperNear, lowerNear, VPMAXUW)
-	VPMINUW(meet(upperFar, lowerFar, VPMINUW), second, second)
-	half := YMM()
-	VPADDUSW(leasts, second, half)
-	VPSRLW(Imm(1), half, half)
+	second := apply(VPMINUW, meet(upperNear, lowerNear, VPMAXUW), meet(upperFar, lowerFar, VPMINUW))
+	half := apply(VPSRLW, Imm(1), apply(VPADDUSW, leasts, second))
 
 	Comment("A block that is no obstacle becomes all ones.")
-	outside := YMM()
-	VPMULHRSW(k, half, outside)
-	VPSUBW(origin, outside, outside)
-	VPCMPGTW(span, outside, outside)
-	VPOR(outside, second, second)
+	s.dropOutside(apply(VPMULHRSW, k, half), second)
 	VPMINUW(second, near, near)
-	VMOVDQU(second, Mem{Base: kept})
-	ADDQ(Imm(pairBytes), kept)
+	s.move(second, Mem{Base: kept})
+	ADDQ(size, kept)
 
 	VPADDW(step, k, k)
 	SUBQ(Imm(stepRows), rows)
 	JNZ(LabelRef("step"))
 
-	Comment("Most pairs are empty.")
-	sums, filled, fars := YMM(), YMM(), broadcast(far)
-	VPXOR(sums, sums, sums)
-	VPMINUW(fars, near, filled)
-	VPCMPEQW(near, filled, filled)
-	VPTEST(filled, filled)
-	JZ(LabelRef("store"))
+	Comment("Most groups are empty.")
+	sums, fars := s.vector(), broadcast(far)
+	s.clear(sums)
+	s.jumpIfAllAbove(near, fars, "store")
 
-	Comment("Each half of the register is one tile. Spread its nearest block over the half.")
-	left, right := YMM(), XMM()
-	VEXTRACTI128(Imm(1), near, right)
-	VPHMINPOSUW(near.AsX(), left.AsX())
-	VPHMINPOSUW(right, right)
-	VINSERTI128(Imm(1), right, left, near)
-	VPSHUFLW(Imm(0), near, near)
-	VPUNPCKLQDQ(near, near, near)
-	VPMINUW(fars, near, filled)
-	VPCMPEQW(near, filled, filled)
+	Comment("Spread each tile's nearest block over its words.")
+	VPMINUW(apply(VPSHUFD, Imm(0x4e), near), near, near)
+	VPMINUW(apply(VPSHUFD, Imm(0xb1), near), near, near)
+	VPMINUW(apply(VPSHUFB, t.swapPairs, near), near, near)
 
 	Comment("Go back up the blocks. Adding the count so far at each step sums the steps' numbers.")
-	deepest, count, steps, excess := YMM(), YMM(), YMM(), YMM()
-	VPADDW(leasts, near, deepest)
-	VPSRLW(Imm(thickness), deepest, deepest)
-	VPMINUW(thickest, deepest, deepest)
+	deepest := apply(VPMINUW, t.thickest, apply(VPSRLW, Imm(thickness), apply(VPADDW, leasts, near)))
+	count, steps, excess := s.vector(), s.vector(), s.vector()
 	for _, sum := range []VecVirtual{count, steps, excess} {
-		VPXOR(sum, sum, sum)
+		s.clear(sum)
 	}
-	LEAQ(blocks, rows)
 	Label("agree")
-	SUBQ(Imm(pairBytes), kept)
-	deeper, agrees := YMM(), YMM()
-	VMOVDQU(Mem{Base: kept}, deeper)
+	SUBQ(size, kept)
+	deeper := s.vector()
+	s.move(Mem{Base: kept}, deeper)
 	VPSUBW(near, deeper, deeper)
-	VPMINUW(deepest, deeper, agrees)
-	VPCMPEQW(deeper, agrees, agrees)
 	VPADDW(count, steps, steps)
-	VPSUBW(agrees, count, count)
-	VPAND(agrees, deeper, deeper)
-	VPADDW(deeper, excess, excess)
-	CMPQ(kept, rows)
+	s.tally(deeper, deepest, count, excess)
+	CMPQ(kept, blocks)
 	JNE(LabelRef("agree"))
 
-	Comment("Add up each half into the fields of its tile.")
+	Comment("Add up each tile's words into its fields.")
 	VPADDW(steps, steps, steps)
-	VPAND(lowerBlocks, count, agrees)
-	VPADDW(agrees, steps, steps)
-	VPMULLW(blockAndColumn, count, count)
-	VPHADDW(steps, count, sums)
-	VPHADDW(excess, excess, excess)
-	VPHADDW(excess, sums, sums)
-	VPHADDW(sums, sums, sums)
-	VPBLENDW(Imm(0x08), near, sums, sums)
-	VPAND(filled, sums, sums)
-	VPERMQ(Imm(0x08), sums, sums)
+	VPADDW(apply(VPMULLW, t.lowerBlocks, count), steps, steps)
+	VPMULLW(t.blockAndColumn, count, count)
+	fold := func(low, high func(...Op), a, b VecVirtual) VecVirtual {
+		return apply(VPADDW, apply(low, b, a), apply(high, b, a))
+	}
+	halves := fold(VPUNPCKLDQ, VPUNPCKHDQ, fold(VPUNPCKLWD, VPUNPCKHWD, count, steps), fold(VPUNPCKLWD, VPUNPCKHWD, excess, sums))
+	VPADDW(apply(VPSHUFD, Imm(0x4e), halves), halves, sums)
+	VPADDW(apply(VPSLLQ, Imm(48), near), sums, sums)
+	s.clearAbove(near, fars, sums)
 
 	Label("store")
-	VMOVDQU(sums.AsX(), Mem{Base: tiles})
-	ADDQ(Imm(16), tiles)
-	ADDQ(Imm(pairBytes), column)
-	DECQ(pairs)
-	JNZ(LabelRef("pair"))
+	VMOVDQU(s.pack(sums), Mem{Base: tiles})
+	ADDQ(Imm(uint64(s.bytes()/2)), tiles)
+	ADDQ(size, column)
+	DECQ(groups)
+	JNZ(LabelRef("group"))
 	VZEROUPPER()
 	RET()
 }
