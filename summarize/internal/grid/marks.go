@@ -164,11 +164,12 @@ func (g *Grid) Update(u *Update) {
 // are left alone for as long as that sensor shows them.
 func (g *Grid) revisit(l *layer, u *Update, seconds float32) {
 	own := l == &g.layers[u.Layer]
-	// What was not seen lately is mostly out of sight, so such marks take turns.
+	// What the last reading did not show is mostly out of sight, so such marks take turns.
 	stride := 1 + int(geom.Clamp(revisitPeriod/float64(seconds), 0, 7))
-	due, lately := g.layers[u.Layer].readings%stride, u.Time-2*revisitPeriod
+	due := g.layers[u.Layer].readings % stride
 	for i := 0; i < len(l.marks); {
 		m := &l.marks[i]
+		wasFresh := m.Fresh
 		if m.Local, m.Fresh = u.Edge.Local(m.At), m.Fresh && !own; u.Doubt > 0 {
 			if m.Doubt += float32(u.Doubt); m.Local.X > 0 && math.Abs(m.Local.Y) < g.footprint.Width && !m.wouldShow(u.Sensor) {
 				m.Nearer += float32(u.Doubt)
@@ -178,7 +179,7 @@ func (g *Grid) revisit(l *layer, u *Update, seconds float32) {
 		case own && m.tentative, !g.holds(m.At), u.Departed[m.Owner.Slot()].takes(m),
 			m.Local.X < 0 && m.Local.X > -g.footprint.Length && g.footprint.Distance(m.Local) < -sunkDepth:
 			m.Slices = 0
-		case !m.Fresh && (m.Seen > lately || i == due):
+		case !m.Fresh && (wasFresh || i == due):
 			empty, shown := u.Sensor.Revisit(m.Local, &m.Column, float64(m.Nearer)+u.Lag)
 			if own {
 				m.Slices &^= shown

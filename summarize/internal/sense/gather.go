@@ -78,16 +78,12 @@ func (c *Camera) isSupported(i int) bool {
 	near, blocks := all[i].Near, 0
 	window := int(c.noise.scatter(float64(near+c.Least)*k.unit) / k.unit)
 	for _, row := range [...]int{i, i - stride, i + stride} {
-		for _, other := range (*[3]kernel.Tile)(all[row-1:]) {
-			if other.Blocks > 1 && uint(int(other.Near)-int(near)+window) <= uint(2*window) {
-				blocks += int(other.Blocks)
-			}
-		}
-		if k.isEnough(blocks, near) {
-			return true
+		for j := range 3 {
+			other := &all[row-1:][:3][j]
+			blocks += int(other.Blocks) * (geom.Bit(other.Blocks > 1) & geom.Bit(uint(int(other.Near)-int(near)+window) <= uint(2*window)))
 		}
 	}
-	return false
+	return k.isEnough(blocks, near)
 }
 
 const halfWidth = kernel.TileWidth / 2 // blocks across a tile
