@@ -245,5 +245,5 @@ func (s *Summarizer) Events() []Event { return s.events }
 // or more. It then shows nothing as free, unless the frames have no times and so cannot be a camera's.
 func (s *Summarizer) Frozen() bool { return s.latest.camera != nil && s.latest.camera.freeze.frozen }
 
-// Kernel names the per-pixel kernel in use: "avx2", "neon" or "portable".
+// Kernel names the per-pixel kernel in use: "avx512", "avx2", "neon" or "portable".
 func (s *Summarizer) Kernel() string { return s.kernel }
