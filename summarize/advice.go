@@ -1,8 +1,12 @@
 package summarize
 
 import (
+	"math"
+	"slices"
+
 	"github.com/depthwatch/depthwatch/summarize/internal/clearance"
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+	"github.com/depthwatch/depthwatch/summarize/internal/objects"
 	"github.com/depthwatch/depthwatch/summarize/internal/plan"
 	"github.com/depthwatch/depthwatch/summarize/internal/pose"
 	"github.com/depthwatch/depthwatch/summarize/internal/sense"
@@ -43,6 +47,7 @@ func (s *Summarizer) advise(way clearance.Way, observations []*sense.Observation
 			Width:   centimetres(gap.Width), Distance: centimetres(gap.Distance),
 		})
 	}
+	s.avoidBystanders()
 	var steer plan.Steer
 	var found bool
 	if frame, toWorld := s.poses.Outside(); frame != pose.World && summary.Route.Distance.Known {
@@ -62,6 +67,17 @@ func (s *Summarizer) advise(way clearance.Way, observations []*sense.Observation
 	summary.Decision = s.adviser.decide(summary, side, way.Mark != nil)
 }
 
+// avoidBystanders keeps the headings off those who may be waiting where no other sensor looks.
+func (s *Summarizer) avoidBystanders() {
+	for _, b := range s.tracker.Bystanders {
+		if !slices.ContainsFunc(s.sensors, func(other *sensor) bool {
+			return other.layer != b.Sensor && other.isCurrent(s.clock.now) && b.IsWatched(other.Sensor, other.edge)
+		}) {
+			s.pilot.Avoid(s.base.Local(b.At), objects.BystanderRadius)
+		}
+	}
+}
+
 // decide returns the decision. side is positive if the way round is to the left, and zero if there is none.
 func (a *adviser) decide(summary *Summary, side float64, remembered bool) Decision {
 	// Caution rises at once, but falls only with room to spare, so that noise changes nothing.
@@ -70,7 +86,7 @@ func (a *adviser) decide(summary *Summary, side float64, remembered bool) Decisi
 	switch {
 	case a.urgency < blocked:
 		a.turn = ""
-		if a.urgency == short || summary.Ahead.Blind == 0 || !summary.Floor.Confirmed {
+		if a.urgency == short || math.Abs(summary.Steer.Bearing) > 90 || summary.Ahead.Blind == 0 || !summary.Floor.Confirmed {
 			return SlowDown
 		}
 		return Proceed

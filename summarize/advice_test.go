@@ -62,6 +62,18 @@ func TestSteerLeadsRoundAnObstacleTowardsTheNextStop(t *testing.T) {
 	}
 }
 
+func TestAnOpenWayIsNotAdvisedWhileSteerPointsBehind(t *testing.T) {
+	for x, want := range map[float64]summarize.Decision{5: summarize.Proceed, -5: summarize.SlowDown} {
+		r := newRig(t, testCamera(), mounted, func(o *summarize.Options) {
+			o.Stops = []route.Stop{{ID: "1", Placed: true}, {ID: "2", X: x, Y: 1, Placed: true}}
+		})
+		r.poses = true
+		if got := r.look(start); got.Decision != want {
+			t.Errorf("with the next stop at x = %g, steer is %+v and the decision %s", x, got.Steer, got.Decision)
+		}
+	}
+}
+
 func TestTheSentenceTellsOfTheRoute(t *testing.T) {
 	stops := []route.Stop{{ID: "3", Name: "fossil hall"}, {ID: strings.Repeat("é", 99), Name: "a\nb" + strings.Repeat("字", 99)}}
 	r := newRig(t, sim.NewCamera(1280, 720, testCamera().Mount), mounted, func(o *summarize.Options) { o.Stops = stops })

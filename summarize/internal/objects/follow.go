@@ -95,6 +95,7 @@ func (t *Tracker) Follow(r *Reading) {
 	}
 	t.depart(r.Sensor)
 	t.presume(wasVisible)
+	t.noteBystanders(r.Segments[0].source)
 }
 
 // choose lists the nearest segments within range, and returns how many.

@@ -78,6 +78,7 @@ func (t *Tracker) remember(track *Track, m *grid.Mark) {
 
 // ForgetUnseen ends the tracks that are out of sight.
 func (t *Tracker) ForgetUnseen() {
+	t.Bystanders = t.Bystanders[:0]
 	for slot := range t.Used() {
 		if !t.Tracks[slot].Visible {
 			t.Tracks[slot] = Track{}

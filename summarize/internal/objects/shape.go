@@ -156,7 +156,7 @@ func (s *Segment) hasPersonsSize() bool {
 func (f *Finder) isFilled(s *Segment) bool {
 	low, _ := f.sensor.Heights(s.middle)
 	slice := f.robot.Height / 16
-	if float64(bits.TrailingZeros16(s.slices))*slice > max(low, 0)+lowHeight && f.lookLow(s.middle) == sense.Empty {
+	if float64(bits.TrailingZeros16(s.slices))*slice > max(low, 0)+lowHeight && lookLow(f.sensor, s.middle) == sense.Empty {
 		return false
 	}
 	waist := min(s.Height, f.robot.Height) * 0.7

@@ -32,6 +32,7 @@ const (
 const (
 	gateBase, gateShare = 0.25, 0.05 // metres, and more for each metre away, within which a thing is found again
 	closeBy             = 1.5        // metres within which a newcomer may be walking before that shows
+	passingRange        = 2.5        // metres within which the robot may soon pass someone who leaves the view
 	briskWalk           = 1.6        // metres a second
 
 	leastSpeed = 0.2 // metres a second, from which a thing moves
@@ -43,6 +44,7 @@ const (
 	lostLife    = restTime / 2         // for which a thing that moved is kept beside the way
 	missedLife  = lostLife / 2         // for which one that is not seen may only have been missed
 	hiddenLife  = 5.0                  // for which a hidden one is kept without a mark
+	waitingLife = 2 * hiddenLife       // for which a bystander is
 
 	// A thing may be noise until it has been seen so many times, unless it has so many blocks.
 	settledSightings, sureBlocks = 3, 150

@@ -66,6 +66,8 @@ type Tracker struct {
 	Claims   [MaxSegments]grid.Claim
 	Departed [grid.Owners]grid.Departure
 	Presumed []grid.Presumed
+	// Bystanders are for steering alone: no distance rests on a guess.
+	Bystanders []Bystander
 
 	robot  *sense.Robot
 	lastID int
@@ -77,11 +79,11 @@ type Tracker struct {
 
 // NewTracker returns a tracker that follows nothing.
 func NewTracker(robot *sense.Robot) *Tracker {
-	return &Tracker{robot: robot, Presumed: make([]grid.Presumed, 0, maxPresumed)}
+	return &Tracker{robot: robot, Presumed: make([]grid.Presumed, 0, maxPresumed), Bystanders: make([]Bystander, 0, maxBystanders)}
 }
 
 // Reset forgets every track. Ids are not used again.
-func (t *Tracker) Reset() { t.Tracks = [grid.Owners]Track{} }
+func (t *Tracker) Reset() { t.Tracks, t.Bystanders = [grid.Owners]Track{}, t.Bystanders[:0] }
 
 // Used returns the first of the tracks, which hold all that are in use.
 func (t *Tracker) Used() []Track { return t.Tracks[:t.slots] }

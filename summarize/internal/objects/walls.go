@@ -166,7 +166,7 @@ func (f *Finder) isOpen(l *line, from, to float64) bool {
 		return false
 	}
 	for _, place := range sense.Thirds(from, to) {
-		if sight := f.lookLow(l.at(place)); sight == sense.Empty || sight == sense.NoReturn && to-from > widestDoor {
+		if sight := lookLow(f.sensor, l.at(place)); sight == sense.Empty || sight == sense.NoReturn && to-from > widestDoor {
 			return true
 		} else if sight == sense.OutOfView {
 			return to-from > f.robot.Width
@@ -176,10 +176,10 @@ func (f *Finder) isOpen(l *line, from, to float64) bool {
 }
 
 // lookLow looks at a place at the height of a knee, or as near to that as the sensor can.
-func (f *Finder) lookLow(p geom.Vec2) sense.Sight {
-	low, high := f.sensor.Heights(p)
+func lookLow(sensor sense.Sensor, p geom.Vec2) sense.Sight {
+	low, high := sensor.Heights(p)
 	margin := (high - low) / 20
-	return f.sensor.Look(p.Up(geom.Clamp(lowHeight, low+margin, high-margin)))
+	return sensor.Look(p.Up(geom.Clamp(lowHeight, low+margin, high-margin)))
 }
 
 // takeStretches makes walls and doorways of the stretches of one line, if together they are long,
@@ -240,8 +240,8 @@ func (f *Finder) isCut(h *sense.Hit) bool {
 // spansView reports whether a stretch runs out of view at both ends.
 func (f *Finder) spansView(l *line, s *stretch) bool {
 	beyond := touching + (s.to-s.from)/4
-	return f.lookLow(l.at(s.from-beyond)) == sense.OutOfView &&
-		f.lookLow(l.at(s.to+beyond)) == sense.OutOfView
+	return lookLow(f.sensor, l.at(s.from-beyond)) == sense.OutOfView &&
+		lookLow(f.sensor, l.at(s.to+beyond)) == sense.OutOfView
 }
 
 // isClosed reports whether little is seen through the foot of a stretch. Much is between people's legs.
@@ -250,7 +250,7 @@ func (f *Finder) isClosed(l *line, s *stretch) bool {
 	const looks, leaks = 11, 2
 	var count [sense.Empty + 1]int
 	for i := range looks {
-		count[f.lookLow(l.at(s.from+(s.to-s.from)*(float64(i)+1)/(looks+1)))]++
+		count[lookLow(f.sensor, l.at(s.from+(s.to-s.from)*(float64(i)+1)/(looks+1)))]++
 	}
 	return count[sense.Empty] <= leaks && (s.to-s.from > wallLength || count[sense.Occupied] >= looks-2*leaks)
 }

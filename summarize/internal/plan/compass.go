@@ -64,7 +64,8 @@ func (c *Compass) Sweep(nearest *[geom.Sectors]clearance.Point, observations []*
 	headings, reach := geom.Headings(), c.robot.Range+c.robot.Front
 	for sector := range nearest {
 		if nearest[sector].Range < reach {
-			c.block(sector, headings)
+			must, better := nearest[sector].Mark.Berth()
+			c.block(&nearest[sector], sector, must, better, headings)
 		}
 	}
 	for _, o := range observations {
@@ -82,13 +83,17 @@ func (c *Compass) Sweep(nearest *[geom.Sectors]clearance.Point, observations []*
 	}
 }
 
-// block shortens the headings that meet a sector's nearest mark.
-func (c *Compass) block(sector int, headings *[geom.Sectors]geom.Vec2) {
-	p := c.nearest[sector].At
-	must, better := c.nearest[sector].Mark.Berth()
+// Avoid keeps the headings some metres from a place that has no mark. The gaps do not know of it, so it comes after them.
+func (c *Compass) Avoid(p geom.Vec2, berth float64) {
+	c.block(&clearance.Point{At: p, Range: p.Len()}, sectorOf(p), berth, berth, geom.Headings())
+}
+
+// block shortens the headings that meet a point in a sector. Its berth is as [grid.Mark.Berth] gives it.
+func (c *Compass) block(point *clearance.Point, sector int, must, better float64, headings *[geom.Sectors]geom.Vec2) {
+	p := point.At
 	// One that is already too near may still go along it.
 	tight, wide := c.robot.Width/2+spare, c.robot.Width/2+comfort+better
-	tight = max(tight, min(tight+must, c.nearest[sector].Range-spare))
+	tight = max(tight, min(tight+must, point.Range-spare))
 	front := c.robot.Front
 	if p.Dot(p) > (closeBy+front)*(closeBy+front)+wide*wide {
 		wide = tight // it is close by along no heading
