@@ -114,20 +114,28 @@ func (s *Replica) planRound(v *View, tried map[record.Ref]bool) (*round, error) 
 	for _, r := range local {
 		onDisk[r] = true
 	}
-	remote := v.refs()
-	all := slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(local, remote)), record.NewestFirst))
+	all := slices.Clone(local)
+	for r := range v.index {
+		if !onDisk[r] {
+			all = append(all, r)
+		}
+	}
+	slices.SortFunc(all, record.NewestFirst)
 	if len(all) > 0 {
 		s.noteMerged()
 	}
-	kept, _ := s.records.Retain(all)
+	kept, gone := s.records.Retain(all)
+	isLocalOnly := func(r record.Ref) bool { _, there := v.index[r]; return !there }
 	plan := &round{replica: s, view: v}
 	plan.pull = batch(kept, tried, func(r record.Ref) bool { return !onDisk[r] })
-	plan.push = batch(kept, tried, func(r record.Ref) bool { _, there := v.index[r]; return !there })
+	plan.push = batch(kept, tried, isLocalOnly)
 
 	// A record leaves Redis only once those that succeed it are there: one that refuses writes
 	// still takes deletions.
-	_, plan.drop = s.records.Retain(remote)
-	plan.drop = slices.DeleteFunc(plan.drop, func(r record.Ref) bool { return onDisk[r] && disk.IsNewerFile(s.records.Path(r)) })
+	if len(v.index) < len(all) {
+		_, gone = s.records.Retain(slices.DeleteFunc(all, isLocalOnly))
+	}
+	plan.drop = slices.DeleteFunc(gone, func(r record.Ref) bool { return onDisk[r] && disk.IsNewerFile(s.records.Path(r)) })
 	plan.drop, v.lost = append(plan.drop, v.lost...), nil
 
 	if i := slices.IndexFunc(kept, func(r record.Ref) bool { return r.Kind.IsSnapshot() }); i >= 0 && onDisk[kept[i]] && kept[i].ID != v.latest.ID {

@@ -2,7 +2,6 @@ package replica
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -107,9 +106,6 @@ func (s *Replica) look(ctx context.Context) (*View, error) {
 	}
 	return v, nil
 }
-
-// refs lists the records in Redis, newest first.
-func (v *View) refs() []record.Ref { return slices.SortedFunc(maps.Keys(v.index), record.NewestFirst) }
 
 // NextCounter is [record.Folder.TimedCounter] by the records in Redis, at a time on its clock.
 func (v *View) NextCounter(nowMillis int64) uint64 {
