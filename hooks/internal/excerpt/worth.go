@@ -35,7 +35,7 @@ func (c *chooser) weigh() {
 }
 
 // takeWorthiest spends up to share characters on the sentences of at least some weight, by their worth.
-// Of one that was said again, only the last counts.
+// Of one that was said again, only the last counts, and of equals the newest goes first.
 func (c *chooser) takeWorthiest(least phrase.Weight, share int) {
 	type candidate struct {
 		*message
@@ -44,11 +44,11 @@ func (c *chooser) takeWorthiest(least phrase.Weight, share int) {
 	}
 	var candidates []candidate
 	seen := make(map[string]bool)
-	for n, m := range slices.Backward(c.messages) {
+	for _, m := range slices.Backward(c.messages) {
 		for i, p := range m.parts {
 			if p.weight >= least && !p.hidden && !seen[p.Text] {
 				seen[p.Text] = true
-				candidates = append(candidates, candidate{m, i, m.worth(i) * timeliness(n, len(c.messages))})
+				candidates = append(candidates, candidate{m, i, m.worth(i)})
 			}
 		}
 	}
@@ -70,10 +70,4 @@ func (m *message) worth(i int) float64 {
 		worth *= 1.5
 	}
 	return worth
-}
-
-// timeliness favours the latest third of n messages, and less so the first third.
-func timeliness(i, n int) float64 {
-	late := float64(i+1) / float64(n)
-	return 1 + max(0, 0.25*(3*late-2), 0.15*(1-3*late))
 }
