@@ -136,6 +136,15 @@ func TestTurnsAreFollowedWithoutPoses(t *testing.T) {
 }
 
 // The top leaves a low camera's view before the base does, and one this narrow may pass for two people.
+func TestATopThatJutsIntoTheWayFromBesideItIsKept(t *testing.T) {
+	for _, c := range []struct{ x, y, jut float64 }{{1.7, 0.6, 0.16}, {2.1, 0.6, 0.22}, {1.7, 0.65, 0.22}} {
+		top := sim.Box(c.x-c.jut/2, c.y-c.jut/2, 0.4+c.jut, 0.4+c.jut, 1).Above(0.9)
+		tr := newTrip(t, lowCamera, odometry).with(sim.Box(c.x, c.y, 0.4, 0.4, 1), top)
+		tr.neverOverstates()
+		tr.drive(c.x - c.jut - 0.45)
+	}
+}
+
 func TestATopThatJutsOutIsKeptAboveTheView(t *testing.T) {
 	for _, poses := range []sim.Poses{odometry, {}} {
 		for _, height := range []float64{0.95, 1.07} {

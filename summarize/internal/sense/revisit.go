@@ -64,6 +64,9 @@ func (c *Camera) Revisit(p geom.Vec2, column *Column, nearer float64) (empty, sh
 		}
 		for _, height := range Thirds(from, to) {
 			sight, behind := c.probe(p.Up(height), column.Faint, top, further)
+			if sight == Empty && column.Whole && ground+top > high {
+				behind = c.toNearestRiser(p)
+			}
 			// Where a surface lies a little behind, the part that is out of view may jut out over it. That of
 			// an upright thing is left whole, so that it goes when the surface does.
 			if scatter := c.noise.scatter(float64(column.Ahead)); sight >= Occupied && (ground+bottom < low || ground+top > high) &&
@@ -85,6 +88,20 @@ func (c *Camera) Revisit(p geom.Vec2, column *Column, nearer float64) (empty, sh
 		}
 	}
 	return empty, shown
+}
+
+// toNearestRiser returns how far a place is from the nearest hit that rises out of view, and so may carry something over it.
+func (c *Camera) toNearestRiser(p geom.Vec2) float64 {
+	least := jut
+	for i := range c.seen.Hits {
+		h := &c.seen.Hits[i]
+		if offset := h.At.Sub(p); offset.Dot(offset) < least*least {
+			if _, high := c.Heights(h.At); float64(h.Ground+h.Top) > high-darkHeight {
+				least = offset.Len()
+			}
+		}
+	}
+	return least
 }
 
 // placesBetter reports whether a column that was placed from afar, or has drifted by some metres, is a part
