@@ -70,6 +70,26 @@ func TestFurnitureIsNotPersonSized(t *testing.T) {
 	}
 }
 
+func TestNoPartOfAShelfIsPersonSized(t *testing.T) {
+	withBothCameras(t, func(t *testing.T, mount sim.Mount) {
+		for _, shelf := range []sim.Thing{sim.Box(3, 1, 2.5, 0.5, 1.5), sim.Box(3, 0.8, 2, 0.45, 1.4).Turned(-10), sim.Box(3, 0.5, 2, 0.5, 1.6).Turned(-30)} {
+			if got := newTrip(t, mount, exactPoses).with(shelf).wait(0.5); people(got) > 0 {
+				t.Errorf("%v: %+v", shelf, got.Obstacles)
+			}
+		}
+	})
+}
+
+func TestSomeoneByAWallOrInADoorwayIsPersonSized(t *testing.T) {
+	withBothCameras(t, func(t *testing.T, mount sim.Mount) {
+		for _, wall := range [][]sim.Thing{{sim.Wall(3, -3, 3, 3)}, sim.Doorway(2.5, 0, 1.2, 2, 3)} {
+			if got := newTrip(t, mount, exactPoses).with(append(standing(2.5, 0), wall...)...).wait(0.5); people(got) != 1 {
+				t.Errorf("%v: %+v", wall, got.Obstacles)
+			}
+		}
+	})
+}
+
 func TestACrowdLeavesNoGhosts(t *testing.T) {
 	withBothCameras(t, func(t *testing.T, mount sim.Mount) {
 		tr := newTrip(t, mount, odometry)

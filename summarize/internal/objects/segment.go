@@ -94,6 +94,11 @@ func (s *Segment) Exists() bool { return s.hits > 0 }
 // Normal returns that of a wall's face, and zero for other shapes.
 func (s *Segment) Normal() geom.Vec2 { return s.face.away }
 
+// nearestTo returns the point of a wall's face that is nearest to a place.
+func (s *Segment) nearestTo(p geom.Vec2) geom.Vec2 {
+	return s.face.at(geom.Clamp(s.face.place(p), s.face.place(s.Right), s.face.place(s.Left)))
+}
+
 // mayWalk reports whether s is upright, and thicker than a post.
 func (s *Segment) mayWalk() bool { return s.Upright && s.Width() > touching+s.scatter/4 }
 
@@ -238,8 +243,7 @@ func (f *Finder) outline() {
 			s.outlined = true
 			s.middle, s.scatter, s.Height, s.InWay = s.middle.Scale(1/float64(s.blocks)), s.nearest.Scatter, float64(s.top.Top), s.inWay != nil
 			if s.Nearest = s.nearest.At; s.Shape == Wall {
-				from, to := s.face.place(s.Right), s.face.place(s.Left)
-				s.Nearest = s.face.at(geom.Clamp(s.face.place(geom.Vec2{}), from, to))
+				s.Nearest = s.nearestTo(geom.Vec2{})
 				continue
 			}
 			// The nearest point of a hit that straddles the robot's axis is on it.

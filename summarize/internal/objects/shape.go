@@ -53,7 +53,7 @@ func (f *Finder) relabel(old int16, label func(*sense.Hit) int16) {
 }
 
 // partPeople cuts each row of people who touch into equal parts, and reports whether there was one.
-// Such a row is one person deep, tall all along, and no flat face.
+// Such a row is one person deep, tall all along, no flat face, and open between the legs.
 func (f *Finder) partPeople() (parted bool) {
 	for label := range len(f.Segments) {
 		row := &f.Segments[label]
@@ -71,6 +71,9 @@ func (f *Finder) partPeople() (parted bool) {
 		depth := math.Sqrt(max(fit.Fit().Across, 0))
 		flat := depth < (wallThickness+row.scatter)/3
 		if flat && 8*row.lofty < row.hits || depth > limbWidth/2 {
+			continue
+		}
+		if low, _ := f.sensor.Heights(row.middle); low < lowHeight && f.lookAlong(row.Right, row.Left)[sense.Empty] == 0 {
 			continue
 		}
 		var tall, standing uint
@@ -117,7 +120,7 @@ func (f *Finder) classify(s *Segment) {
 	s.ends = [2]sense.Sight{f.sensor.Look(s.Right.Sub(aside).Up(s.waist)), f.sensor.Look(s.Left.Add(aside).Up(s.waist))}
 	size := max(s.box.size()-s.scatter/2, s.Width())
 	s.Upright = size < widestPerson+touching && (s.Cut || s.Height > tableHeight)
-	s.PersonSized = s.hasPersonsSize() && !s.isPartial() && f.isFilled(s)
+	s.PersonSized = s.hasPersonsSize() && !s.isPartial() && f.isFilled(s) && !f.continuesWall(s)
 	switch {
 	case s.PersonSized:
 	case s.Height < lowHeight && !s.Cut:
@@ -150,6 +153,22 @@ func (s *Segment) hasPersonsSize() bool {
 	}
 	width := s.Width()
 	return s.Upright && !s.mayBeWall && s.Height > tableHeight && s.Height < tallestPerson && width > slimmestPerson*height && width < stoutestPerson*height+s.scatter/4
+}
+
+// continuesWall reports whether a segment joins on to a wall, and does not stand out from it: a corner, or a shelf's end.
+func (f *Finder) continuesWall(s *Segment) bool {
+	for i := range f.Segments {
+		wall := &f.Segments[i]
+		if wall.Shape != Wall || !wall.Exists() || s.middle.Sub(wall.face.middle).Dot(wall.face.away) < -2*touching {
+			continue
+		}
+		for side, end := range [...]geom.Vec2{s.Right, s.Left} {
+			if s.ends[side] == sense.Occupied && wall.nearestTo(end).To(end) < stride {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isFilled reports whether a segment fills its outline from the ground up.

@@ -247,10 +247,19 @@ func (f *Finder) spansView(l *line, s *stretch) bool {
 // isClosed reports whether little is seen through the foot of a stretch. Much is between people's legs.
 // One that is too short to be a wall by itself must be seen to be there.
 func (f *Finder) isClosed(l *line, s *stretch) bool {
-	const looks, leaks = 11, 2
-	var count [sense.Empty + 1]int
-	for i := range looks {
-		count[lookLow(f.sensor, l.at(s.from+(s.to-s.from)*(float64(i)+1)/(looks+1)))]++
-	}
+	const leaks = 2
+	count := f.lookAlong(l.at(s.from), l.at(s.to))
 	return count[sense.Empty] <= leaks && (s.to-s.from > wallLength || count[sense.Occupied] >= looks-2*leaks)
+}
+
+const looks = 11
+
+// lookAlong counts what [lookLow] finds at so many places between two others.
+func (f *Finder) lookAlong(from, to geom.Vec2) (count [sense.Empty + 1]int) {
+	step := to.Sub(from).Scale(1.0 / (looks + 1))
+	for range looks {
+		from = from.Add(step)
+		count[lookLow(f.sensor, from)]++
+	}
+	return count
 }
