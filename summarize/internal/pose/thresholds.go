@@ -25,20 +25,20 @@ const (
 	turnRate              = leastSpeed / arm // radians a second, likewise
 	fixed                 = 0.1              // the deviation, in metres or radians, up to which the view fixes the motion
 	driftRate             = 0.03             // metres a second by which a match drifts
-	slip                  = 0.04             // the share of the way by which it may fall short
+	slip                  = 0.03             // the share of the way by which it may fall short
 	coastTime, coastDoubt = 0.5, 0.15        // seconds for which late odometry keeps its speed, and the metres a second by which it may not
 
 	// Deviations of the prior for one step, in metres and radians. A robot seldom slides sideways.
-	priorForward, priorSideways, priorTurn = 0.01, 0.006, 0.2
-	leverError                             = 0.2          // metres by which the sensor may be further from the turning point than is thought
-	pointNoise                             = 0.015        // metres, besides the sensor's scatter
-	shuffle                                = 0.15         // metres that someone may move before it shows
+	priorForward, priorSideways, priorTurn = 0.01, 0.003, 0.2
+	leverError                             = 0.1          // metres by which the sensor may be further from the turning point than is thought
+	pointNoise                             = 0.022        // metres, besides the sensor's scatter
+	shuffle                                = 0.08         // metres that someone may move before it shows
 	postRadius                             = 0.03         // metres that the points of a post spread
 	wallSlant, lineSlant                   = 0.001, 0.015 // squared radians by which the normal of a wall, and of a shorter line, may be out
 	firstGate                              = 0.3          // metres within which points are paired at first
 	goodShare                              = 0.7          // of the points, that a good match pairs
 
 	// The key view is renewed after this many metres or radians.
-	keyDistance, keyAngle = 0.8, 0.15
+	keyDistance, keyAngle = 0.8, 0.3
 	keyPeriod             = 0.45 // or seconds, while poses are reported
 )
