@@ -238,7 +238,9 @@ func (t *Tracker) isTableTop(c *candidate) bool {
 // which the robot still stands on. At the brink of a step, the lower level is all that it sees.
 func (t *Tracker) isAnotherLevel(c *candidate) bool {
 	wasFurniture := !t.lock.vast && c.plane.Height > t.lock.floor.Height+maxStep
-	if t.search.mount != nil || wasFurniture || tiltedBy(c.plane, t.lock.floor, maxRock) {
+	// A ramp that falls from the floor would pass above it, if it went on back to the robot.
+	falls := c.plane.Height < t.lock.floor.Height && c.over(t.lock.floor) < 0
+	if t.search.mount != nil || wasFurniture || falls || tiltedBy(c.plane, t.lock.floor, maxRock) {
 		return false
 	}
 	return t.probes.sawBefore(bandAround(c.slope, t.search.noise), bandAround(t.lock.floor.slope(), t.lock.noise))
