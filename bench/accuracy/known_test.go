@@ -41,6 +41,8 @@ func TestDrivesThatNeedARule(t *testing.T) {
 		"a turn puts what was in doubt to one side":          {15, "second-camera", withoutPoses, 5, OverstatedNear, 0},
 		"the middle of a level top is no landmark":           {11, "black-box", withoutPoses, 5, OverstatedNear, 0},
 		"what may have left the view is not cleared":         {14, "rail", withoutPoses, 5, OverstatedNear, 0},
+		"a ramp that falls is no higher level":               {1002, "ramp-down", withOdometry, 4, FalseStop, 0},
+		"what begins before the view is as remembered":       {1002, "black-box", "sparse", 2, OverstatedNear, 0},
 	} {
 		t.Run(rule, func(t *testing.T) {
 			t.Parallel()

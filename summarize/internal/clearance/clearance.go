@@ -148,9 +148,11 @@ func (s *Survey) Ahead(measured []sense.Way) (way Way, by int) {
 			way, by = Way{Free: free, Until: m.Until}, i
 		}
 	}
-	// What is in view is measured better than it is remembered.
+	// What is in view is measured better than it is remembered, unless it may begin before the view does.
 	if s.remembered.Free < way.Free-sense.Tolerance(way.Free) || by < 0 && s.remembered.Free < way.Free {
 		way, by = s.remembered, -1
+	} else if by >= 0 && (measured[by].Unplaced || s.remembered.Free < measured[by].Blind) {
+		way.Free = min(way.Free, s.remembered.Free)
 	}
 	if sight < way.Free {
 		return Way{Free: sight, Until: sense.Unseen}, -1
