@@ -69,6 +69,29 @@ func TestStairsUpAreAnObstacleAndStairsDownADrop(t *testing.T) {
 	}
 }
 
+// All that shows of such a gap is the top of its far wall, which is hardly lower than the floor.
+func TestANarrowGapInTheFloorIsADrop(t *testing.T) {
+	withBothCameras(t, func(t *testing.T, mount sim.Mount) {
+		for _, c := range []struct{ length, turn, within float64 }{{0.15, 0, 0.9}, {0.2, -20, 0.9}, {0.3, 10, 1.3}, {0.3, 35, 1.3}} {
+			gap := sim.Box(2.5, 0, c.length, 1.5, 0).Above(-0.3).Turned(c.turn)
+			gap.Shape = sim.Pit
+			tr := newTrip(t, mount, odometry).with(gap)
+			tr.drive(tr.free() - c.within)
+			tr.neverOverstates()
+			tr.always("a drop", hasDrop)
+			tr.drive(c.within - 0.2)
+		}
+	})
+}
+
+func TestAStepDownWithinTheRobotsLimitIsNoGap(t *testing.T) {
+	withBothCameras(t, func(t *testing.T, mount sim.Mount) {
+		tr := newTrip(t, mount, odometry).with(sim.StepDown(2.5, 0.03))
+		tr.always("no drop", func(got *summarize.Summary) bool { return !hasDrop(got) && got.Decision == summarize.Proceed })
+		tr.drive(2.4)
+	})
+}
+
 func TestALowSillIsNoDrop(t *testing.T) {
 	got := newTrip(t, lowCamera, exactPoses).with(sim.Box(0.8, 0, 0.3, 7, 0.2)).wait(0.3)
 	if wantAhead(t, got, 0.8, summarize.UntilObstacle); hasDrop(got) {

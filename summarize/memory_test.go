@@ -155,6 +155,14 @@ func TestATopThatJutsOutIsKeptAboveTheView(t *testing.T) {
 	}
 }
 
+func TestATopThatWasPlacedFromAfarGivesWayToANearView(t *testing.T) {
+	tr := newTrip(t, highCamera, odometry).with(sim.Box(6, 0, 0.4, 0.7, 1.75).Turned(19))
+	tr.noise(func(n *sim.Noise) { n.Ripple = 0.15 })
+	tr.always("all that is free", func(got *summarize.Summary) bool { return tr.free() > 2 || got.Ahead.Free > tr.free()-0.1 })
+	tr.wait(1)
+	tr.drive(5.3)
+}
+
 func TestASeatThatSlidesUnderTheViewHasNotMoved(t *testing.T) {
 	tr := newTrip(t, sim.Mount{Height: 1.2, Pitch: 20}, odometry).with(sim.Place(depth.Pose{X: 2.5, Theta: 0.7}, sim.Chair(-0.22, 0)...)...)
 	tr.tell = func(report depth.Report) {

@@ -160,3 +160,12 @@ func TestFloorAgesAndDoesNotComeRoundAgain(t *testing.T) {
 		t.Errorf("one window further on: %+v", r.Floor(place))
 	}
 }
+
+func TestTheBerthOfAMarkGrowsWithDoubtUpToThatOfAnEdge(t *testing.T) {
+	for doubt, want := range map[float32]float64{0: 0, 0.0625: 0.0625, 2: edgeBerth} {
+		mark := Mark{Column: sense.Column{Kind: sense.Solid}, Doubt: doubt}
+		if must, better := mark.Berth(); must != want || better != want {
+			t.Errorf("with %g m of doubt, the berth is %g m and had better be %g m, want %g m", doubt, must, better, want)
+		}
+	}
+}

@@ -64,10 +64,23 @@ func (c *Camera) footing(l *lane, distance float64, u, v int, z float64) footing
 		}
 	case fall > max(uneven, floor.MinStep+fittedTilt*z)+descent*c.steepestFall(f.distance)/2,
 		// A low camera looks over an edge so flatly that what it sees is hardly lower, but is much too far away.
-		ratio > flatLook && c.floor.Source == floor.Fitted && fall > c.band.base/2:
+		ratio > flatLook && c.floor.Source == floor.Fitted && fall > c.band.base/2,
+		fall > uneven/2 && c.isFarWall(l, distance, f.distance, z):
 		f.kind = sunken
 	}
 	return f
+}
+
+// isFarWall reports whether a reading beyond a station, where the ground would have depth z, is of something
+// upright. It is then the far wall of a gap in the floor, which may be of any depth. Lower ground would
+// read further off when looked at further on.
+func (c *Camera) isFarWall(l *lane, station, reading, z float64) bool {
+	halfway := (reading - station) / 2
+	if halfway < c.noise.scatter(z) {
+		return false
+	}
+	u, v, z, inView := c.Project(l.at(station + halfway).Up(l.ground(station + halfway)))
+	return inView && math.Abs(c.median(u, v)/z*(l.behind+station+halfway)-l.behind-reading) < halfway/3
 }
 
 // median returns the middle reading of the five pixels along the row at (u, v), so that speckle and
@@ -95,13 +108,14 @@ func (c *Camera) median(u, v int) float64 {
 	return float64(m+least) * c.Frame.Unit
 }
 
-// isHollow reports whether a patch of floor that starts at a sunken station is sunken too, as a
-// drop is and a blotch of false depth is not.
-func (c *Camera) isHollow(l *lane, distance float64) bool {
+// isHollow reports whether a patch of floor that starts at a sunken station is sunken too, as a drop is and
+// a blotch of false depth is not. The patch ends well before the station's reading, where a gap may end.
+func (c *Camera) isHollow(l *lane, distance, reading float64) bool {
+	step := min(darkWidth, (reading-distance)/6)
 	var count [offImage + 1]int
 	for along := range 3 {
 		for _, aside := range [...]float64{0, -darkWidth, darkWidth} {
-			count[c.footingAt(l, distance+darkWidth*float64(along), aside).kind]++
+			count[c.footingAt(l, distance+step*float64(along), aside).kind]++
 		}
 	}
 	return count[sunken] >= 5 && count[level] <= 3

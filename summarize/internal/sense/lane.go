@@ -204,7 +204,7 @@ func (c *Camera) inspect(w *walk, l *lane, distance float64, u, v int, z float64
 			c.endAtEdge(l, Void, distance)
 		}
 	case sunken:
-		if !c.isHollow(l, distance) {
+		if !c.isHollow(l, distance, f.distance) {
 			break
 		}
 		// Far off, a step looks like the crest of a ramp that hides what is behind it.
