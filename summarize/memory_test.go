@@ -163,6 +163,23 @@ func TestATopThatWasPlacedFromAfarGivesWayToANearView(t *testing.T) {
 	tr.drive(5.3)
 }
 
+// A line of sight that only clips the pit finds floor just behind a mark, but not all the way.
+func TestTheCornerOfAPitStaysWhileTheRobotTurnsPastIt(t *testing.T) {
+	for _, c := range []struct {
+		mount                  sim.Mount
+		y, yaw, drive, degrees float64
+	}{{lowCamera, -0.1, -27, 1.5, 50}, {highCamera, -0.4, 28, 1.6, 70}} {
+		pit := sim.Box(2.6, c.y, 0.8, 0.8, 0).Above(-0.17).Turned(c.yaw)
+		pit.Shape = sim.Pit
+		tr := newTrip(t, c.mount, odometry).with(pit)
+		tr.drive(c.drive)
+		tr.body.Width -= 0.1 // what only grazes the lane does not count
+		tr.always("no more than is free", func(got *summarize.Summary) bool { return tr.free() > 1.5 || got.Ahead.Free <= 1.04*tr.free()+0.08 })
+		tr.turn(c.degrees)
+		tr.turn(-c.degrees)
+	}
+}
+
 func TestASeatThatSlidesUnderTheViewHasNotMoved(t *testing.T) {
 	tr := newTrip(t, sim.Mount{Height: 1.2, Pitch: 20}, odometry).with(sim.Place(depth.Pose{X: 2.5, Theta: 0.7}, sim.Chair(-0.22, 0)...)...)
 	tr.tell = func(report depth.Report) {
