@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/depthwatch/depthwatch/depth"
 	"github.com/depthwatch/depthwatch/depth/sim"
 	"github.com/depthwatch/depthwatch/summarize"
 	"github.com/depthwatch/depthwatch/summarize/route"
@@ -90,6 +91,19 @@ func TestAStepDownWithinTheRobotsLimitIsNoGap(t *testing.T) {
 		tr.always("no drop", func(got *summarize.Summary) bool { return !hasDrop(got) && got.Decision == summarize.Proceed })
 		tr.drive(2.4)
 	})
+}
+
+// Its top could be reached by a slope within the robot's limit, and comes to fill the view as a floor would.
+func TestALowPlatformIsNoRamp(t *testing.T) {
+	for mount, height := range map[sim.Mount]float64{lowCamera: 0.08, {Height: 0.6, Pitch: 12}: 0.08, highCamera: 0.1} {
+		for _, yaw := range []float64{0, 5} {
+			tr := newTrip(t, mount, odometry).with(sim.Place(depth.Pose{X: 3.5, Theta: yaw * math.Pi / 180}, sim.Box(0, 0, 4, 6, height))...)
+			tr.drive(2)
+			tr.neverOverstates()
+			tr.always("no drop", func(got *summarize.Summary) bool { return !hasDrop(got) })
+			tr.drive(1.25)
+		}
+	}
 }
 
 func TestALowSillIsNoDrop(t *testing.T) {

@@ -32,6 +32,7 @@ func (s *surface) worth() float64 { return s.trust + float64(s.size)/6 }
 type search struct {
 	grid
 	mount    *Plane
+	last     Plane        // the floor that was lately seen under that mount, if any
 	slope    float64      // radians of the steepest ramp
 	deeper   float64      // metres by which the floor may lie lower than the mount says
 	labels   [cells]uint8 // zero for a cell on no surface
@@ -116,7 +117,7 @@ func (s *search) plausible(slope Vector, slack float64) bool {
 			rise = 0
 		}
 		lower := height - s.mount.Height
-		return down.minus(s.mount.Down).length() < tilt &&
+		return down.minus(s.mount.Down).length() < tilt && (spare > 0 || !s.isPlatform(slope)) &&
 			max(lower-s.deeper-max(rise, 0)*rampFoot, min(rise, 0)*rampFoot-lower) < MinStep+mountHeight+roughness*spare*s.mount.Height
 	}
 	// These go a little beyond the poses that are promised, and stop short of where a wall, seen
@@ -130,6 +131,20 @@ func (s *search) plausible(slope Vector, slack float64) bool {
 	tilt := spare * maxRock * degree
 	return height > lowest/slack && height < highest*(1+roughness*spare) &&
 		down.Z > -sinPitchUp-tilt && down.Z < sinPitchDown+tilt/2 && math.Abs(down.X) < tanRoll*(1+roughness*spare)*down.Y
+}
+
+// isPlatform reports whether a plane lies level above the last floor, and further than that from where the
+// mount puts it. The mount alone is not exact enough to tell a low platform that fills the view.
+func (s *search) isPlatform(slope Vector) bool {
+	height := 1 / slope.length()
+	rise := s.last.Height - height
+	return rise > MinStep/2 && rise < maxStair && slope.times(height).minus(s.last.Down).length() < MountTilt &&
+		s.mount.Height-height > s.last.Height-s.mount.Height
+}
+
+// showsPlatform reports whether the worthiest surface of the last search was a platform.
+func (s *search) showsPlatform() bool {
+	return s.mount != nil && len(s.surfaces) > 0 && s.isPlatform(s.surfaces[0].slope)
 }
 
 // gate tells the cells of a plane from those of other things that only pass through it.

@@ -40,6 +40,7 @@ const (
 
 // Frames.
 const (
-	searchInterval = 30 // at the most between searches, while no floor is in view
-	settledAfter   = 5  // for which a floor must be followed, to be remembered once it is out of view
+	searchInterval = 30  // at the most between searches, while no floor is in view
+	keptFor        = 300 // for which the last floor speaks against a platform in its place
+	settledAfter   = 5   // for which a floor must be followed, to be remembered once it is out of view
 )

@@ -50,6 +50,7 @@ type Tracker struct {
 	lock    lock
 	inView  bool // the last frame showed the locked surface
 	waited  int  // frames since the last search
+	missed  int  // and since the floor was seen
 }
 
 // lock is the level surface that the probes follow. The zero value is none.
@@ -86,6 +87,9 @@ func NewTracker(options Options) *Tracker {
 // SetMount replaces [Options.Mount] from the next frame on. The floor may lie up to deeper metres
 // lower than it says, as when the height is only known from a base that is itself above the floor.
 func (t *Tracker) SetMount(mount *Plane, deeper float64) {
+	if mount == nil || *mount != t.unseen.Plane {
+		t.search.last = Plane{}
+	}
 	if mount == nil {
 		t.unseen, t.search.mount = Estimate{Plane: FromPose(1, 0, 0), Guessed: true}, nil
 		return
@@ -108,10 +112,16 @@ func (t *Tracker) Update(f *depth.Frame) Estimate {
 		seen = t.find(f)
 	}
 	t.inView = seen
+	if t.missed++; t.missed > keptFor {
+		t.search.last = Plane{}
+	}
 	switch {
 	case seen && t.lock.rise <= 0:
 		t.lock.frames++
+		t.search.last, t.missed = t.lock.floor, 0
 		return Estimate{Plane: t.lock.floor, Source: Fitted}
+	case t.search.showsPlatform():
+		return Estimate{Plane: t.search.last, Source: Fitted} // which the platform's top shows to be still level
 	case t.search.mount == nil && (seen || t.lock.frames >= settledAfter):
 		return Estimate{Plane: t.lock.floor}
 	}

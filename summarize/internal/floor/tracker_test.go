@@ -196,6 +196,24 @@ func TestDrivingUpToATable(t *testing.T) {
 	check(t, "backed away", got, Fitted, mount)
 }
 
+func TestALowPlatformThatFillsTheViewIsNotTheFloor(t *testing.T) {
+	mount, lowered := sim.Mount{Height: 1, Pitch: 30}, sim.Mount{Height: 0.93, Pitch: 30}
+	floor, platform := renderer(mount).Render(room(), depth.Pose{}), renderer(lowered).Render(room(), depth.Pose{})
+	tracker := NewTracker(Options{Mount: planeOf(mount)})
+	tracker.Update(floor)
+	for range keptFor {
+		check(t, "before the platform", tracker.Update(platform), Fitted, mount)
+	}
+	for range searchInterval {
+		tracker.Update(platform)
+	}
+	check(t, "long after, when the camera must have sunk", tracker.Update(platform), Fitted, lowered)
+
+	tracker = NewTracker(Options{Mount: planeOf(lowered)})
+	tracker.Update(floor)
+	check(t, "back from a lower level to where the mount says", tracker.Update(platform), Fitted, lowered)
+}
+
 func TestFloorOutOfView(t *testing.T) {
 	mount := sim.Mount{Height: 1, Pitch: 20}
 	r, tracker := renderer(mount), NewTracker(Options{})

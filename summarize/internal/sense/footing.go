@@ -57,8 +57,12 @@ func (c *Camera) footing(l *lane, distance float64, u, v int, z float64) footing
 	if l.seen == 0 {
 		uneven, descent = c.band.bottom(z), bendRun // a ramp's crest may be anywhere under the view
 	}
+	climb := run * c.band.grade
+	if l.blocked {
+		climb = 0
+	}
 	switch {
-	case rise > uneven+run*c.band.grade, ratio < 1/flatLook:
+	case rise > uneven+climb, ratio < 1/flatLook:
 		if f.kind = raised; c.robot.isBody(l.at(f.distance)) {
 			f.kind = offImage
 		}
@@ -69,6 +73,18 @@ func (c *Camera) footing(l *lane, distance float64, u, v int, z float64) footing
 		f.kind = sunken
 	}
 	return f
+}
+
+// isRiser reports whether a reading, where the ground would have depth z, is of something that rises
+// at once by more than the robot can climb.
+func (c *Camera) isRiser(l *lane, f footing, z float64) bool {
+	behind := f.distance + c.noise.scatter(z)
+	u, v, z, inView := c.Project(l.at(behind).Up(l.ground(behind) + c.band.uneven(z)))
+	if !inView {
+		return false
+	}
+	reading := c.median(u, v)
+	return reading > 0 && reading < z
 }
 
 // isFarWall reports whether a reading beyond a station, where the ground would have depth z, is of something

@@ -34,6 +34,7 @@ type lane struct {
 	start, heading geom.Vec2
 	until          Limit   // Range unless something has ended it
 	leftView       bool    // it ended as Unseen by leaving the view, and not for want of readings
+	blocked        bool    // something stands where its floor ends, so no slope begins there
 	slopes         bool    // it has knots
 	rises          bool    // it has followed ground that goes up, and so may be on a ramp
 	edge           float64 // where a Drop or a Void begins
@@ -54,7 +55,7 @@ func (w *walk) init(lanes int, reach, base, share float64) {
 	w.stations = append(w.stations, station{distance: reach})
 	w.lanes = make([]lane, lanes)
 	for i := range w.lanes {
-		w.lanes[i].knots = make([]knot, 0, 2*len(w.stations))
+		w.lanes[i].knots = make([]knot, 0, 2*(len(w.stations)+int(sureReach/footLength)+1))
 	}
 }
 
@@ -88,15 +89,19 @@ func (c *Camera) follow(w *walk, l *lane, start, heading geom.Vec2, stations []s
 		if len(stations) == 0 || l.until != Range {
 			return
 		}
-		s := &stations[0]
-		if u, v, z, inView := c.Project(l.at(s.distance).Up(l.ground(s.distance))); !inView {
-			c.leave(l, s.distance)
-		} else if excess := c.Depth(u, v)/z - 1; plain.holds(excess, z) {
-			l.acceptPlain(s.distance, excess)
-		} else {
-			c.inspect(w, l, s.distance, u, v, z)
-		}
-		l.endIfStalled(s)
+		c.visit(w, l, plain, l.last, stations[0].distance)
+		l.endIfStalled(&stations[0])
+	}
+}
+
+// visit takes a lane on to a station, from an earlier one.
+func (c *Camera) visit(w *walk, l *lane, plain plain, before, distance float64) {
+	if u, v, z, inView := c.Project(l.at(distance).Up(l.ground(distance))); !inView {
+		c.leave(l, distance)
+	} else if excess := c.Depth(u, v)/z - 1; plain.holds(excess, z) {
+		l.acceptPlain(distance, excess)
+	} else {
+		c.inspect(w, l, before, distance, u, v, z)
 	}
 }
 
@@ -166,7 +171,7 @@ func (l *lane) accept(station, reading float64) {
 	}
 	// The bits of a positive float are in its order, and integers compare without a branch.
 	nearer := min(int64(math.Float64bits(reading)), int64(math.Float64bits(station)))
-	l.last, l.seen = station, math.Float64frombits(uint64(max(int64(math.Float64bits(l.seen)), nearer)))
+	l.blocked, l.last, l.seen = false, station, math.Float64frombits(uint64(max(int64(math.Float64bits(l.seen)), nearer)))
 }
 
 // leave notes that a station is out of view, which ends a lane that has shown floor.
@@ -177,13 +182,25 @@ func (c *Camera) leave(l *lane, station float64) {
 	}
 }
 
-// inspect judges a station that is not plain floor. Its pixel is (u, v), and its depth should be z.
-func (c *Camera) inspect(w *walk, l *lane, distance float64, u, v int, z float64) {
+// inspect judges a station that is not plain floor, coming from an earlier one. Its pixel is (u, v), and its depth should be z.
+func (c *Camera) inspect(w *walk, l *lane, before, distance float64, u, v int, z float64) {
 	var f footing
 	if tile := &c.tiles.all[c.tiles.index(u, v)]; w == &c.fan && c.isFilled(tile) && c.isWellAbove(l, distance, c.Depth(u, v), z) {
 		l.until = Solid // and the footing is raised
 	} else {
 		f = c.footing(l, distance, u, v, z)
+	}
+	// A step may hide between two stations, so ground that rises is looked at more closely.
+	if middle := (before + distance) / 2; f.kind == level && f.distance < distance && l.seen > 0 && f.distance < sureReach {
+		if middle-before > wayStation {
+			if c.visit(w, l, c.plainOn(l), before, middle); l.until == Range {
+				c.visit(w, l, c.plainOn(l), middle, distance)
+			}
+			return
+		}
+		if c.isRiser(l, f, z) {
+			f.kind = raised
+		}
 	}
 	if (f.kind == sunken || f.kind == blank) && l.seen > 0 {
 		l.unbroken = min(l.unbroken, l.seen)
@@ -212,6 +229,7 @@ func (c *Camera) inspect(w *walk, l *lane, distance float64, u, v int, z float64
 			l.until = Unseen
 		}
 	case raised:
+		l.blocked = true
 	case level:
 		c.bend(l, f, z)
 		l.accept(distance, f.distance)
