@@ -180,6 +180,27 @@ func TestTheCornerOfAPitStaysWhileTheRobotTurnsPastIt(t *testing.T) {
 	}
 }
 
+// A door rises out of view, and as it opens there is a surface just behind where it was, as under a top that juts out.
+func TestADoorThatOpensLeavesNothingBehind(t *testing.T) {
+	for name, leaf := range map[string]func(open float64) []sim.Thing{
+		"swinging": func(open float64) []sim.Thing {
+			return sim.Place(depth.Pose{X: 2, Y: 0.5, Theta: 1.6 * open}, sim.Box(0, -0.5, 0.04, 1, 2))
+		},
+		"sliding": func(open float64) []sim.Thing { return things(sim.Box(1.95, open, 0.04, 1, 2)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			withBothCameras(t, func(t *testing.T, mount sim.Mount) {
+				for _, distance := range []float64{0.6, 1.1} {
+					tr := newTrip(t, mount, odometry)
+					tr.before = func() { tr.with(append(sim.Doorway(2, 0, 1, 2.05, 3.5), leaf(min(max(tr.seconds()-3, 0), 1))...)...) }
+					tr.move(2, 2-distance, 0)
+					wantClear(t, tr.wait(3))
+				}
+			})
+		})
+	}
+}
+
 func TestASeatThatSlidesUnderTheViewHasNotMoved(t *testing.T) {
 	tr := newTrip(t, sim.Mount{Height: 1.2, Pitch: 20}, odometry).with(sim.Place(depth.Pose{X: 2.5, Theta: 0.7}, sim.Chair(-0.22, 0)...)...)
 	tr.tell = func(report depth.Report) {

@@ -21,6 +21,7 @@ const (
 type bins struct {
 	robot    *Robot
 	origin   geom.Vec2 // the sensor's place
+	split    float64   // the height that tells the foot of a thing from its upper part
 	reach    float64   // metres
 	core     float64   // is added to squared ranges, so that the first rings are not too thin
 	first    uint64    // the ring of core itself
@@ -38,15 +39,16 @@ type bins struct {
 
 // bin adds up patches. Extremes are integers, which compare without a branch.
 type bin struct {
-	sum           geom.Vec2 // of places, weighted by blocks
-	waySum        geom.Vec2 // likewise, of the patches in the robot's way
-	blocks        int32
-	wayBlocks     int32
-	right, left   int32 // bearings, in 1/256 of a sector from its right
-	bottom, top   int32 // millimetres
-	near, wayNear int32 // the least range, and the least x in the way, in millimetres
-	slices        uint16
-	plain         uint16 // nonzero if some patch is not faint
+	sum         geom.Vec2 // of places, weighted by blocks
+	waySum      geom.Vec2 // likewise, of the patches in the robot's way
+	blocks      int32
+	wayBlocks   int32
+	right, left int32    // bearings, in 1/256 of a sector from its right
+	bottom, top int32    // millimetres
+	near        [2]int32 // the least range above [bins.split] and below it, in millimetres
+	wayNear     int32    // the least x in the way, likewise
+	slices      uint16
+	plain       uint16 // nonzero if some patch is not faint
 
 	// These are for [bins.emit] to fill in.
 	sector   int16
@@ -54,7 +56,7 @@ type bin struct {
 	distance float64
 }
 
-var emptyBin = bin{right: math.MaxInt32, left: math.MinInt32, bottom: math.MaxInt32, top: math.MinInt32, near: math.MaxInt32, wayNear: math.MaxInt32}
+var emptyBin = bin{right: math.MaxInt32, left: math.MinInt32, bottom: math.MaxInt32, top: math.MinInt32, near: [2]int32{math.MaxInt32, math.MaxInt32}, wayNear: math.MaxInt32}
 
 // inWay is the part of a hit that is in the robot's way.
 type inWay struct {
@@ -123,7 +125,8 @@ func (b *bins) add(patches []patch) {
 		index += b.count * isNew
 		b.index[sector][p.ring], b.occupied[sector] = uint16(index), b.occupied[sector]|1<<p.ring
 		into, weighted, place := &b.bins[index%MaxHits], at.Scale(float64(p.blocks)), p.place&255
-		into.sum, into.blocks, into.near = into.sum.Add(weighted), into.blocks+p.blocks, min(into.near, p.near)
+		near := &into.near[geom.Bit(p.bottom < b.split)&1]
+		into.sum, into.blocks, *near = into.sum.Add(weighted), into.blocks+p.blocks, min(*near, p.near)
 		into.right, into.left = min(into.right, place-p.spread), max(into.left, place+p.spread)
 		into.bottom, into.top = min(into.bottom, int32(1000*p.bottom)), max(into.top, int32(1000*p.top))
 		into.slices, into.plain = into.slices|p.slices, into.plain|uint16(geom.Bit(!p.faint))
@@ -138,7 +141,7 @@ func (b *bin) merge(other *bin) {
 	b.waySum, b.wayBlocks = b.waySum.Add(other.waySum), b.wayBlocks+other.wayBlocks
 	b.right, b.left = min(b.right, other.right), max(b.left, other.left)
 	b.bottom, b.top = min(b.bottom, other.bottom), max(b.top, other.top)
-	b.near, b.wayNear = min(b.near, other.near), min(b.wayNear, other.wayNear)
+	b.near, b.wayNear = [2]int32{min(b.near[0], other.near[0]), min(b.near[1], other.near[1])}, min(b.wayNear, other.wayNear)
 	b.slices, b.plain = b.slices|other.slices, b.plain|other.plain
 }
 
@@ -185,7 +188,9 @@ func (b *bins) emitHit(o *Observation, sum *bin, j judge) {
 		h.Slices = slicesBetween(float64(h.Bottom), float64(h.Top), b.perSlice)
 	}
 	// The mean is not pulled nearer by noise, but on a slanting surface it lies behind the nearest part.
-	near := min(float64(sum.near)*millimetre+h.Scatter/2, h.Range)
+	upper, foot := float64(sum.near[0])*millimetre, float64(sum.near[1])*millimetre
+	near := min(float64(min(sum.near[0], sum.near[1]))*millimetre+h.Scatter/2, h.Range)
+	h.Sheer = math.Abs(upper-foot) < misplacement+h.Scatter/2
 	h.At, h.Range = o.Origin.Add(h.At.Sub(o.Origin).Scale(near/(h.Range+geom.Tiny))), near
 	h.Ahead = float32(h.At.Sub(o.Origin).Dot(o.Heading))
 	if sum.wayBlocks > 0 {

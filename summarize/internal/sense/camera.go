@@ -74,7 +74,7 @@ func (c *Camera) Observe(follows bool) *Observation {
 	c.blinks, c.riddled = !c.blinks && riddled > c.riddled+blinkContrast && follows && last.Blind > 0, riddled
 	c.seen.Origin, c.seen.Heading, c.seen.Edges = c.Base.At, c.Base.Heading, c.seen.Edges[:0]
 	c.walkFan()
-	c.bins.origin, c.doubtful = c.Base.At, math.Inf(1)
+	c.bins.origin, c.bins.split, c.doubtful = c.Base.At, c.Origin.Z/2, math.Inf(1)
 	c.gather()
 	c.bins.emit(&c.seen, geom.SectorOf(geom.Bearing(c.Base.Heading.Scale(-1), 1)), c)
 	c.walkWay()

@@ -40,6 +40,8 @@ type Column struct {
 	Faint bool
 	// Whole marks a part of something compact and upright, which never juts out.
 	Whole bool
+	// Sheer marks a face that was seen to be no nearer above than below, as a door is.
+	Sheer bool
 	// Slices has a bit for each sixteenth of the robot's height that is occupied, from the ground up.
 	Slices      uint16
 	Ground      float32 // above the floor that the robot stood on

@@ -67,9 +67,9 @@ func (c *Camera) Revisit(p geom.Vec2, column *Column, nearer float64) (empty, sh
 			if sight == Empty && column.Whole && ground+top > high {
 				behind = c.toNearestRiser(p)
 			}
-			// Where a surface lies a little behind, the part that is out of view may jut out over it. That of
-			// an upright thing is left whole, so that it goes when the surface does.
-			if scatter := c.noise.scatter(float64(column.Ahead)); sight >= Occupied && (ground+bottom < low || ground+top > high) &&
+			// Where a surface lies a little behind, the part that is out of view may jut out over it, unless
+			// the face was sheer. That of an upright thing is left whole, so that it goes when the surface does.
+			if scatter := c.noise.scatter(float64(column.Ahead)); sight >= Occupied && !column.Sheer && (ground+bottom < low || ground+top > high) &&
 				scatter < PreciseScatter && behind+nearer > misplacement+scatter/2 && max(behind, nearer) < jut {
 				if column.Whole {
 					break
