@@ -102,6 +102,19 @@ func TestAFarWallGivesTheWholeMotion(t *testing.T) {
 	}
 }
 
+// The robot seems to stand, so floor comes into view where the thing is on the grid.
+func TestAPitOrABlackThingInABareCorridorIsNotClearedByTheFloorBehindIt(t *testing.T) {
+	pit := sim.Box(2.5, 0, 0.5, 0.8, 0).Above(-0.3)
+	pit.Shape = sim.Pit
+	for _, thing := range []sim.Thing{pit, sim.Box(2.5, 0, 0.3, 0.45, 0.3).Darkened()} {
+		tr := newTrip(t, sim.Mount{Height: 1.1, Pitch: 15}, sim.Poses{}).with(thing)
+		tr.walls = sim.Walls(-4, -1.2, 30, 1.2)
+		tr.drive(1)
+		tr.neverOverstates()
+		tr.drive(1.3)
+	}
+}
+
 func TestStairsWithoutPosesAreWhereTheySeem(t *testing.T) {
 	tr := newTrip(t, lowCamera, sim.Poses{}).with(sim.Stairs(2.1, 0, 3, 0.17, 6)...)
 	tr.neverOverstates()

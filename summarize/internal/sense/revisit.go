@@ -45,11 +45,14 @@ func (c *Camera) Revisit(p geom.Vec2, column *Column, nearer float64) (empty, sh
 	if low > high {
 		return 0, 0
 	}
+	// What would be out of view where it may really be has not been seen to go.
 	if column.Kind == Drop || column.Kind == Void {
-		return c.revisitEdge(p, column)
+		if empty, shown = c.revisitEdge(p, column); nearer > 0 && !c.InView(p.Sub(c.Base.Heading.Scale(nearer)).Up(ground)) {
+			empty = 0
+		}
+		return empty, shown
 	}
 	further := p.Sub(c.Base.At).Dot(c.Base.Heading) - float64(column.Ahead) - nearer
-	// What would be out of view where it may really be has not been seen to go.
 	lowest, highest := low, high
 	if nearer > 0 {
 		lowest, highest = c.Heights(p.Sub(c.Base.Heading.Scale(min(misplacement+nearer, jut))))
