@@ -115,6 +115,15 @@ func TestAPitOrABlackThingInABareCorridorIsNotClearedByTheFloorBehindIt(t *testi
 	}
 }
 
+func TestARailMayHaveLeftTheViewWhileNoFramesCame(t *testing.T) {
+	tr := newTrip(t, lowCamera, sim.Poses{}).with(sim.Rail(2.5, -1.2, 2.5, 1.2, 0.9, 0.04)...)
+	tr.walls = sim.Walls(-4, -1.3, 30, 1.3)
+	tr.drive(1.2)
+	tr.frames, tr.base = tr.frames+12, sim.Ahead(tr.base, 0.8)
+	tr.neverOverstates()
+	tr.wait(1)
+}
+
 func TestStairsWithoutPosesAreWhereTheySeem(t *testing.T) {
 	tr := newTrip(t, lowCamera, sim.Poses{}).with(sim.Stairs(2.1, 0, 3, 0.17, 6)...)
 	tr.neverOverstates()

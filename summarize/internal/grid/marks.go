@@ -63,10 +63,10 @@ func (m *Mark) Astray(heading geom.Vec2) float64 {
 	return min(geom.Clamp(turnError*m.Local.X*turned, 0, CellSize)+float64(m.Doubt)*min(turned, 1), MaxAstray)
 }
 
-// wouldShow reports whether a sensor looks at the foot of a solid mark, and so would find it if it were nearer.
+// wouldShow reports whether a sensor looks at the foot of a solid mark, and so would find it, if it were nearer by its doubt.
 // The foot of an upright thing may only be presumed, so its top must be in view too.
 func (m *Mark) wouldShow(sensor sense.Sensor) bool {
-	low, high := sensor.Heights(m.Local)
+	low, high := sensor.Heights(m.Local.Sub(geom.Vec2{X: float64(m.Doubt)}))
 	bottom := float64(m.Ground + m.Bottom)
 	return m.Kind == sense.Solid && low < bottom-CellSize && high > bottom+CellSize && (!m.Whole || high > float64(m.Ground+m.Top))
 }
