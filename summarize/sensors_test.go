@@ -112,6 +112,17 @@ func TestALidarDoesTheWorkForACameraThatFacesUp(t *testing.T) {
 	tr.drive(2.2)
 }
 
+func TestALidarDoesNotClearATopThatJutsOutAboveItsPlane(t *testing.T) {
+	counter := sim.Place(depth.Pose{X: 3.5, Theta: 0.5}, sim.Box(0, 0, 0.8, 1.2, 0.8).Above(0.76), sim.Box(0.2, 0, 0.6, 1.2, 0.76))
+	tr := newTrip(t, lowCamera, odometry, withLidar).with(counter...)
+	tr.scans()
+	tr.body.Width -= 0.1 // what only grazes the lane does not count
+	tr.drive(tr.free() - 1.5)
+	tr.neverOverstates()
+	tr.drive(1.2)
+	tr.wait(1)
+}
+
 func TestABlinkingEmitterLeavesNoVoid(t *testing.T) {
 	withBothCameras(t, func(t *testing.T, mount sim.Mount) {
 		tr := newTrip(t, mount, exactPoses).with(sim.Box(3, 0, 0.5, 1, 1))

@@ -166,7 +166,10 @@ func (l *Lidar) Revisit(p geom.Vec2, column *Column, _ float64) (empty, shown ui
 		}
 		switch l.Look(p.Up(l.height)) {
 		case Empty:
-			return run, 0
+			// What a camera saw may jut out over a surface that the beam meets a little behind it.
+			if behind := p.Add(p.Sub(l.seen.Origin).Unit().Scale(jut - skim)); skim == 0 || column.Sheer || l.Look(behind.Up(l.height)) == Empty {
+				return run, 0
+			}
 		case Occupied:
 			return 0, run
 		}
