@@ -66,15 +66,18 @@ func (m *Mark) Astray(heading geom.Vec2) float64 {
 // wouldShow reports whether a sensor looks at the foot of a solid mark, and so would find it, if it were nearer by its doubt.
 // The foot of an upright thing may only be presumed, so its top must be in view too.
 func (m *Mark) wouldShow(sensor sense.Sensor) bool {
-	low, high := sensor.Heights(m.Local.Sub(geom.Vec2{X: float64(m.Doubt)}))
-	bottom := float64(m.Ground + m.Bottom)
-	return m.Kind == sense.Solid && low < bottom-CellSize && high > bottom+CellSize && (!m.Whole || high > float64(m.Ground+m.Top))
+	top := m.Bottom
+	if m.Whole {
+		top = max(top, m.Top-CellSize)
+	}
+	return m.Kind == sense.Solid && isInView(sensor, m.Local.Sub(geom.Vec2{X: float64(m.Doubt)}), m.Ground+m.Bottom, m.Ground+top)
 }
 
-// isInView reports whether a sensor looks below and above a hit, so that it could not come nearer unnoticed.
-func isInView(h *sense.Hit, sensor sense.Sensor) bool {
-	low, high := sensor.Heights(h.At)
-	return low < float64(h.Ground+h.Bottom)-CellSize && high > float64(h.Ground+h.Top)+CellSize
+// isInView reports whether a sensor looks below and above two heights at a place, so that what is between
+// them could not come nearer unnoticed.
+func isInView(sensor sense.Sensor, at geom.Vec2, bottom, top float32) bool {
+	low, high := sensor.Heights(at)
+	return low < float64(bottom)-CellSize && high > float64(top)+CellSize
 }
 
 // layer is one sensor's marks.
@@ -227,7 +230,7 @@ func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, u *Update) *Mark {
 	} else if old := &l.marks[n-1]; old.Kind == h.Kind {
 		kept = old.Column
 		// An old mark at the rim of the view may be of a part that has since slid out of it.
-		if tentative = tentative && old.tentative; old.Top < h.Top+edgeBerth && h.Top-h.Bottom < edgeBerth && !isInView(h, u.Sensor) {
+		if tentative = tentative && old.tentative; old.Top < h.Top+edgeBerth && h.Top-h.Bottom < edgeBerth && !isInView(u.Sensor, h.At, h.Ground+h.Bottom, h.Ground+h.Top) {
 			nearer = max(old.Nearer+float32(h.At.X-old.Local.X), 0)
 		}
 	} else if tentative && !old.tentative {
