@@ -51,6 +51,8 @@ func (s *Summarizer) Learnt() (mounts []LearntMount) {
 	return mounts[:min(len(mounts), maxLearnt)]
 }
 
+func (m LearntMount) mount() Mount { return Mount{m.Height, m.Pitch, m.Roll} }
+
 func (m LearntMount) isOfSameCamera(other LearntMount) bool {
 	return m.Sensor == other.Sensor && m.Camera == other.Camera
 }
@@ -74,6 +76,7 @@ type ground struct {
 	isHeld    bool       // which is known
 
 	drive drive
+	usual usualMount
 }
 
 // drive is a stretch that the robot has come over one surface.
@@ -93,7 +96,7 @@ func newGround(name string, options floor.Options, earlier []LearntMount) ground
 func (g *ground) update(f *depth.Frame, set Mount) (jolted bool) {
 	in := f.Intrinsics
 	if camera := [...]float64{float64(f.Width), float64(f.Height), in.Fx, in.Fy, in.Cx, in.Cy, f.Unit}; camera != g.learnt.Camera {
-		g.learnt, g.doubter, g.isHeld = LearntMount{Sensor: g.learnt.Sensor, Camera: camera}, nil, false
+		g.learnt, g.doubter, g.isHeld, g.usual = LearntMount{Sensor: g.learnt.Sensor, Camera: camera}, nil, false, usualMount{}
 		if i := slices.IndexFunc(g.earlier, g.learnt.isOfSameCamera); i >= 0 {
 			g.learnt, g.doubter = g.earlier[i], floor.NewTracker(g.options)
 		}
@@ -108,7 +111,7 @@ func (g *ground) update(f *depth.Frame, set Mount) (jolted bool) {
 	case g.isHeld && g.held.Z > g.heldFloor+depth.TooNear:
 		mount, deeper = Mount{g.held.Z - g.heldFloor, g.held.Pitch / geom.Degree, g.held.Roll / geom.Degree}, floor.MaxTable
 	case g.held == depth.Pose{}:
-		mount = Mount{g.learnt.Height, g.learnt.Pitch, g.learnt.Roll}
+		mount = g.learnt.mount()
 	}
 	g.confirmed, g.mountPitch = set.Height > 0 || stated.Known || g.learnt.Height > 0, mount.Pitch
 	if plane := mount.plane(); mount.Height > 0 {
@@ -131,7 +134,7 @@ func (g *ground) update(f *depth.Frame, set Mount) (jolted bool) {
 	both := last.Source == floor.Fitted && g.estimate.Source == floor.Fitted
 	jolted = last.Guessed != g.estimate.Guessed || both && isTilted(last.Plane, g.estimate.Plane)
 	if jolted || math.Abs(last.Height-g.estimate.Height) > floor.MinStep && !g.isHeld {
-		g.drive = drive{}
+		g.drive, g.usual = drive{}, usualMount{}
 	}
 	return jolted
 }
@@ -162,10 +165,16 @@ func (g *ground) isRemounted(f *depth.Frame) bool {
 }
 
 // confirm learns the mount once the robot has driven onto the surface that this camera took for the
-// floor. It reports whether the robot is doing so now.
+// floor, and mends it if the way since speaks against it. It reports whether the robot is doing so now.
 func (g *ground) confirm(s *Summarizer, from *sensor, step pose.Step) (driving bool) {
 	d := &g.drive
-	if g.confirmed || g.estimate.Source != floor.Fitted {
+	if g.estimate.Source != floor.Fitted {
+		return false
+	}
+	if g.usual.vote(g.estimate.Plane, s.base.At); g.learnt.Height > 0 && g.usual.outvotes(g.learnt.mount()) {
+		g.learn()
+	}
+	if g.confirmed {
 		return false
 	}
 	if d.followed == 0 {
@@ -184,8 +193,12 @@ func (g *ground) confirm(s *Summarizer, from *sensor, step pose.Step) (driving b
 	}
 	reported, seen := math.Abs(d.reported), math.Abs(d.seen)
 	if s.poses.Speed() < fastestDrive && (reported < drivenOnto/2 || seen < reported*scaleError && reported < seen*scaleError) {
-		g.learnt.Height, g.learnt.Pitch, g.learnt.Roll = g.estimate.Pose()
+		g.learn()
 	}
 	*d = drive{followed: d.followed}
 	return false
+}
+
+func (g *ground) learn() {
+	g.learnt.Height, g.learnt.Pitch, g.learnt.Roll = g.usual.Height, g.usual.Pitch, g.usual.Roll
 }
