@@ -12,6 +12,7 @@ type candidate struct {
 	plane  Plane
 	middle Vector  // of its cells, in the optical frame
 	extent float64 // the longer side of its bounding rectangle, in metres
+	inLane float64 // its cells straight ahead, as far as they are trusted
 	// Going up each column of the grid from the foot of the image, either the surface comes first,
 	// or something lower. These count the two outcomes in the lane.
 	underfoot, undercut int
@@ -30,6 +31,11 @@ func (c *candidate) over(plane Plane) float64 { return plane.Height - plane.Down
 // tells its own place far better than its tilt.
 func (c *candidate) parallelTo(plane Plane) Vector {
 	return plane.Down.times(1 / plane.Down.Dot(c.middle))
+}
+
+// isAhead reports whether a sample with a reading is in the lane.
+func (p Plane) isAhead(s *sample) bool {
+	return math.Abs(p.Left.Dot(Vector{s.x, s.y, 1})) < laneHalfWidth*s.w
 }
 
 // survey lists the plausible surfaces as candidates.
@@ -64,6 +70,9 @@ func (s *search) measure(c *candidate) {
 			continue
 		}
 		f, l, _ := c.plane.Level(point)
+		if c.plane.isAhead(&cell.sample) {
+			c.inLane += cell.trust
+		}
 		patch := min(z, TrustedDepth) * min(z, TrustedDepth) * min(z, TrustedDepth)
 		area += patch
 		forward, forward2 = forward+patch*f, forward2+patch*f*f

@@ -29,7 +29,8 @@ func tiltedBy(a, b Plane, angle float64) bool { return a.Down.minus(b.Down).leng
 // choose returns the surface that the robot stands on, or nil.
 //
 // That is the worthiest one that is not furniture, unless the robot sees it only beyond another: the
-// lower level of a step down can fill far more of the image than the upper.
+// lower level of a step down can fill far more of the image than the upper. So can the floor beside a narrow
+// ramp or landing, and of the surfaces that a mount allows, it is the one that lies ahead.
 func (s *search) choose() *candidate {
 	var best *candidate
 	for i := range s.candidates {
@@ -37,8 +38,9 @@ func (s *search) choose() *candidate {
 		switch {
 		case c.size < minStrip:
 		case s.mount != nil:
-			c.slope = s.refine(c.slope)
-			return c
+			if best == nil || best.inLane < c.inLane/4 {
+				best = c
+			}
 		case s.isFurniture(c):
 		case best == nil:
 			if c.isRoomy() && s.isConvincing(c) {

@@ -14,6 +14,9 @@ type probes struct {
 	offsets [watchers + followers]int32
 	samples [watchers + followers]sample
 
+	laneStore [followers]uint8
+	inLane    []uint8 // the followers that lie straight ahead
+
 	previous [watchers]float64 // each watcher's w in the frame before
 	searched [watchers]float64 // and in the frame last searched
 }
@@ -40,15 +43,19 @@ func (p *probes) arrange(g *grid) {
 }
 
 // cover spreads the followers evenly over a surface's cells, save that far ones get fewer.
-func (p *probes) cover(s *search, on *surface) {
+func (p *probes) cover(s *search, on *candidate) {
 	probe, passed, share := 0, 0.0, on.trust/followers
 	next := scatter(0) * share
+	p.inLane = p.laneStore[:0]
 	for i, label := range &s.labels {
 		if label != on.label {
 			continue
 		}
 		for passed += s.cells[i].trust; probe < followers && passed >= next; {
 			p.place(watchers+probe, &s.grid, i)
+			if on.plane.isAhead(&s.cells[i].sample) {
+				p.inLane = append(p.inLane, uint8(watchers+probe))
+			}
 			probe++
 			next = (float64(probe) + scatter(probe)) * share
 		}
@@ -92,6 +99,16 @@ func (p *probes) changed() bool {
 // watching returns how many watchers lie in a band.
 func (p *probes) watching(b band) (count int) {
 	for i := range watchers {
+		if s := &p.samples[i]; s.w != 0 && b.holds(s) {
+			count++
+		}
+	}
+	return count
+}
+
+// ahead returns how many of the followers in the lane lie in a band.
+func (p *probes) ahead(b band) (count int) {
+	for _, i := range p.inLane {
 		if s := &p.samples[i]; s.w != 0 && b.holds(s) {
 			count++
 		}

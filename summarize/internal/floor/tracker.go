@@ -64,6 +64,7 @@ type lock struct {
 	width    float64 // of the band that they are fitted in, against the usual
 	support  float64 // that the probes gave the surface when they were placed
 	watching int     // watchers that were on it then
+	ahead    int     // and followers, in the lane
 	// anchor is the slope that the search gave a small surface, and zero for a large one.
 	anchor Vector
 	vast   bool // the floor has been seen to be too large for furniture
@@ -135,7 +136,10 @@ func (t *Tracker) needsSearch(seen bool) bool {
 		return t.inView || t.waited >= searchInterval || t.probes.changed()
 	case t.probes.watching(bandAround(t.lock.slope, t.lock.noise)) > t.lock.watching*3/2+watchers/8:
 		return true // much more floor has come into view than the followers cover
-	case t.search.mount != nil || t.lock.vast && t.lock.rise == 0:
+	case t.search.mount != nil:
+		// The robot may be leaving what is followed, for a narrow ramp.
+		return t.probes.ahead(bandAround(t.lock.slope, t.lock.noise)) < t.lock.ahead/2
+	case t.lock.vast && t.lock.rise == 0:
 		return false
 	}
 	// What is followed may yet turn out to be furniture.
@@ -201,7 +205,7 @@ func (t *Tracker) find(f *depth.Frame) bool {
 	default:
 		t.lock = lock{}
 	}
-	t.probes.cover(&t.search, &found.surface)
+	t.probes.cover(&t.search, found)
 	band := bandAround(found.slope, t.search.noise)
 	t.lock.width = t.probes.snugness(band)
 	band = band.widened(t.lock.width)
@@ -210,7 +214,8 @@ func (t *Tracker) find(f *depth.Frame) bool {
 		t.moveTo(found.slope, rise)
 	}
 	t.lock.noise, t.lock.support = t.search.noise, support
-	t.lock.watching = t.probes.watching(bandAround(found.slope, t.search.noise))
+	band = bandAround(found.slope, t.search.noise)
+	t.lock.watching, t.lock.ahead = t.probes.watching(band), t.probes.ahead(band)
 	if t.lock.anchor = (Vector{}); found.size < cells/8 {
 		t.lock.anchor = found.slope
 	}
