@@ -12,7 +12,7 @@ import (
 const uprightAngle, uprightHeight = 0.07, 0.25
 
 // landmarks returns the hits by which the robot's motion can be told: those on upright
-// surfaces, and the near edges of level ones.
+// surfaces, and the near edges of level ones. What shows of a slope has no edge, and comes and goes with the fitted floor.
 func (s *Summarizer) landmarks(from *sensor) *pose.View {
 	var habits [objects.MaxSegments]objects.Habit
 	for label := range s.finder.Segments {
@@ -25,7 +25,7 @@ func (s *Summarizer) landmarks(from *sensor) *pose.View {
 		h := &o.Hits[i]
 		upright, inside := classify(h, from)
 		// Noise spreads a far surface over several hits.
-		if habits[h.Label] == objects.Walks || !upright && (!inside || !isInFront(o.Hits, i)) ||
+		if habits[h.Label] == objects.Walks || !upright && (!inside || h.Ground > 0 || !isInFront(o.Hits, i)) ||
 			last.Sector == h.Sector && h.Range-last.Range < h.Scatter {
 			continue
 		}

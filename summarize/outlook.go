@@ -122,7 +122,7 @@ func (s *Summarizer) castRay(sector int, observations []*sense.Observation) Ray 
 // finds floor at its place would have had to see.
 func (s *Summarizer) stands(m *grid.Mark) bool {
 	const hanging = 0.5 // metres above the floor: the floor is seen under a table, and its top only from some places
-	if m.Kind != sense.Solid || m.Faint || s.clock.now-m.Seen >= clearance.StaleAge {
+	if m.Kind != sense.Solid || m.Faint || m.Steep || s.clock.now-m.Seen >= clearance.StaleAge {
 		return false
 	}
 	standing := m.Bottom <= hanging

@@ -417,3 +417,23 @@ func TestFurnitureThatFillsABareViewIsNoOtherMap(t *testing.T) {
 		t.Errorf("the changes are %+v, after the events %+v", changes, r.told)
 	}
 }
+
+// From afar, its foot is floor.
+func TestComingUpToASteepSlopeIsNoChange(t *testing.T) {
+	r := newRobot(t, onMap, append(sim.Walls(-3, -3, 8, 3), sim.Ramp(4, 0, 4, 6, 0, 0.7))...)
+	for range 2 {
+		r.drive(1.3)
+		r.wait(6)
+		r.drive(1.3)
+		r.wait(6)
+		if r.kindAt(4.02, 0) == places.Free && r.kindAt(3.97, 0) == places.Free && r.kindAt(4.07, 0) == places.Free {
+			t.Error("its foot is free")
+		}
+		r.drive(-2.6)
+		r.wait(6)
+	}
+	r.wantChanges()
+	if told := r.count(summarize.Appeared) + r.count(summarize.Cleared); told != 0 {
+		t.Errorf("it told of %+v", r.told)
+	}
+}

@@ -189,7 +189,7 @@ func (g *glimpse) takeMark(local *summarize.LocalMap, layer int, m *grid.Mark, a
 	} else if !isGrounded(m) {
 		next.flags = lofty
 	}
-	if m.Faint {
+	if m.Faint || m.Steep {
 		next.flags |= faint
 	}
 	if s.kind == kind {

@@ -63,6 +63,12 @@ func (m *Mark) Astray(heading geom.Vec2) float64 {
 	return min(geom.Clamp(turnError*m.Local.X*turned, 0, CellSize)+float64(m.Doubt)*min(turned, 1), MaxAstray)
 }
 
+// outlasts reports whether a mark keeps its cell against a hit that would take it along when it goes. Someone may
+// stand at a drop's edge or at a slope's foot, or where the map has something that is really nearer.
+func (m *Mark) outlasts(h *sense.Hit) bool {
+	return m.Steep && !h.Steep || h.Whole && !m.Whole && (m.Kind == sense.Drop || m.Nearer > CellSize)
+}
+
 // wouldShow reports whether a sensor looks at the foot of a solid mark, and so would find it, if it were nearer by its doubt.
 // The foot of an upright thing may only be presumed, so its top must be in view too.
 func (m *Mark) wouldShow(sensor sense.Sensor) bool {
@@ -120,7 +126,7 @@ type Departure struct {
 }
 
 func (d *Departure) takes(m *Mark) bool {
-	return d.Owner == m.Owner && m.Owner != 0 && !m.Fresh && m.Seen > d.Since
+	return d.Owner == m.Owner && m.Owner != 0 && !m.Fresh && !m.Steep && m.Seen > d.Since
 }
 
 // Presumed is something that is taken to stand out of view.
@@ -227,7 +233,9 @@ func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, u *Update) *Mark {
 		}
 		l.marks = l.marks[:len(l.marks)+1]
 		l.index[index] = uint16(len(l.marks))
-	} else if old := &l.marks[n-1]; old.Kind == h.Kind {
+	} else if old := &l.marks[n-1]; old.outlasts(h) {
+		return nil
+	} else if old.Kind == h.Kind {
 		kept = old.Column
 		// An old mark at the rim of the view may be of a part that has since slid out of it.
 		if tentative = tentative && old.tentative; old.Top < h.Top+edgeBerth && h.Top-h.Bottom < edgeBerth && !isInView(u.Sensor, h.At, h.Ground+h.Bottom, h.Ground+h.Top) {

@@ -29,6 +29,8 @@ type Camera struct {
 	probes   probes
 	bins     *bins
 	fan, way walk
+	slopes   [directions]slope
+	samples  []sample
 	seen     Observation
 	riddled  float64 // the raggedness of the last frame's voids
 	blinks   bool
@@ -41,6 +43,7 @@ func NewCamera(robot Robot, mask camera.Mask, reduce kernel.Func) *Camera {
 	c.bins = newBins(&c.robot)
 	c.fan.init(geom.Sectors, robot.Range, fanStation, fanStationShare)
 	c.way.init(wayLanes(robot.Width), robot.Range, wayStation, wayStationShare)
+	c.samples = make([]sample, 0, int(slopeLanes*math.Ceil(trustedRange/fanStation)))
 	c.seen.Hits, c.seen.Edges = make([]Hit, 0, MaxHits), make([]Hit, 0, maxEdges)
 	return c
 }

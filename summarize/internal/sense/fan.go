@@ -7,7 +7,7 @@ import (
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
 )
 
-const maxEdges = geom.Sectors*hollowHits + maxWayLanes
+const maxEdges = geom.Sectors*(hollowHits+directions) + maxWayLanes
 
 // walkFan follows the floor along the middle of each sector in view.
 func (c *Camera) walkFan() {
@@ -15,7 +15,7 @@ func (c *Camera) walkFan() {
 	c.fan.rampFrom, c.fan.rampTo = math.Inf(1), 0
 	for i := range c.fan.lanes {
 		l := &c.fan.lanes[i]
-		l.slopes, l.rises, l.placed, l.seen = false, false, false, 0
+		l.slopes, l.rises, l.placed, l.steep, l.leaves, l.seen = false, false, false, false, 0, 0
 	}
 	right, count := c.frustum.sectors(&c.Camera)
 	headings := geom.Headings()
@@ -51,6 +51,7 @@ func (c *Camera) walkFan() {
 		}
 		run = 0
 	}
+	c.findSlopes(right, count)
 }
 
 // addRun records the edges of neighbouring lanes. Lanes that only graze a dark thing's outline, or
@@ -102,14 +103,17 @@ func (c *Camera) addEdges(l *lane, most int) {
 		if distance > dropReach || i > 0 && !c.lacksFloor(l, distance) || l.until == Void && distance > l.edge+hiddenRun+footLength {
 			return
 		}
-		at := l.at(distance)
 		l.placed = l.seen > 0
-		offset := at.Sub(c.Base.At)
-		length := offset.Len()
-		c.seen.Edges = append(c.seen.Edges, Hit{
-			At: at, Range: length, Radius: math.Min(length*geom.SectorAngle, laneSpacing) / 2, Scatter: LeastScatter,
-			Sector: int16(geom.SectorOf(geom.Bearing(offset, length))),
-			Column: Column{Kind: l.until, Slices: 1, Ground: float32(l.ground(l.seen))},
-		})
+		c.addEdge(l, distance, Column{Kind: l.until, Slices: 1, Ground: float32(l.ground(l.seen))})
 	}
+}
+
+func (c *Camera) addEdge(l *lane, distance float64, column Column) {
+	at := l.at(distance)
+	offset := at.Sub(c.Base.At)
+	length := offset.Len()
+	c.seen.Edges = append(c.seen.Edges, Hit{
+		At: at, Column: column, Range: length, Radius: math.Min(length*geom.SectorAngle, laneSpacing) / 2, Scatter: LeastScatter,
+		Sector: int16(geom.SectorOf(geom.Bearing(offset, length))),
+	})
 }

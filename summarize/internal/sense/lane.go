@@ -37,6 +37,9 @@ type lane struct {
 	blocked        bool    // something stands where its floor ends, so no slope begins there
 	slopes         bool    // it has knots
 	rises          bool    // it has followed ground that goes up, and so may be on a ramp
+	steep          bool    // it leads on to a slope that the robot cannot drive on
+	towards        uint8   // uphill or downhill, and
+	leaves         float64 // where its ground is first a step off the floor; zero if it never is
 	edge           float64 // where a Drop or a Void begins
 	placed         bool    // that is among the observation's edges, with floor seen before it
 	knots          []knot
@@ -225,7 +228,7 @@ func (c *Camera) inspect(w *walk, l *lane, before, distance float64, u, v int, z
 			break
 		}
 		// Far off, a step looks like the crest of a ramp that hides what is behind it.
-		if c.endAtEdge(l, Drop, distance); distance > sureReach && l.ground(l.seen)-f.height < max(c.band.grade*(f.distance-l.seen), 2*floor.MinStep) {
+		if c.endAtEdge(l, Drop, distance); distance > sureReach && l.ground(l.seen)-f.height < max(c.band.grade*(f.distance-l.seen+hiddenRun), 2*floor.MinStep) {
 			l.until = Unseen
 		}
 	case raised:

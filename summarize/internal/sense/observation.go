@@ -42,6 +42,8 @@ type Column struct {
 	Whole bool
 	// Sheer marks a face that was seen to be no nearer above than below, as a door is.
 	Sheer bool
+	// Steep marks the foot of a slope that the robot cannot drive on: Solid uphill, and a Drop downhill.
+	Steep bool
 	// Slices has a bit for each sixteenth of the robot's height that is occupied, from the ground up.
 	Slices      uint16
 	Ground      float32 // above the floor that the robot stood on

@@ -39,6 +39,9 @@ func (c *Camera) Look(p geom.Vec3) Sight {
 func (c *Camera) Revisit(p geom.Vec2, column *Column, nearer float64) (empty, shown uint16) {
 	low, high := c.Heights(p)
 	ground := float64(column.Ground)
+	if column.Steep {
+		return c.revisitFoot(p, column)
+	}
 	if column.Kind == Solid && column.Slices&Standing == 0 && c.placesBetter(p, column, nearer) {
 		return 0, column.Slices
 	}

@@ -44,8 +44,8 @@ func (c *Camera) settle(h *Hit) bool {
 // rampRun returns how far a lane must have shown floor to speak for the ground at a distance.
 func rampRun(distance float64) float64 { return min(distance+hiddenRun, trustedRange) }
 
-// rampUnder returns the height of the ground under a hit, if that is on a ramp. A ramp is wider than
-// the low things that one lane may take for one, and one lane may lag behind it.
+// rampUnder returns the height of the ground under a hit, if that is on a ramp. One lane may lag behind a ramp, or
+// take a low thing for one. So its face must have been measured, or else it must be wider than such things.
 func (c *Camera) rampUnder(h *Hit) (height float64, ok bool) {
 	lanes, run := (*[geom.Sectors]lane)(c.fan.lanes), rampRun(h.Range)
 	rampAt := func(aside int) (float64, bool) {
@@ -53,6 +53,11 @@ func (c *Camera) rampUnder(h *Hit) (height float64, ok bool) {
 			return lane.rampAt(h.Range, c.band.base/4)
 		}
 		return 0, false
+	}
+	for _, aside := range [...]int{0, -1, 1} {
+		if l := &lanes[geom.Wrap(int(h.Sector)+aside)]; c.slopes[uphill].found && l.leaves > 0 && l.towards == uphill && l.seen > h.Range {
+			return l.groundAt(h.Range), true
+		}
 	}
 	wide := int(geom.Clamp(hiddenRun/(h.Range*geom.SectorAngle)+1, 2, geom.Ahead/4))
 	for _, side := range [...]int{-1, 1} {

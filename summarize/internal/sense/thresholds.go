@@ -53,6 +53,13 @@ const (
 	footLength = 0.1  // of floor that cameras lose before an obstacle
 )
 
+// Slopes.
+const (
+	slopeRun    = 1.0 // metres from its foot, over which a slope is measured
+	slopeLanes  = 16  // on which it is sampled
+	slopeSigmas = 4   // deviations of its grade by which it must be steep or gentle; the errors of samples go together
+)
+
 // Things that return nothing, in metres.
 const (
 	darkWidth, darkHeight = 0.05, 0.15 // the least that is no mere hole in the image

@@ -48,7 +48,7 @@ func (c *Camera) walkWay() {
 			}
 			sight = way.Free
 		case l.until == Unseen && l.edge > 0:
-			left = min(left, l.seen) // what may be a drop is no hole in the image
+			left = min(left, l.beforeEdge()) // what may be a drop is no hole in the image
 		case sight >= foot, l.until == Range && way.Until == Solid:
 			sight = way.Free
 		case l.until == Range && l.last == way.Free && sight == l.seen:
@@ -85,13 +85,17 @@ func (c *Camera) walkWay() {
 		}
 	}
 	way.Grade = c.steepest(&lanes[len(lanes)/2], min(way.Free, way.Sight, trustedRange))
+	c.endWayAtSlopes()
 }
+
+// beforeEdge returns how far a lane is free that ends at what may be a drop.
+func (l *lane) beforeEdge() float64 { return min(l.edge, l.seen+footLength) }
 
 // endWayAt ends the way where a lane meets a drop or a void.
 func (c *Camera) endWayAt(l *lane) {
 	way := &c.seen.Way
 	if l.until == Drop && l.edge > dropReach {
-		way.Sight = min(way.Sight, l.edge, l.seen+footLength)
+		way.Sight = min(way.Sight, l.beforeEdge())
 		return
 	}
 	way.Free, way.Until, way.Side, way.Unplaced = (l.seen+l.edge)/2, l.until, l.start.Y, l.seen == 0
