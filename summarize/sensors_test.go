@@ -10,8 +10,12 @@ import (
 	"github.com/depthwatch/depthwatch/summarize"
 )
 
-func withLidar(o *summarize.Options) {
-	o.Sensors = map[string]summarize.Sensor{"lidar": {Mount: summarize.Mount{Height: 0.2}, Offset: summarize.Offset{Forward: -0.3}}}
+func withLidar(o *summarize.Options) { withLidarAt(0.2)(o) }
+
+func withLidarAt(height float64) func(*summarize.Options) {
+	return func(o *summarize.Options) {
+		o.Sensors = map[string]summarize.Sensor{"lidar": {Mount: summarize.Mount{Height: height}, Offset: summarize.Offset{Forward: -0.3}}}
+	}
 }
 
 func withRearCamera(o *summarize.Options) {
@@ -19,8 +23,10 @@ func withRearCamera(o *summarize.Options) {
 }
 
 // scans has the lidar of [withLidar] sweep before each frame.
-func (tr *trip) scans() {
-	scanner := sim.NewScanner(sim.NewLidar(sim.Mount{Height: 0.2, X: -0.3}), 1)
+func (tr *trip) scans() { tr.scansAt(0.2) }
+
+func (tr *trip) scansAt(height float64) {
+	scanner := sim.NewScanner(sim.NewLidar(sim.Mount{Height: height, X: -0.3}), 1)
 	tr.before = func() {
 		scan := scanner.Scan(tr.room(), tr.front())
 		scan.Time, scan.Sensor = tr.now(), "lidar"

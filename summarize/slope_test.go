@@ -57,24 +57,25 @@ func TestARobotThatCanClimbMoreGoesOn(t *testing.T) {
 }
 
 func TestASteepSlopeThatIsTakenAwayLeavesNoMark(t *testing.T) {
-	for _, replacement := range [][]sim.Thing{nil, slopeAt(depth.Pose{X: 1.4}, 4.8)} {
-		tr := newTrip(t, lowCamera, odometry).with(slopeAt(depth.Pose{X: 1.4}, 10)...)
-		wantAhead(t, tr.wait(0.5), 1.4, summarize.UntilObstacle)
+	for _, replacement := range [][]sim.Thing{nil, slopeAt(depth.Pose{X: 1.2}, 5.8)} {
+		tr := newTrip(t, lowCamera, odometry).with(slopeAt(depth.Pose{X: 1.2}, 10)...)
+		wantAhead(t, tr.wait(0.5), 1.2, summarize.UntilObstacle)
 		wantClear(t, tr.with(replacement...).wait(1))
 	}
 }
 
 func TestTheFootOfASteepSlopeOutlastsAWalkerAndALidar(t *testing.T) {
-	tr := newTrip(t, lowCamera, odometry, withLidar).with(slopeAt(depth.Pose{X: 2}, 14)...)
-	tr.scans()
-	tr.drive(1.2)
+	tr := newTrip(t, lowCamera, odometry, withLidarAt(0.08)).with(slopeAt(depth.Pose{X: 2}, 10)...)
+	tr.scansAt(0.08)
+	tr.drive(1.5)
 	tr.walkers = []sim.Walker{walking(0.5, sim.Point{X: 2.1, Y: -1 - tr.seconds()/2}, sim.Point{X: 2.1, Y: 3})}
-	tr.always("the foot", func(got *summarize.Summary) bool { return got.Ahead.Free < 0.9 })
+	tr.always("the foot", func(got *summarize.Summary) bool { return got.Ahead.Free < 0.6 })
 	tr.wait(6)
 }
 
 // The floor beside it fills more of the view.
 func TestANarrowRampAndItsLandingAreFloor(t *testing.T) {
+	short, frames := 0, 0
 	for _, c := range []struct {
 		mount              sim.Mount
 		width, length, top float64
@@ -82,11 +83,33 @@ func TestANarrowRampAndItsLandingAreFloor(t *testing.T) {
 		{sim.Mount{Height: 1, Pitch: 20}, 1.3, 3.1, 0.21},
 		{sim.Mount{Height: 1.25, Pitch: 30}, 1.2, 2.75, 0.22},
 		{sim.Mount{Height: 1.23, Pitch: 25}, 1.8, 2.35, 0.15},
+		{sim.Mount{Height: 0.92, Pitch: 21}, 1.15, 2, 0.14},
+		{sim.Mount{Height: 1.1, Pitch: 27}, 1.5, 2.2, 0.15},
+		{sim.Mount{Height: 1.14, Pitch: 29}, 1.2, 2.07, 0.14},
+		{sim.Mount{Height: 1.12, Pitch: 32}, 1.46, 1.62, 0.12},
 		{sim.Mount{Height: 0.65, Pitch: 12}, 1.15, 2, 0.15},
 	} {
 		tr := newTrip(t, c.mount, odometry).with(sim.Ramp(2, 0, c.length, c.width, 0, c.top), sim.Ramp(2+c.length, 0, 4, c.width, c.top, c.top))
+		tr.watch = func(got *summarize.Summary) {
+			if frames++; got.Ahead.Free < 2.5 {
+				short++
+			}
+		}
 		tr.always(fmt.Sprint("a way on over ", c), goesOn)
 		tr.drive(2.5 + c.length)
+	}
+	if short > frames/10 {
+		t.Errorf("the way was short in %d of %d frames", short, frames)
+	}
+}
+
+// A low camera sees the landing so flatly that it could lie beyond a step.
+func TestAFarCrestIsNoDrop(t *testing.T) {
+	for _, seed := range []uint64{8, 10, 18, 26} {
+		tr := newTrip(t, lowCamera, odometry).with(sim.Ramp(1.2, 0, 3, 8, 0, 0.25), sim.Ramp(4.2, 0, 9, 8, 0.25, 0.25))
+		tr.renderer.Reset(tr.camera, seed)
+		tr.always("no drop", func(got *summarize.Summary) bool { return !hasDrop(got) })
+		tr.drive(4.9)
 	}
 }
 

@@ -26,6 +26,9 @@ func (c *candidate) leadsTo(other *candidate) bool {
 // tiltedBy reports whether two planes differ by more than an angle in degrees.
 func tiltedBy(a, b Plane, angle float64) bool { return a.Down.minus(b.Down).length() > angle*degree }
 
+// isAslant reports whether a plane is tilted well beyond what the mount may be out.
+func (s *search) isAslant(plane Plane) bool { return tiltedBy(plane, *s.mount, 1.5*MountTilt/degree) }
+
 // choose returns the surface that the robot stands on, or nil.
 //
 // That is the worthiest one that is not furniture, unless the robot sees it only beyond another: the
@@ -37,6 +40,7 @@ func (s *search) choose() *candidate {
 		c := &s.candidates[i]
 		switch {
 		case c.size < minStrip:
+		case s.mount != nil && c.inLane == 0 && s.isAslant(c.plane): // a ramp may be so tilted, but it would lie ahead
 		case s.mount != nil:
 			if best == nil || best.inLane < c.inLane/4 {
 				best = c

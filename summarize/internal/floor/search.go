@@ -116,9 +116,8 @@ func (s *search) plausible(slope Vector, slack float64) bool {
 		} else {
 			rise = 0
 		}
-		// A landing that is seen from its ramp is no platform, as it is not parallel to the robot.
 		lower := height - s.mount.Height
-		return down.minus(s.mount.Down).length() < tilt && (spare > 0 || rise != 0 || !s.isPlatform(slope)) &&
+		return down.minus(s.mount.Down).length() < tilt && (spare > 0 || !s.isPlatform(slope)) &&
 			max(lower-s.deeper-max(rise, 0)*rampFoot, min(rise, 0)*rampFoot-lower) < MinStep+mountHeight+roughness*spare*s.mount.Height
 	}
 	// These go a little beyond the poses that are promised, and stop short of where a wall, seen

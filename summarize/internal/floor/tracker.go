@@ -137,8 +137,8 @@ func (t *Tracker) needsSearch(seen bool) bool {
 	case t.probes.watching(bandAround(t.lock.slope, t.lock.noise)) > t.lock.watching*3/2+watchers/8:
 		return true // much more floor has come into view than the followers cover
 	case t.search.mount != nil:
-		// The robot may be leaving what is followed, for a narrow ramp.
-		return t.probes.ahead(bandAround(t.lock.slope, t.lock.noise)) < t.lock.ahead/2
+		// The robot may be leaving what is followed for a narrow ramp, or the fit may lie across both.
+		return t.probes.ahead(bandAround(t.lock.slope, t.lock.noise)) < t.lock.ahead/2 || t.waited > settledAfter && t.search.isAslant(t.lock.floor)
 	case t.lock.vast && t.lock.rise == 0:
 		return false
 	}

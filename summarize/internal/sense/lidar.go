@@ -154,7 +154,7 @@ func (l *Lidar) Revisit(p geom.Vec2, column *Column, _ float64) (empty, shown ui
 	if float64(column.Top-column.Bottom) < 3*beamWidth && math.Abs(float64(column.Top+column.Bottom)/2-l.height) < beamWidth {
 		skim = 0 // it is this lidar's own
 	}
-	if column.Kind != Solid || column.Steep || l.height < float64(column.Bottom) || l.height > float64(column.Top)-skim {
+	if column.Kind != Solid || l.height < float64(column.Bottom) || l.height > float64(column.Top)-skim {
 		return 0, 0
 	}
 	// Only the run that the plane cuts is the thing that the beam would have met.

@@ -69,7 +69,7 @@ func (c *Camera) findSlopes(right, count int) {
 		for i := 0; i < count && s.steep; i++ {
 			l, span := &c.fan.lanes[geom.Wrap(right+i)], &c.seen.Free[geom.Wrap(right+i)]
 			if foot, meets := c.footOn(l, s); meets {
-				c.addEdge(l, foot, Column{Kind: s.kind(), Steep: true, Slices: 1, Top: float32(max(s.grade, 0) * slopeRun)})
+				c.addEdge(l, foot, Column{Kind: s.kind(), Steep: true, Slices: 1, Top: float32(floor.MinStep * float64(1-direction))})
 				l.steep, span.To, span.Checked, span.Ground = true, float32(foot), min(span.Checked, float32(foot)), 0
 			}
 		}
