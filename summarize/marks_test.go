@@ -24,6 +24,22 @@ func TestAThinThingIsNotClearedFromFurtherOff(t *testing.T) {
 	tr.wait(1)
 }
 
+func TestALowThingThatIsBarelyMadeOutLeavesNoTrail(t *testing.T) {
+	tr := newTrip(t, highCamera, odometry)
+	tr.before = func() { tr.with(sim.Column(min(1.8+0.6*tr.seconds(), 8), 0, 0.34, 0.1)) }
+	wantClear(t, tr.wait(5))
+}
+
+func TestALowThingThatIsBarelyMadeOutStays(t *testing.T) {
+	for _, back := range []float64{0, 1.2} {
+		tr := newTrip(t, highCamera, odometry).with(sim.Box(2.7-back, 0, 0.3, 0.3, 0.09))
+		tr.wait(1)
+		tr.neverOverstates()
+		tr.drive(-1.5 * back)
+		tr.wait(3)
+	}
+}
+
 func TestALowThingThatVanishesAtTheFootOfTheViewHasComeNearer(t *testing.T) {
 	tr := newTrip(t, highCamera, exactPoses).with(lowBoxAt(0.65, 0))
 	tr.wait(1)

@@ -143,10 +143,10 @@ func (c *Camera) probe(p geom.Vec3, faint bool, top, further float64) (_ Sight, 
 	if !inView {
 		return OutOfView, 0
 	}
-	if top < c.band.bottom(z)+c.band.slope*z && further > -jut && z > sureReach {
-		return NoReturn, 0 // too low to be sure to show from here
-	}
 	margin, sight, reading := c.margin(z), Empty, 0.0
+	if further > margin && c.isTooLow(top, z) {
+		return NoReturn, 0 // it was seen from nearer
+	}
 	if tile := &c.tiles.all[c.tiles.index(u, v)]; tile.Blocks > 0 {
 		reading = float64(tile.Near+c.Least) * c.Frame.Unit
 		sight = compare(reading, z, margin)
@@ -165,6 +165,11 @@ func (c *Camera) probe(p geom.Vec3, faint bool, top, further float64) (_ Sight, 
 		return OutOfView, 0
 	}
 	return sight, reading - z
+}
+
+// isTooLow reports whether something that is top metres high may fail to show at depth z.
+func (c *Camera) isTooLow(top, z float64) bool {
+	return z > sureReach && top < c.band.bottom(z)+c.band.slope*z
 }
 
 // isSurrounded reports whether there are readings all round pixel (u, v), as far as a remembered

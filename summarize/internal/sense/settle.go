@@ -38,6 +38,7 @@ func (c *Camera) settle(h *Hit) bool {
 	} else if h.Faint && !c.floor.Guessed && float64(h.Top) < swell*h.Range*(h.Range-1) {
 		return false
 	}
+	h.Faint = h.Faint || c.isTooLow(float64(h.Top), z)
 	return !slopes || float64(h.Top) > c.band.bottom(z)+c.band.base
 }
 
