@@ -96,6 +96,9 @@ func (s *Survey) add(m *grid.Mark) {
 	if aside < markRadius+grid.MaxAstray && (!m.Fresh || m.Nearer > 0) {
 		astray = m.Astray(s.edge.Heading)
 	}
+	if m.Nearer > markRadius {
+		s.addTurnedFrom(m)
+	}
 	switch {
 	case aside > markRadius+astray:
 		if p.X > 0 || p.X < -length {
@@ -111,10 +114,22 @@ func (s *Survey) add(m *grid.Mark) {
 	case (!m.Fresh || m.Nearer > 0) && aside < float64(m.Radius)+astray:
 		s.room = min(s.room, p.X)
 		p.X = max(p.X-max(float64(m.Nearer), astray)-s.lag-markRadius, min(p.X, 0))
-		s.remembered.shorten(p.X, m)
-		if p = p.Sub(s.robot.Base()); p.Len() <= nearby {
-			s.Nearest[geom.SectorOf(geom.Bearing(p, p.Len()))].approach(p, p.Len(), m)
-		}
+		s.remember(p, m)
+	}
+}
+
+// addTurnedFrom takes a mark that may lie nearer along an earlier heading, and so in the way though its place is beside it.
+func (s *Survey) addTurnedFrom(m *grid.Mark) {
+	if p := m.Nearest(s.edge, &s.robot.Footprint); math.Abs(p.Y) < s.robot.Width/2 && p.X > -s.robot.Length/2 && math.Abs(m.Local.Y) > s.robot.Width/2 {
+		s.remember(p, m)
+	}
+}
+
+// remember takes a mark to be at a place in the way.
+func (s *Survey) remember(p geom.Vec2, m *grid.Mark) {
+	s.remembered.shorten(p.X, m)
+	if p = p.Sub(s.robot.Base()); p.Len() <= nearby {
+		s.Nearest[geom.SectorOf(geom.Bearing(p, p.Len()))].approach(p, p.Len(), m)
 	}
 }
 

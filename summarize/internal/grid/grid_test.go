@@ -126,6 +126,34 @@ func TestAHitAtTheRimOfTheViewDoesNotPushAMarkAway(t *testing.T) {
 	}
 }
 
+func TestAWalkerDoesNotTakeTheCellOfWhatMustOutlastThem(t *testing.T) {
+	drop, foot, walker := box(1), box(1), box(1)
+	drop.Kind, foot.Steep, walker.Whole = sense.Drop, true, true
+	for _, c := range []struct {
+		old   sense.Hit
+		doubt float64
+		stays bool
+	}{{drop, 0, true}, {foot, 0, true}, {box(1), 0.3, true}, {box(1), 0, false}} {
+		r := newRig()
+		r.lowest = 0.2
+		r.read(sense.OutOfView, c.old)
+		r.update.Doubt = c.doubt
+		if r.read(sense.Hidden, walker); r.Marks(0)[0].Whole == c.stays {
+			t.Errorf("%+v became %+v", c, r.Marks(0))
+		}
+	}
+}
+
+func TestTheFootOfASlopeDoesNotLeaveWithItsOwner(t *testing.T) {
+	r, foot := newRig(), box(1)
+	foot.Steep, r.update.Claims[0].Owner = true, 1
+	r.read(sense.OutOfView, foot, box(2))
+	r.update.Departed[1].Owner = 1
+	if r.read(sense.OutOfView); len(r.Marks(0)) != 1 || !r.Marks(0)[0].Steep {
+		t.Errorf("the marks are %+v", r.Marks(0))
+	}
+}
+
 func TestOnlyTurningPutsAMarkAstray(t *testing.T) {
 	r := newRig()
 	r.read(sense.OutOfView, box(1))

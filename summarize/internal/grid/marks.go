@@ -63,6 +63,14 @@ func (m *Mark) Astray(heading geom.Vec2) float64 {
 	return min(geom.Clamp(turnError*m.Local.X*turned, 0, CellSize)+float64(m.Doubt)*min(turned, 1), MaxAstray)
 }
 
+// Nearest returns where a mark is, from the front edge, if the robot came all of Nearer towards it along the
+// heading that it had then. The robot has not run into it.
+func (m *Mark) Nearest(edge geom.Pose, footprint *geom.Footprint) geom.Vec2 {
+	along := geom.Pose{Heading: edge.Heading}.Local(geom.Vec2{X: float64(m.heading[0]), Y: float64(m.heading[1])})
+	room := m.Local.Sub(footprint.Base()).Dot(along) - footprint.Front
+	return m.Local.Sub(along.Scale(geom.Clamp(room, 0, float64(m.Nearer))))
+}
+
 // outlasts reports whether a mark keeps its cell against a hit that would take it along when it goes. Someone may
 // stand at a drop's edge or at a slope's foot, or where the map has something that is really nearer.
 func (m *Mark) outlasts(h *sense.Hit) bool {
