@@ -1,6 +1,8 @@
 package summarize_test
 
 import (
+	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -34,6 +36,45 @@ func TestAPasserByDoesNotBlockAParkedRobot(t *testing.T) {
 				wantClear(t, tr.wait(1.2))
 			})
 		})
+	}
+}
+
+// parkedAmongPassers returns a robot that three people will cross close before, within 8 s.
+func parkedAmongPassers(tb testing.TB, mount sim.Mount, poses sim.Poses, seed uint64) *trip {
+	random, tr := rand.New(rand.NewPCG(seed, 1)), newTrip(tb, mount, poses)
+	between := func(low, high float64) float64 { return math.Round((low+(high-low)*random.Float64())*100) / 100 }
+	tr.renderer.Reset(tr.camera, seed)
+	for range 3 {
+		speed, side, x := between(0.7, 1.4), float64(1-2*random.IntN(2)), between(0.45, 1.3)
+		from := sim.Point{X: x, Y: side * (1.5 + speed*between(0.5, 3))}
+		tr.walkers = append(tr.walkers, walking(speed, from, sim.Point{X: x + between(-0.1, 0.4), Y: -side * 3.2}))
+	}
+	return tr
+}
+
+func TestPassersByLeaveNoFootAtTheRimOfTheView(t *testing.T) {
+	for _, seed := range []uint64{114, 222, 252} {
+		wantClear(t, parkedAmongPassers(t, lowCamera, odometry, seed).wait(8))
+	}
+}
+
+func TestPassersByDoNotMoveAParkedRobotWithoutPoses(t *testing.T) {
+	const runs = 20
+	drift := 0.0
+	for seed := range uint64(runs) {
+		at := parkedAmongPassers(t, lowCamera, sim.Poses{}, seed).wait(8).Pose
+		drift += math.Hypot(at.X, at.Y) / runs
+	}
+	if drift > 0.08 {
+		t.Errorf("it seems to have come %.2f m, on average", drift)
+	}
+}
+
+func TestSomeoneWhoCrossesMovesThoughTheRobotsWayIsInDoubt(t *testing.T) {
+	tr := newTrip(t, highCamera, sim.Poses{})
+	tr.walls, tr.walkers = nil, []sim.Walker{walking(0.6, sim.Point{X: 2.5, Y: 1}, sim.Point{X: 2.5, Y: -3})}
+	if got := tr.wait(2.5).Obstacles; len(got) != 1 || got[0].Motion != summarize.Moving {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -115,6 +115,32 @@ func TestAPitOrABlackThingInABareCorridorIsNotClearedByTheFloorBehindIt(t *testi
 	}
 }
 
+// In a bare corridor, nothing tells how near the robot has come.
+func TestWhatMayBeNearerIsSoAfterATurn(t *testing.T) {
+	pit := sim.Box(3.5, 0, 0.7, 0.9, 0).Above(-0.3)
+	pit.Shape = sim.Pit
+	tr := newTrip(t, highCamera, sim.Poses{}).with(pit)
+	tr.walls = sim.Walls(-30, -1.3, 30, 1.3)
+	tr.drive(3.1)
+	tr.body.Width -= 0.1 // as the benchmark spares what only grazes the way
+	tr.neverOverstates()
+	tr.turn(70)
+	tr.wait(1)
+	tr.turn(-70)
+}
+
+func TestAWalkerDoesNotTakeAlongWhatMayBeNearer(t *testing.T) {
+	tr := newTrip(t, lowCamera, sim.Poses{}).with(sim.Rail(3.5, -1.2, 3.5, 1.2, 0.9, 0.04)...)
+	tr.walls = sim.Walls(-30, -1.3, 30, 1.3)
+	tr.drive(3.1)
+	tr.walkers = []sim.Walker{
+		walking(1, sim.Point{X: 4.6, Y: -tr.seconds() - 2}, sim.Point{X: 4.6, Y: 3}),
+		walking(0.9, sim.Point{X: 5.2, Y: 0.9*tr.seconds() + 2}, sim.Point{X: 5.2, Y: -3}),
+	}
+	tr.neverOverstates()
+	tr.wait(5)
+}
+
 func TestARailMayHaveLeftTheViewWhileNoFramesCame(t *testing.T) {
 	tr := newTrip(t, lowCamera, sim.Poses{}).with(sim.Rail(2.5, -1.2, 2.5, 1.2, 0.9, 0.04)...)
 	tr.walls = sim.Walls(-4, -1.3, 30, 1.3)

@@ -73,6 +73,7 @@ func TestRoomsThatNeedARule(t *testing.T) {
 		"what slides out of view has not left its place": {331662, 676},
 		"a rope does not reach down with its post":       {331662, 132},
 		"someone who leaves the view may be waiting":     {387298, 744},
+		"so may someone who had stood until then":        {502, 784},
 	} {
 		t.Run(rule, func(t *testing.T) {
 			t.Parallel()

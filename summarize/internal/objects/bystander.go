@@ -37,7 +37,9 @@ func (t *Tracker) noteBystanders(sensor sense.Sensor) {
 	origin := sensor.Observation().Origin
 	for slot := range t.Used() {
 		track := &t.Tracks[slot]
-		if track.seen != t.now || track.nearness > passingRange || track.Shape == Wall || !track.Shape.Solid() || track.large || track.hasStood() {
+		// At the side of the view, too little shows of someone who sets off for that to count as motion.
+		stands := track.hasStood() && track.place.middle.To(track.origin) < stride
+		if track.seen != t.now || track.nearness > passingRange || track.Shape == Wall || !track.Shape.Solid() || track.large || stands {
 			continue
 		}
 		for side, end := range [...]geom.Vec2{track.Right, track.Left} {

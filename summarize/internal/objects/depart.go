@@ -65,5 +65,5 @@ func (t *Track) departure() grid.Departure {
 	if t.stood > 0 && !t.wasUpright {
 		return grid.Departure{}
 	}
-	return grid.Departure{Owner: t.Owner, Since: t.stood}
+	return grid.Departure{Owner: t.Owner, Since: max(t.stood, t.stoodLow)}
 }

@@ -43,10 +43,6 @@ func (m *motion) watch(o *outline, s *Segment, r *Reading) {
 	if s.Upright {
 		now.middle = o.right.Halfway(o.left) // most of a walker's pixels may be of the leg that stands
 	}
-	needed := touching + s.scatter/2 + r.Slack
-	if moving {
-		needed /= 2
-	}
 	first := 0
 	for first < m.count-2 && time-m.past[first].time > float64(len(m.past)+1)*sampleEvery {
 		first++
@@ -55,6 +51,11 @@ func (m *motion) watch(o *outline, s *Segment, r *Reading) {
 		then, between := &m.past[first], &m.past[(first+m.count)/2]
 		seconds, travel := time-then.time, now.middle.Sub(then.middle)
 		direction, distance := travel.Unit(), travel.Len()
+		// It is mostly how far the robot has come that is in doubt.
+		needed := touching + s.scatter/2 + r.Slack*max(math.Abs(direction.Dot(r.Edge.Heading)), 1.0/3)
+		if moving {
+			needed /= 2
+		}
 		right, left := direction.Dot(now.right.Sub(then.right)), direction.Dot(now.left.Sub(then.left))
 		early, late := direction.Dot(between.middle.Sub(then.middle)), direction.Dot(now.middle.Sub(between.middle))
 		// A walker's ends swing.

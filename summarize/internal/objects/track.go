@@ -27,6 +27,7 @@ type Track struct {
 	sensor                      int
 	born, seen                  float64   // seconds
 	stood                       float64   // until when it was known to stand; zero for a person, and once it has roamed
+	stoodLow                    float64   // likewise, before it was ever upright. A walker may since have taken over its track.
 	origin                      geom.Vec2 // where it was first seen
 	place                       outline   // in the world
 	endedWay                    float64   // the distance at which it did at the last reading, or zero
@@ -155,7 +156,7 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 		track.recordSighting()
 	}
 	t.Claims[label] = grid.Claim{Owner: track.Owner, Tentative: track.Sightings < settledSightings && s.blocks < sureBlocks}
-	if track.PersonSized && (track.hasMoved || 4*s.lofty < s.hits) && !r.Flat {
+	if (track.hasMoved && track.Upright || track.PersonSized && 4*s.lofty < s.hits) && !r.Flat {
 		t.Claims[label].Extent = sense.Between(sense.Solid, 0, min(track.tallest, t.robot.Height), t.robot.Height)
 	}
 }
@@ -196,6 +197,9 @@ func (t *Track) recordSighting() {
 		t.stood = 0
 	} else if t.hasStood() {
 		t.stood = t.seen
+	}
+	if t.large && !t.wasUpright {
+		t.stoodLow = t.stood
 	}
 }
 

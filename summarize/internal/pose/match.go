@@ -206,6 +206,9 @@ func (m *matcher) pair(view *View, at geom.Pose, gate float64) (e equations) {
 			if f.normal == (geom.Vec2{}) && near {
 				continue // a corner says nothing either way
 			}
+			if !near && m.isNewcomer(ray, distance) {
+				continue // to count it as unpaired would have the key renewed, with a walker in it
+			}
 			if e.points++; !near {
 				continue
 			}
@@ -229,6 +232,18 @@ func (m *matcher) pair(view *View, at geom.Pose, gate float64) (e equations) {
 		}
 	}
 	return e
+}
+
+// isNewcomer reports whether a point, at the end of a ray from the key's sensor, is where the key saw through to something well behind.
+func (m *matcher) isNewcomer(ray geom.Vec2, distance float64) bool {
+	sector := geom.SectorOf(geom.Bearing(ray, distance))
+	for other := sector - 1; other <= sector+1; other++ {
+		other := geom.Wrap(other)
+		if m.key.count[other] > 0 && m.key.points[other][0].At.To(m.key.Origin) < distance+keyDistance {
+			return false
+		}
+	}
+	return true
 }
 
 // nearest returns how far a place in a sector is from the key's nearest point, with that point's
