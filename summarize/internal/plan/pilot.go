@@ -18,8 +18,9 @@ type Pilot struct {
 
 	course geom.Pose // the robot's, before it began a detour
 	detour bool
-	barred bool    // the detour follows a path, from the course's place
-	heeded float64 // when it last faced the heading
+	barred bool      // the detour follows a path, from the course's place
+	heeded float64   // when it last faced the heading, or had turned well towards it
+	faced  geom.Vec2 // its own heading then
 }
 
 // NewPilot returns a pilot for a robot that keeps a stop distance.
@@ -41,11 +42,12 @@ type Steer struct {
 // Wander returns the heading for a robot that has no goal: along its course, or through one of some gaps
 // if that soon ends. The course is the way that it faces, and is kept for as long as it follows a detour.
 func (p *Pilot) Wander(g *grid.Grid, base geom.Pose, gaps []Gap, now float64) (steer Steer, ok bool) {
-	if base.Heading.Dot(p.last) > heeding {
-		p.heeded = now
+	// To turn right round takes longer than the pilot's patience.
+	if along := base.Heading.Dot(p.last); along > heeding || base.Heading.Dot(p.faced) < heeding && along > p.faced.Dot(p.last) {
+		p.heeded, p.faced = now, base.Heading
 	}
 	if now-p.heeded >= patience || !p.detour {
-		p.course, p.detour, p.heeded, p.barred = base, false, now, false
+		p.course, p.detour, p.heeded, p.faced, p.barred = base, false, now, base.Heading, false
 	}
 	wanted := sectorOf(geom.Pose{Heading: base.Heading}.Local(p.course.Heading))
 	if !p.barred {
