@@ -85,6 +85,16 @@ func TestRoomsThatNeedARule(t *testing.T) {
 	}
 }
 
+// With no poses there is no goal, and a robot that forgot its course would go back the way it came.
+func TestTheCourseOutlastsATurnRightRound(t *testing.T) {
+	for _, room := range []int{36, 204} {
+		trip, err := NewCourse(509901, room).Drive(new(sim.Renderer), withoutPoses, func(depth.Pose, *Trial) error { return nil })
+		if err != nil || trip.Ending != GotPast {
+			t.Errorf("got %v, %v", trip, err)
+		}
+	}
+}
+
 func TestABoxThatIsPassedDoesNotSeemToMove(t *testing.T) {
 	_, err := NewCourse(331662, 150).Drive(new(sim.Renderer), withOdometry, func(at depth.Pose, trial *Trial) error {
 		if slices.ContainsFunc(trial.Summary.Obstacles, func(o summarize.Obstacle) bool { return o.Motion != "" }) {
