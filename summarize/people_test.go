@@ -58,6 +58,10 @@ func TestPassersByLeaveNoFootAtTheRimOfTheView(t *testing.T) {
 	}
 }
 
+func TestAPoseThatTremblesHidesNoPasserBysMotion(t *testing.T) {
+	wantClear(t, parkedAmongPassers(t, lowCamera, sim.Poses{}, 76).wait(10))
+}
+
 func TestPassersByDoNotMoveAParkedRobotWithoutPoses(t *testing.T) {
 	const runs = 20
 	drift := 0.0

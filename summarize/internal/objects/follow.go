@@ -24,7 +24,10 @@ type Reading struct {
 func (t *Tracker) Follow(r *Reading) {
 	if seconds := r.Time - t.now; seconds > 0 {
 		ahead := geom.Vec2{X: 1}
-		t.moving = r.Edge.Apply(ahead).To(t.edge.Apply(ahead)) > leastSpeed/2*seconds+r.Slack/3
+		// An estimated pose trembles from one reading to the next, but gets nowhere.
+		now := r.Edge.Apply(ahead)
+		t.moving = now.To(t.edge.Apply(ahead)) > leastSpeed/2*seconds+r.Slack/3 && now.To(t.lately) > r.Slack*2/3
+		t.lately = t.lately.Add(now.Sub(t.lately).Scale(min(seconds/lostLife, 1)))
 	}
 	t.now, t.edge = max(t.now, r.Time), r.Edge
 	clear(t.Claims[:len(r.Segments)])

@@ -75,7 +75,8 @@ type Tracker struct {
 	slots  int // those from here on are unused
 	now    float64
 	edge   geom.Pose
-	moving bool // the robot is
+	moving bool      // the robot is
+	lately geom.Vec2 // where a point ahead of it has been, on average
 }
 
 // NewTracker returns a tracker that follows nothing.
