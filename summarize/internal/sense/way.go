@@ -46,7 +46,9 @@ func (c *Camera) walkWay() {
 			if edge == nil || l.seen < edge.seen {
 				edge = l
 			}
-			sight = way.Free
+			if sight == l.seen { // or else the edge is beyond what the lane can vouch for
+				sight = way.Free
+			}
 		case l.until == Unseen && l.edge > 0:
 			left = min(left, l.beforeEdge()) // what may be a drop is no hole in the image
 		case sight >= foot, l.until == Range && way.Until == Solid:
