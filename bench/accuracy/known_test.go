@@ -24,6 +24,7 @@ func TestDrivesThatNeedARule(t *testing.T) {
 		"a far low thing that may be ground ends the sight":  {11, "ramp-down", withOdometry, 3, Overstated, 2},
 		"the sight ends on the far side of a ramp down":      {15, "ramp-down", withOdometry, 2, Overstated, 0},
 		"a far edge does not lengthen the sight":             {519615, "ramp-up", withOdometry, 1, Overstated, 8},
+		"a chair that seems to move is no walker":            {529150, "chair", "sparse", 5, OverstatedNear, 0},
 		"the floor behind a low thing slopes as that beside": {14, "ramp-down", withOdometry, 5, NotThere, 12},
 		"a crest may be anywhere under the view":             {13, "ramp-up", withOdometry, 0, FalseStop, 0},
 		"a person's marks reach from head to foot":           {13, "crowd", withOdometry, 1, FalseStop, 2},

@@ -38,7 +38,7 @@ func (t *Tracker) noteBystanders(sensor sense.Sensor) {
 	for slot := range t.Used() {
 		track := &t.Tracks[slot]
 		// At the side of the view, too little shows of someone who sets off for that to count as motion.
-		stands := track.hasStood() && track.place.middle.To(track.origin) < stride
+		stands := track.hasStood() && !track.hasLeftOrigin()
 		if track.seen != t.now || track.nearness > passingRange || track.Shape == Wall || !track.Shape.Solid() || track.large || stands {
 			continue
 		}

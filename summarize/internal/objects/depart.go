@@ -56,6 +56,9 @@ func (t *Track) mayBePart() bool {
 // hasStood reports whether a track was watched for longer than a walker's foot rests, and never moved.
 func (t *Track) hasStood() bool { return !t.hasMoved && t.seen-t.born > restTime }
 
+// hasLeftOrigin reports whether a track is a stride from where it was first seen.
+func (t *Track) hasLeftOrigin() bool { return t.place.middle.To(t.origin) > stride }
+
 // hasRoamed reports whether a track is further from where it was first seen than another part of it could be.
 func (t *Track) hasRoamed() bool { return !t.large && t.place.middle.To(t.origin) > 2*stride }
 

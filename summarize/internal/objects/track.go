@@ -157,7 +157,9 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 		track.recordSighting()
 	}
 	t.Claims[label] = grid.Claim{Owner: track.Owner, Tentative: track.Sightings < settledSightings && s.blocks < sureBlocks}
-	if (track.hasMoved && track.Upright || track.PersonSized && 4*s.lofty < s.hits) && !r.Flat {
+	// Too little may show of someone close by to tell their size, but a chair that only seems to move gets nowhere.
+	walks := track.hasMoved && (track.PersonSized || track.Upright && track.hasLeftOrigin())
+	if (walks || track.PersonSized && 4*s.lofty < s.hits) && !r.Flat {
 		t.Claims[label].Extent = sense.Between(sense.Solid, 0, min(track.tallest, t.robot.Height), t.robot.Height)
 	}
 }
