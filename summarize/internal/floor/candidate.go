@@ -33,9 +33,9 @@ func (c *candidate) parallelTo(plane Plane) Vector {
 	return plane.Down.times(1 / plane.Down.Dot(c.middle))
 }
 
-// isAhead reports whether a sample with a reading is in the lane.
-func (p Plane) isAhead(s *sample) bool {
-	return math.Abs(p.Left.Dot(Vector{s.x, s.y, 1})) < laneHalfWidth*s.w
+// isAhead reports whether a sample's ray is in the lane at an inverse depth.
+func (c *candidate) isAhead(s *sample, w float64) bool {
+	return math.Abs(c.plane.Left.Dot(Vector{s.x, s.y, 1})) < laneHalfWidth*w
 }
 
 // survey lists the plausible surfaces as candidates.
@@ -70,7 +70,7 @@ func (s *search) measure(c *candidate) {
 			continue
 		}
 		f, l, _ := c.plane.Level(point)
-		if c.plane.isAhead(&cell.sample) {
+		if c.isAhead(&cell.sample, cell.w) {
 			c.inLane += cell.trust
 		}
 		patch := min(z, TrustedDepth) * min(z, TrustedDepth) * min(z, TrustedDepth)
@@ -92,7 +92,7 @@ func (s *search) approach(c *candidate) {
 		if first == nil {
 			continue
 		}
-		inLane := math.Abs(c.plane.Left.Dot(Vector{first.x, first.y, 1})) < laneHalfWidth*first.on(c.slope)
+		inLane := c.isAhead(&first.sample, first.on(c.slope))
 		switch {
 		case !lower:
 			seen, lowerAfter = true, 0

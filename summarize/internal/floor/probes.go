@@ -1,6 +1,10 @@
 package floor
 
-import "math"
+import (
+	"math"
+
+	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+)
 
 const (
 	// Watchers are spread over the whole image, to notice when the scene changes.
@@ -53,7 +57,7 @@ func (p *probes) cover(s *search, on *candidate) {
 		}
 		for passed += s.cells[i].trust; probe < followers && passed >= next; {
 			p.place(watchers+probe, &s.grid, i)
-			if on.plane.isAhead(&s.cells[i].sample) {
+			if on.isAhead(&s.cells[i].sample, s.cells[i].w) {
 				p.inLane = append(p.inLane, uint8(watchers+probe))
 			}
 			probe++
@@ -99,9 +103,7 @@ func (p *probes) changed() bool {
 // watching returns how many watchers lie in a band.
 func (p *probes) watching(b band) (count int) {
 	for i := range watchers {
-		if s := &p.samples[i]; s.w != 0 && b.holds(s) {
-			count++
-		}
+		count += geom.Bit(p.liesIn(i, &b))
 	}
 	return count
 }
@@ -109,11 +111,14 @@ func (p *probes) watching(b band) (count int) {
 // ahead returns how many of the followers in the lane lie in a band.
 func (p *probes) ahead(b band) (count int) {
 	for _, i := range p.inLane {
-		if s := &p.samples[i]; s.w != 0 && b.holds(s) {
-			count++
-		}
+		count += geom.Bit(p.liesIn(int(i), &b))
 	}
 	return count
+}
+
+// liesIn reports whether a probe has a reading in a band.
+func (p *probes) liesIn(probe int, b *band) bool {
+	return p.samples[probe].w != 0 && b.holds(&p.samples[probe])
 }
 
 // fit returns the equations of the followers in a band, and their support for its plane.

@@ -56,17 +56,22 @@ func (m *Mark) Berth() (must, better float64) {
 	return max(must, drift), max(better, drift)
 }
 
+// seenAlong returns the robot's heading when a mark was seen.
+func (m *Mark) seenAlong() geom.Vec2 {
+	return geom.Vec2{X: float64(m.heading[0]), Y: float64(m.heading[1])}
+}
+
 // Astray returns the metres, up to [MaxAstray], by which a mark ahead of a robot that has turned to a heading may be
 // to one side. The turn may be misjudged, and what was in doubt along the way is now so across it.
 func (m *Mark) Astray(heading geom.Vec2) float64 {
-	turned := heading.To(geom.Vec2{X: float64(m.heading[0]), Y: float64(m.heading[1])})
+	turned := heading.To(m.seenAlong())
 	return min(geom.Clamp(turnError*m.Local.X*turned, 0, CellSize)+float64(m.Doubt)*min(turned, 1), MaxAstray)
 }
 
 // Nearest returns where a mark is, from the front edge, if the robot came all of Nearer towards it along the
 // heading that it had then. The robot has not run into it.
 func (m *Mark) Nearest(edge geom.Pose, footprint *geom.Footprint) geom.Vec2 {
-	along := geom.Pose{Heading: edge.Heading}.Local(geom.Vec2{X: float64(m.heading[0]), Y: float64(m.heading[1])})
+	along := geom.Pose{Heading: edge.Heading}.Local(m.seenAlong())
 	room := m.Local.Sub(footprint.Base()).Dot(along) - footprint.Front
 	return m.Local.Sub(along.Scale(geom.Clamp(room, 0, float64(m.Nearer))))
 }
