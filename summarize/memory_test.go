@@ -1,7 +1,9 @@
 package summarize_test
 
 import (
+	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -178,6 +180,28 @@ func TestTheCornerOfAPitStaysWhileTheRobotTurnsPastIt(t *testing.T) {
 		tr.turn(c.degrees)
 		tr.turn(-c.degrees)
 	}
+}
+
+// A lane that crosses only the corner shows too little of it to prove anything.
+func TestTheCornerOfAPitOrABlackBoxIsInTheWayFromAnySide(t *testing.T) {
+	withBothCameras(t, func(t *testing.T, mount sim.Mount) {
+		for seed := range uint64(20) {
+			random := rand.New(rand.NewPCG(7, seed))
+			thing := sim.Box(2.6, 1.6*random.Float64()-0.8, 0.8, 0.8, 0.5).Turned(90 * random.Float64()).Darkened()
+			if seed%4 > 0 {
+				thing.Shape, thing.Dark, thing.Bottom, thing.Top = sim.Pit, false, -0.17, 0
+			}
+			tr := newTrip(t, mount, odometry).with(thing)
+			tr.drive(1.1 + 0.5*random.Float64())
+			tr.body.Width -= 0.1 // what only grazes the lane does not count
+			tr.always(fmt.Sprint("no more than is free of ", thing), func(got *summarize.Summary) bool {
+				return tr.free() > 1.5 || got.Ahead.Free <= 1.04*tr.free()+0.08
+			})
+			tr.turn(70)
+			tr.turn(-140)
+			tr.turn(70)
+		}
+	})
 }
 
 // A door rises out of view, and as it opens there is a surface just behind where it was, as under a top that juts out.

@@ -111,23 +111,19 @@ func (s *Survey) add(m *grid.Mark) {
 		side.shorten(aside, m)
 	case p.X < -length/2:
 		s.sides[Behind].shorten(-length-p.X, m)
-	case (!m.Fresh || m.Nearer > 0) && aside < float64(m.Radius)+astray:
+	// A sensor measures the way to what is solid by every pixel, but may step over the corner of a drop or a void.
+	case (!m.Fresh || m.Nearer > 0 || m.Kind != sense.Solid) && aside < float64(m.Radius)+astray:
 		s.room = min(s.room, p.X)
-		p.X = max(p.X-max(float64(m.Nearer), astray)-s.lag-markRadius, min(p.X, 0))
-		s.remember(p, m)
+		s.remembered.shorten(p.X-max(float64(m.Nearer), astray)-s.lag-markRadius, m)
 	}
 }
 
 // addTurnedFrom takes a mark that may lie nearer along an earlier heading, and so in the way though its place is beside it.
 func (s *Survey) addTurnedFrom(m *grid.Mark) {
-	if p := m.Nearest(s.edge, &s.robot.Footprint); math.Abs(p.Y) < s.robot.Width/2 && p.X > -s.robot.Length/2 && math.Abs(m.Local.Y) > s.robot.Width/2 {
-		s.remember(p, m)
+	p := m.Nearest(s.edge, &s.robot.Footprint)
+	if math.Abs(p.Y) < s.robot.Width/2 && p.X > -s.robot.Length/2 && math.Abs(m.Local.Y) > s.robot.Width/2 {
+		s.remembered.shorten(p.X, m)
 	}
-}
-
-// remember takes a mark to be at a place in the way.
-func (s *Survey) remember(p geom.Vec2, m *grid.Mark) {
-	s.remembered.shorten(p.X, m)
 	if p = p.Sub(s.robot.Base()); p.Len() <= nearby {
 		s.Nearest[geom.SectorOf(geom.Bearing(p, p.Len()))].approach(p, p.Len(), m)
 	}

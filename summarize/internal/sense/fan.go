@@ -33,7 +33,6 @@ func (c *Camera) walkFan() {
 		}
 	}
 
-	run := 0 // of neighbouring lanes that end alike
 	for i := range count {
 		sector := geom.Wrap(right + i)
 		l := &c.fan.lanes[sector]
@@ -43,6 +42,11 @@ func (c *Camera) walkFan() {
 			span.To = min(span.To, float32(l.sank))
 		}
 		span.Ground, span.InView = float32(l.ground(l.seen)), true
+	}
+	run := 0 // of neighbouring lanes that end alike
+	for i := range count {
+		sector := geom.Wrap(right + i)
+		l := &c.fan.lanes[sector]
 		if run++; i+1 < count && c.fan.lanes[geom.Wrap(sector+1)].until == l.until {
 			continue
 		}
@@ -66,12 +70,40 @@ func (c *Camera) addRun(first, count int) {
 			c.addEdges(l, hollowHits)
 		}
 	}
+	c.addCorner(geom.Wrap(first), -1)
+	c.addCorner(geom.Wrap(first+count-1), 1)
+}
+
+// addCorner follows a drop one way round from the last lane that it ends. The lanes beyond cross too little of
+// its corner to prove a drop, but beside one a single sunken reading is enough.
+func (c *Camera) addCorner(sector, turn int) {
+	last := &c.fan.lanes[sector]
+	if last.until != Drop || !last.placed {
+		return
+	}
+	l := lane{start: last.start, level: last.ground(last.seen), edge: last.edge}
+	for range cornerLanes {
+		sector = geom.Wrap(sector + turn)
+		span := &c.seen.Free[sector]
+		l.heading = geom.Headings()[sector]
+		end := min(l.edge+hiddenRun, float64(span.To), dropReach)
+		for l.edge -= darkWidth; l.edge < end; l.edge += darkWidth {
+			if l.seen = l.edge; c.footingAt(&l, l.edge).kind == sunken {
+				break
+			}
+		}
+		if l.edge >= end {
+			return
+		}
+		span.Checked = min(span.Checked, float32(l.edge))
+		c.addEdge(&l, l.edge, Column{Kind: Drop, Slices: 1, Ground: float32(l.level)})
+	}
 }
 
 // lacksFloor reports whether a place beyond a lane's edge shows more of the drop or the void. The far
 // side of a pit is a part of it, though its top may be near enough to the floor to pass for ground.
 func (c *Camera) lacksFloor(l *lane, distance float64) bool {
-	f := c.footingAt(l, distance, 0)
+	f := c.footingAt(l, distance)
 	return f.kind == blank || f.kind == sunken || f.kind == level && f.height < l.ground(l.seen)-c.band.uneven(distance)/2
 }
 

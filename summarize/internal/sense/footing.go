@@ -24,9 +24,9 @@ const (
 	offImage                    // out of view, or without a reading where none is expected
 )
 
-// footingAt looks at a place some metres to the left of a lane.
-func (c *Camera) footingAt(l *lane, distance, aside float64) footing {
-	u, v, z, inView := c.Project(l.at(distance).Add(l.heading.Left().Scale(aside)).Up(l.ground(distance)))
+// footingAt looks at a place on a lane.
+func (c *Camera) footingAt(l *lane, distance float64) footing {
+	u, v, z, inView := c.Project(l.at(distance).Up(l.ground(distance)))
 	if !inView {
 		return footing{kind: offImage}
 	}
@@ -129,9 +129,11 @@ func (c *Camera) median(u, v int) float64 {
 func (c *Camera) isHollow(l *lane, distance, reading float64) bool {
 	step := min(darkWidth, (reading-distance)/6)
 	var count [offImage + 1]int
-	for along := range 3 {
-		for _, aside := range [...]float64{0, -darkWidth, darkWidth} {
-			count[c.footingAt(l, distance+step*float64(along), aside).kind]++
+	beside := *l
+	for _, aside := range [...]float64{0, -darkWidth, darkWidth} {
+		beside.start = l.start.Add(l.heading.Left().Scale(aside))
+		for along := range 3 {
+			count[c.footingAt(&beside, distance+step*float64(along)).kind]++
 		}
 	}
 	return count[sunken] >= 5 && count[level] <= 3

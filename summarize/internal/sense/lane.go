@@ -205,7 +205,7 @@ func (c *Camera) inspect(w *walk, l *lane, before, distance float64, u, v int, z
 			f.kind = raised
 		}
 	}
-	if (f.kind == sunken || f.kind == blank) && l.seen > 0 {
+	if f.kind == sunken || f.kind == blank && l.seen > 0 {
 		l.unbroken = min(l.unbroken, l.seen)
 	}
 	// Far off, a pit's corner is too small to prove itself, and its far side passes for floor that falls.
@@ -335,7 +335,7 @@ func (c *Camera) endAtEdge(l *lane, kind Limit, distance float64) {
 	lastFloor := max(l.last, distance-fanStation-fanStationShare*distance)
 	for range halvings {
 		middle := (lastFloor + l.edge) / 2
-		if f := c.footingAt(l, middle, 0); f.kind == level {
+		if f := c.footingAt(l, middle); f.kind == level {
 			lastFloor = middle
 		} else {
 			l.edge = middle

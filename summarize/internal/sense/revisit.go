@@ -197,7 +197,7 @@ func (c *Camera) revisitEdge(p geom.Vec2, column *Column) (empty, shown uint16) 
 	if fan.slopes {
 		l.level = fan.groundAt(distance)
 	}
-	near := c.footingAt(&l, distance+darkWidth, 0)
+	near := c.footingAt(&l, distance+darkWidth)
 	switch {
 	case near.kind == level && !c.lacksFloor(&l, distance) && !c.lacksFloor(&l, distance+2*darkWidth):
 		return column.Slices, 0

@@ -37,6 +37,7 @@ const (
 	// will need them once it is out of view.
 	hollowHits, hollowSpacing = 7, 0.2
 	edgeWidth                 = 0.15 // that an edge beside the way must have; less is a reflection
+	cornerLanes               = 8    // beside those that a drop ends, in which its corner is looked for
 
 	// Stations are a base apart, plus a share of their distance.
 	wayStation, wayStationShare = 0.04, 0.035
