@@ -19,6 +19,9 @@ type adviser struct {
 	turn       Decision // the way that it has been turning, if it has
 }
 
+// sharpTurn is the degrees beyond which a robot turns to a bearing on the spot.
+const sharpTurn = 45
+
 // urgency grades the free distance.
 type urgency uint8
 
@@ -33,12 +36,14 @@ const (
 func (s *Summarizer) advise(way clearance.Way, observations []*sense.Observation) {
 	summary := &s.summary
 	summary.Gaps, summary.Steer = summary.Gaps[:0], Steer{}
-	if way.Free == 0 && way.Mark == nil && (way.Until == sense.Void || way.Until == sense.Unseen) {
+	// What is too near to measure is no surprise where the map has something.
+	remembered := way.Mark != nil || way.Free == 0 && way.Until == sense.Void && s.survey.Room() < s.options.StopDistance
+	if way.Free == 0 && !remembered && (way.Until == sense.Void || way.Until == sense.Unseen) {
 		// Something may be right against the robot, on either side.
 		s.adviser.urgency, summary.Decision = imminent, Stop
 		return
 	}
-	s.pilot.Sweep(&s.survey.Nearest, observations, way)
+	s.pilot.Sweep(&s.survey.Nearest, observations, way, s.base.Heading)
 	var room [plan.MaxGaps]plan.Gap
 	gaps := s.pilot.Gaps(room[:0])
 	for _, gap := range gaps {
@@ -62,9 +67,9 @@ func (s *Summarizer) advise(way clearance.Way, observations []*sense.Observation
 	}
 	side := summary.Steer.Bearing
 	if side == 0 {
-		side = s.pilot.OpenSide(way.Free, way.Mark != nil)
+		side = s.pilot.OpenSide(way.Free, remembered)
 	}
-	summary.Decision = s.adviser.decide(summary, side, way.Mark != nil)
+	summary.Decision = s.adviser.decide(summary, side, remembered)
 }
 
 // avoidBystanders keeps the headings off those who may be waiting where no other sensor looks.
@@ -85,7 +90,10 @@ func (a *adviser) decide(summary *Summary, side float64, remembered bool) Decisi
 	a.urgency = max(a.grade(free), min(a.urgency, a.grade(0.95*free-0.04)))
 	switch {
 	case a.urgency < blocked:
-		a.turn = ""
+		// A robot that turns to such a bearing must not stop for good at what it faces on the way round.
+		if a.turn = ""; math.Abs(summary.Steer.Bearing) > sharpTurn {
+			a.turn = turnTo(side)
+		}
 		if a.urgency == short || math.Abs(summary.Steer.Bearing) > 90 || summary.Ahead.Blind == 0 || !summary.Floor.Confirmed {
 			return SlowDown
 		}
@@ -93,11 +101,16 @@ func (a *adviser) decide(summary *Summary, side float64, remembered bool) Decisi
 	case summary.Around.CanTurn == No, a.turn == "" && (side == 0 || a.urgency == imminent && !remembered):
 		return Stop
 	case a.turn == "" || summary.Steer.Bearing != 0:
-		if a.turn = TurnLeft; side < 0 {
-			a.turn = TurnRight
-		}
+		a.turn = turnTo(side)
 	}
 	return a.turn
+}
+
+func turnTo(side float64) Decision {
+	if side < 0 {
+		return TurnRight
+	}
+	return TurnLeft
 }
 
 func (a *adviser) grade(free float64) urgency {

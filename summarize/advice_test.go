@@ -116,3 +116,20 @@ func TestADetourEndsOnTheCourseThatItLeft(t *testing.T) {
 		t.Errorf("past the box, the robot is at %+v", tr.base)
 	}
 }
+
+// With its next stop behind it, the robot comes to face what stands beside it.
+func TestATurnGoesOnPastWhatIsCloseBy(t *testing.T) {
+	for name, c := range map[string]struct{ y, driven float64 }{"never seen": {0.94, 0}, "too near to measure, but remembered": {0.7, 1.5}} {
+		t.Run(name, func(t *testing.T) {
+			tr := newTrip(t, lowCamera, odometry, func(o *summarize.Options) {
+				o.StopDistance = 1
+				o.Stops = []route.Stop{{ID: "1", X: 5, Placed: true}, {ID: "2", X: -3, Y: 1.5, Placed: true}}
+			})
+			tr.with(sim.Box(c.driven-0.3, c.y, 0.6, 0.6, 1))
+			tr.Report(depth.Report{Waypoint: "1"})
+			tr.drive(c.driven)
+			tr.always("no stop", func(got *summarize.Summary) bool { return got.Decision != summarize.Stop })
+			tr.turn(170)
+		})
+	}
+}

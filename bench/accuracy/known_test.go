@@ -76,12 +76,67 @@ func TestRoomsThatNeedARule(t *testing.T) {
 		"a rope does not reach down with its post":       {331662, 132},
 		"someone who leaves the view may be waiting":     {387298, 744},
 		"so may someone who had stood until then":        {502, 784},
+		"unchecked floor by a drop may be a part of it":  {538516, 136},
+		"and likewise by a void":                         {538516, 716},
 	} {
 		t.Run(rule, func(t *testing.T) {
 			t.Parallel()
 			trip, err := NewCourse(c.seed, c.room).Drive(new(sim.Renderer), withOdometry, func(depth.Pose, *Trial) error { return nil })
 			if err != nil || trip.Ending == HitSeen {
 				t.Errorf("got %v, %v", trip, err)
+			}
+		})
+	}
+}
+
+// In each of these rooms the robot is stuck without the rule that names it.
+func TestRoomsThatNeedARuleToGetThrough(t *testing.T) {
+	for rule, c := range map[string]struct {
+		seed  uint64
+		room  int
+		poses string
+	}{
+		"a path that cannot be followed is given up": {622, 902, withoutPoses},
+		"the floor behind a door's posts is no risk": {642, 391, withoutPoses},
+		"what is run into is not cramped as well":    {622, 416, withoutPoses},
+		"a heading allows for the turn to it":        {642, 391, withoutPoses},
+		"the rim of the view is no gap to make for":  {642, 537, withoutPoses},
+		"the end of a wall has no toes":              {641, 93, withOdometry},
+	} {
+		t.Run(rule, func(t *testing.T) {
+			t.Parallel()
+			trip, err := NewCourse(c.seed, c.room).Drive(new(sim.Renderer), c.poses, func(depth.Pose, *Trial) error { return nil })
+			if err != nil || trip.Ending != GotPast {
+				t.Errorf("got %v, %v", trip, err)
+			}
+		})
+	}
+}
+
+// A thing that is taken for a walker takes its marks along, also those that are out of view.
+func TestWhatStandsStillKeepsItsMarksAsItIsPassed(t *testing.T) {
+	for name, room := range map[string]int{"a box whose middle is seen through": 141, "a rope whose post is lost": 402, "a rope that joins a chair": 37} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			course, marked := NewCourse(641, room), map[int]int{}
+			_, err := course.Drive(new(sim.Renderer), withOdometry, func(at depth.Pose, trial *Trial) error {
+				points := trial.Summarizer.View(trial.Frame).Points
+				for i, thing := range course.Room.Things {
+					thing, count := thing.SeenFrom(at), 0
+					for _, p := range points {
+						if p.Class == summarize.ClassObstacle && thing.Distance(float64(p.X), float64(p.Y)) < 0.15 {
+							count++
+						}
+					}
+					if thing.Distance(0, 0) < 1.5 && count < marked[i]/3 && count < marked[i]-8 {
+						t.Errorf("at %+v, %v has %d marks of %d", at, thing, count, marked[i])
+					}
+					marked[i] = count
+				}
+				return nil
+			})
+			if err != nil {
+				t.Fatal(err)
 			}
 		})
 	}

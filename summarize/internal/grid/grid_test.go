@@ -189,11 +189,15 @@ func TestFloorAgesAndDoesNotComeRoundAgain(t *testing.T) {
 	}
 }
 
+// Doubt is along the way, so it narrows a door only for a robot that has turned since.
 func TestTheBerthOfAMarkGrowsWithDoubtUpToThatOfAnEdge(t *testing.T) {
 	for doubt, want := range map[float32]float64{0: 0, 0.0625: 0.0625, 2: edgeBerth} {
-		mark := Mark{Column: sense.Column{Kind: sense.Solid}, Doubt: doubt}
-		if must, better := mark.Berth(); must != want || better != want {
-			t.Errorf("with %g m of doubt, the berth is %g m and had better be %g m, want %g m", doubt, must, better, want)
+		mark := Mark{Column: sense.Column{Kind: sense.Solid}, Doubt: doubt, heading: [2]float32{1, 0}}
+		if must, better := mark.Berth(); must != 0 || better != want {
+			t.Errorf("with %g m of doubt, the berth is %g m and had better be %g m, want 0 and %g m", doubt, must, better, want)
+		}
+		if straight, turned := mark.Astray(geom.Vec2{X: 1}), mark.Astray(geom.Vec2{Y: 1}); straight != 0 || turned < want {
+			t.Errorf("with %g m of doubt, it may be %g m astray, and %g m after a turn", doubt, straight, turned)
 		}
 	}
 }

@@ -34,26 +34,25 @@ type Mark struct {
 	// Fresh says that the latest reading of its sensor shows it.
 	Fresh bool
 
-	heading   [2]float32 // of the robot, when it was seen
-	tentative bool
-	missing   float32 // seconds for which it has been seen through
-	index     uint16
+	heading          [2]float32 // of the robot, when it was seen
+	tentative, fixed bool       // see [Claim]
+	missing          float32    // seconds for which it has been seen through
+	index            uint16
 }
 
 // Berth returns how many metres beyond its place the robot must keep from a mark, and how many it
-// had better. The far sides of a drop or a void are not seen, nor are a person's toes and elbows, and
-// a mark that is in doubt may have drifted.
+// had better. The far sides of a drop or a void are not seen, nor are a person's toes and elbows.
+// A mark that is in doubt may have drifted, but lies across the way only after a turn: see [Mark.Astray].
 func (m *Mark) Berth() (must, better float64) {
 	switch {
 	case m.Kind == sense.Drop:
 		return dropBerth, dropBerth
 	case m.Kind == sense.Void:
 		return edgeBerth, edgeBerth
-	case m.Whole:
+	case m.Whole && !m.fixed:
 		must, better = edgeBerth/2, edgeBerth
 	}
-	drift := min(float64(m.Doubt), edgeBerth)
-	return max(must, drift), max(better, drift)
+	return must, max(better, min(float64(m.Doubt), edgeBerth))
 }
 
 // seenAlong returns the robot's heading when a mark was seen.
@@ -112,6 +111,8 @@ type Claim struct {
 	Owner Owner
 	// Tentative hits may be noise, and are marked only until the sensor's next reading.
 	Tentative bool
+	// Fixed hits are of a wall or of furniture, and so of nobody.
+	Fixed bool
 	// Extent is what is known to stand wherever the owner is seen, as a walker does from head to foot.
 	// It has no slices for most things.
 	Extent sense.Column
@@ -266,7 +267,7 @@ func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, u *Update) *Mark {
 		m.Merge(&kept)
 	}
 	m.Doubt, m.Nearer, m.Owner, m.Fresh, m.tentative, m.missing, m.index = nearer, nearer, claim.Owner, true, tentative, 0, index
-	m.heading = [2]float32{float32(g.edge.Heading.X), float32(g.edge.Heading.Y)}
+	m.fixed, m.heading = claim.Fixed, [2]float32{float32(g.edge.Heading.X), float32(g.edge.Heading.Y)}
 	return m
 }
 

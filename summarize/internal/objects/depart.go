@@ -13,7 +13,7 @@ func (t *Tracker) depart(sensor int) {
 	for slot := range t.Used() {
 		track := &t.Tracks[slot]
 		lost := t.now-track.seen > lostLife
-		if lost && (track.hasMoved && track.wasUpright || track.PersonSized) && track.sensor == sensor && t.isSeenThrough(track) {
+		if lost && (track.hasMoved && track.wasUpright || track.PersonSized && !track.hollow) && track.sensor == sensor && t.isSeenThrough(track) {
 			t.Departed[slot] = track.departure()
 		}
 		if !track.Moves() {
@@ -68,5 +68,5 @@ func (t *Track) departure() grid.Departure {
 	if t.stood > 0 && !t.wasUpright {
 		return grid.Departure{}
 	}
-	return grid.Departure{Owner: t.Owner, Since: max(t.stood, t.stoodLow)}
+	return grid.Departure{Owner: t.Owner, Since: max(t.stood, t.fixed)}
 }

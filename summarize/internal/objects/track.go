@@ -2,6 +2,7 @@ package objects
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
@@ -27,11 +28,13 @@ type Track struct {
 	sensor                      int
 	born, seen                  float64   // seconds
 	stood                       float64   // until when it was known to stand; zero for a person, and once it has roamed
-	stoodLow                    float64   // likewise, before it was ever upright. A walker may since have taken over its track.
+	fixed                       float64   // until when it was a wall or furniture. A walker may since have taken over its track.
+	wall                        geom.Pose // along the wall that it last was, in the world; zero if it never was one
 	origin                      geom.Vec2 // where it was first seen
 	place                       outline   // in the world
 	endedWay                    float64   // the distance at which it did at the last reading, or zero
 	misnamed                    int       // sightings in a row that gave it another shape
+	hollow                      bool      // its middle was seen through even as it was seen, as between two things
 	marked                      bool      // it has marks
 	merged                      bool      // it is not Visible only because it is seen as a part of another
 	flat                        bool      // its sensor measures no heights
@@ -43,6 +46,9 @@ type Track struct {
 
 // Moves reports whether the track was moving when it was last seen.
 func (t *Track) Moves() bool { return t.motion.velocity != geom.Vec2{} }
+
+// isFixed reports whether the track was a wall or furniture when it was last seen.
+func (t *Track) isFixed() bool { return t.fixed == t.seen }
 
 // outline is where a segment was in the world.
 type outline struct {
@@ -155,8 +161,9 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 		track.Segment, track.place, track.sensor, track.seen, track.flat = *s, *place, r.Sensor, r.Time, r.Flat
 		track.Shape, track.PersonSized, track.Visible = shape, (person || track.hasMoved && s.hasPersonsSize()) && shape == Object && s.Upright, true
 		track.recordSighting()
+		track.hollow = track.PersonSized && !track.hasMoved && t.isSeenThrough(track)
 	}
-	t.Claims[label] = grid.Claim{Owner: track.Owner, Tentative: track.Sightings < settledSightings && s.blocks < sureBlocks}
+	t.Claims[label] = grid.Claim{Owner: track.Owner, Fixed: track.isFixed(), Tentative: track.Sightings < settledSightings && s.blocks < sureBlocks}
 	// Too little may show of someone close by to tell their size, but a chair that only seems to move gets nowhere.
 	walks := track.hasMoved && (track.PersonSized || track.Upright && track.hasLeftOrigin())
 	if (walks || track.PersonSized && 4*s.lofty < s.hits) && !r.Flat {
@@ -194,15 +201,22 @@ func (t *Track) watch(s *Segment, r *Reading, place *outline, robotMoves bool) {
 // recordSighting adds the latest to what is known of the track from all of them.
 func (t *Track) recordSighting() {
 	large := max(t.box.size(), t.Width()) > wallLength
-	t.large, t.furniture = t.large || large, t.furniture || large && !t.Cut && t.Height < tallestPerson/2
+	furniture := large && !t.Cut && t.Height < tallestPerson/2
+	t.large, t.furniture = t.large || large, t.furniture || furniture
 	t.Sightings, t.tallest, t.wasUpright = t.Sightings+1, max(t.tallest, t.Height), t.wasUpright || t.Upright
 	if t.origin = cmp.Or(t.origin, t.place.middle); t.PersonSized || t.Moves() && t.hasRoamed() {
 		t.stood = 0
 	} else if t.hasStood() {
 		t.stood = t.seen
 	}
-	if t.large && !t.wasUpright {
-		t.stoodLow = t.stood
+	if t.Shape == Wall && t.Sightings >= convincing {
+		t.wall = geom.Pose{At: t.place.right, Heading: t.place.left.Sub(t.place.right).Unit()}
+	}
+	// The end of a wall is all that shows of it from close by, and is easily taken for a leg.
+	if furniture || t.wall != (geom.Pose{}) && math.Abs(t.wall.Local(t.place.middle).Y) < 2*touching {
+		t.fixed = t.seen
+	} else if t.large && !t.wasUpright {
+		t.fixed = max(t.fixed, t.stood)
 	}
 }
 

@@ -4,9 +4,11 @@ package plan
 
 import (
 	"math"
+	"slices"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/clearance"
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+	"github.com/depthwatch/depthwatch/summarize/internal/grid"
 	"github.com/depthwatch/depthwatch/summarize/internal/sense"
 )
 
@@ -17,6 +19,7 @@ const MaxGaps = 4
 type Gap struct {
 	right, left     int // sectors
 	Width, Distance float64
+	passes          bool // it leads past something, and so stays where it is as the view turns
 }
 
 // Heading returns the gap's middle sector.
@@ -34,6 +37,7 @@ type Compass struct {
 	empty   room                // with no mark, and nothing seen
 	blocker [geom.Sectors]uint8 // the sector of each heading's first mark
 	nearest *[geom.Sectors]clearance.Point
+	facing  geom.Pose // the robot's heading in the world
 }
 
 // room holds metres for each heading.
@@ -46,6 +50,8 @@ type room struct {
 	seen [geom.Sectors]float64
 	// isAmongThings says that some mark is close by.
 	isAmongThings bool
+	// edges are the nearest drop or void to the right and to the left, where the robot is by one.
+	edges [2]*clearance.Point
 }
 
 // NewCompass returns a compass for a robot.
@@ -57,15 +63,22 @@ func NewCompass(robot *sense.Robot) *Compass {
 	return c
 }
 
-// Sweep takes in the nearest marks and the current observations. The way straight on, as it was
-// measured, is no longer than ahead.
-func (c *Compass) Sweep(nearest *[geom.Sectors]clearance.Point, observations []*sense.Observation, ahead clearance.Way) {
-	c.nearest, c.room = nearest, c.empty
+// Sweep takes in the nearest marks and the current observations of a robot that faces some way in the world.
+// The way straight on, as it was measured, is no longer than ahead.
+func (c *Compass) Sweep(nearest *[geom.Sectors]clearance.Point, observations []*sense.Observation, ahead clearance.Way, facing geom.Vec2) {
+	c.nearest, c.room, c.facing = nearest, c.empty, geom.Pose{Heading: facing}
 	headings, reach := geom.Headings(), c.robot.Range+c.robot.Front
 	for sector := range nearest {
-		if nearest[sector].Range < reach {
-			must, better := nearest[sector].Mark.Berth()
-			c.block(&nearest[sector], sector, must, better, headings)
+		point := &nearest[sector]
+		if point.Range >= reach {
+			continue
+		}
+		must, better := point.Mark.Berth()
+		c.block(point, sector, must, better, headings)
+		if kind := point.Mark.Kind; (kind == sense.Drop || kind == sense.Void) && point.Range < byAnEdge {
+			if edge := &c.edges[geom.Bit(sector >= geom.Ahead)]; *edge == nil || point.Range < (*edge).Range {
+				*edge = point
+			}
 		}
 	}
 	for _, o := range observations {
@@ -94,7 +107,7 @@ func (c *Compass) block(point *clearance.Point, sector int, must, better float64
 	// One that is already too near may still go along it.
 	tight, wide := c.robot.Width/2+spare, c.robot.Width/2+comfort+better
 	tight = max(tight, min(tight+must, point.Range-spare))
-	front := c.robot.Front
+	front, doubtful := c.robot.Front, point.Mark != nil && point.Mark.Doubt > 0
 	if p.Dot(p) > (closeBy+front)*(closeBy+front)+wide*wide {
 		wide = tight // it is close by along no heading
 	} else {
@@ -114,11 +127,16 @@ func (c *Compass) block(point *clearance.Point, sector int, must, better float64
 			if along -= front; along < closeBy && aside-better < c.margin[heading] {
 				c.margin[heading] = max(aside, 0) - better
 			}
-			if aside < tight && along < c.clear[heading] {
+			if along < c.clear[heading] && (aside < tight || doubtful && c.mayMeet(point.Mark, headings[heading], aside)) {
 				c.clear[heading], c.blocker[heading] = along, uint8(sector)
 			}
 		}
 	}
+}
+
+// mayMeet reports whether a mark that lies some metres beside a heading may be in the way once the robot has turned to that.
+func (c *Compass) mayMeet(m *grid.Mark, heading geom.Vec2, aside float64) bool {
+	return aside < c.robot.Width/2+spare+m.Astray(c.facing.Turn(heading))
 }
 
 // Reach returns how far a heading is known to be free.
@@ -126,16 +144,11 @@ func (c *Compass) Reach(heading int) float64 {
 	return max(min(c.clear[heading], c.seen[heading]), 0)
 }
 
-// endsOnMark reports whether a heading is seen all the way to a mark.
-func (c *Compass) endsOnMark(heading int) bool {
-	return c.clear[heading] < c.seen[heading]+passing
-}
-
 // gaps appends the gaps from right to left, each at least some metres long. A heading that merely
 // meets a wall further off than its neighbour does is in none.
 func (c *Compass) gaps(gaps []Gap, least float64) []Gap {
 	const right, left = geom.Ahead / 2, geom.Ahead * 3 / 2
-	var passes [geom.Sectors]bool
+	var open, passes [geom.Sectors]bool
 	far := min(lookahead, c.robot.Range-passing)
 	for _, turn := range [...]int{1, -1} {
 		beyond := math.Inf(1)
@@ -147,20 +160,20 @@ func (c *Compass) gaps(gaps []Gap, least float64) []Gap {
 			case reach < beyond:
 				beyond = math.Inf(1)
 			}
-			if reach >= least && (reach >= beyond || reach > far && c.seen[heading-2] > far && c.seen[heading+2] > far && !c.endsOnMark(heading)) {
-				passes[heading] = true
+			if reach >= least && (reach >= beyond || reach > far && c.seen[heading-2] > far && c.seen[heading+2] > far && c.clear[heading] > c.robot.Range) {
+				open[heading], passes[heading] = true, passes[heading] || reach >= beyond
 			}
 		}
 	}
 	for first := right; first <= left && len(gaps) < MaxGaps; first++ {
-		if !passes[first] {
+		if !open[first] {
 			continue
 		}
 		last := first
-		for passes[last+1] {
+		for open[last+1] {
 			last++
 		}
-		gaps = append(gaps, Gap{first, last, c.width(first, last), c.Reach((first + last) / 2)})
+		gaps = append(gaps, Gap{first, last, c.width(first, last), c.Reach((first + last) / 2), slices.Contains(passes[first:last+1], true)})
 		first = last
 	}
 	return gaps
@@ -217,7 +230,8 @@ func (c *Compass) Choose(wanted, last int, stop, least, far float64, inView bool
 			continue
 		}
 		cost := float64(i/2) + fickle*float64(apart(h, last)) + short*max(1-reach/far, 0)
-		cost += cramped * (1 - (c.margin[h]-c.robot.Width/2)/comfort)
+		// What a heading runs into makes it short, and no more cramped than what it only just passes.
+		cost += cramped * min(1-(c.margin[h]-c.robot.Width/2)/comfort, 1)
 		if cost >= best {
 			continue
 		}

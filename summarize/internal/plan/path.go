@@ -13,6 +13,8 @@ import (
 const (
 	cellSize = 2 * grid.CellSize
 	side     = grid.Side / 2
+
+	maxRefusals = 8
 )
 
 // Planner finds paths. Unseen floor counts as passable, so a path is a hope and no promise. It
@@ -23,14 +25,17 @@ type Planner struct {
 
 	// Searched is the number of cells that the last search went through.
 	Searched int
+	// Refused holds places where the robot could not follow a path. Each makes the way past it dearer.
+	Refused []geom.Vec2
 
 	robot *sense.Robot
 	first geom.Vec2 // the middle of cell 0
 	// gaps holds the squared distance from each cell's middle to the nearest mark, less its berth.
-	gaps   [side * side]float32
-	costs  [side * side]float32 // of the best way to each cell; zero until there is one
-	parent [side * side]uint8   // the index in steps that led there
-	open   []node               // a binary heap
+	gaps     [side * side]float32
+	refusals [side * side]uint8   // that are near each cell
+	costs    [side * side]float32 // of the best way to each cell; zero until there is one
+	parent   [side * side]uint8   // the index in steps that led there
+	open     []node               // a binary heap
 }
 
 // node is a cell under the bits of its estimated cost, which are in that cost's order.
@@ -42,7 +47,9 @@ func newNode(estimate float32, cell int) node {
 
 // NewPlanner returns a planner for a robot.
 func NewPlanner(robot *sense.Robot) *Planner {
-	return &Planner{robot: robot, Path: make([]geom.Vec2, 0, side*side/4), open: make([]node, 0, 2*side*side)}
+	return &Planner{
+		robot: robot, Path: make([]geom.Vec2, 0, side*side/4), Refused: make([]geom.Vec2, 0, maxRefusals), open: make([]node, 0, 2*side*side),
+	}
 }
 
 func (p *Planner) middle(cell int) geom.Vec2 {
@@ -68,6 +75,7 @@ func (p *Planner) Plan(g *grid.Grid, base, goal geom.Vec2, reach float64) {
 	}
 	p.Path, p.first = p.Path[:0], base.Sub(geom.Vec2{X: 1, Y: 1}.Scale(side/2*cellSize))
 	p.measureGaps(g)
+	p.countRefusals()
 	clear(p.costs[:])
 	// A robot that already stands too near to something may still move away from it.
 	halfWidth := p.robot.Width / 2
@@ -87,7 +95,7 @@ func (p *Planner) Plan(g *grid.Grid, base, goal geom.Vec2, reach float64) {
 			return
 		}
 		p.costs[cell] = -1 // done
-		toll := 1 + crampedCost*max(roomy-p.gaps[cell], 0)/(roomy-float32(halfWidth*halfWidth))
+		toll := 1 + crampedCost*max(roomy-p.gaps[cell], 0)/(roomy-float32(halfWidth*halfWidth)) + refusedCost*float32(p.refusals[cell])
 		if math.IsInf(g.Floor(at).Age, 1) {
 			toll += unseenCost
 		}
@@ -96,6 +104,28 @@ func (p *Planner) Plan(g *grid.Grid, base, goal geom.Vec2, reach float64) {
 			if old := p.costs[next]; (old == 0 || through < old-slight) && p.gaps[next] >= tight && len(p.open) < cap(p.open) {
 				p.costs[next], p.parent[next] = through, uint8(i)
 				p.push(newNode(through+float32(p.middle(next).To(goal)*(greed/cellSize)), next))
+			}
+		}
+	}
+}
+
+// Refuse adds a place to p.Refused, in place of the oldest if there are many.
+func (p *Planner) Refuse(place geom.Vec2) {
+	if len(p.Refused) == maxRefusals {
+		p.Refused = slices.Delete(p.Refused, 0, 1)
+	}
+	p.Refused = append(p.Refused, place)
+}
+
+// countRefusals fills p.refusals. Each counts in a square as wide as the robot.
+func (p *Planner) countRefusals() {
+	clear(p.refusals[:])
+	half := int(p.robot.Width/(2*cellSize) + 0.5)
+	for _, place := range p.Refused {
+		at := place.Sub(p.first).Scale(1 / cellSize)
+		for row := max(int(at.Y+0.5)-half, 0); row <= min(int(at.Y+0.5)+half, side-1); row++ {
+			for column := max(int(at.X+0.5)-half, 0); column <= min(int(at.X+0.5)+half, side-1); column++ {
+				p.refusals[row*side+column]++
 			}
 		}
 	}

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"math"
+	"slices"
 	"testing"
 
 	"github.com/depthwatch/depthwatch/depth"
@@ -52,5 +54,18 @@ func BenchmarkPlan(b *testing.B) {
 		geom.Vec2{X: 3}, geom.Vec2{X: 0.4, Y: 3}, geom.Vec2{X: 0.4, Y: -3}, geom.Vec2{})
 	for b.Loop() {
 		planner.Plan(g, geom.Vec2{}, geom.Vec2{X: 3}, 0.3)
+	}
+}
+
+func TestAPathTakesAnotherDoorWhereOneWasRefused(t *testing.T) {
+	room := append(sim.Walls(-2, -2.5, 5, 2.5), sim.Wall(2, -2.5, 2, -0.5), sim.Wall(2, 0.5, 2, 1.3))
+	g, planner := mapOf(room, geom.Vec2{})
+	for _, want := range []float64{0, 1.9} {
+		planner.Plan(g, geom.Vec2{}, geom.Vec2{X: 4}, 0.3)
+		door := slices.IndexFunc(planner.Path, func(p geom.Vec2) bool { return p.X > 2 })
+		if door < 0 || math.Abs(planner.Path[door].Y-want) > 0.3 {
+			t.Fatalf("want the door at y = %g, got %v", want, planner.Path)
+		}
+		planner.Refuse(planner.Path[door])
 	}
 }

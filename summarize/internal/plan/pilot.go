@@ -14,6 +14,7 @@ type Pilot struct {
 
 	planned float64   // when, in seconds
 	goal    geom.Vec2 // of the path
+	refused float64   // when a path last could not be followed
 	last    geom.Vec2 // the last heading, in the world; zero for none
 
 	course geom.Pose // the robot's, before it began a detour
@@ -30,7 +31,8 @@ func NewPilot(robot *sense.Robot, stop float64) *Pilot {
 
 // Reset forgets the course so far.
 func (p *Pilot) Reset() {
-	p.planned, p.last, p.detour, p.planner.Path = 0, geom.Vec2{}, false, p.planner.Path[:0]
+	p.planned, p.last, p.detour = 0, geom.Vec2{}, false
+	p.planner.Path, p.planner.Refused = p.planner.Path[:0], p.planner.Refused[:0]
 }
 
 // Steer is a heading, and how far to follow it.
@@ -60,7 +62,7 @@ func (p *Pilot) Wander(g *grid.Grid, base geom.Pose, gaps []Gap, now float64) (s
 	} else {
 		through, least := wanted, geom.Ahead/2
 		for _, gap := range gaps {
-			if off := apart(gap.nearestTo(wanted), wanted); off < least && p.clear[wanted] < lookahead+p.stop {
+			if off := apart(gap.nearestTo(wanted), wanted); gap.passes && off < least && p.clear[wanted] < lookahead+p.stop {
 				through, least = gap.nearestTo(wanted), off
 			}
 		}
@@ -84,7 +86,9 @@ func (p *Pilot) Towards(g *grid.Grid, base geom.Pose, goal geom.Vec2, reach, now
 		return p.steer(g, base, aim, min(p.stop+leeway, distance), false)
 	}
 	if now-p.planned > geom.Clamp(float64(p.planner.Searched)/searchRate, replanEvery, patience) || p.planned == 0 || goal.To(p.goal) > max(reach, lookahead) {
-		p.planned, p.goal = now, goal
+		if p.planned, p.goal = now, goal; now-p.refused > refusalLife {
+			p.planner.Refused = p.planner.Refused[:0]
+		}
 		p.planner.Plan(g, base.At, goal, reach)
 	}
 	path := p.planner.Path
@@ -99,26 +103,22 @@ func (p *Pilot) Towards(g *grid.Grid, base geom.Pose, goal geom.Vec2, reach, now
 		}
 		aim = local
 	}
-	return p.steer(g, base, aim, min(p.stop+leeway, base.At.To(goal)), false)
+	steer, ok := p.steer(g, base, aim, min(p.stop+leeway, base.At.To(goal)), false)
+	// Headings are held to more than a path is. Unless it is told, the next search finds the same one.
+	// A robot that is stopped keeps to its last heading anyhow.
+	way := aim.Unit()
+	strays := p.Reach(geom.Ahead) >= p.stop && geom.Heading(steer.Bearing).Dot(way) < refusing
+	if len(path) > 0 && p.refused < p.planned && (!ok || strays) {
+		p.refused = now
+		p.planner.Refuse(base.Apply(way.Scale(p.stop)))
+	}
+	return steer, ok
 }
 
 // cuts reports whether going straight to a place on the path comes too near to something.
 func (p *Pilot) cuts(place geom.Vec2, distance float64) bool {
 	heading := sectorOf(place)
 	return p.clear[heading] < distance-p.robot.Front || p.margin[heading] < (p.robot.Width+comfort)/2
-}
-
-// unchecked returns the share of the floor within a stop distance along a heading that has not been
-// checked. Things hide the floor behind them, and a pit may reach further than its edge was seen to.
-func (p *Pilot) unchecked(g *grid.Grid, base geom.Pose, heading int) float64 {
-	const lines = 5 // and as many places on each
-	way := base.Turn(geom.Headings()[heading])
-	along, across := way.Scale((p.robot.Front+p.stop)/lines), way.Left().Scale((p.robot.Width+2*verge)/(lines-1))
-	count := 0
-	for line := range lines {
-		count += g.Unchecked(base.At.Add(along).Add(across.Scale(float64(line-lines/2))), along, lines)
-	}
-	return float64(count) / (lines * lines)
 }
 
 func sectorOf(p geom.Vec2) int { return geom.SectorOf(geom.Bearing(p, p.Len())) }

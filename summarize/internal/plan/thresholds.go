@@ -9,6 +9,7 @@ const (
 	verge     = 0.15           // to each side of the robot's way, within which the floor had better be checked
 	leeway    = 0.1            // that a heading must leave beyond the stop distance
 	passing   = 0.8            // that a gap leads beyond what it passes, and beyond the stop distance
+	byAnEdge  = 1.8            // within which unchecked floor on the side of a drop or a void may be a part of it
 	closeBy   = 1.2            // within which the room beside a heading counts
 	lookahead = 2.5            // at which the robot aims along its path, and from which a way that leaves the view is a gap
 	horizon   = 3 * grid.Reach // of radius, from which a goal's edge is as good as straight
@@ -27,6 +28,7 @@ const (
 const (
 	unseenCost  = 0.25 // over floor that was never seen
 	crampedCost = 3.0  // where the robot only just fits, falling to nothing at a comfortable distance
+	refusedCost = 5.0  // for each time that a path could not be followed there
 	// greed overstates what is left to go, which makes the search quick and the path a little longer.
 	greed = 1.3
 	// slight is the saving, in steps, that is not worth queueing a cell again.
@@ -37,5 +39,7 @@ const (
 	replanEvery = 1.0  // seconds
 	searchRate  = 3000 // cells a second, by which a hard search is repeated less often
 	patience    = 4.0  // seconds after which a robot that does not turn to the heading is going its own way
+	refusalLife = 30.0 // seconds without a refusal, after which all are forgotten
+	refusing    = 0.5  // the cosine beyond which a heading does not follow the path
 	heeding     = 0.9  // the cosine within which a robot heeds a heading
 )
