@@ -38,6 +38,7 @@ func TestDrivesThatNeedARule(t *testing.T) {
 		"a row of chairs is no part of a passer-by":          {1004, "blinking", withOdometry, 5, OverstatedNear, 0},
 		"a wide table that seems to leap keeps its marks":    {1003, "blinking", withoutPoses, 5, OverstatedNear, 0},
 		"the last piece of a rail is not upright":            {547722, "rail", "late", 4, OverstatedNear, 0},
+		"a counter is no row of people":                      {716, "counter", "exact", 2, OverstatedNear, 0},
 		"legs carry a body":                                  {13, "passer-by", withOdometry, 4, OverstatedNear, 0},
 		"the speed holds across a jump":                      {12, "stairs-down", "jumping", 3, Understated, 5},
 		"a jump does not reach a further sensor":             {12, "second-camera", "jumping", 4, NotThere, 5},

@@ -73,7 +73,9 @@ func (f *Finder) partPeople() (parted bool) {
 		if flat && 8*row.lofty < row.hits || depth > limbWidth/2 {
 			continue
 		}
-		if low, _ := f.sensor.Heights(row.middle); low < lowHeight && f.lookAlong(row.Right, row.Left)[sense.Empty] == 0 {
+		// A counter is open under its top too, but not right through.
+		back := row.middle.Sub(f.seen.Origin).Unit().Scale(limbWidth)
+		if low, _ := f.sensor.Heights(row.middle); low < lowHeight && f.lookAlong(row.Right.Add(back), row.Left.Add(back))[sense.Empty] == 0 {
 			continue
 		}
 		var tall, standing uint
