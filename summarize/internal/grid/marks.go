@@ -140,7 +140,7 @@ type Departure struct {
 }
 
 func (d *Departure) takes(m *Mark) bool {
-	return d.Owner == m.Owner && m.Owner != 0 && !m.Fresh && !m.Steep && m.Seen > d.Since
+	return d.Owner == m.Owner && m.Owner != 0 && !m.Fresh && !m.Steep && !m.fixed && m.Seen > d.Since
 }
 
 // Presumed is something that is taken to stand out of view.

@@ -13,7 +13,7 @@ func (t *Tracker) depart(sensor int) {
 	for slot := range t.Used() {
 		track := &t.Tracks[slot]
 		lost := t.now-track.seen > lostLife
-		if lost && (track.hasMoved && track.wasUpright || track.PersonSized && !track.hollow) && track.sensor == sensor && t.isSeenThrough(track) {
+		if lost && (track.hasMoved && track.wasUpright && (track.Upright || !track.large) || track.PersonSized && !track.hollow) && track.sensor == sensor && t.isSeenThrough(track) {
 			t.Departed[slot] = track.departure()
 		}
 		if !track.Moves() {
@@ -50,7 +50,7 @@ func (t *Tracker) isSeenThrough(track *Track) bool {
 
 // mayBePart reports whether a track could be of someone who passes. A row of people could, but not one of chairs.
 func (t *Track) mayBePart() bool {
-	return t.ID != 0 && t.Shape != Drop && !t.hasStood() && !t.furniture
+	return t.ID != 0 && t.Shape != Drop && !t.hasStood()
 }
 
 // hasStood reports whether a track was watched for longer than a walker's foot rests, and never moved.
@@ -68,5 +68,5 @@ func (t *Track) departure() grid.Departure {
 	if t.stood > 0 && !t.wasUpright {
 		return grid.Departure{}
 	}
-	return grid.Departure{Owner: t.Owner, Since: max(t.stood, t.fixed)}
+	return grid.Departure{Owner: t.Owner, Since: t.stood}
 }

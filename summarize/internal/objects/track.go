@@ -2,7 +2,6 @@ package objects
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
@@ -28,8 +27,8 @@ type Track struct {
 	sensor                      int
 	born, seen                  float64   // seconds
 	stood                       float64   // until when it was known to stand; zero for a person, and once it has roamed
-	fixed                       float64   // until when it was a wall or furniture. A walker may since have taken over its track.
-	wall                        geom.Pose // along the wall that it last was, in the world; zero if it never was one
+	bulk                        bulk      // when it last was a wall or furniture
+	fixed                       bool      // see [Tracker.isFixed]
 	origin                      geom.Vec2 // where it was first seen
 	place                       outline   // in the world
 	endedWay                    float64   // the distance at which it did at the last reading, or zero
@@ -40,15 +39,11 @@ type Track struct {
 	flat                        bool      // its sensor measures no heights
 	tallest                     float64
 	large, hasMoved, wasUpright bool // at any sighting
-	furniture                   bool // likewise large, with a top too low for a row of people
 	motion                      motion
 }
 
 // Moves reports whether the track was moving when it was last seen.
 func (t *Track) Moves() bool { return t.motion.velocity != geom.Vec2{} }
-
-// isFixed reports whether the track was a wall or furniture when it was last seen.
-func (t *Track) isFixed() bool { return t.fixed == t.seen }
 
 // outline is where a segment was in the world.
 type outline struct {
@@ -161,12 +156,13 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 		track.Segment, track.place, track.sensor, track.seen, track.flat = *s, *place, r.Sensor, r.Time, r.Flat
 		track.Shape, track.PersonSized, track.Visible = shape, (person || track.hasMoved && s.hasPersonsSize()) && shape == Object && s.Upright, true
 		track.recordSighting()
+		track.fixed = t.isFixed(track)
 		track.hollow = track.PersonSized && !track.hasMoved && t.isSeenThrough(track)
 	}
-	t.Claims[label] = grid.Claim{Owner: track.Owner, Fixed: track.isFixed(), Tentative: track.Sightings < settledSightings && s.blocks < sureBlocks}
+	t.Claims[label] = grid.Claim{Owner: track.Owner, Fixed: track.fixed, Tentative: track.Sightings < settledSightings && s.blocks < sureBlocks}
 	// Too little may show of someone close by to tell their size, but a chair that only seems to move gets nowhere.
 	walks := track.hasMoved && (track.PersonSized || track.Upright && track.hasLeftOrigin())
-	if (walks || track.PersonSized && 4*s.lofty < s.hits) && !r.Flat {
+	if (walks || track.PersonSized && 4*s.lofty < s.hits) && !r.Flat && !track.fixed {
 		t.Claims[label].Extent = sense.Between(sense.Solid, 0, min(track.tallest, t.robot.Height), t.robot.Height)
 	}
 }
@@ -200,23 +196,12 @@ func (t *Track) watch(s *Segment, r *Reading, place *outline, robotMoves bool) {
 
 // recordSighting adds the latest to what is known of the track from all of them.
 func (t *Track) recordSighting() {
-	large := max(t.box.size(), t.Width()) > wallLength
-	furniture := large && !t.Cut && t.Height < tallestPerson/2
-	t.large, t.furniture = t.large || large, t.furniture || furniture
+	t.large = t.large || t.isLarge()
 	t.Sightings, t.tallest, t.wasUpright = t.Sightings+1, max(t.tallest, t.Height), t.wasUpright || t.Upright
 	if t.origin = cmp.Or(t.origin, t.place.middle); t.PersonSized || t.Moves() && t.hasRoamed() {
 		t.stood = 0
 	} else if t.hasStood() {
 		t.stood = t.seen
-	}
-	if t.Shape == Wall && t.Sightings >= convincing {
-		t.wall = geom.Pose{At: t.place.right, Heading: t.place.left.Sub(t.place.right).Unit()}
-	}
-	// The end of a wall is all that shows of it from close by, and is easily taken for a leg.
-	if furniture || t.wall != (geom.Pose{}) && math.Abs(t.wall.Local(t.place.middle).Y) < 2*touching {
-		t.fixed = t.seen
-	} else if t.large && !t.wasUpright {
-		t.fixed = max(t.fixed, t.stood)
 	}
 }
 
