@@ -21,7 +21,6 @@ type Point struct {
 	At        geom.Vec2
 	Normal    geom.Vec2 // of the wall that it is on; zero if it is on none
 	Slices    uint16    // a bit for each height that it stands at. Only points that share one can be the same.
-	Upright   bool      // it is on an upright surface, and not the edge of a level one
 	MayMove   bool      // it is on something that could walk
 	Deviation float64   // metres along the view
 }
@@ -118,7 +117,7 @@ func (m *matcher) findNormals() {
 			}
 			fit := line.Fit()
 			f := feature{at: p.At.Add(fit.Middle)}
-			if p.Upright && fit.Along < postRadius*postRadius+p.Deviation*p.Deviation {
+			if fit.Along < postRadius*postRadius+p.Deviation*p.Deviation {
 				f.normal, f.isPost = f.at.Sub(m.key.Origin).Unit(), true
 			} else if line.Weight >= leastPoints && fit.Across < thin*fit.Along {
 				f.normal, f.slant = fit.Direction.Left(), lineSlant
@@ -214,7 +213,8 @@ func (m *matcher) pair(view *View, at geom.Pose, gate float64) (e equations) {
 			}
 			constrain := func(normal geom.Vec2, deviation float64) (fit float64) {
 				residual, variance := normal.Dot(f.at.Sub(place)), pointNoise*pointNoise+deviation*deviation
-				fit = 1 / (1 + residual*residual/(gate*gate+4*variance))
+				// The key is as noisy as the view. A narrower kernel holds on to the first guess, and a robot that has stopped seems to swing.
+				fit = 1 / (1 + residual*residual/(gate*gate+16*variance))
 				if p.MayMove {
 					variance += shuffle * shuffle
 				}

@@ -19,7 +19,7 @@ func viewOf(travel float64, faces ...face) func() *View {
 	for sector := geom.Ahead - 20; sector <= geom.Ahead+20; sector++ {
 		heading := geom.Headings()[sector]
 		for _, f := range faces {
-			view.Add(sector, Point{At: heading.Scale((f.x - travel) / heading.X), Slices: f.slices, Upright: true, Deviation: 0.01})
+			view.Add(sector, Point{At: heading.Scale((f.x - travel) / heading.X), Slices: f.slices, Deviation: 0.01})
 		}
 	}
 	return func() *View { return view }
