@@ -39,6 +39,7 @@ func TestDrivesThatNeedARule(t *testing.T) {
 		"a wide table that seems to leap keeps its marks":    {1003, "blinking", withoutPoses, 5, OverstatedNear, 0},
 		"the last piece of a rail is not upright":            {547722, "rail", "late", 4, OverstatedNear, 0},
 		"a counter is no row of people":                      {716, "counter", "exact", 2, OverstatedNear, 0},
+		"legs close by may step into the way":                {805, "crowd", "exact", 4, OverstatedNear, 0},
 		"far walls hold a robot that has stopped":            {803, "stairs-up", "sparse", 3, OverstatedNear, 0},
 		"level surfaces are no landmarks":                    {801, "black-box", withoutPoses, 0, OverstatedNear, 0},
 		"a rope that shrinks out of view is no child":        {809, "rope", withOdometry, 5, OverstatedNear, 0},
