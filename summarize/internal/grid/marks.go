@@ -76,9 +76,10 @@ func (m *Mark) Nearest(edge geom.Pose, footprint *geom.Footprint) geom.Vec2 {
 }
 
 // outlasts reports whether a mark keeps its cell against a hit that would take it along when it goes. Someone may
-// stand at a drop's edge or at a slope's foot, or where the map has something that is really nearer.
+// stand at a drop's edge or at a slope's foot. And what is really nearer than the map says is not what is seen at its place.
 func (m *Mark) outlasts(h *sense.Hit) bool {
-	return m.Steep && !h.Steep || h.Whole && !m.Whole && (m.Kind == sense.Drop || m.Nearer > CellSize)
+	walker, under := h.Whole && !m.Whole, m.Slices&sense.Standing == 0 && h.Slices&sense.Standing != 0
+	return m.Steep && !h.Steep || walker && m.Kind == sense.Drop || (walker || under) && m.Nearer > CellSize
 }
 
 // wouldShow reports whether a sensor looks at the foot of a solid mark, and so would find it, if it were nearer by its doubt.

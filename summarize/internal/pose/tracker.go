@@ -246,8 +246,9 @@ func (t *Tracker) move(time, seconds float64, look func() *View) (step Step) {
 		baked = t.matcher.follow(view, t.now.pose, time, &m)
 	}
 	if t.deviation = 0; m.share > 0 && m.forward {
-		// The less a match fixes, the more it leans on the speed so far.
-		step.Doubt, t.deviation = baked+slip*max(t.velocity.linear.X*seconds, 0), m.deviation
+		// A step that falls short of the speed so far may be out by as much, whatever the match claims.
+		step.Doubt, t.deviation = baked+slip*max(t.velocity.linear.X*seconds, 0), max(m.deviation, (expected.At.X-by.At.X)/2)
+		// The less a match fixes, the more it leans on that speed.
 		measured.linear = measured.linear.Add(t.velocity.linear.Sub(measured.linear).Scale(m.deviation / (m.deviation + pointNoise)))
 	}
 	if t.velocity, t.moved = measured, t.moved || m.forward; m.forward {
