@@ -263,6 +263,7 @@ func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, u *Update) *Mark {
 	m.At, m.Local, m.Seen, m.Column, m.Radius = at, h.At, u.Time, h.Column, float32(h.Radius)
 	if claim.Extent.Slices != 0 {
 		m.Merge(&claim.Extent)
+		m.Whole = true
 	}
 	if kept.Slices != 0 {
 		m.Merge(&kept)

@@ -77,6 +77,7 @@ type Tracker struct {
 	now    float64
 	edge   geom.Pose
 	moving bool      // the robot is
+	halted float64   // when it last did, or was not watched
 	lately geom.Vec2 // where a point ahead of it has been, on average
 }
 
@@ -162,7 +163,9 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 	t.Claims[label] = grid.Claim{Owner: track.Owner, Fixed: track.fixed, Tentative: track.Sightings < settledSightings && s.blocks < sureBlocks}
 	// Too little may show of someone close by to tell their size, but a chair that only seems to move gets nowhere.
 	walks := track.hasMoved && (track.PersonSized || track.Upright && track.hasLeftOrigin())
-	if (walks || track.PersonSized && 4*s.lofty < s.hits) && !r.Flat && !track.fixed {
+	// What is new before a robot at rest has come by itself, though it may be gone before that shows as motion.
+	came := track.born > t.halted+restTime && t.now-track.born < 2*restTime && s.Shape.Solid()
+	if (walks || came || track.PersonSized && 4*s.lofty < s.hits) && !r.Flat && !track.fixed {
 		t.Claims[label].Extent = sense.Between(sense.Solid, 0, min(track.tallest, t.robot.Height), t.robot.Height)
 	}
 }

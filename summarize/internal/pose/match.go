@@ -43,6 +43,7 @@ type matcher struct {
 	key        View
 	keyPose    geom.Pose
 	keyTime    float64
+	keptUntil float64 // though it may fit badly
 	features   [geom.Sectors][perSector]feature // of the key's points
 	hasNormals bool
 }
@@ -86,8 +87,13 @@ func (m *matcher) isNear(at geom.Pose) bool {
 
 // follow renews the key if a view that was matched at a pose has moved on from it, and returns the
 // metres of doubt that this bakes in. Such errors are independent, so their squares add up.
-func (m *matcher) follow(view *View, at geom.Pose, time float64, last *match) (doubt float64) {
-	if last.forward && last.share > goodShare && m.isNear(at) {
+// The view from a robot that rests is changed only by those who pass, and soon comes back.
+func (m *matcher) follow(view *View, at geom.Pose, time float64, last *match, rests bool) (doubt float64) {
+	fits := last.forward && last.share > goodShare
+	if fits {
+		m.keptUntil = time + passingTime*float64(geom.Bit(rests))
+	}
+	if (fits || time < m.keptUntil) && m.isNear(at) {
 		return 0
 	}
 	doubt = min(last.deviation*last.deviation/fixed*2, at.At.To(m.keyPose.At)/2)

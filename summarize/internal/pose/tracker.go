@@ -243,7 +243,8 @@ func (t *Tracker) move(time, seconds float64, look func() *View) (step Step) {
 	}
 	baked, lag, measured := 0.0, t.Lag(), velocityOf(by, seconds)
 	if view != nil {
-		baked = t.matcher.follow(view, t.now.pose, time, &m)
+		then, _ := t.trail.at(time - 1)
+		baked = t.matcher.follow(view, t.now.pose, time, &m, time-t.trail[0].time > keyPeriod && then.pose.At.To(t.now.pose.At) < jolt)
 	}
 	if t.deviation = 0; m.share > 0 && m.forward {
 		// A step that falls short of the speed so far may be out by as much, whatever the match claims.
