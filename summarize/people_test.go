@@ -62,6 +62,18 @@ func TestAPoseThatTremblesHidesNoPasserBysMotion(t *testing.T) {
 	wantClear(t, parkedAmongPassers(t, lowCamera, sim.Poses{}, 76).wait(10))
 }
 
+func TestWhatComesBeforeAParkedRobotGoesAgain(t *testing.T) {
+	for _, seed := range []uint64{98, 106, 278} {
+		wantClear(t, parkedAmongPassers(t, lowCamera, sim.Poses{}, seed).wait(8))
+	}
+}
+
+func TestAParkedRobotKeepsItsKeyViewWhileThatIsHidden(t *testing.T) {
+	if at := parkedAmongPassers(t, highCamera, sim.Poses{}, 13).wait(8).Pose; math.Hypot(at.X, at.Y) > 0.15 {
+		t.Errorf("it seems to have come to %+v", at)
+	}
+}
+
 func TestPassersByDoNotMoveAParkedRobotWithoutPoses(t *testing.T) {
 	const runs = 20
 	drift := 0.0

@@ -1,6 +1,7 @@
 package accuracy
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
@@ -170,5 +171,18 @@ func TestABoxThatIsPassedDoesNotSeemToMove(t *testing.T) {
 	})
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+// The estimated pose lags as the robot sets off, so that the chair seems to come towards it.
+func TestAChairThatSeemedToMoveIsNobodyOnceItRests(t *testing.T) {
+	_, err := Plan{Seed: 811, Scenes: []string{"chair"}, Poses: []string{withoutPoses}}.Show(4, func(m Moment, trial *Trial) error {
+		if m.Frame < 60 && m.Truth.Free < 1 && slices.ContainsFunc(trial.Summary.Obstacles, func(o summarize.Obstacle) bool { return o.PersonSized }) {
+			return errors.New(m.String())
+		}
+		return nil
+	})
+	if err != nil {
+		t.Error(err)
 	}
 }

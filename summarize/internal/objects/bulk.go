@@ -50,7 +50,7 @@ func (t *Tracker) isFixed(track *Track) bool {
 // isFurniture reports whether a track is seen as a wall, or as a large thing at rest that is no row of people.
 func (t *Track) isFurniture() bool {
 	low := !t.Cut && t.Height < tallestPerson/2
-	return t.Sightings >= convincing && !t.Moves() && (t.Shape == Wall || t.isLarge() && (low || !t.wasUpright))
+	return t.Sightings >= convincing && (t.Shape == Wall || t.isLarge() && (low || !t.wasUpright && !t.Moves()))
 }
 
 func (s *Segment) isLarge() bool { return max(s.box.size(), s.Width()) > wallLength }

@@ -27,8 +27,8 @@ func (t *Tracker) Follow(r *Reading) {
 		// An estimated pose trembles from one reading to the next, but gets nowhere.
 		now := r.Edge.Apply(ahead)
 		t.moving = now.To(t.edge.Apply(ahead)) > leastSpeed/2*seconds+r.Slack/3 && now.To(t.lately) > r.Slack*2/3
-		if t.moving && now.To(t.lately) > 1.5*r.Slack || seconds > lostLife {
-			t.halted = r.Time
+		if now.To(t.halt) > touching/2+r.Slack || seconds > lostLife {
+			t.halt, t.halted = now, r.Time
 		}
 		t.lately = t.lately.Add(now.Sub(t.lately).Scale(min(seconds/lostLife, 1)))
 	}

@@ -1,7 +1,6 @@
 package objects
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
@@ -45,6 +44,9 @@ type Track struct {
 // Moves reports whether the track was moving when it was last seen.
 func (t *Track) Moves() bool { return t.motion.velocity != geom.Vec2{} }
 
+// isUnderWay reports whether a track moves, or has done so and got somewhere since it last rested.
+func (t *Track) isUnderWay() bool { return t.Moves() || t.hasMoved && t.hasLeftOrigin() }
+
 // outline is where a segment was in the world.
 type outline struct {
 	nearest, right, left, middle geom.Vec2
@@ -77,8 +79,9 @@ type Tracker struct {
 	now    float64
 	edge   geom.Pose
 	moving bool      // the robot is
-	halted float64   // when it last did, or was not watched
 	lately geom.Vec2 // where a point ahead of it has been, on average
+	halt   geom.Vec2 // where that point has stayed,
+	halted float64   // and since when
 }
 
 // NewTracker returns a tracker that follows nothing.
@@ -155,7 +158,7 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 		shape, person := track.name(s)
 		track.watch(s, r, place, t.moving)
 		track.Segment, track.place, track.sensor, track.seen, track.flat = *s, *place, r.Sensor, r.Time, r.Flat
-		track.Shape, track.PersonSized, track.Visible = shape, (person || track.hasMoved && s.hasPersonsSize()) && shape == Object && s.Upright, true
+		track.Shape, track.PersonSized, track.Visible = shape, (person || track.isUnderWay() && s.hasPersonsSize()) && shape == Object && s.Upright, true
 		track.recordSighting()
 		track.fixed = t.isFixed(track)
 		track.hollow = track.PersonSized && !track.hasMoved && t.isSeenThrough(track)
@@ -163,11 +166,15 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 	t.Claims[label] = grid.Claim{Owner: track.Owner, Fixed: track.fixed, Tentative: track.Sightings < settledSightings && s.blocks < sureBlocks}
 	// Too little may show of someone close by to tell their size, but a chair that only seems to move gets nowhere.
 	walks := track.hasMoved && (track.PersonSized || track.Upright && track.hasLeftOrigin())
-	// What is new before a robot at rest has come by itself, though it may be gone before that shows as motion.
-	came := track.born > t.halted+restTime && t.now-track.born < 2*restTime && s.Shape.Solid()
-	if (walks || came || track.PersonSized && 4*s.lofty < s.hits) && !r.Flat && !track.fixed {
+	if (walks || t.hasJustCome(track) || track.PersonSized && 4*s.lofty < s.hits) && !r.Flat && !track.fixed {
 		t.Claims[label].Extent = sense.Between(sense.Solid, 0, min(track.tallest, t.robot.Height), t.robot.Height)
 	}
+}
+
+// hasJustCome reports whether a track is new before a robot that has long been at rest. It has then come by itself,
+// though it may be gone again before that shows as motion.
+func (t *Tracker) hasJustCome(track *Track) bool {
+	return track.born > t.halted+restTime && t.now-track.born < 2*restTime && !track.Parted && track.Shape.Solid()
 }
 
 // name returns the track's shape, and whether it is a person, given another sighting. A settled name is slow to change.
@@ -201,7 +208,10 @@ func (t *Track) watch(s *Segment, r *Reading, place *outline, robotMoves bool) {
 func (t *Track) recordSighting() {
 	t.large = t.large || t.isLarge()
 	t.Sightings, t.tallest, t.wasUpright = t.Sightings+1, max(t.tallest, t.Height), t.wasUpright || t.Upright
-	if t.origin = cmp.Or(t.origin, t.place.middle); t.PersonSized || t.Moves() && t.hasRoamed() {
+	if t.Sightings == 1 || t.motion.rests && t.hasMoved {
+		t.origin = t.place.middle
+	}
+	if t.PersonSized || t.Moves() && t.hasRoamed() {
 		t.stood = 0
 	} else if t.hasStood() {
 		t.stood = t.seen

@@ -41,5 +41,5 @@ const (
 	// The key view is renewed after this many metres or radians.
 	keyDistance, keyAngle = 0.8, 0.3
 	keyPeriod             = 0.45 // or seconds, while poses are reported
-	passingTime = 1.5 // seconds for which someone may hide it
+	passingTime           = 1.5  // seconds for which someone may hide it
 )
