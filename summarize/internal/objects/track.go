@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
@@ -43,9 +44,6 @@ type Track struct {
 
 // Moves reports whether the track was moving when it was last seen.
 func (t *Track) Moves() bool { return t.motion.velocity != geom.Vec2{} }
-
-// isUnderWay reports whether a track moves, or has done so and got somewhere since it last rested.
-func (t *Track) isUnderWay() bool { return t.Moves() || t.hasMoved && t.hasLeftOrigin() }
 
 // outline is where a segment was in the world.
 type outline struct {
@@ -158,7 +156,7 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 		shape, person := track.name(s)
 		track.watch(s, r, place, t.moving)
 		track.Segment, track.place, track.sensor, track.seen, track.flat = *s, *place, r.Sensor, r.Time, r.Flat
-		track.Shape, track.PersonSized, track.Visible = shape, (person || track.isUnderWay() && s.hasPersonsSize()) && shape == Object && s.Upright, true
+		track.Shape, track.PersonSized, track.Visible = shape, (person || track.hasMoved && s.hasPersonsSize()) && shape == Object && s.Upright, true
 		track.recordSighting()
 		track.fixed = t.isFixed(track)
 		track.hollow = track.PersonSized && !track.hasMoved && t.isSeenThrough(track)
@@ -201,17 +199,15 @@ func (t *Track) watch(s *Segment, r *Reading, place *outline, robotMoves bool) {
 	} else {
 		t.motion.watch(place, s, r)
 	}
-	t.hasMoved = t.hasMoved || t.Moves()
+	// What comes to rest where it began has only seemed to move.
+	t.hasMoved = t.Moves() || t.hasMoved && (!t.motion.rests || t.hasLeftOrigin())
 }
 
 // recordSighting adds the latest to what is known of the track from all of them.
 func (t *Track) recordSighting() {
 	t.large = t.large || t.isLarge()
 	t.Sightings, t.tallest, t.wasUpright = t.Sightings+1, max(t.tallest, t.Height), t.wasUpright || t.Upright
-	if t.Sightings == 1 || t.motion.rests && t.hasMoved {
-		t.origin = t.place.middle
-	}
-	if t.PersonSized || t.Moves() && t.hasRoamed() {
+	if t.origin = cmp.Or(t.origin, t.place.middle); t.PersonSized || t.Moves() && t.hasRoamed() {
 		t.stood = 0
 	} else if t.hasStood() {
 		t.stood = t.seen
