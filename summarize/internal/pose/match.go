@@ -55,6 +55,8 @@ type feature struct {
 	isPost bool
 	// slant is the variance of a line's direction. By as much, it seems to fix the motion along it.
 	slant float64
+	// spread is the variance of a wall's points about it. Where that is more than noise, it is rough or has a corner.
+	spread float64
 }
 
 // match is a step as the view has it. What it does not fix is taken as zero.
@@ -107,23 +109,22 @@ func (m *matcher) findNormals() {
 	m.hasNormals = true
 	for sector, count := range &m.key.count {
 		for i, p := range m.key.points[sector][:count] {
-			if p.Normal != (geom.Vec2{}) {
-				m.features[sector][i] = feature{at: p.At, normal: p.Normal, slant: wallSlant}
-				continue
-			}
 			radius := firstGate/2 + 3*p.Deviation + reach*2*geom.SectorAngle*p.At.To(m.key.Origin)
-			var line geom.LineFit
+			line, onWall := geom.LineFit{}, p.Normal != geom.Vec2{}
 			for other := sector - reach; other <= sector+reach; other++ {
 				other := geom.Wrap(other)
 				for _, q := range m.key.points[other][:m.key.count[other]] {
-					if offset := q.At.Sub(p.At); q.Slices&p.Slices != 0 && offset.Dot(offset) < radius*radius {
+					if offset := q.At.Sub(p.At); q.Slices&p.Slices != 0 && (!onWall || q.Normal == p.Normal) && offset.Dot(offset) < radius*radius {
 						line.Add(offset, 1)
 					}
 				}
 			}
 			fit := line.Fit()
 			f := feature{at: p.At.Add(fit.Middle)}
-			if fit.Along < postRadius*postRadius+p.Deviation*p.Deviation {
+			if onWall {
+				askew := p.Normal.Dot(fit.Direction)
+				f = feature{at: p.At, normal: p.Normal, slant: wallSlant, spread: fit.Across + (fit.Along-fit.Across)*askew*askew}
+			} else if fit.Along < postRadius*postRadius+p.Deviation*p.Deviation {
 				f.normal, f.isPost = f.at.Sub(m.key.Origin).Unit(), true
 			} else if line.Weight >= leastPoints && fit.Across < thin*fit.Along {
 				f.normal, f.slant = fit.Direction.Left(), lineSlant
@@ -218,7 +219,7 @@ func (m *matcher) pair(view *View, at geom.Pose, gate float64) (e equations) {
 				continue
 			}
 			constrain := func(normal geom.Vec2, deviation float64) (fit float64) {
-				residual, variance := normal.Dot(f.at.Sub(place)), pointNoise*pointNoise+deviation*deviation
+				residual, variance := normal.Dot(f.at.Sub(place)), pointNoise*pointNoise+max(deviation*deviation, f.spread)
 				// The key is as noisy as the view. A narrower kernel holds on to the first guess, and a robot that has stopped seems to swing.
 				fit = 1 / (1 + residual*residual/(gate*gate+16*variance))
 				if p.MayMove {
