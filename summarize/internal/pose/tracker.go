@@ -247,8 +247,12 @@ func (t *Tracker) move(time, seconds float64, look func() *View) (step Step) {
 		baked = t.matcher.follow(view, t.now.pose, time, &m, time-t.trail[0].time > keyPeriod && then.pose.At.To(t.now.pose.At) < jolt)
 	}
 	if t.deviation = 0; m.share > 0 && m.forward {
-		// A step that falls short of the speed so far may be out by as much, whatever the match claims.
-		step.Doubt, t.deviation = baked+slip*max(t.velocity.linear.X*seconds, 0), max(m.deviation, (expected.At.X-by.At.X)/2)
+		// A step that falls short of the speed so far may be out by as much, whatever the match claims. No robot brakes by a jolt.
+		short := expected.At.X - by.At.X
+		step.Doubt, t.deviation = baked+slip*max(t.velocity.linear.X*seconds, 0), max(m.deviation, short/2)
+		if short > jolt+2*m.deviation {
+			step.Doubt += short
+		}
 		// The less a match fixes, the more it leans on that speed.
 		measured.linear = measured.linear.Add(t.velocity.linear.Sub(measured.linear).Scale(m.deviation / (m.deviation + pointNoise)))
 	}
