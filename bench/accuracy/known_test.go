@@ -40,6 +40,7 @@ func TestDrivesThatNeedARule(t *testing.T) {
 		"a wide table that seems to leap keeps its marks":     {1003, "blinking", withoutPoses, 5, OverstatedNear, 0},
 		"the last piece of a rail is not upright":             {547722, "rail", "late", 4, OverstatedNear, 0},
 		"a counter is no row of people":                       {716, "counter", "exact", 2, OverstatedNear, 0},
+		"an arm swings beyond the edge of a leg":              {813, "passer-by", "exact", 4, OverstatedNear, 0},
 		"no robot brakes by a jolt":                           {813, "stairs-down", withoutPoses, 1, OverstatedNear, 0},
 		"a wall with a corner in it says little":              {825, "black-box", "sparse", 1, OverstatedNear, 0},
 		"a top that may be nearer outlasts the face under it": {813, "counter", withoutPoses, 4, OverstatedNear, 0},

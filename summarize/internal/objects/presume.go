@@ -26,7 +26,8 @@ func (t *Tracker) presume(wasVisible uint64) {
 		// Legs carry a body that is as near as the nearer of them, and arms that swing as they cross.
 		if track.seen == t.now && track.mayCarryBody() {
 			arm := armReach * math.Abs(t.edge.Heading.Cross(track.motion.velocity.Unit()))
-			at := geom.Vec2{X: track.box.low.X - arm, Y: geom.Clamp(0, track.box.low.Y-arm, track.box.high.Y+arm)}
+			right, left := min(track.box.low.Y, track.Right.Y), max(track.box.high.Y, track.Left.Y)
+			at := geom.Vec2{X: track.box.low.X - arm, Y: geom.Clamp(0, right-arm, left+arm)}
 			if math.Abs(at.Y) < t.robot.Width/2 {
 				t.expect(grid.Presumed{At: at, Column: sense.Between(sense.Solid, track.Height, adultHeight, t.robot.Height), Owner: track.Owner, Tentative: true})
 			}
