@@ -219,7 +219,7 @@ func (m *matcher) pair(view *View, at geom.Pose, gate float64) (e equations) {
 				continue
 			}
 			constrain := func(normal geom.Vec2, deviation float64) (fit float64) {
-				residual, variance := normal.Dot(f.at.Sub(place)), pointNoise*pointNoise+max(deviation*deviation, f.spread)
+				residual, variance := normal.Dot(f.at.Sub(place)), pointNoise*pointNoise+max(deviation*deviation, f.spread-deviation*deviation)
 				// The key is as noisy as the view. A narrower kernel holds on to the first guess, and a robot that has stopped seems to swing.
 				fit = 1 / (1 + residual*residual/(gate*gate+16*variance))
 				if p.MayMove {
