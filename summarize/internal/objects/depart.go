@@ -13,7 +13,7 @@ func (t *Tracker) depart(sensor int) {
 	for slot := range t.Used() {
 		track := &t.Tracks[slot]
 		lost := t.now-track.seen > lostLife
-		if lost && (track.hasMoved && track.wasUpright && (track.Upright || !track.large) || track.PersonSized && !track.hollow) && track.sensor == sensor && t.isSeenThrough(track) {
+		if lost && (track.hasMoved && track.wasUpright && (track.Upright || !track.large) || track.PersonSized) && track.sensor == sensor && t.isSeenThrough(track) {
 			t.Departed[slot] = track.departure()
 		}
 		if !track.Moves() {
@@ -63,10 +63,7 @@ func (t *Track) hasLeftOrigin() bool { return t.place.middle.To(t.origin) > stri
 func (t *Track) hasRoamed() bool { return !t.large && t.place.middle.To(t.origin) > 2*stride }
 
 // departure spares the marks from when a thing stood, as it may only seem to move when its near part
-// leaves the view. What has stood and cannot be a person leaves all its marks, until they are seen through.
+// leaves the view.
 func (t *Track) departure() grid.Departure {
-	if t.stood > 0 && !t.wasUpright {
-		return grid.Departure{}
-	}
 	return grid.Departure{Owner: t.Owner, Since: t.stood}
 }

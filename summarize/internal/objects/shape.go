@@ -121,9 +121,7 @@ func (f *Finder) classify(s *Segment) {
 	s.waist = geom.Clamp(float64(s.nearest.Bottom+s.nearest.Top)/2, low+touching/2, high-touching/2)
 	s.ends = [2]sense.Sight{f.sensor.Look(s.Right.Sub(aside).Up(s.waist)), f.sensor.Look(s.Left.Add(aside).Up(s.waist))}
 	size := max(s.box.size()-s.scatter/2, s.Width())
-	// The last piece of a rail that slides out over the view is cut too, but has nothing under it.
-	hangs := s.Cut && s.clipped && s.slices&sense.Standing == 0
-	s.Upright = size < widestPerson+touching && (s.Cut || s.Height > tableHeight) && !hangs
+	s.Upright = size < widestPerson+touching && (s.Cut || s.Height > tableHeight)
 	s.PersonSized = s.hasPersonsSize() && !s.isPartial() && f.isFilled(s) && !f.continuesWall(s)
 	switch {
 	case s.PersonSized:

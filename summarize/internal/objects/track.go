@@ -33,7 +33,6 @@ type Track struct {
 	place                       outline   // in the world
 	endedWay                    float64   // the distance at which it did at the last reading, or zero
 	misnamed                    int       // sightings in a row that gave it another shape
-	hollow                      bool      // its middle was seen through even as it was seen, as between two things
 	marked                      bool      // it has marks
 	merged                      bool      // it is not Visible only because it is seen as a part of another
 	flat                        bool      // its sensor measures no heights
@@ -159,7 +158,6 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 		track.Shape, track.PersonSized, track.Visible = shape, (person || track.hasMoved && s.hasPersonsSize()) && shape == Object && s.Upright, true
 		track.recordSighting()
 		track.fixed = t.isFixed(track)
-		track.hollow = track.PersonSized && !track.hasMoved && t.isSeenThrough(track)
 	}
 	t.Claims[label] = grid.Claim{Owner: track.Owner, Fixed: track.fixed, Tentative: track.Sightings < settledSightings && s.blocks < sureBlocks}
 	// Too little may show of someone close by to tell their size, but a chair that only seems to move gets nowhere.
