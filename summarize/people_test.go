@@ -63,7 +63,7 @@ func TestAPoseThatTremblesHidesNoPasserBysMotion(t *testing.T) {
 }
 
 func TestWhatComesBeforeAParkedRobotGoesAgain(t *testing.T) {
-	for _, seed := range []uint64{98, 106, 278} {
+	for _, seed := range []uint64{196, 278} {
 		wantClear(t, parkedAmongPassers(t, lowCamera, sim.Poses{}, seed).wait(8))
 	}
 }

@@ -44,6 +44,9 @@ type Track struct {
 // Moves reports whether the track was moving when it was last seen.
 func (t *Track) Moves() bool { return t.motion.velocity != geom.Vec2{} }
 
+// hasSetOff reports whether a track has moved for sure. What has come to rest where it began may only have seemed to.
+func (t *Track) hasSetOff() bool { return t.hasMoved && (!t.motion.rests || t.hasLeftOrigin()) }
+
 // outline is where a segment was in the world.
 type outline struct {
 	nearest, right, left, middle geom.Vec2
@@ -155,13 +158,13 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 		shape, person := track.name(s)
 		track.watch(s, r, place, t.moving)
 		track.Segment, track.place, track.sensor, track.seen, track.flat = *s, *place, r.Sensor, r.Time, r.Flat
-		track.Shape, track.PersonSized, track.Visible = shape, (person || track.hasMoved && s.hasPersonsSize()) && shape == Object && s.Upright, true
+		track.Shape, track.PersonSized, track.Visible = shape, (person || track.hasSetOff() && s.hasPersonsSize()) && shape == Object && s.Upright, true
 		track.recordSighting()
 		track.fixed = t.isFixed(track)
 	}
 	t.Claims[label] = grid.Claim{Owner: track.Owner, Fixed: track.fixed, Tentative: track.Sightings < settledSightings && s.blocks < sureBlocks}
 	// Too little may show of someone close by to tell their size, but a chair that only seems to move gets nowhere.
-	walks := track.hasMoved && (track.PersonSized || track.Upright && track.hasLeftOrigin())
+	walks := track.hasSetOff() && (track.PersonSized || track.Upright && track.hasLeftOrigin())
 	if (walks || t.hasJustCome(track) || track.PersonSized && 4*s.lofty < s.hits) && !r.Flat && !track.fixed {
 		t.Claims[label].Extent = sense.Between(sense.Solid, 0, min(track.tallest, t.robot.Height), t.robot.Height)
 	}
@@ -197,8 +200,7 @@ func (t *Track) watch(s *Segment, r *Reading, place *outline, robotMoves bool) {
 	} else {
 		t.motion.watch(place, s, r)
 	}
-	// What comes to rest where it began has only seemed to move.
-	t.hasMoved = t.Moves() || t.hasMoved && (!t.motion.rests || t.hasLeftOrigin())
+	t.hasMoved = t.hasMoved || t.Moves()
 }
 
 // recordSighting adds the latest to what is known of the track from all of them.
