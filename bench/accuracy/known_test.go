@@ -38,7 +38,7 @@ func TestDrivesThatNeedARule(t *testing.T) {
 		"an arm at the top of the view hides no motion":       {1003, "crowd", withOdometry, 2, FalseStop, 5},
 		"a row of chairs is no part of a passer-by":           {1004, "blinking", withOdometry, 5, OverstatedNear, 0},
 		"a wide table that seems to leap keeps its marks":     {1003, "blinking", withoutPoses, 5, OverstatedNear, 0},
-		"the last piece of a rail is not upright":             {547722, "rail", "late", 4, OverstatedNear, 0},
+		"the last piece of a rail is furniture still":         {547722, "rail", "late", 4, OverstatedNear, 0},
 		"a counter is no row of people":                       {716, "counter", "exact", 2, OverstatedNear, 0},
 		"an arm swings beyond the edge of a leg":              {813, "passer-by", "exact", 4, OverstatedNear, 0},
 		"no robot brakes by a jolt":                           {813, "stairs-down", withoutPoses, 1, OverstatedNear, 0},

@@ -112,7 +112,7 @@ type Claim struct {
 	Owner Owner
 	// Tentative hits may be noise, and are marked only until the sensor's next reading.
 	Tentative bool
-	// Fixed hits are of a wall or of furniture, and so of nobody.
+	// Fixed hits are of a wall or of furniture, so no [Departure] takes their marks.
 	Fixed bool
 	// Extent is what is known to stand wherever the owner is seen, as a walker does from head to foot.
 	// It has no slices for most things.

@@ -32,22 +32,18 @@ func (b *bulk) holds(middle geom.Vec2, height float64) bool {
 	return b.height > 0 && height < b.height+touching && b.box.gap(&box{p, p}) < 2*touching
 }
 
-// isFixed reports whether a track's latest sighting is of a wall or of furniture, and so of nobody. That goes by
+// noteFixed notes whether a track's latest sighting is of a wall or of furniture, and so of nobody. That goes by
 // its place and not by its past, as a walker may take over the track of a table, and a part of a table begin one.
-func (t *Tracker) isFixed(track *Track) bool {
-	if track.isFurniture() {
+func (t *Tracker) noteFixed(track *Track) {
+	if track.fixed = track.isFurniture(); track.fixed {
 		track.bulk = bulkOf(&track.Segment, &track.place)
-		return true
 	}
-	for slot := range t.Used() {
-		if t.Tracks[slot].bulk.holds(track.place.middle, track.Height) {
-			return true
-		}
+	for slot := 0; slot < t.slots && !track.fixed; slot++ {
+		track.fixed = t.Tracks[slot].bulk.holds(track.place.middle, track.Height)
 	}
-	return false
 }
 
-// isFurniture reports whether a track is seen as a wall, or as a large thing at rest that is no row of people.
+// isFurniture reports whether a track is seen as a wall, or as a large thing that is no row of people.
 func (t *Track) isFurniture() bool {
 	low := !t.Cut && t.Height < tallestPerson/2
 	return t.Sightings >= convincing && (t.Shape == Wall || t.isLarge() && (low || !t.wasUpright && !t.Moves()))

@@ -48,7 +48,7 @@ func (t *Tracker) isSeenThrough(track *Track) bool {
 	return height < top-touching && track.source.Look(at.Up(height)) == sense.Empty
 }
 
-// mayBePart reports whether a track could be of someone who passes. A row of people could, but not one of chairs.
+// mayBePart reports whether a track could be of someone who passes.
 func (t *Track) mayBePart() bool {
 	return t.ID != 0 && t.Shape != Drop && !t.hasStood()
 }

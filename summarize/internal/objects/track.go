@@ -28,7 +28,7 @@ type Track struct {
 	born, seen                  float64   // seconds
 	stood                       float64   // until when it was known to stand; zero for a person, and once it has roamed
 	bulk                        bulk      // when it last was a wall or furniture
-	fixed                       bool      // see [Tracker.isFixed]
+	fixed                       bool      // see [Tracker.noteFixed]
 	origin                      geom.Vec2 // where it was first seen
 	place                       outline   // in the world
 	endedWay                    float64   // the distance at which it did at the last reading, or zero
@@ -160,7 +160,7 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 		track.Segment, track.place, track.sensor, track.seen, track.flat = *s, *place, r.Sensor, r.Time, r.Flat
 		track.Shape, track.PersonSized, track.Visible = shape, (person || track.hasSetOff() && s.hasPersonsSize()) && shape == Object && s.Upright, true
 		track.recordSighting()
-		track.fixed = t.isFixed(track)
+		t.noteFixed(track)
 	}
 	t.Claims[label] = grid.Claim{Owner: track.Owner, Fixed: track.fixed, Tentative: track.Sightings < settledSightings && s.blocks < sureBlocks}
 	// Too little may show of someone close by to tell their size, but a chair that only seems to move gets nowhere.

@@ -43,7 +43,7 @@ type matcher struct {
 	key        View
 	keyPose    geom.Pose
 	keyTime    float64
-	keptUntil  float64                          // though it may fit badly
+	keptUntil  float64                          // when the key is renewed at the earliest, unless the robot leaves it
 	features   [geom.Sectors][perSector]feature // of the key's points
 	hasNormals bool
 }

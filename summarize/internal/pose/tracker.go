@@ -243,15 +243,14 @@ func (t *Tracker) move(time, seconds float64, look func() *View) (step Step) {
 	}
 	baked, lag, measured := 0.0, t.Lag(), velocityOf(by, seconds)
 	if view != nil {
-		then, _ := t.trail.at(time - 1)
-		baked = t.matcher.follow(view, t.now.pose, time, &m, time-t.trail[0].time > keyPeriod && then.pose.At.To(t.now.pose.At) < jolt)
+		baked = t.matcher.follow(view, t.now.pose, time, &m, t.rests(time))
 	}
 	if t.deviation = 0; m.share > 0 && m.forward {
-		// A step that falls short of the speed so far may be out by as much, whatever the match claims. No robot brakes by a jolt.
+		// A step that falls short of the speed so far may be out by as much, whatever the match claims.
 		short := expected.At.X - by.At.X
 		step.Doubt, t.deviation = baked+slip*max(t.velocity.linear.X*seconds, 0), max(m.deviation, short/2)
 		if short > jolt+2*m.deviation {
-			step.Doubt += short
+			step.Doubt += short // no robot brakes so hard
 		}
 		// The less a match fixes, the more it leans on that speed.
 		measured.linear = measured.linear.Add(t.velocity.linear.Sub(measured.linear).Scale(m.deviation / (m.deviation + pointNoise)))
@@ -267,6 +266,12 @@ func (t *Tracker) move(time, seconds float64, look func() *View) (step Step) {
 	}
 	t.now.doubt += step.Doubt
 	return step
+}
+
+// rests reports whether the robot, having been followed for a while, is about where it was a second before a time.
+func (t *Tracker) rests(time float64) bool {
+	then, _ := t.trail.at(time - 1)
+	return time-t.trail[0].time > keyPeriod && then.pose.At.To(t.now.pose.At) < jolt
 }
 
 // coast returns the step of some seconds at the last reported speed, if that was reported lately.
