@@ -95,7 +95,7 @@ func (m *matcher) follow(view *View, at geom.Pose, time float64, last *match, re
 	if fits {
 		m.keptUntil = time + passingTime*float64(geom.Bit(rests))
 	}
-	if (fits || time < m.keptUntil) && m.isNear(at) {
+	if (fits || time < m.keptUntil && !last.lost) && m.isNear(at) {
 		return 0
 	}
 	doubt = min(last.deviation*last.deviation/fixed*2, at.At.To(m.keyPose.At)/2)

@@ -268,10 +268,11 @@ func (t *Tracker) move(time, seconds float64, look func() *View) (step Step) {
 	return step
 }
 
-// rests reports whether the robot, having been followed for a while, is about where it was a second before a time.
+// rests reports whether the robot is about where it was a second before a time, by a key that has lasted. One whose
+// keys keep changing may only have lost its way.
 func (t *Tracker) rests(time float64) bool {
 	then, _ := t.trail.at(time - 1)
-	return time-t.trail[0].time > keyPeriod && then.pose.At.To(t.now.pose.At) < jolt
+	return time-t.matcher.keyTime > keyPeriod && then.pose.At.To(t.now.pose.At) < jolt
 }
 
 // coast returns the step of some seconds at the last reported speed, if that was reported lately.
