@@ -144,6 +144,17 @@ func TestAWalkerDoesNotTakeTheCellOfWhatMustOutlastThem(t *testing.T) {
 	}
 }
 
+func TestATopThatMayBeNearerKeepsItsCellAgainstTheFaceUnderIt(t *testing.T) {
+	r, top, face := newRig(), box(1), box(1)
+	top.Column, face.Column = sense.Between(sense.Solid, 0.85, 0.95, 1.5), sense.Between(sense.Solid, 0, 0.95, 1.5)
+	r.lowest = 0.9
+	r.read(sense.OutOfView, top)
+	r.update.Doubt = 0.25
+	if r.read(sense.Hidden, face); r.Marks(0)[0].Nearer != 0.25 {
+		t.Errorf("the marks are %+v", r.Marks(0))
+	}
+}
+
 func TestTheFootOfASlopeDoesNotLeaveWithItsOwner(t *testing.T) {
 	r, foot := newRig(), box(1)
 	foot.Steep, r.update.Claims[0].Owner = true, 1
