@@ -40,6 +40,7 @@ func TestDrivesThatNeedARule(t *testing.T) {
 		"a wide table that seems to leap keeps its marks":    {1003, "blinking", withoutPoses, 5, OverstatedNear, 0},
 		"the last piece of a rail is furniture still":        {547722, "rail", "late", 4, OverstatedNear, 0},
 		"a counter is no row of people":                      {716, "counter", "exact", 2, OverstatedNear, 0},
+		"a match allows for the noise of its key":            {809, "box", withoutPoses, 3, Understated, 5},
 		"a robot that has lost its way does not rest":        {565685, "stairs-up", withoutPoses, 1, OverstatedNear, 0},
 		"an arm swings beyond the edge of a leg":             {813, "passer-by", "exact", 4, OverstatedNear, 0},
 		"no robot brakes by a jolt":                          {813, "stairs-down", withoutPoses, 1, OverstatedNear, 0},
@@ -91,6 +92,7 @@ func TestRoomsThatNeedARule(t *testing.T) {
 		"so may someone who had stood until then":        {502, 784},
 		"unchecked floor by a drop may be a part of it":  {538516, 136},
 		"and likewise by a void":                         {538516, 716},
+		"the post of a rope has a hidden side":           {574456, 227},
 	} {
 		t.Run(rule, func(t *testing.T) {
 			t.Parallel()

@@ -34,10 +34,11 @@ type Mark struct {
 	// Fresh says that the latest reading of its sensor shows it.
 	Fresh bool
 
-	heading          [2]float32 // of the robot, when it was seen
-	tentative, fixed bool       // see [Claim]
-	missing          float32    // seconds for which it has been seen through
-	index            uint16
+	heading   [2]float32 // of the robot, when it was seen
+	tentative bool       // see [Claim]
+	fixture   Fixture
+	missing   float32 // seconds for which it has been seen through
+	index     uint16
 }
 
 // Berth returns how many metres beyond its place the robot must keep from a mark, and how many it
@@ -49,7 +50,7 @@ func (m *Mark) Berth() (must, better float64) {
 		return dropBerth, dropBerth
 	case m.Kind == sense.Void:
 		return edgeBerth, edgeBerth
-	case m.Whole && !m.fixed:
+	case m.Whole && m.fixture != Wall:
 		must, better = edgeBerth/2, edgeBerth
 	}
 	return must, max(better, min(float64(m.Doubt), edgeBerth))
@@ -107,13 +108,22 @@ type layer struct {
 	readings int
 }
 
+// Fixture says what a hit is a part of.
+type Fixture uint8
+
+// A [Departure] takes only loose marks. A wall's end, as a door's post is, has no hidden side to keep off.
+const (
+	Loose Fixture = iota
+	Furniture
+	Wall
+)
+
 // Claim says whose a hit is.
 type Claim struct {
 	Owner Owner
 	// Tentative hits may be noise, and are marked only until the sensor's next reading.
 	Tentative bool
-	// Fixed hits are of a wall or of furniture, so no [Departure] takes their marks.
-	Fixed bool
+	Fixture   Fixture
 	// Extent is what is known to stand wherever the owner is seen, as a walker does from head to foot.
 	// It has no slices for most things.
 	Extent sense.Column
@@ -141,7 +151,7 @@ type Departure struct {
 }
 
 func (d *Departure) takes(m *Mark) bool {
-	return d.Owner == m.Owner && m.Owner != 0 && !m.Fresh && !m.Steep && !m.fixed && m.Seen > d.Since
+	return d.Owner == m.Owner && m.Owner != 0 && !m.Fresh && !m.Steep && m.fixture == Loose && m.Seen > d.Since
 }
 
 // Presumed is something that is taken to stand out of view.
@@ -269,7 +279,7 @@ func (g *Grid) mark(l *layer, h *sense.Hit, claim *Claim, u *Update) *Mark {
 		m.Merge(&kept)
 	}
 	m.Doubt, m.Nearer, m.Owner, m.Fresh, m.tentative, m.missing, m.index = nearer, nearer, claim.Owner, true, tentative, 0, index
-	m.fixed, m.heading = claim.Fixed, [2]float32{float32(g.edge.Heading.X), float32(g.edge.Heading.Y)}
+	m.fixture, m.heading = claim.Fixture, [2]float32{float32(g.edge.Heading.X), float32(g.edge.Heading.Y)}
 	return m
 }
 

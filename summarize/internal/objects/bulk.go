@@ -4,21 +4,26 @@ import (
 	"math"
 
 	"github.com/depthwatch/depthwatch/summarize/internal/geom"
+	"github.com/depthwatch/depthwatch/summarize/internal/grid"
 )
 
 // bulk is the room that a wall or a piece of furniture takes up in the world. From close by, so little
 // of such a thing is in view that it passes for a leg or a child, and seems to walk off as the view moves on.
 type bulk struct {
-	axes   geom.Pose // from its right end towards its left; zero for none
-	box    box
-	height float64
+	axes    geom.Pose // from its right end towards its left; zero for none
+	box     box
+	height  float64
+	fixture grid.Fixture
 }
 
 // bulkOf returns that of a segment with an outline in the world.
 func bulkOf(s *Segment, o *outline) bulk {
-	b := bulk{axes: geom.Pose{At: o.right, Heading: o.left.Sub(o.right).Unit()}, height: s.Height}
+	b := bulk{axes: geom.Pose{At: o.right, Heading: o.left.Sub(o.right).Unit()}, height: s.Height, fixture: grid.Furniture}
 	for _, p := range [...]geom.Vec2{o.left, o.nearest, o.middle} {
 		b.box.add(b.axes.Local(p))
+	}
+	if s.Shape == Wall {
+		b.fixture = grid.Wall
 	}
 	if s.Cut {
 		b.height = math.Inf(1)
@@ -32,14 +37,18 @@ func (b *bulk) holds(middle geom.Vec2, height float64) bool {
 	return b.height > 0 && height < b.height+touching && b.box.gap(&box{p, p}) < 2*touching
 }
 
-// noteFixed notes whether a track's latest sighting is of a wall or of furniture, and so of nobody. That goes by
+// noteFixture notes whether a track's latest sighting is of a wall or of furniture, and so of nobody. That goes by
 // its place and not by its past, as a walker may take over the track of a table, and a part of a table begin one.
-func (t *Tracker) noteFixed(track *Track) {
-	if track.fixed = track.isFurniture(); track.fixed {
+func (t *Tracker) noteFixture(track *Track) {
+	if track.fixture = grid.Loose; track.isFurniture() {
 		track.bulk = bulkOf(&track.Segment, &track.place)
+		track.fixture = track.bulk.fixture
+		return
 	}
-	for slot := 0; slot < t.slots && !track.fixed; slot++ {
-		track.fixed = t.Tracks[slot].bulk.holds(track.place.middle, track.Height)
+	for slot := range t.Used() {
+		if b := &t.Tracks[slot].bulk; b.holds(track.place.middle, track.Height) {
+			track.fixture = max(track.fixture, b.fixture)
+		}
 	}
 }
 

@@ -39,7 +39,7 @@ func (t *Tracker) noteBystanders(sensor sense.Sensor) {
 		track := &t.Tracks[slot]
 		// At the side of the view, too little shows of someone who sets off for that to count as motion.
 		stands := track.hasStood() && !track.hasLeftOrigin()
-		if track.seen != t.now || track.nearness > passingRange || track.fixed || !track.Shape.Solid() || track.large || stands {
+		if track.seen != t.now || track.nearness > passingRange || track.fixture != grid.Loose || !track.Shape.Solid() || track.large || stands {
 			continue
 		}
 		for side, end := range [...]geom.Vec2{track.Right, track.Left} {

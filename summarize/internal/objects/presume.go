@@ -57,7 +57,7 @@ func (t *Tracker) expect(p grid.Presumed) {
 // mayCarryBody reports whether a track may be someone of whom only the legs are in view. One who
 // steps into view close by is in the way before that shows as motion.
 func (t *Track) mayCarryBody() bool {
-	return t.Cut && t.Height < tallestPerson/2 && t.mayWalk() && (t.Moves() || t.Sightings >= convincing && !t.fixed && t.nearness < closeBy)
+	return t.Cut && t.Height < tallestPerson/2 && t.mayWalk() && (t.Moves() || t.Sightings >= convincing && t.fixture == grid.Loose && t.nearness < closeBy)
 }
 
 func (t *Track) mayBeLeg() bool {

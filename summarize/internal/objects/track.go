@@ -25,17 +25,17 @@ type Track struct {
 	Velocity geom.Vec2 // metres a second, on the robot's axes; zero unless it is seen to move
 
 	sensor                      int
-	born, seen                  float64   // seconds
-	stood                       float64   // until when it was known to stand; zero for a person, and once it has roamed
-	bulk                        bulk      // when it last was a wall or furniture
-	fixed                       bool      // see [Tracker.noteFixed]
-	origin                      geom.Vec2 // where it was first seen
-	place                       outline   // in the world
-	endedWay                    float64   // the distance at which it did at the last reading, or zero
-	misnamed                    int       // sightings in a row that gave it another shape
-	marked                      bool      // it has marks
-	merged                      bool      // it is not Visible only because it is seen as a part of another
-	flat                        bool      // its sensor measures no heights
+	born, seen                  float64      // seconds
+	stood                       float64      // until when it was known to stand; zero for a person, and once it has roamed
+	bulk                        bulk         // when it last was a wall or furniture
+	fixture                     grid.Fixture // at its last sighting
+	origin                      geom.Vec2    // where it was first seen
+	place                       outline      // in the world
+	endedWay                    float64      // the distance at which it did at the last reading, or zero
+	misnamed                    int          // sightings in a row that gave it another shape
+	marked                      bool         // it has marks
+	merged                      bool         // it is not Visible only because it is seen as a part of another
+	flat                        bool         // its sensor measures no heights
 	tallest                     float64
 	large, hasMoved, wasUpright bool // at any sighting
 	motion                      motion
@@ -160,12 +160,12 @@ func (t *Tracker) see(track *Track, r *Reading, label uint8, place *outline) {
 		track.Segment, track.place, track.sensor, track.seen, track.flat = *s, *place, r.Sensor, r.Time, r.Flat
 		track.Shape, track.PersonSized, track.Visible = shape, (person || track.hasSetOff() && s.hasPersonsSize()) && shape == Object && s.Upright, true
 		track.recordSighting()
-		t.noteFixed(track)
+		t.noteFixture(track)
 	}
-	t.Claims[label] = grid.Claim{Owner: track.Owner, Fixed: track.fixed, Tentative: track.Sightings < settledSightings && s.blocks < sureBlocks}
+	t.Claims[label] = grid.Claim{Owner: track.Owner, Fixture: track.fixture, Tentative: track.Sightings < settledSightings && s.blocks < sureBlocks}
 	// Too little may show of someone close by to tell their size, but a chair that only seems to move gets nowhere.
 	walks := track.hasSetOff() && (track.PersonSized || track.Upright && track.hasLeftOrigin())
-	if (walks || t.hasJustCome(track) || track.PersonSized && 4*s.lofty < s.hits) && !r.Flat && !track.fixed {
+	if (walks || t.hasJustCome(track) || track.PersonSized && 4*s.lofty < s.hits) && !r.Flat && track.fixture == grid.Loose {
 		t.Claims[label].Extent = sense.Between(sense.Solid, 0, min(track.tallest, t.robot.Height), t.robot.Height)
 	}
 }
