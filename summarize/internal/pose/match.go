@@ -121,12 +121,13 @@ func (m *matcher) findNormals() {
 			}
 			fit := line.Fit()
 			f := feature{at: p.At.Add(fit.Middle)}
-			if onWall {
+			switch {
+			case onWall:
 				askew := p.Normal.Dot(fit.Direction)
 				f = feature{at: p.At, normal: p.Normal, slant: wallSlant, spread: fit.Across + (fit.Along-fit.Across)*askew*askew}
-			} else if fit.Along < postRadius*postRadius+p.Deviation*p.Deviation {
+			case fit.Along < postRadius*postRadius+p.Deviation*p.Deviation:
 				f.normal, f.isPost = f.at.Sub(m.key.Origin).Unit(), true
-			} else if line.Weight >= leastPoints && fit.Across < thin*fit.Along {
+			case line.Weight >= leastPoints && fit.Across < thin*fit.Along:
 				f.normal, f.slant = fit.Direction.Left(), lineSlant
 			}
 			m.features[sector][i] = f
